@@ -12,5 +12,6 @@ target_include_directories(halograph_gpu SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
 target_link_libraries(halograph_gpu
   PRIVATE halograph_settings
   PUBLIC CUDA::cudart_static CUDA::cusparse ${NCCL_LIBRARY})
-target_compile_options(halograph_gpu PRIVATE -lineinfo -Xptxas=--warn-on-spills
+# The dialect is named here because CMake before 3.25.2 ignores CUDA_STANDARD 20 without a word.
+target_compile_options(halograph_gpu PRIVATE -std=c++20 -lineinfo -Xptxas=--warn-on-spills
   -Xcompiler=-Wall,-Wextra $<$<BOOL:${HALOGRAPH_WERROR}>:--Werror=all-warnings>)

@@ -8,7 +8,7 @@
 #include "route/kernels.h"
 #include "sssp/damage.h"
 
-gpu_presence gpu_find(const hlg_context *context, gpu_info *info)
+gpu_presence gpu_find(hlg_context *context, gpu_info *info)
 {
     (void)context;
     snprintf(info->description, sizeof info->description, "this build has no CUDA support");
@@ -25,6 +25,12 @@ gpu_versions gpu_library_versions(void)
 void gpu_open(hlg_context *context, const gpu_info *info)
 {
     fail(context, HLG_FAILED, "%s", info->description);
+}
+
+size_t gpu_free_bytes(hlg_context *context)
+{
+    (void)context;
+    return 0;
 }
 
 hlg_status gpu_open_nccl(hlg_context *context)

@@ -44,6 +44,7 @@ void cuda_scatter_min(hlg_context *context, void *words, const local_index *at, 
 
 void cuda_scan(hlg_context *context, int64_t *counts, int64_t count)
 {
+    gpu_call_timer timer(context);
     cudaStream_t stream = context->cuda->stream;
     size_t bytes = 0;
     if (count == 0 || failed(context) ||

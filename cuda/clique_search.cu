@@ -350,6 +350,7 @@ static int64_t plan_workers(hlg_context *context, clique_batch *batch, const sub
     for (int64_t i = 0; i < batch->subproblem_count; i++)
         if (8 * matrix_words_of(&parts[i]) <= context->tuning.shared_matrix_bytes)
             batch->shared_words = GREATER(batch->shared_words, matrix_words_of(&parts[i]));
+    gpu_call_timer timer(context);
     int blocks = 1;
     cuda_ok(context,
             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, (const void *)search_jobs,

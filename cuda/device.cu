@@ -23,6 +23,7 @@ bool cuda_ok(hlg_context *context, cudaError_t result, const char *doing)
 /* Also after a failure: the peers may be waiting for NCCL work that is still queued here. */
 void wait_for_stream(hlg_context *context)
 {
+    gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
     context->measures.host_syncs++;
     cuda_ok(context, cuda->nccl ? wait_watching_nccl(context) : cudaStreamSynchronize(cuda->stream),
@@ -31,6 +32,7 @@ void wait_for_stream(hlg_context *context)
 
 static void *allocate(hlg_context *context, size_t bytes)
 {
+    gpu_call_timer timer(context);
     void *block = nullptr;
     cudaError_t result = cudaMalloc(&block, bytes);
     if (result == cudaErrorMemoryAllocation) /* The pool has the better message. */
@@ -45,6 +47,7 @@ static void *allocate(hlg_context *context, size_t bytes)
  * a kernel's, and CUDA repeats that to every later call. */
 static void release(hlg_context *context, void *block)
 {
+    gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
     if (cudaStreamQuery(cuda->stream) == cudaErrorNotReady) {
         context->measures.host_syncs++;
@@ -67,6 +70,7 @@ static __global__ void deliver(unsigned char *to, const __grid_constant__ parcel
 
 static void upload(hlg_context *context, void *to, const void *from, size_t bytes)
 {
+    gpu_call_timer timer(context);
     if (bytes == 0 || failed(context))
         return;
     if (bytes <= sizeof(parcel)) {
@@ -75,6 +79,7 @@ static void upload(hlg_context *context, void *to, const void *from, size_t byte
         launch(context, deliver, one_block(SMALL_UPLOAD_BYTES), (unsigned char *)to, small, bytes);
         return;
     }
+    context->measures.bytes_to_device += (int64_t)bytes;
     cuda_ok(context,
             cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, context->cuda->stream),
             "a copy to the device");
@@ -82,16 +87,19 @@ static void upload(hlg_context *context, void *to, const void *from, size_t byte
 
 static void download(hlg_context *context, void *to, const void *from, size_t bytes)
 {
+    gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
     bool bounced = bytes <= BOUNCE_BYTES;
     /* A copy to pageable memory blocks, and would not notice NCCL failing ahead of it. */
     if (!bounced && cuda->nccl)
         wait_for_stream(context);
-    if (bytes > 0 && !failed(context))
+    if (bytes > 0 && !failed(context)) {
+        context->measures.bytes_to_host += (int64_t)bytes;
         cuda_ok(context,
                 cudaMemcpyAsync(bounced ? cuda->bounce : to, from, bytes, cudaMemcpyDeviceToHost,
                                 cuda->stream),
                 "a copy from the device");
+    }
     wait_for_stream(context);
     if (bounced && bytes > 0 && !failed(context))
         memcpy(to, cuda->bounce, bytes);
@@ -101,6 +109,7 @@ static void download(hlg_context *context, void *to, const void *from, size_t by
  * rank alone here. The next launch reports it: CUDA refuses a stream of any but the current GPU. */
 static void select_device(hlg_context *context)
 {
+    gpu_call_timer timer(context);
     if (cudaSetDevice(context->cuda->ordinal) != cudaSuccess)
         cudaGetLastError();
 }
@@ -117,6 +126,7 @@ static void name_range(hlg_context *context, const char *name)
 
 static void close_device(hlg_context *context)
 {
+    gpu_call_timer timer(context);
     cuda_state *cuda = context->cuda;
     if (cuda->bounce)
         cudaFreeHost(cuda->bounce);
@@ -151,8 +161,9 @@ static gpu_presence describe(gpu_info *info, gpu_presence presence, const char *
     return presence;
 }
 
-gpu_presence gpu_find(const hlg_context *context, gpu_info *info)
+gpu_presence gpu_find(hlg_context *context, gpu_info *info)
 {
+    gpu_call_timer timer(context);
     int driver = 0;
     int count = 0;
     cudaError_t result = cudaGetDeviceCount(&count);
@@ -185,6 +196,7 @@ gpu_presence gpu_find(const hlg_context *context, gpu_info *info)
 
 void gpu_open(hlg_context *context, const gpu_info *info)
 {
+    gpu_call_timer timer(context);
     cuda_state *cuda = (cuda_state *)calloc(1, sizeof *cuda);
     if (!cuda) {
         fail_for_host_memory(context);
@@ -198,6 +210,15 @@ void gpu_open(hlg_context *context, const gpu_info *info)
             "creating a stream");
     cuda_ok(context, cudaMallocHost(&cuda->bounce, BOUNCE_BYTES), "pinning memory");
     cuda->partials = TAKE_DEVICE(&context->memory, ranked, whole_device(context).blocks + 1);
+}
+
+size_t gpu_free_bytes(hlg_context *context)
+{
+    gpu_call_timer timer(context);
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    cuda_ok(context, cudaMemGetInfo(&free_bytes, &total_bytes), "asking for the free memory");
+    return free_bytes;
 }
 
 gpu_versions gpu_library_versions(void)

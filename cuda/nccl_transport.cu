@@ -3,12 +3,12 @@
  * A rank whose NCCL call fails cannot tell the others, who may already be waiting inside theirs.
  * So such a failure ends the job. */
 #include <sched.h>
+#include <stdlib.h>
 
-#include "cuda/runtime.cuh"
+#include "cuda/staging.cuh"
 
 extern "C" {
 #include "comm/collective.h"
-#include "comm/transport.h"
 #include "core/gpu.h"
 }
 
@@ -54,6 +54,10 @@ cudaError_t wait_watching_nccl(hlg_context *context)
         if (health != ncclSuccess)
             ncclCommAbort(cuda->nccl);
         require(context, health, "a transfer");
+        /* A peer may not have reached its NCCL call yet, and be waiting for an MPI message that
+         * this rank's MPI has only buffered. Probing lets MPI make progress. */
+        int pending;
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, context->communicator, &pending, MPI_STATUS_IGNORE);
         sched_yield(); /* NCCL's proxy thread may share this core. */
     }
     require_cuda(context, result);
@@ -63,8 +67,10 @@ cudaError_t wait_watching_nccl(hlg_context *context)
 
 static void begin(hlg_context *context, exchange *plan)
 {
+    gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
     count_bytes_sent(context, plan);
+    stage_sends(context, plan);
     require_cuda(context, cudaEventRecord(cuda->packed, cuda->stream));
     require_cuda(context, cudaStreamWaitEvent(cuda->exchange_stream, cuda->packed, 0));
 
@@ -74,30 +80,34 @@ static void begin(hlg_context *context, exchange *plan)
         extent in = plan->receives[peer];
         if (out.bytes > 0)
             require(context,
-                    ncclSend((const char *)plan->from + out.offset, out.bytes, ncclChar, peer,
+                    ncclSend(send_address(context, plan, peer), out.bytes, ncclChar, peer,
                              cuda->nccl, cuda->exchange_stream),
                     "a send");
         if (in.bytes > 0)
             require(context,
-                    ncclRecv((char *)plan->to + in.offset, in.bytes, ncclChar, peer, cuda->nccl,
-                             cuda->exchange_stream),
+                    ncclRecv(receive_address(context, plan, peer), in.bytes, ncclChar, peer,
+                             cuda->nccl, cuda->exchange_stream),
                     "a receive");
     }
     require(context, ncclGroupEnd(), "an exchange");
     require_cuda(context, cudaEventRecord(cuda->exchanged, cuda->exchange_stream));
 }
 
-static void end(hlg_context *context, exchange * /* plan */)
+static void end(hlg_context *context, exchange *plan)
 {
+    gpu_call_timer timer(context);
     stamp(context);
     require_cuda(context, cudaStreamWaitEvent(context->cuda->stream, context->cuda->exchanged, 0));
     stamp(context);
+    unstage_receives(context, plan);
 }
 
 static void reduce(hlg_context *context, void *words, int count, ncclDataType_t type,
                    ncclRedOp_t combine)
 {
+    gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
+    context->measures.collectives++;
     stamp(context);
     require(context,
             ncclAllReduce(words, words, (size_t)count, type, combine, cuda->nccl, cuda->stream),
@@ -117,6 +127,7 @@ static void reduce_sum(hlg_context *context, double *words, int count)
 
 static void close_transport(hlg_context *context)
 {
+    gpu_call_timer timer(context);
     cuda_state *cuda = context->cuda;
     if (cuda->nccl)
         ncclCommDestroy(cuda->nccl);
@@ -141,8 +152,36 @@ static const transport NCCL_TRANSPORT = {
     .close = close_transport,
 };
 
+/* Collective. NCCL connects a pair of ranks, and takes buffers for it, when they first exchange
+ * something; likewise for reductions. Doing that now keeps it out of the solvers' times, and out of
+ * the memory that is found free. */
+static hlg_status connect_peers(hlg_context *context)
+{
+    /* Connections take time, and most pairs of a large job never meet. Ranks this close in number
+     * include those of the same node, whose buffers are the large ones. */
+    const int farthest_peer = 64;
+    int ranks = context->ranks;
+    size_t bytes = (size_t)ranks * MESSAGE_ALIGNMENT;
+    pool scratch = pool_open(context);
+    exchange plan = exchange_open(&scratch);
+    char *messages = TAKE_DEVICE_ZEROED(&scratch, char, 2 * (int64_t)bytes);
+    if (agree(context) == HLG_OK) {
+        for (int peer = 0; peer < ranks; peer++)
+            if (peer != context->rank && abs(peer - context->rank) <= farthest_peer)
+                plan.sends[peer] =
+                    plan.receives[peer] = {aligned_offset(0, peer), MESSAGE_ALIGNMENT};
+        exchange_device(context, &plan, messages, messages + bytes);
+        reduce_min(context, (int64_t *)messages, 1);
+        reduce_sum(context, (double *)messages, 1);
+        wait_for_stream(context);
+    }
+    pool_close(&scratch);
+    return agree(context);
+}
+
 hlg_status gpu_open_nccl(hlg_context *context)
 {
+    gpu_call_timer timer(context);
     cuda_state *cuda = context->cuda;
     context->transport = &NCCL_TRANSPORT;
     /* At equal priority, an exchange would wait for the kernel that it is meant to overlap. */
@@ -172,5 +211,5 @@ hlg_status gpu_open_nccl(hlg_context *context)
     TRY(agree(context));
     broadcast(context, &id, sizeof id, 0);
     require(context, ncclCommInitRank(&cuda->nccl, context->ranks, id, context->rank), "start-up");
-    return HLG_OK;
+    return connect_peers(context);
 }

@@ -11,6 +11,8 @@ extern "C" {
 #include "core/device.h"
 }
 
+static_assert(__cplusplus > 201703L, "nvcc and the emulation must both compile this as C++20");
+
 /* The test-only emulation defines these first. */
 #ifndef LAUNCH_KERNEL
 #define BACKEND_NAME "cuda"
@@ -42,6 +44,25 @@ struct cuda_state {
     cudaEvent_t stamps[MOST_STAMPS]; /* In pairs, round what the stream has waited for since the
                                         host last did. */
     int stamps_made, stamps_used;
+};
+
+/* While one exists, time counts as the GPU's and not as the host's. Every function that calls CUDA,
+ * cuSPARSE or NCCL declares one. */
+class gpu_call_timer
+{
+  public:
+    explicit gpu_call_timer(hlg_context *context) : timed(context)
+    {
+        enter_gpu_call(timed);
+    }
+    gpu_call_timer(const gpu_call_timer &) = delete;
+    ~gpu_call_timer()
+    {
+        leave_gpu_call(timed);
+    }
+
+  private:
+    hlg_context *timed;
 };
 
 /* Fails the context unless `result` is success, and tells which. */
@@ -98,6 +119,7 @@ static void launch(hlg_context *context, void (*kernel)(Parameters...), launch_s
 {
     if (shape.blocks == 0 || failed(context))
         return;
+    gpu_call_timer timer(context);
     LAUNCH_KERNEL(kernel, (unsigned)shape.blocks, (unsigned)shape.threads, shape.shared_bytes,
                   context->cuda->stream, arguments...);
     context->measures.kernel_launches++;

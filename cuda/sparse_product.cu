@@ -110,12 +110,14 @@ static void describe_block(cuda_product *product, pool *owner, const sparse_rows
 void *cuda_open_product(pool *owner, const sparse_rows *pattern, const double *values)
 {
     hlg_context *context = owner->context;
+    gpu_call_timer timer(context);
     cuda_product *product = TAKE_ZEROED(owner, cuda_product, 1);
     if (!product)
         return nullptr;
     product->context = context;
     pool scratch = pool_open(context);
-    double *vector = TAKE_DEVICE(&scratch, double, pattern->columns + ALIGNMENT + pattern->rows);
+    double *vector =
+        TAKE_DEVICE_ZEROED(&scratch, double, pattern->columns + ALIGNMENT + pattern->rows);
     if (vector && cusparse_ok(context, cusparseCreate(&product->handle), "start-up"))
         cusparse_ok(context, cusparseSetStream(product->handle, context->cuda->stream), "start-up");
 
@@ -142,6 +144,7 @@ void cuda_multiply(void *state, const double *x, double *y)
 {
     const cuda_product *product = (cuda_product *)state;
     hlg_context *context = product->context;
+    gpu_call_timer timer(context);
     for (int64_t b = product->blocks.count - 1; b >= 0 && !failed(context); b--) {
         const product_block *block = (product_block *)product->blocks.items + b;
         if (!block->matrix) {
@@ -164,6 +167,7 @@ void cuda_multiply(void *state, const double *x, double *y)
 void cuda_close_product(void *state)
 {
     const cuda_product *product = (cuda_product *)state;
+    gpu_call_timer timer(product->context);
     for (int64_t b = 0; b < product->blocks.count; b++) {
         const product_block *block = (product_block *)product->blocks.items + b;
         if (block->matrix)

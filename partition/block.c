@@ -37,7 +37,7 @@ static int64_t cost_before(const int64_t *offsets, int64_t row)
     return row + (offsets ? offsets[row] - offsets[0] : 0);
 }
 
-void balanced_starts(const hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
+void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
                      int64_t *starts)
 {
     int64_t own_cost = cost_before(offsets, rows);

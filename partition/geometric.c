@@ -35,8 +35,7 @@ static int64_t distance_along(const curve *shape, uint32_t *cell)
 }
 
 /* Collective. Lays the curve through a cube round all vertices; a flat mesh gets a square. */
-static curve fit_curve(const hlg_context *context, int64_t count, vertex_placer place,
-                       const void *user)
+static curve fit_curve(hlg_context *context, int64_t count, vertex_placer place, const void *user)
 {
     double least[6] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
     for (local_index vertex = 0; vertex < count; vertex++) {
@@ -45,7 +44,7 @@ static curve fit_curve(const hlg_context *context, int64_t count, vertex_placer 
         for (int i = 0; i < 6; i++)
             least[i] = fmin(least[i], i < 3 ? at[i] : -at[i - 3]);
     }
-    MPI_Allreduce(MPI_IN_PLACE, least, 6, MPI_DOUBLE, MPI_MIN, context->communicator);
+    all_reduce(context, least, 6, MPI_DOUBLE, MPI_MIN);
 
     curve shape = {.low = {least[0], least[1], least[2]}};
     double side = DBL_MIN;

@@ -22,7 +22,7 @@ hlg_status order_by_keys(hlg_context *context, int64_t *keys, int64_t count)
     return status;
 }
 
-bool halos_are_large(const hlg_context *context, const halo *ghosts)
+bool halos_are_large(hlg_context *context, const halo *ghosts)
 {
     return 4 * max_over_ranks(context, ghosts->ghosts) > max_over_ranks(context, ghosts->owned);
 }

@@ -15,7 +15,7 @@ int bits_for_keys(int64_t vertices);
 /* Collective. Replaces each rank's keys[count] by their places among all. Ties keep their order. */
 hlg_status order_by_keys(hlg_context *context, int64_t *keys, int64_t count);
 /* Collective. Whether some rank has so many ghosts that a better order is worth looking for. */
-bool halos_are_large(const hlg_context *context, const halo *ghosts);
+bool halos_are_large(hlg_context *context, const halo *ghosts);
 
 /* geometric.c. Collective. Orders the vertices along a Hilbert curve through their places. */
 typedef void (*vertex_placer)(const void *user, local_index vertex, double *place);

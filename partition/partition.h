@@ -38,7 +38,7 @@ bool starts_from_parts(part_list parts, int ranks, int64_t *starts);
 void even_starts(int64_t vertices, int parts, int64_t *starts);
 /* Collective. Ranges with equal shares of arcs plus vertices, as far as whole rows allow. Each rank
  * gives the CSR offsets[] of its `rows`, or NULL if only vertices count. */
-void balanced_starts(const hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
+void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
                      int64_t *starts);
 /* Collective. Unless `count` is 0, replaces the parts by so many: whole ones joined if that is
  * possible, and else balanced ones. */

@@ -17,8 +17,9 @@ endif()
 
 function(add_mpi_test name)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-mpi-env.sh ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "HALOGRAPH_BUILD=${PROJECT_BINARY_DIR};HALOGRAPH_SANITIZE=${HALOGRAPH_SANITIZE}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT HALOGRAPH_BUILD=${PROJECT_BINARY_DIR}
+    HALOGRAPH_SANITIZE=${HALOGRAPH_SANITIZE} HALOGRAPH_HAS_CUDA=${HALOGRAPH_HAS_CUDA})
 endfunction()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)

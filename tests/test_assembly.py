@@ -102,6 +102,7 @@ GRIDS = [
 
 
 @pytest.mark.parametrize("given", MESHES + GRIDS)
+@pytest.mark.gpu
 def test_any_ranks_and_back_end_give_the_same_matrix(given):
     fixed = "--dirichlet xmin=1+y --dirichlet ymax=2" if given in GRIDS else ""
     given = given if given in GRIDS else write_gmsh(jittered(box_mesh(given, 2), 0.02))
@@ -252,6 +253,7 @@ def test_matrices_that_are_not_positive_definite(entries, cause, backend):
     assert cause in refusal("solve a.mtx", 2, backend)
 
 
+@pytest.mark.gpu
 def test_the_host_rarely_waits_for_iterations():
     line = "heat grid:60x3 --dirichlet xmin=0 --heat-source x"
     short = run(f"{line} --max-iterations 1", backend="nccl", code=5)

@@ -11,18 +11,27 @@ from contextlib import suppress
 from pathlib import Path
 
 import h5py
-import igraph
 import numpy as np
 import pytest
 
-from harness import EMULATED, PROGRAM, SANITIZED, arcs_of, refusal, run, seeds, write
+from harness import (
+    HAS_CUDA,
+    PROGRAM,
+    SANITIZED,
+    arcs_of,
+    oracle,
+    refusal,
+    run,
+    seeds,
+    write,
+)
 from meshes import box_mesh, write_gmsh
 
 SAVING = "--checkpoint saved.h5"
 AT_ONCE = f"{SAVING} --time-limit 1e-9"
 WARMING = "--dirichlet all=t*x --heat-source 1 --conductivity 1+t --end-time 1 --rtol 1e-12"
 LAYOUTS = [(2, "cpu", "hash"), (3, "cpu", "block"), (1, "cpu", "auto"), (2, "cpu", "scotch")]
-if EMULATED.exists():
+if HAS_CUDA:
     LAYOUTS.insert(1, (2, "nccl", "block"))
 
 
@@ -38,7 +47,7 @@ def resume_in_turns(line, stops):
 
 
 def maximal_cliques(given):
-    graph = igraph.Graph(list(arcs_of(given))).simplify()
+    graph = oracle("igraph").Graph(list(arcs_of(given))).simplify()
     return sorted(sorted(clique) for clique in graph.maximal_cliques(min=2))
 
 

@@ -1,4 +1,4 @@
-"""Cliques against igraph, and symmetry shortcuts against the same graphs stored."""
+"""Cliques against NetworkX and igraph, and symmetry shortcuts against the same graphs stored."""
 
 import csv
 import itertools
@@ -7,10 +7,9 @@ import re
 from pathlib import Path
 
 import h5py
-import igraph
 import pytest
 
-from harness import SANITIZED, TINY_PIECES, arcs_of, refusal, run, seeds, write
+from harness import SANITIZED, TINY_PIECES, arcs_of, oracle, refusal, run, seeds, write
 
 RESTLESS = "--knob search-nodes=2"  # Workers pause, and so share, at every other node.
 NO_SHARED_MEMORY = "--knob shared-matrix-bytes=1"
@@ -21,9 +20,8 @@ def write_graph(edges, name="graph.txt"):
 
 
 def maximal_cliques_of(edges):
-    graph = igraph.Graph.TupleList(edges).simplify()
-    names = graph.vs["name"]
-    return sorted(sorted(names[v] for v in clique) for clique in graph.maximal_cliques())
+    networkx = oracle("networkx")
+    return sorted(sorted(clique) for clique in networkx.find_cliques(networkx.Graph(edges)))
 
 
 def listed_cliques(name="cliques.txt"):
@@ -65,7 +63,7 @@ def random_edges(rng, count, density):
 
 @pytest.mark.parametrize("backend", ["cpu", "nccl", "staged"])
 @pytest.mark.parametrize("seed", seeds(12))
-def test_random_graphs_equal_igraph(seed, backend):
+def test_random_graphs_equal_networkx(seed, backend):
     rng = random.Random(f"{seed} {backend}")
     shapes = [(2, 1), (3, 0), (12, 0.9), (22, 0.7), (40, 0.35), (150, 0.04)]
     count, density = rng.choice(shapes + ([(45, 0.8), (110, 0.45)] if backend == "cpu" else []))
@@ -119,6 +117,7 @@ def test_every_bitset_width_on_the_cpu(degree):
 @pytest.mark.parametrize(
     "degree", [32, 33, 64, 65] if SANITIZED else [32, 33, 64, 65, 306, 308, 1024, 1025]
 )
+@pytest.mark.gpu
 def test_every_bitset_width_on_the_gpu(degree):
     """Past 307 the matrix leaves shared memory, and past 1,024 a set outgrows the registers."""
     check_wide_neighbourhood(degree, backend="nccl", ranks=1 + degree % 2)
@@ -129,7 +128,7 @@ def test_dense_graphs_where_the_strong_bounds_act(seed):
     rng = random.Random(seed)
     count, density = [(60, 0.92), (75, 0.85), (100, 0.7), (140, 0.6)][seed % 4]
     edges = random_edges(rng, count, density)
-    expected = igraph.Graph.TupleList(edges).simplify().clique_number()
+    expected = oracle("igraph").Graph.TupleList(edges).simplify().clique_number()
     assert run(f"clique {write_graph(edges)} --verify", 1 + seed % 3)["result"]["size"] == expected
 
 
@@ -313,7 +312,7 @@ def test_wide_dense_graphs_equal_igraph(seed):
     rng = random.Random(seed)
     count, density = rng.choice([(150, 0.6), (260, 0.45), (420, 0.35)])
     edges = [pair for pair in itertools.combinations(range(count), 2) if rng.random() < density]
-    cliques = igraph.Graph(edges).maximal_cliques(min=4)
+    cliques = oracle("igraph").Graph(edges).maximal_cliques(min=4)
     sizes = {v: len(clique) for clique in sorted(cliques, key=len) for v in clique}
     result = run(f"clique {write_graph(edges)} --verify", 1 + seed % 3)["result"]
     assert result["size"] == max(sizes.values())

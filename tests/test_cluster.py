@@ -12,7 +12,19 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from harness import BUILD, EMULATED, PROGRAM, ROOT, SANITIZED, arcs_of, launch, refusal, run, write
+from harness import (
+    BUILD,
+    EMULATED,
+    HAS_CUDA,
+    PROGRAM,
+    ROOT,
+    SANITIZED,
+    arcs_of,
+    launch,
+    refusal,
+    run,
+    write,
+)
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the scripts are the same in both builds")
 
@@ -65,7 +77,7 @@ def test_a_signalled_job_requeues_and_finishes_right(slurm):
 
 
 def test_the_gpu_scripts_give_each_rank_a_gpu_and_pass_arguments_as_they_are(slurm):
-    if not EMULATED.exists():
+    if not HAS_CUDA:
         pytest.skip("the emulation needs the CUDA toolkit's headers")
     awkward = "it's $(a) *.csv"
     lines = {
@@ -96,7 +108,7 @@ def test_the_site_check_and_the_scaling_study_run_as_jobs(slurm):
         sbatch -n 2 -o scaling.log $jobs/scaling.sbatch --backend cpu --scale 8 --solvers heat
     """)
     table = Path("check.log").read_text()
-    assert table.count("| ok ") == 6, table
+    assert table.count("| ok ") == table.count("| cluster |") > 25, table
     assert [row["ranks"] for row in scaling_rows()] == ["1", "2", "1", "2"]
 
 

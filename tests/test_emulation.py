@@ -2,9 +2,8 @@
 
 import pytest
 
-from harness import BUILD, SANITIZED, launch
+from harness import PLANTED, SANITIZED, launch
 
-PLANTED = BUILD / "tests" / "planted-faults"
 WRONG = "wrong result"
 UNWATCHED = 77
 
@@ -23,6 +22,7 @@ ON_ONE_RANK = {
     "harmless-unset-read": "never set",
     "unset-device-memory": WRONG,
     "unset-double": WRONG,
+    "unset-y": "a y that was never set",
     "copy-too-long": "one device allocation",
     "wrong-direction": "direction",
     "missing-event": WRONG + "|AddressSanitizer",
@@ -41,6 +41,10 @@ ON_TWO_RANKS = {
     "unequal-counts": "differ in size",
     "unequal-reduction": "ranks differ",
     "nccl-host-buffer": "an NCCL buffer",
+    "blocking-wait": "MPI makes no progress",
+    "wait-without-mpi": "MPI makes no progress",
+    "late-connection": "after the free memory was measured",
+    "misaligned-message": "not aligned to 16",
 }
 
 

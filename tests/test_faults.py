@@ -14,7 +14,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-from harness import ALL_TESTS, BACKENDS, EMULATED, FAULTY, PROGRAM, ROOT, launch, write
+from harness import ALL_TESTS, BACKENDS, FAULTY, HAS_CUDA, PROGRAM, ROOT, launch, write
 from meshes import box_mesh, write_gmsh
 
 EVERY_CALL = bool(os.environ.get("HALOGRAPH_ALL_FAULTS"))
@@ -74,7 +74,7 @@ def content_of(path):
 
 class Job:
     def __init__(self, name, backend):
-        if backend != "cpu" and not EMULATED.exists():
+        if backend != "cpu" and not HAS_CUDA:
             pytest.skip("the emulation needs the CUDA toolkit's headers")
         words = shlex.split(RUNS[name])
         self.command = [FAULTY, *words, *BACKENDS[backend][1:], "--threads", 1, "--quiet"]

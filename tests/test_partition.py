@@ -34,6 +34,7 @@ def table(line, **how):
         "heat mesh.msh --dirichlet all=x*y --heat-source 1 --end-time 1 --steps 2 --rtol 1e-12",
     ],
 )
+@pytest.mark.gpu
 def test_no_answer_depends_on_the_partition(line, method):
     write("updates.txt", "0 40 41 inf\n1 3 200 1\n")
     write("agents.txt", "16 12\n0 12\n9 0\n")

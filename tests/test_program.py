@@ -30,7 +30,10 @@ def test_the_report_has_the_documented_keys():
     assert report["seconds"].keys() >= {"read", "partition", "prepare", "solve", "write", "total"}
     assert report["verified"] is report["seconds"]["write"] is report["result"]["path"] is None
     assert (report["options"]["source"], report["options"]["partition"]) == ([0], "block")
-    assert report["counters"] == run("sssp grid:4x4", ranks=2)["counters"]
+    once = run("sssp grid:4x4", ranks=2)["counters"]
+    assert report["counters"].pop("collectives") > once.pop("collectives")  # Of the whole run.
+    assert report["counters"] == once
+    assert report["seconds"]["host"] is None
     assert report["counters"]["bytes_sent"] > 0
 
 
@@ -153,17 +156,3 @@ def test_without_a_gpu_auto_says_that_it_takes_the_cpu():
     assert report["stderr"].count("running on the CPU") == 1
     assert report["result"]["self_test"]["passed"] is True
     assert "no GPU" in refusal("doctor --backend cuda", 2, "program", hidden, code=1)
-
-
-@pytest.mark.parametrize(
-    ("gpus", "transport", "placement"), [(3, "nccl", [0, 1, 2]), (2, "mpi", [0, 1, 0])]
-)
-def test_each_rank_picks_its_gpu(gpus, transport, placement):
-    report = run("doctor", 3, "emulated", {"HALOGRAPH_EMULATION_GPUS": gpus})
-    assert (report["backend"], report["transport"]) == ("cuda-emulated", transport)
-    assert [rank["gpu"]["index"] for rank in report["result"]["placement"]] == placement
-
-
-def test_gpus_that_cannot_be_used_as_asked():
-    assert "share one" in refusal("doctor", 2, "nccl", {"HALOGRAPH_EMULATION_GPUS": 1})
-    assert "too old" in refusal("doctor", 2, "emulated", {"HALOGRAPH_EMULATION_GPUS": -1}, code=1)

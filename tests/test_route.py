@@ -9,9 +9,8 @@ from itertools import pairwise, product
 import h5py
 import numpy as np
 import pytest
-from PIL import Image
 
-from harness import TINY_PIECES, refusal, run, seeds, write
+from harness import TINY_PIECES, oracle, refusal, run, seeds, write
 from test_sssp import expected_tree
 
 BACKENDS = ["cpu", "nccl", "cpu", "staged", "cpu"]
@@ -142,6 +141,7 @@ def test_simulations_on_terrain_keep_the_rules(seed):
 
 
 @pytest.mark.parametrize("seed", seeds(8))
+@pytest.mark.gpu
 def test_directed_graphs_with_events(seed):
     rng = random.Random(seed)
     ids = sorted(rng.sample(range(1000), 25))
@@ -170,6 +170,7 @@ def test_directed_graphs_with_events(seed):
 
 
 @pytest.mark.parametrize("seed", seeds(6))
+@pytest.mark.gpu
 def test_scenarios(seed):
     rng = random.Random(seed)
     land = Terrain(rng, as_map=seed % 2)
@@ -205,7 +206,7 @@ def test_an_hdf5_raster_in_and_all_formats_out():
         stored = list(zip(file["result/x"][:], file["result/y"][:], strict=True))
         assert stored == list(read_paths()[0].values())
         assert file["agents/cost"][:].tolist() == [result["cost_sum"], math.inf]
-    picture = Image.open("paths.png")
+    picture = oracle("PIL.Image").open("paths.png")
     assert picture.getpixel((20 + 210, 20 + 210)) == (70, 74, 80)  # The wall, 200 pixels a cell.
     assert picture.getpixel((20 + 700, 20 + 100)) == (40, 230, 60)  # The goal.
 

@@ -186,6 +186,7 @@ def test_dense_graphs_that_get_a_bound_equal_scipy(weights, ranks, backend):
     check_against_oracle("graph.txt", one_way, list(range(512)), [3], [7], backend=backend)
 
 
+@pytest.mark.gpu
 def test_the_host_rarely_waits_for_the_gpu():
     counters = run("sssp grid:400x2 --knob block-frontier=1", backend="nccl")["counters"]
     assert counters["rounds"] > 200

@@ -14,6 +14,7 @@ KNOBS = ["", f"--knob loose-arcs=2 {TINY_QUEUES}", f"--knob repair-work=1 {TINY_
 
 
 @pytest.mark.parametrize("seed", seeds(18))
+@pytest.mark.gpu
 def test_random_updates_equal_a_fresh_solve(seed):
     rng = random.Random(seed)
     weight = WEIGHTS[2] if seed % 2 else rng.choice(WEIGHTS)

@@ -21,12 +21,16 @@ const char *const MEASURES[] = {
     "seconds.verify",
     "seconds.write",
     "seconds.communication",
+    "seconds.host",
     "memory.peak_host_bytes",
     "memory.peak_device_bytes",
     "counters.rounds",
     "counters.bytes_sent",
     "counters.kernel_launches",
     "counters.host_syncs",
+    "counters.bytes_to_device",
+    "counters.bytes_to_host",
+    "counters.collectives",
     NULL,
 };
 

@@ -109,12 +109,23 @@ static double excess_over_median(const json_t *readings)
     return total - median;
 }
 
+/* --repeat leaves these as they are, and reports the others for its median solve. */
+static bool describes_whole_run(const char *name)
+{
+    static const char *const PREFIXES[] = {"memory.", "seconds.host", "counters.bytes_to_",
+                                           "counters.collectives"};
+    for (size_t i = 0; i < sizeof PREFIXES / sizeof *PREFIXES; i++)
+        if (strncmp(name, PREFIXES[i], strlen(PREFIXES[i])) == 0)
+            return true;
+    return false;
+}
+
 static void take_readings(session *run, json_t *readings)
 {
     for (const char *const *name = MEASURES; *name; name++) {
-        double value = hlg_context_measure(run->context, *name);
-        if (strncmp(*name, "memory.", strlen("memory.")) == 0)
+        if (describes_whole_run(*name))
             continue;
+        double value = hlg_context_measure(run->context, *name);
         if (!json_object_get(readings, *name))
             json_object_set_new(readings, *name, json_array());
         json_array_append_new(json_object_get(readings, *name),

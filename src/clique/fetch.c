@@ -101,6 +101,12 @@ static hlg_status ask_owners(fetch *job)
     return router_close(&mail);
 }
 
+/* The word of the fetched rows at which those from `rank` start; with `ranks`, their total. */
+static int64_t arrival_start(const fetch *job, int rank)
+{
+    return (int64_t)(aligned_offset((size_t)job->in_starts[rank] * 8, rank) / 8);
+}
+
 /* Makes room for the rows to come: by owner, and from each in the order asked. */
 static global_index *place_fetched_rows(fetch *job)
 {
@@ -115,14 +121,14 @@ static global_index *place_fetched_rows(fetch *job)
         job->out_starts[rank + 1] += job->out_starts[rank];
     }
     pool *owner = job->slots > 0 ? &job->search->batch.memory : &job->scratch;
-    global_index *fetched = TAKE_DEVICE(owner, global_index, job->in_starts[context->ranks]);
+    global_index *fetched = TAKE_DEVICE(owner, global_index, arrival_start(job, context->ranks));
     int64_t *placed = TAKE_ZEROED(&job->scratch, int64_t, context->ranks);
     for (int64_t slot = 0; placed && slot < job->slots; slot++) {
         batch_vertex *vertex = &job->vertices[slot];
         if (vertex->row)
             continue;
         int from = graph_owner(graph, vertex->index);
-        vertex->row = fetched + job->in_starts[from] + placed[from];
+        vertex->row = fetched + arrival_start(job, from) + placed[from];
         placed[from] += vertex->length;
     }
     return fetched;
@@ -161,12 +167,13 @@ static hlg_status move_rows(fetch *job)
 {
     hlg_context *context = job->search->context;
     int ranks = context->ranks;
-    int64_t box = divide_up(context->tuning.piece_bytes, 8 * (int64_t)ranks);
+    int64_t box = divide_up(context->tuning.piece_bytes, MESSAGE_ALIGNMENT * (int64_t)ranks) *
+                  (MESSAGE_ALIGNMENT / 8);
     global_index *fetched = place_fetched_rows(job);
     row_stream stream = open_stream(job);
     global_index *outbox = TAKE_DEVICE(&job->scratch, global_index, box * ranks);
-    exchange plan = exchange_open_device(&job->scratch, (size_t)(box * ranks) * 8,
-                                         (size_t)job->in_starts[ranks] * 8);
+    exchange plan = exchange_open_aligned(&job->scratch, (size_t)(box * ranks) * 8,
+                                          (size_t)arrival_start(job, ranks) * 8);
     int64_t longest = 0; /* Negated. */
     for (int rank = 0; rank < ranks; rank++)
         longest = LESSER(longest, job->out_starts[rank] - job->out_starts[rank + 1]);
@@ -178,7 +185,7 @@ static hlg_status move_rows(fetch *job)
             int64_t in = words_in_step(job->in_starts + rank, done, box);
             plan.sends[rank] = (extent){(size_t)(rank * box) * 8, (size_t)out * 8};
             plan.receives[rank] =
-                (extent){(size_t)(job->in_starts[rank] + done) * 8, (size_t)in * 8};
+                (extent){(size_t)(arrival_start(job, rank) + done) * 8, (size_t)in * 8};
             if (out > 0)
                 job->search->solver->kernels->pack_rows(
                     context, &stream, job->out_starts[rank] + done, out, outbox + rank * box);

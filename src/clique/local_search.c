@@ -74,8 +74,7 @@ static hlg_status gather_core(clique_search *search, local_search *guesser, pool
                 guesser->apart[near * count + far] = guesser->apart[far * count + near] = 0;
         }
     }
-    MPI_Allreduce(MPI_IN_PLACE, guesser->apart, (int)(count * count), MPI_UINT8_T, MPI_BAND,
-                  context->communicator);
+    all_reduce(context, guesser->apart, count * count, MPI_UINT8_T, MPI_BAND);
     return HLG_OK;
 }
 

@@ -28,8 +28,7 @@ static hlg_status take_stock(clique_search *search, standing *state)
     search->best = (int32_t)-transport_min(context, -search->best);
     state->everyone[context->rank] = survey_pending(search);
     TRY(agree(context));
-    MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, state->everyone, sizeof(pending_work), MPI_BYTE,
-                  context->communicator);
+    all_gather(context, state->everyone, sizeof(pending_work));
 
     double weight = 0;
     int busy = 0;

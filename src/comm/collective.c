@@ -3,6 +3,56 @@
 #include <math.h>
 #include <stdlib.h>
 
+void all_reduce(hlg_context *context, void *values, int64_t count, MPI_Datatype type,
+                MPI_Op combine)
+{
+    int value_bytes;
+    MPI_Type_size(type, &value_bytes);
+    int64_t most = divide_up(context->tuning.message_bytes, value_bytes);
+    for (int64_t done = 0; done < count; done += most, context->measures.collectives++)
+        MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * value_bytes,
+                      (int)LESSER(count - done, most), type, combine, context->communicator);
+}
+
+void reduce_to_first_rank(hlg_context *context, void *values, int count, MPI_Datatype type,
+                          MPI_Op combine)
+{
+    context->measures.collectives++;
+    MPI_Reduce(context->rank == 0 ? MPI_IN_PLACE : values, values, count, type, combine, 0,
+               context->communicator);
+}
+
+void exclusive_scan(hlg_context *context, const int64_t *own, int64_t *earlier, int count,
+                    MPI_Op combine)
+{
+    int64_t undefined[REDUCTION_WORDS]; /* MPI may leave anything in rank 0's result. */
+    context->measures.collectives++;
+    MPI_Exscan(own, context->rank == 0 ? undefined : earlier, count, MPI_INT64_T, combine,
+               context->communicator);
+}
+
+void all_gather(hlg_context *context, void *items, size_t item_bytes)
+{
+    context->measures.collectives++;
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, items, (int)item_bytes, MPI_BYTE,
+                  context->communicator);
+}
+
+void all_to_all(hlg_context *context, const void *sent, void *received, size_t item_bytes)
+{
+    context->measures.collectives++;
+    MPI_Alltoall(sent == received ? MPI_IN_PLACE : sent, (int)item_bytes, MPI_BYTE, received,
+                 (int)item_bytes, MPI_BYTE, context->communicator);
+}
+
+void broadcast(hlg_context *context, void *data, size_t bytes, int root)
+{
+    size_t most = (size_t)context->tuning.message_bytes;
+    for (size_t done = 0; done < bytes; done += most, context->measures.collectives++)
+        MPI_Bcast((char *)data + done, (int)LESSER(bytes - done, most), MPI_BYTE, root,
+                  context->communicator);
+}
+
 hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count)
 {
     int64_t reduced[REDUCTION_WORDS + 1];
@@ -11,7 +61,7 @@ hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count)
     for (int i = 0; i < count; i++)
         reduced[i + 1] = words[i];
     double since = clock_seconds();
-    MPI_Allreduce(MPI_IN_PLACE, reduced, count + 1, MPI_INT64_T, MPI_MIN, context->communicator);
+    all_reduce(context, reduced, count + 1, MPI_INT64_T, MPI_MIN);
     charge_communication(context, clock_seconds() - since);
     for (int i = 0; i < count; i++)
         words[i] = reduced[i + 1];
@@ -40,91 +90,76 @@ void *take_handle(hlg_context *context, size_t bytes)
     return NULL;
 }
 
-static int64_t reduce(const hlg_context *context, int64_t value, MPI_Op combine)
+static int64_t reduce(hlg_context *context, int64_t value, MPI_Op combine)
 {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, combine, context->communicator);
+    all_reduce(context, &value, 1, MPI_INT64_T, combine);
     return value;
 }
 
-int64_t sum_over_ranks(const hlg_context *context, int64_t value)
+int64_t sum_over_ranks(hlg_context *context, int64_t value)
 {
     return reduce(context, value, MPI_SUM);
 }
 
-int64_t min_over_ranks(const hlg_context *context, int64_t value)
+int64_t min_over_ranks(hlg_context *context, int64_t value)
 {
     return reduce(context, value, MPI_MIN);
 }
 
-int64_t max_over_ranks(const hlg_context *context, int64_t value)
+int64_t max_over_ranks(hlg_context *context, int64_t value)
 {
     return reduce(context, value, MPI_MAX);
 }
 
-int64_t sum_over_earlier_ranks(const hlg_context *context, int64_t value)
+int64_t sum_over_earlier_ranks(hlg_context *context, int64_t value)
 {
-    int64_t through_this = 0;
-    MPI_Scan(&value, &through_this, 1, MPI_INT64_T, MPI_SUM, context->communicator);
-    return through_this - value;
+    int64_t earlier = 0;
+    exclusive_scan(context, &value, &earlier, 1, MPI_SUM);
+    return earlier;
 }
 
-uint64_t hash_over_ranks(const hlg_context *context, uint64_t value)
+uint64_t hash_over_ranks(hlg_context *context, uint64_t value)
 {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, context->communicator);
+    all_reduce(context, &value, 1, MPI_UINT64_T, MPI_SUM);
     return value;
 }
 
-void broadcast(const hlg_context *context, void *data, size_t bytes, int root)
+void minima_over_ranks(hlg_context *context, void *words, int64_t count)
 {
-    size_t most = (size_t)context->tuning.message_bytes;
-    for (size_t done = 0; done < bytes; done += most)
-        MPI_Bcast((char *)data + done, (int)LESSER(bytes - done, most), MPI_BYTE, root,
-                  context->communicator);
+    all_reduce(context, words, count, MPI_INT64_T, MPI_MIN);
 }
 
-static void reduce_words(const hlg_context *context, int64_t *words, int64_t count, MPI_Op combine)
+void sums_over_ranks(hlg_context *context, int64_t *words, int64_t count)
 {
-    int64_t most = divide_up(context->tuning.message_bytes, sizeof *words);
-    for (int64_t done = 0; done < count && context->ranks > 1; done += most)
-        MPI_Allreduce(MPI_IN_PLACE, words + done, (int)LESSER(count - done, most), MPI_INT64_T,
-                      combine, context->communicator);
+    all_reduce(context, words, count, MPI_INT64_T, MPI_SUM);
 }
 
-void minima_over_ranks(const hlg_context *context, void *words, int64_t count)
+void real_sums_over_ranks(hlg_context *context, double *values, int count)
 {
-    reduce_words(context, words, count, MPI_MIN);
+    all_reduce(context, values, count, MPI_DOUBLE, MPI_SUM);
 }
 
-void sums_over_ranks(const hlg_context *context, int64_t *words, int64_t count)
-{
-    reduce_words(context, words, count, MPI_SUM);
-}
-
-void real_sums_over_ranks(const hlg_context *context, double *values, int count)
-{
-    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, context->communicator);
-}
-
-void gather_starts(const hlg_context *context, int64_t count, int64_t *starts)
+void gather_starts(hlg_context *context, int64_t count, int64_t *starts)
 {
     starts[0] = 0;
-    MPI_Allgather(&count, 1, MPI_INT64_T, starts + 1, 1, MPI_INT64_T, context->communicator);
+    starts[context->rank + 1] = count;
+    all_gather(context, starts + 1, sizeof count);
     for (int rank = 0; rank < context->ranks; rank++)
         starts[rank + 1] += starts[rank];
 }
 
-void transpose_starts(const hlg_context *context, const int64_t *out_starts, int64_t *in_starts)
+void transpose_starts(hlg_context *context, const int64_t *out_starts, int64_t *in_starts)
 {
     int64_t *counts = in_starts + 1;
     in_starts[0] = 0;
     for (int rank = 0; rank < context->ranks; rank++)
         counts[rank] = out_starts[rank + 1] - out_starts[rank];
-    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, counts, 1, MPI_INT64_T, context->communicator);
+    all_to_all(context, counts, counts, sizeof *counts);
     for (int rank = 0; rank < context->ranks; rank++)
         counts[rank] += in_starts[rank];
 }
 
-void range_over_ranks(const hlg_context *context, const double *values, int64_t count, double *low,
+void range_over_ranks(hlg_context *context, const double *values, int64_t count, double *low,
                       double *high)
 {
     double least[2] = {INFINITY, INFINITY};
@@ -132,7 +167,7 @@ void range_over_ranks(const hlg_context *context, const double *values, int64_t 
         least[0] = LESSER(least[0], values[i]);
         least[1] = LESSER(least[1], -values[i]);
     }
-    MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_DOUBLE, MPI_MIN, context->communicator);
+    all_reduce(context, least, 2, MPI_DOUBLE, MPI_MIN);
     *low = least[0];
     *high = -least[1];
 }

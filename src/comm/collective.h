@@ -16,26 +16,42 @@ hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count);
  * any has failed. */
 void *take_handle(hlg_context *context, size_t bytes);
 
-/* All collective. */
-int64_t sum_over_ranks(const hlg_context *context, int64_t value);
-int64_t min_over_ranks(const hlg_context *context, int64_t value);
-int64_t max_over_ranks(const hlg_context *context, int64_t value);
-int64_t sum_over_earlier_ranks(const hlg_context *context, int64_t value);
+/* All that follow are collective. The first six make the MPI calls, and count them. */
+
+/* Replaces each of values[count] by the combination of all ranks'; or only rank 0's values. */
+void all_reduce(hlg_context *context, void *values, int64_t count, MPI_Datatype type,
+                MPI_Op combine);
+void reduce_to_first_rank(hlg_context *context, void *values, int count, MPI_Datatype type,
+                          MPI_Op combine);
+/* Sets earlier[count] to the combination of the lower ranks' own[count]. Rank 0's is left alone.
+ * `count` is at most REDUCTION_WORDS. */
+void exclusive_scan(hlg_context *context, const int64_t *own, int64_t *earlier, int count,
+                    MPI_Op combine);
+/* Fills items[ranks], of which each rank has set its own. */
+void all_gather(hlg_context *context, void *items, size_t item_bytes);
+/* Sends rank r the item sent[r], and receives its item into received[r]. `sent` may be `received`.
+ */
+void all_to_all(hlg_context *context, const void *sent, void *received, size_t item_bytes);
+void broadcast(hlg_context *context, void *data, size_t bytes, int root);
+
+int64_t sum_over_ranks(hlg_context *context, int64_t value);
+int64_t min_over_ranks(hlg_context *context, int64_t value);
+int64_t max_over_ranks(hlg_context *context, int64_t value);
+int64_t sum_over_earlier_ranks(hlg_context *context, int64_t value);
 /* A sum that wraps round. */
-uint64_t hash_over_ranks(const hlg_context *context, uint64_t value);
-void broadcast(const hlg_context *context, void *data, size_t bytes, int root);
+uint64_t hash_over_ranks(hlg_context *context, uint64_t value);
 /* Replaces each of words[count] by the least of all ranks'. */
-void minima_over_ranks(const hlg_context *context, void *words, int64_t count);
+void minima_over_ranks(hlg_context *context, void *words, int64_t count);
 /* Or by their sum. */
-void sums_over_ranks(const hlg_context *context, int64_t *words, int64_t count);
-void real_sums_over_ranks(const hlg_context *context, double *values, int count);
+void sums_over_ranks(hlg_context *context, int64_t *words, int64_t count);
+void real_sums_over_ranks(hlg_context *context, double *values, int count);
 /* Fills starts[ranks + 1] with the running sum of every rank's `count`. */
-void gather_starts(const hlg_context *context, int64_t count, int64_t *starts);
+void gather_starts(hlg_context *context, int64_t count, int64_t *starts);
 
 /* From where this rank's items for each rank start, to where each rank's for this one do. */
-void transpose_starts(const hlg_context *context, const int64_t *out_starts, int64_t *in_starts);
+void transpose_starts(hlg_context *context, const int64_t *out_starts, int64_t *in_starts);
 /* The least and the greatest of all ranks' values[count]. */
-void range_over_ranks(const hlg_context *context, const double *values, int64_t count, double *low,
+void range_over_ranks(hlg_context *context, const double *values, int64_t count, double *low,
                       double *high);
 
 /* The start of part `part` when `total` items are dealt evenly into `parts`. */

@@ -110,11 +110,11 @@ hlg_status directory_build(pool *owner, const int64_t *ids, int64_t count, globa
     return status;
 }
 
-bool ids_rise(const hlg_context *context, const int64_t *ids, int64_t count)
+bool ids_rise(hlg_context *context, const int64_t *ids, int64_t count)
 {
     int64_t last = count > 0 ? ids[count - 1] : INT64_MIN;
     int64_t earlier = INT64_MIN;
-    MPI_Exscan(&last, &earlier, 1, MPI_INT64_T, MPI_MAX, context->communicator);
+    exclusive_scan(context, &last, &earlier, 1, MPI_MAX);
     bool rising = sum_over_earlier_ranks(context, count) == 0 || count == 0 || ids[0] > earlier;
     for (int64_t i = 1; i < count; i++)
         rising &= ids[i] > ids[i - 1];

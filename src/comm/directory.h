@@ -16,7 +16,7 @@ hlg_status directory_build(pool *owner, const int64_t *ids, int64_t count, globa
                            directory *result);
 
 /* Collective. Whether the ranks' ids[count], end to end, rise strictly. */
-bool ids_rise(const hlg_context *context, const int64_t *ids, int64_t count);
+bool ids_rise(hlg_context *context, const int64_t *ids, int64_t count);
 /* Collective. Whether no id occurs twice. */
 hlg_status check_distinct(hlg_context *context, const int64_t *ids, int64_t count, bool *distinct);
 /* Collective. Moves a table so that the ranks hold consecutive ranges of its first column, which is

@@ -89,7 +89,7 @@ static void reduce(hlg_context *context, void *words, int count, MPI_Datatype ty
     size_t bytes = (size_t)count * sizeof *staged;
     context->device->download(context, staged, words, bytes);
     double since = clock_seconds();
-    MPI_Allreduce(MPI_IN_PLACE, staged, count, type, combine, context->communicator);
+    all_reduce(context, staged, count, type, combine);
     charge_communication(context, clock_seconds() - since);
     context->device->upload(context, words, staged, bytes);
 }

@@ -51,7 +51,7 @@ static sender_state swap_labels(router *mail, sender_state own)
     for (int rank = 0; rank < context->ranks; rank++)
         sent[rank] = (box_label){(int32_t)mail->plan.sends[rank].bytes, (int32_t)own};
     double since = clock_seconds();
-    MPI_Alltoall(sent, 2, MPI_INT32_T, received, 2, MPI_INT32_T, context->communicator);
+    all_to_all(context, sent, received, sizeof *sent);
     charge_communication(context, clock_seconds() - since);
 
     sender_state gravest = SENDER_DONE;

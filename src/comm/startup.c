@@ -72,29 +72,30 @@ static hlg_status choose_device(hlg_context *context, int backend, gpu_info *gpu
     return agree(context);
 }
 
-/* Collective. By UUID, because Slurm may show every task its own "GPU 0". */
-static bool gpus_are_shared(hlg_context *context, MPI_Comm node, const gpu_info *gpu)
+/* Collective. How many ranks use this one's GPU, itself included. It goes by UUID, because Slurm
+ * may show every task its own "GPU 0". */
+static int count_gpu_users(hlg_context *context, MPI_Comm node, const gpu_info *gpu)
 {
-    bool shared = false;
+    int users = 0;
     for (int other = 0; other < context->node_ranks; other++) {
         gpu_info theirs = *gpu;
+        context->measures.collectives++;
         MPI_Bcast(theirs.uuid, sizeof theirs.uuid, MPI_BYTE, other, node);
-        shared |=
-            other != context->node_rank && memcmp(theirs.uuid, gpu->uuid, sizeof gpu->uuid) == 0;
+        users += memcmp(theirs.uuid, gpu->uuid, sizeof gpu->uuid) == 0;
     }
-    /* NCCL takes ranks with host ids of their own for separate nodes. Tests on one GPU use that. */
-    return max_over_ranks(context, shared && !getenv("NCCL_HOSTID"));
+    return users;
 }
 
-static hlg_status choose_transport(hlg_context *context, const wishes *wanted, MPI_Comm node,
-                                   const gpu_info *gpu)
+static hlg_status choose_transport(hlg_context *context, const wishes *wanted, const gpu_info *gpu,
+                                   int gpu_users)
 {
     if (context->device->is_host)
         return wanted->transport != TRANSPORT_NCCL
                    ? HLG_OK
                    : fail(context, HLG_BAD_INPUT,
                           "--transport nccl needs a GPU for each rank, and this run is on the CPU");
-    bool shared = gpus_are_shared(context, node, gpu);
+    /* NCCL takes ranks with host ids of their own for separate nodes. Tests on one GPU use that. */
+    bool shared = max_over_ranks(context, gpu_users > 1 && !getenv("NCCL_HOSTID"));
     if (shared && wanted->transport == TRANSPORT_NCCL)
         return fail(context, HLG_BAD_INPUT,
                     "--transport nccl needs a GPU for each rank, but ranks share one; start fewer "
@@ -115,6 +116,7 @@ static void choose_threads(hlg_context *context, int wanted, MPI_Comm node)
     cpu_set_t cores;
     CPU_ZERO(&cores);
     sched_getaffinity(0, sizeof cores, &cores);
+    context->measures.collectives++;
     MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, node);
     int own = omp_get_num_procs();
     /* With OMP_PROC_BIND the calling thread's mask is narrower than the rank's. */
@@ -166,7 +168,22 @@ static size_t bytes_granted_by_slurm(void)
     return granted << 20;
 }
 
-static void set_limits(hlg_context *context, const wishes *wanted, const gpu_info *gpu)
+/* Collective. An equal share of what is free once every rank has opened its GPU and NCCL has taken
+ * its buffers. No rank allocates before the next collective step, so all see the same figure. */
+static hlg_status limit_device_memory(hlg_context *context, int gpu_users)
+{
+    /* For what CUDA takes later, uncounted: kernels' code and stacks, cuSPARSE's handles, and the
+     * rounding of each block to 2 MiB. A guess on the safe side, not a measurement. */
+    const size_t reserve = (size_t)512 << 20;
+    TRY(agree(context));
+    size_t share = gpu_free_bytes(context) / (size_t)gpu_users;
+    lower_limit(
+        &context->device_memory, context->device_memory.used + share - LESSER(reserve, share / 2),
+        gpu_users > 1 ? "a rank's share of the GPU's free memory" : "the GPU's free memory");
+    return agree(context);
+}
+
+static void set_limits(hlg_context *context, const wishes *wanted)
 {
     size_t node_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     lower_limit(&context->host_memory, node_bytes / (size_t)context->node_ranks,
@@ -174,7 +191,6 @@ static void set_limits(hlg_context *context, const wishes *wanted, const gpu_inf
     lower_limit(&context->host_memory, bytes_granted_by_slurm() / (size_t)context->node_ranks,
                 "a rank's share of the job's memory");
     lower_limit(&context->host_memory, wanted->host_memory_limit, "--host-memory-limit");
-    lower_limit(&context->device_memory, (size_t)gpu->memory_bytes, "the GPU's memory");
     lower_limit(context->device->is_host ? &context->host_memory : &context->device_memory,
                 wanted->memory_limit, "--memory-limit");
 
@@ -191,9 +207,12 @@ static hlg_status start(hlg_context *context, const hlg_options *options, MPI_Co
     gpu_info gpu = {0};
     TRY(agree(context));
     TRY(choose_device(context, wanted.backend, &gpu));
-    TRY(choose_transport(context, &wanted, node, &gpu));
+    int gpu_users = context->device->is_host ? 0 : count_gpu_users(context, node, &gpu);
+    TRY(choose_transport(context, &wanted, &gpu, gpu_users));
+    if (gpu_users > 0)
+        TRY(limit_device_memory(context, gpu_users));
     choose_threads(context, wanted.threads, node);
-    set_limits(context, &wanted, &gpu);
+    set_limits(context, &wanted);
 
     context->reduction_words = TAKE_DEVICE(&context->memory, int64_t, REDUCTION_WORDS);
     context->requests = TAKE(&context->memory, MPI_Request, 2 * (int64_t)context->ranks);
@@ -208,6 +227,7 @@ hlg_status hlg_context_create(int communicator, const hlg_options *options, hlg_
 {
     const char *fault;
     MPI_Comm given = communicator_for(communicator, &fault);
+    double created = clock_seconds();
     hlg_context *context = malloc(sizeof *context);
     int allocated = context != NULL;
     if (given != MPI_COMM_NULL)
@@ -229,6 +249,7 @@ hlg_status hlg_context_create(int communicator, const hlg_options *options, hlg_
         .transport = &mpi_transport,
         .host_memory = unlimited,
         .device_memory = unlimited,
+        .measures = {.created = created},
         .tuning = default_tuning(),
         .memory = pool_open(context),
     };

@@ -16,7 +16,7 @@ exchange exchange_open(pool *owner)
     return plan;
 }
 
-exchange exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes)
+exchange exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes)
 {
     const hlg_context *context = owner->context;
     exchange plan = exchange_open(owner);
@@ -24,6 +24,29 @@ exchange exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes)
         /* Zeroed, because a rank that has failed sends them without filling them. */
         plan.staged_from = TAKE_ZEROED(owner, char, (int64_t)from_bytes);
         plan.staged_to = TAKE_ZEROED(owner, char, (int64_t)to_bytes);
+    }
+    return plan;
+}
+
+size_t largest_unaligned_message(const hlg_context *context)
+{
+    return (size_t)LESSER(context->tuning.message_bytes, SMALL_MESSAGE_BYTES);
+}
+
+static char *take_aligned_staging(pool *owner, size_t bytes)
+{
+    const hlg_context *context = owner->context;
+    return bytes > largest_unaligned_message(context)
+               ? TAKE_DEVICE(owner, char, (int64_t)aligned_offset(bytes, context->ranks))
+               : NULL;
+}
+
+exchange exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes)
+{
+    exchange plan = exchange_open_aligned(owner, from_bytes, to_bytes);
+    if (owner->context->transport->on_stream) {
+        plan.staged_from = take_aligned_staging(owner, from_bytes);
+        plan.staged_to = take_aligned_staging(owner, to_bytes);
     }
     return plan;
 }

@@ -17,8 +17,25 @@ typedef struct exchange {
     extent *sends, *receives; /* [ranks] */
     const void *from;
     void *to;
-    char *staged_from, *staged_to; /* Host copies, where MPI moves a GPU's data. */
+    /* Copies of the two buffers, or NULL: on the host where MPI moves a GPU's data, and on the
+     * device for the messages that NCCL would find misaligned. */
+    char *staged_from, *staged_to;
 } exchange;
+
+enum {
+    /* NCCL moves 16 bytes at a time from and to addresses that are multiples of 16, and otherwise
+     * one byte at a time. */
+    MESSAGE_ALIGNMENT = 16,
+    /* Up to this size, that costs less than launching a kernel to align the message. */
+    SMALL_MESSAGE_BYTES = 4096,
+};
+
+/* Where a rank's message lies once gaps have been put between consecutive messages to align each.
+ * With `rank` = ranks and the buffer's size, it is the size with the gaps. */
+static inline size_t aligned_offset(size_t offset, int rank)
+{
+    return (offset / MESSAGE_ALIGNMENT + (size_t)rank) * MESSAGE_ALIGNMENT;
+}
 
 typedef struct transport {
     const char *name;
@@ -39,8 +56,13 @@ extern const transport mpi_transport;
 
 /* An exchange of host memory, with every extent empty. */
 exchange exchange_open(pool *owner);
-/* An exchange of device memory, between buffers of at most these sizes. */
+/* An exchange of device memory, between buffers of at most these sizes. Extents are multiples of
+ * 4 bytes, and lie in rank order. */
 exchange exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes);
+/* The same for a caller that aligns every message itself, which saves NCCL two copies. */
+exchange exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes);
+/* The largest message that is sent from or to where it lies, however that is aligned. */
+size_t largest_unaligned_message(const hlg_context *context);
 
 /* Sets extents[ranks] to the consecutive ranges that starts[ranks + 1] gives in items. */
 void extents_from_starts(extent *extents, const int64_t *starts, int ranks, size_t item_bytes);

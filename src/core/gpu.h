@@ -19,12 +19,16 @@ typedef struct gpu_versions {
 } gpu_versions;
 
 /* Looks at the GPU that falls to this rank: its rank in the node, modulo the visible devices. */
-gpu_presence gpu_find(const hlg_context *context, gpu_info *info);
+gpu_presence gpu_find(hlg_context *context, gpu_info *info);
 
 /* Makes that GPU the context's device. */
 void gpu_open(hlg_context *context, const gpu_info *info);
 
-/* Collective. Makes NCCL the context's transport. Each rank must have a GPU of its own. */
+/* What no process has taken of the open GPU's memory. */
+size_t gpu_free_bytes(hlg_context *context);
+
+/* Collective. Makes NCCL the context's transport, and connects it. Each rank must have a GPU of its
+ * own. */
 hlg_status gpu_open_nccl(hlg_context *context);
 
 gpu_versions gpu_library_versions(void);

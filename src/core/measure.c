@@ -34,6 +34,18 @@ void charge_communication(hlg_context *context, double seconds)
         context->measures.communication += seconds;
 }
 
+void enter_gpu_call(hlg_context *context)
+{
+    if (context->measures.gpu_calls_open++ == 0)
+        context->measures.gpu_seconds -= clock_seconds() - context->measures.created;
+}
+
+void leave_gpu_call(hlg_context *context)
+{
+    if (--context->measures.gpu_calls_open == 0)
+        context->measures.gpu_seconds += clock_seconds() - context->measures.created;
+}
+
 phase enter_phase(hlg_context *context, phase next)
 {
     struct measures *measures = &context->measures;
@@ -61,6 +73,8 @@ static double local_measure(const hlg_context *context, const char *name)
 
     if (strcmp(name, "seconds.communication") == 0)
         return measures->communication_unseen ? -1 : measures->communication;
+    if (strcmp(name, "seconds.host") == 0 && !context->device->is_host)
+        return clock_seconds() - measures->created - measures->gpu_seconds;
 
     const struct {
         const char *key;
@@ -72,6 +86,9 @@ static double local_measure(const hlg_context *context, const char *name)
         {"counters.bytes_sent", measures->bytes_sent},
         {"counters.kernel_launches", measures->kernel_launches},
         {"counters.host_syncs", measures->host_syncs},
+        {"counters.bytes_to_device", measures->bytes_to_device},
+        {"counters.bytes_to_host", measures->bytes_to_host},
+        {"counters.collectives", measures->collectives},
     };
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (strcmp(name, counts[i].key) == 0)
@@ -83,6 +100,7 @@ double hlg_context_measure(hlg_context *context, const char *name)
 {
     double value = local_measure(context, name);
     MPI_Op combine = strcmp(name, "counters.bytes_sent") == 0 ? MPI_SUM : MPI_MAX;
+    /* Not counted: reading a measure must not change one. */
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, combine, context->communicator);
     return value < 0 ? NAN : value;
 }

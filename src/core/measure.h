@@ -30,6 +30,11 @@ struct measures {
     double communication;      /* Seconds of solving that were spent waiting for other ranks. */
     bool communication_unseen; /* It happens on the GPU, untimed. */
     int64_t rounds, bytes_sent, kernel_launches, host_syncs;
+    int64_t bytes_to_device, bytes_to_host, collectives;
+
+    double created;     /* Clock time at which the context was made. */
+    double gpu_seconds; /* Inside CUDA, cuSPARSE or NCCL, or waiting for the GPU. */
+    int gpu_calls_open; /* Such calls may nest; only the outermost is timed. */
 };
 
 double clock_seconds(void);
@@ -38,5 +43,9 @@ double clock_seconds(void);
 phase enter_phase(hlg_context *context, phase next);
 
 void charge_communication(hlg_context *context, double seconds);
+
+/* The time between these two does not count as the host's own work. */
+void enter_gpu_call(hlg_context *context);
+void leave_gpu_call(hlg_context *context);
 
 #endif

@@ -126,6 +126,17 @@ void *pool_take_device(pool *owner, int64_t count, size_t item_bytes)
     return take(owner, bytes_for(count, item_bytes), kind);
 }
 
+void *pool_take_device_zeroed(pool *owner, int64_t count, size_t item_bytes)
+{
+    hlg_context *context = owner->context;
+    if (context->device->is_host)
+        return pool_take_zeroed(owner, count, item_bytes);
+    int64_t words = (int64_t)((bytes_for(count, item_bytes) - 1) / sizeof(int64_t) + 1);
+    void *block = pool_take_device(owner, words, sizeof(int64_t));
+    context->device->fill(context, block, words, 0);
+    return block;
+}
+
 void pool_set_aside(pool *owner, int64_t bytes)
 {
     hlg_context *context = owner->context;

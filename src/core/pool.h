@@ -25,6 +25,8 @@ void pool_close(pool *owner);
 void *pool_take(pool *owner, int64_t count, size_t item_bytes);
 void *pool_take_zeroed(pool *owner, int64_t count, size_t item_bytes);
 void *pool_take_device(pool *owner, int64_t count, size_t item_bytes);
+/* Takes whole words, so the block may be up to 7 bytes longer. */
+void *pool_take_device_zeroed(pool *owner, int64_t count, size_t item_bytes);
 
 /* As realloc: `block` may be NULL, and stays valid if the result is NULL. */
 void *pool_resize(pool *owner, void *block, int64_t count, size_t item_bytes);
@@ -49,6 +51,8 @@ void *pool_to_host(pool *owner, const void *on_device, int64_t count, size_t ite
 #define TAKE(owner, type, count) ((type *)pool_take(owner, count, sizeof(type)))
 #define TAKE_ZEROED(owner, type, count) ((type *)pool_take_zeroed(owner, count, sizeof(type)))
 #define TAKE_DEVICE(owner, type, count) ((type *)pool_take_device(owner, count, sizeof(type)))
+#define TAKE_DEVICE_ZEROED(owner, type, count)                                                     \
+    ((type *)pool_take_device_zeroed(owner, count, sizeof(type)))
 
 /* A host array that grows. Starts as {0}. */
 typedef struct list {

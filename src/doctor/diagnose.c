@@ -61,7 +61,7 @@ static json_t *describe_gpu(const gpu_info *gpu)
 }
 
 /* Collective. `all` has room for every rank. */
-static json_t *describe_placement(const hlg_context *context, placement *all)
+static json_t *describe_placement(hlg_context *context, placement *all)
 {
     placement *own = &all[context->rank];
     int length;
@@ -70,7 +70,7 @@ static json_t *describe_placement(const hlg_context *context, placement *all)
     own->node_cores = context->node_cores;
     own->threads = context->threads;
     own->on_gpu = !context->device->is_host && gpu_find(context, &own->gpu) == GPU_USABLE;
-    MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, sizeof *all, MPI_BYTE, context->communicator);
+    all_gather(context, all, sizeof *all);
 
     json_t *ranks = json_array();
     for (int rank = 0; rank < context->ranks; rank++)

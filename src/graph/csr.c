@@ -4,7 +4,7 @@
 
 #include "comm/collective.h"
 
-weight_profile merge_profiles(const hlg_context *context, weight_profile own)
+weight_profile merge_profiles(hlg_context *context, weight_profile own)
 {
     weight_profile all = {
         .least = double_of(min_over_ranks(context, bits_of(own.count ? own.least : INFINITY))),

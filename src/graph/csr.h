@@ -75,7 +75,7 @@ static inline double typical_weight(const weight_profile *profile)
 }
 
 /* Collective. The profile of all ranks' weights together. */
-weight_profile merge_profiles(const hlg_context *context, weight_profile own);
+weight_profile merge_profiles(hlg_context *context, weight_profile own);
 
 weight_kind kind_of_weights(const weight_profile *profile);
 /* A host array that can hold any of the profiled weights. */

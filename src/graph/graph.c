@@ -200,7 +200,7 @@ hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count
             found[i] = graph->implicit ? (uint64_t)ids[done + i] < (uint64_t)graph->vertices
                                        : graph_find(graph, ids[done + i]) != NO_LOCAL_INDEX;
         TRY(agree(context));
-        MPI_Allreduce(MPI_IN_PLACE, found, batch, MPI_BYTE, MPI_BOR, context->communicator);
+        all_reduce(context, found, batch, MPI_BYTE, MPI_BOR);
         const unsigned char *missing = memchr(found, 0, (size_t)batch);
         if (missing)
             return fail(context, HLG_BAD_INPUT,

@@ -34,7 +34,7 @@ typedef struct hdf5_array {
 bool is_hdf5_file(const char *path);
 
 /* Collective. By its name, or else as rank 0 sees it. */
-bool is_stored_input(const hlg_context *context, const char *path);
+bool is_stored_input(hlg_context *context, const char *path);
 
 /* Opens a file and checks its format number. Close it whatever the outcome. */
 hlg_status hdf5_open(hlg_context *context, const char *path, hdf5_file *file);

@@ -43,7 +43,7 @@ static text_reader *const TEXT_READERS[] = {
 };
 
 /* Collective. */
-static graph_format detect_format(const hlg_context *context, const char *path)
+static graph_format detect_format(hlg_context *context, const char *path)
 {
     static const struct {
         const char *extension;

@@ -133,12 +133,10 @@ hlg_status write_picture(hlg_context *context, const char *path, raster field, d
 {
     staged_file staged;
     TRY(stage_file(context, path, &staged));
-    MPI_Reduce(context->rank == 0 ? MPI_IN_PLACE : field.values, field.values,
-               field.width * field.height, MPI_DOUBLE, MPI_MAX, 0, context->communicator);
+    reduce_to_first_rank(context, field.values, field.width * field.height, MPI_DOUBLE, MPI_MAX);
     if (field.marks)
-        MPI_Reduce(context->rank == 0 ? MPI_IN_PLACE : field.marks, field.marks,
-                   field.width * field.height, MPI_UNSIGNED_CHAR, MPI_MAX, 0,
-                   context->communicator);
+        reduce_to_first_rank(context, field.marks, field.width * field.height, MPI_UNSIGNED_CHAR,
+                             MPI_MAX);
     if (context->rank == 0)
         paint_and_save(context, &staged, field, low, high);
     return commit_file(context, &staged);

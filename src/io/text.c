@@ -283,10 +283,10 @@ static bool visit_pieces(text_file *file, double share, bool (*is_row)(slice tex
     hlg_context *context = file->context;
     int64_t own[3] = {count_lines(file->unread), count_rows(file->unread, is_row),
                       !slice_is_empty(file->unread) && file->unread.end[-1] != '\n'};
-    int64_t through[3];
-    MPI_Scan(own, through, 3, MPI_INT64_T, MPI_SUM, context->communicator);
-    text_line line = {.number = file->lines_read + through[0] - own[0],
-                      .row = file->rows_read + through[1] - own[1]};
+    int64_t earlier[3] = {0};
+    exclusive_scan(context, own, earlier, COUNT_OF(own), MPI_SUM);
+    text_line line = {.number = file->lines_read + earlier[0], .row = file->rows_read + earlier[1]};
+    int64_t through[3] = {earlier[0] + own[0], earlier[1] + own[1], earlier[2] + own[2]};
     broadcast(context, through, sizeof through, context->ranks - 1);
     file->lines_read += through[0];
     file->rows_read += through[1];

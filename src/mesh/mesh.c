@@ -128,7 +128,7 @@ void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high)
         for (int i = 0; i < 6; i++)
             least[i] = LESSER(least[i], signed_coordinates[i]);
     }
-    MPI_Allreduce(MPI_IN_PLACE, least, 6, MPI_DOUBLE, MPI_MIN, mesh->context->communicator);
+    all_reduce(mesh->context, least, 6, MPI_DOUBLE, MPI_MIN);
     *low = vector_of(least[0], least[1], least[2]);
     *high = vector_of(-least[3], -least[4], -least[5]);
 }

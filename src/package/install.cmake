@@ -4,10 +4,17 @@ include(CMakePackageConfigHelpers)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
-# Scotch, CUDA and a site's MPI are not where the loader looks.
-set_target_properties(halograph halograph_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET halograph_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-install(TARGETS halograph_program)
+# CMake pads the RUNPATH of a file that it will rewrite on installing with empty entries, and the
+# loader takes those for the current folder. So what is installed is linked with its final RUNPATH,
+# and the program is linked a second time for that. Scotch, CUDA and a site's MPI are in it too.
+add_executable(installed_program src/cli/main.c)
+target_link_libraries(installed_program PRIVATE halograph_program_objects halograph)
+set_target_properties(installed_program PROPERTIES OUTPUT_NAME halograph
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/for-install)
+set_property(TARGET installed_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set_target_properties(halograph installed_program PROPERTIES
+  INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS installed_program)
 install(TARGETS halograph EXPORT halograph INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES src/include/halograph.h TYPE INCLUDE)
 install(FILES README.md TYPE DOC)

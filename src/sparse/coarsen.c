@@ -159,14 +159,13 @@ static hlg_status adopt_rows(galerkin *job, pool *owner, hlg_matrix *coarse)
     coarse->values = rows.values;
     coarse->filled = true;
     matrix_set_rows(coarse, job->labels.starts, &plan);
-    coarse->rhs = TAKE_DEVICE(&coarse->memory, double, coarse->pattern.columns);
+    coarse->rhs = TAKE_DEVICE_ZEROED(&coarse->memory, double, coarse->pattern.columns);
     return matrix_plan_rhs_sum(coarse);
 }
 
 /* Collective. Fills starts[ranks + 1]. Ranks keep the rows of their own aggregates while they have
  * enough. */
-static void deal_coarse_rows(const hlg_context *context, int64_t total, int64_t founded,
-                             int64_t *starts)
+static void deal_coarse_rows(hlg_context *context, int64_t total, int64_t founded, int64_t *starts)
 {
     int64_t holders = GREATER(total / LEAST_ROWS_PER_RANK, 1);
     gather_starts(context, founded, starts);

@@ -70,8 +70,7 @@ hlg_status hlg_matrix_norms(hlg_matrix *matrix, double *trace, double *frobenius
             sums[0] += entry_at(&copy, row, (local_index)row);
             sums[1] += squares;
         }
-        MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_LONG_DOUBLE, MPI_SUM,
-                      matrix->context->communicator);
+        all_reduce(matrix->context, sums, 2, MPI_LONG_DOUBLE, MPI_SUM);
         *trace = (double)sums[0];
         *frobenius_norm = (double)sqrtl(sums[1]);
     }
@@ -154,7 +153,7 @@ static hlg_status check_residual(const hlg_matrix *matrix, pool *scratch)
         squares[RESIDUAL] += residual * residual;
         squares[TERMS] += terms * terms;
     }
-    MPI_Allreduce(MPI_IN_PLACE, squares, SUMS, MPI_LONG_DOUBLE, MPI_SUM, context->communicator);
+    all_reduce(context, squares, SUMS, MPI_LONG_DOUBLE, MPI_SUM);
     if (sqrtl(squares[RESIDUAL]) <=
         matrix->choices.tolerance * sqrtl(squares[RHS]) + 4 * DBL_EPSILON * sqrtl(squares[TERMS]))
         return HLG_OK;

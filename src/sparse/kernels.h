@@ -318,7 +318,8 @@ typedef struct sparse_kernels {
     int64_t (*list_boundary_rows)(hlg_context *context, const sparse_rows *pattern,
                                   local_index *rows);
 
-    /* y[rows] = A x[columns], for the values that the product was opened with, as they are now. */
+    /* y[rows] = A x[columns], for the values that the product was opened with, as they are now.
+     * y must hold finite values beforehand: cuSPARSE reads it, and multiplies it by 0. */
     void *(*open_product)(pool *owner, const sparse_rows *pattern, const double *values);
     void (*multiply)(void *product, const double *x, double *y);
     void (*close_product)(void *product);

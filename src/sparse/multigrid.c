@@ -50,11 +50,10 @@ static hlg_status open_level(struct hierarchy *all, level *here)
     bool finest = here == all->levels;
     int64_t rows = matrix->pattern.rows;
     here->rhs = finest ? matrix->cg.residual : matrix->rhs;
-    here->product = finest ? matrix->product : TAKE_DEVICE(&all->memory, double, rows);
-    here->solution = TAKE_DEVICE(&all->memory, double, matrix->pattern.columns);
+    here->product = finest ? matrix->product : TAKE_DEVICE_ZEROED(&all->memory, double, rows);
+    here->solution = TAKE_DEVICE_ZEROED(&all->memory, double, matrix->pattern.columns);
     here->change = TAKE_DEVICE(&all->memory, double, rows);
     here->scales = TAKE_DEVICE(&all->memory, double, rows);
-    matrix->context->device->fill(matrix->context, here->solution, matrix->pattern.columns, 0);
     set_scales(here);
     return matrix_open_products(matrix, NULL);
 }

@@ -51,6 +51,7 @@ hlg_status matrix_open_solver(hlg_matrix *matrix)
     }
     context->device->fill(context, matrix->cg.solution, columns, 0);
     context->device->fill(context, matrix->cg.direction, columns, 0);
+    context->device->fill(context, matrix->product, rows, 0);
     return matrix_open_products(matrix, NULL);
 }
 
@@ -336,6 +337,7 @@ hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
     if (!matrix->cg.scalars || !matrix->multiplies)
         TRY(matrix_open_solver(matrix));
     context->device->upload(context, matrix->cg.direction, x, bytes);
+    context->device->fill(context, matrix->product, matrix->pattern.rows, 0); /* It may hold NaN. */
     matrix_multiply(matrix, &matrix->products[0], matrix->cg.direction, matrix->product);
     context->device->download(context, y, matrix->product, bytes);
     return agree(context);

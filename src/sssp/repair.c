@@ -152,7 +152,7 @@ static hlg_status share_damage(repair *job, damage_pass posting, int64_t first)
     context->device->download(context, sent, damage->box_counts,
                               (size_t)context->ranks * sizeof *sent);
     TRY(agree(context));
-    MPI_Alltoall(sent, 1, MPI_INT64_T, received, 1, MPI_INT64_T, context->communicator);
+    all_to_all(context, sent, received, sizeof *sent);
     for (int rank = 0; rank < context->ranks; rank++) {
         size_t size = sizeof *inbox;
         plan->sends[rank] = (extent){(size_t)out_starts[rank] * size, (size_t)sent[rank] * size};

@@ -13,6 +13,8 @@ enum {
     UNSEEN_CAPACITY = 1024,
     /* However many ranks there are, few are neighbours when the partition is good. */
     MOST_BOXES = 64,
+    /* So many messages make a multiple of MESSAGE_ALIGNMENT bytes. */
+    ALIGNED_MESSAGES = 4,
 };
 
 /* A box for each rank with which any vertices are shared: a header, and room for them. */
@@ -22,17 +24,10 @@ static int64_t *lay_out_boxes(pool *owner, const int64_t *shared_starts, int64_t
     int64_t *starts = TAKE_ZEROED(owner, int64_t, ranks + 1);
     for (int rank = 0; starts && rank < ranks; rank++) {
         int64_t shared = shared_starts[rank + 1] - shared_starts[rank];
-        starts[rank + 1] = starts[rank] + (shared > 0 ? 1 + LESSER(shared, capacity) : 0);
+        int64_t messages = shared > 0 ? 1 + LESSER(shared, capacity) : 0;
+        starts[rank + 1] = starts[rank] + divide_up(messages, ALIGNED_MESSAGES) * ALIGNED_MESSAGES;
     }
     return starts;
-}
-
-static sssp_message *take_empty_boxes(pool *owner, int64_t messages)
-{
-    int64_t words = divide_up(messages * (int64_t)sizeof(sssp_message), sizeof(int64_t));
-    void *boxes = TAKE_DEVICE(owner, int64_t, words);
-    owner->context->device->fill(owner->context, boxes, words, 0);
-    return boxes;
 }
 
 static void open_mail(pool *owner, const halo *ghosts, sssp_search *search)
@@ -52,11 +47,11 @@ static void open_mail(pool *owner, const halo *ghosts, sssp_search *search)
     problem->outbox_starts =
         pool_to_device(owner, search->outbox_starts, ranks + 1, sizeof(int64_t));
     problem->inbox_starts = pool_to_device(owner, search->inbox_starts, ranks + 1, sizeof(int64_t));
-    problem->outbox = take_empty_boxes(owner, search->outbox_starts[ranks]);
-    problem->inbox = take_empty_boxes(owner, search->inbox_starts[ranks]);
+    problem->outbox = TAKE_DEVICE_ZEROED(owner, sssp_message, search->outbox_starts[ranks]);
+    problem->inbox = TAKE_DEVICE_ZEROED(owner, sssp_message, search->inbox_starts[ranks]);
     search->mail =
-        exchange_open_device(owner, (size_t)search->outbox_starts[ranks] * sizeof(sssp_message),
-                             (size_t)search->inbox_starts[ranks] * sizeof(sssp_message));
+        exchange_open_aligned(owner, (size_t)search->outbox_starts[ranks] * sizeof(sssp_message),
+                              (size_t)search->inbox_starts[ranks] * sizeof(sssp_message));
 }
 
 static void size_boxes(extent *extents, const int64_t *starts, int ranks, int64_t capacity)
@@ -90,13 +85,6 @@ hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double
     search->problem.tally = TAKE_DEVICE(owner, int64_t, TALLY_WORDS);
     open_mail(owner, ghosts, search);
     search->state = search->kernels->open(owner, &search->problem);
-    TRY(agree(context));
-
-    /* NCCL connects to a peer on first use, which belongs to preparing and not to a solve. */
-    if (context->transport->on_stream) {
-        exchange_boxes(search, 0);
-        transport_min(context, 0);
-    }
     return agree(context);
 }
 

@@ -1,6 +1,6 @@
 # The emulation, and the real cuda/*.cu compiled for it as C++.
 add_library(emulation OBJECT
-  cub.cpp cusparse.cpp device.cpp fibers.cpp memory.cpp nccl.cpp streams.cpp watch.cpp)
+  counts.cpp cub.cpp cusparse.cpp device.cpp fibers.cpp memory.cpp nccl.cpp streams.cpp watch.cpp)
 target_include_directories(emulation PUBLIC .)
 target_include_directories(emulation SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${NCCL_INCLUDE_DIR})
 target_link_libraries(emulation PUBLIC halograph_settings)
@@ -16,7 +16,8 @@ target_link_libraries(emulated_gpu PRIVATE emulation)
 target_compile_options(emulated_gpu PRIVATE -fno-strict-aliasing
   "SHELL:-include ${PROJECT_SOURCE_DIR}/tests/faults/failing_gpu.h")
 
-add_executable(halograph-emulated ${PROJECT_SOURCE_DIR}/src/cli/main.c)
+add_executable(halograph-emulated ${PROJECT_SOURCE_DIR}/src/cli/main.c report.cpp)
+target_link_options(halograph-emulated PRIVATE LINKER:--wrap=hlg_context_measure)
 target_link_libraries(halograph-emulated PRIVATE
   halograph_program_objects halograph_objects emulated_gpu emulation faults)
 

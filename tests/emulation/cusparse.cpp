@@ -71,17 +71,25 @@ void check_pattern(const cusparseSpMatDescr &matrix)
         }
 }
 
+bool is_poison(double value)
+{
+    return std::bit_cast<uint64_t>(value) == POISON * (UINT64_MAX / UINT8_MAX);
+}
+
 void multiply(const cusparseSpMatDescr &matrix, double alpha, const double *x, double beta,
               double *y)
 {
     if (watching && (holds_poison(x, static_cast<size_t>(matrix.columns) * sizeof *x) ||
                      holds_poison(matrix.values, static_cast<size_t>(matrix.nonzeros) * sizeof *x)))
         violation("a cuSPARSE product of values that were never set");
+    /* The library reads y also when beta is 0. */
     for (int64_t row = 0; row < matrix.rows; row++) {
+        if (is_poison(y[row]))
+            violation("a cuSPARSE product into a y that was never set");
         double sum = 0;
         for (int32_t at = matrix.offsets[row + 1] - 1; at >= matrix.offsets[row]; at--)
             sum += matrix.values[at] * x[matrix.indices[at]];
-        y[row] = alpha * sum + (beta != 0 ? beta * y[row] : 0);
+        y[row] = alpha * sum + beta * y[row];
     }
 }
 

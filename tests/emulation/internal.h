@@ -29,8 +29,14 @@ void require_device_range(const void *address, size_t bytes, const char *what);
 void open_device_memory();
 void close_device_memory();
 
+/* Takes device memory that the program is not given, as NCCL does for a connection. A violation
+ * once the program has asked what is free, since that figure is then too high. */
+void take_library_memory(size_t bytes);
+
 /* streams.cpp */
 void enqueue(cudaStream_t stream, std::function<void()> work);
+/* For work that needs other ranks. To wait for it, a program must keep MPI making progress. */
+void enqueue_communication(cudaStream_t stream, std::function<void()> work);
 void drain_all_streams();
 
 /* watch.cpp */
@@ -40,6 +46,20 @@ void watch_barrier();
 void watch_syncwarp();
 /* Whether any four bytes are still as they were allocated. */
 bool holds_poison(const void *address, size_t bytes);
+
+/* counts.cpp: the emulation's own figures, to hold those of the program's report against. */
+struct Counts {
+    int64_t bytes_to_device, bytes_to_host, collectives, mpi_probes;
+    double seconds; /* Of emulated work. */
+};
+extern Counts counts;
+
+/* Adds its lifetime to counts.seconds, unless another one is running. */
+struct Stopwatch {
+    Stopwatch();
+    Stopwatch(const Stopwatch &) = delete;
+    ~Stopwatch();
+};
 
 /* device.cpp */
 int current_device();

@@ -23,6 +23,9 @@ struct Arena {
                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     size_t used = 0;
     int openings = 0;
+    /* By the driver for this process, and by other processes. */
+    size_t taken = static_cast<size_t>(300 + setting("HALOGRAPH_EMULATION_OCCUPIED_MIB", 0)) << 20;
+    bool free_bytes_known = false;
     std::map<const char *, size_t> live, pinned;
 
     ~Arena()
@@ -48,7 +51,29 @@ bool lies_within(const std::map<const char *, size_t> &blocks, const void *addre
     return start + bytes <= block->first + block->second;
 }
 
+size_t total_bytes()
+{
+    cudaDeviceProp properties;
+    cudaGetDeviceProperties(&properties, current_device());
+    return properties.totalGlobalMem;
+}
+
+size_t free_bytes()
+{
+    size_t in_use = arena.taken;
+    for (const auto &block : arena.live)
+        in_use += block.second;
+    return total_bytes() - std::min(in_use, total_bytes());
+}
+
 } // namespace
+
+void take_library_memory(size_t bytes)
+{
+    if (arena.free_bytes_known)
+        violation("NCCL connects, and takes memory, after the free memory was measured");
+    arena.taken += bytes;
+}
 
 bool is_device_pointer(const void *address)
 {
@@ -99,14 +124,18 @@ void refuse_host_pointers(const void *argument, size_t bytes)
 
 using namespace emulation;
 
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
+{
+    arena.free_bytes_known = true;
+    *free = free_bytes();
+    *total = total_bytes();
+    return cudaSuccess;
+}
+
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
-    size_t in_use = 0;
-    for (const auto &block : arena.live)
-        in_use += block.second;
-    cudaDeviceProp properties;
-    cudaGetDeviceProperties(&properties, current_device());
-    if (size > properties.totalGlobalMem - in_use || with_gap(size) > RESERVED_BYTES - arena.used)
+    Stopwatch stopwatch;
+    if (size > free_bytes() || with_gap(size) > RESERVED_BYTES - arena.used)
         return cudaErrorMemoryAllocation;
 
     char *block = arena.base + arena.used;
@@ -122,6 +151,7 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
 
 cudaError_t cudaFree(void *devPtr)
 {
+    Stopwatch stopwatch;
     char *block = static_cast<char *>(devPtr);
     auto found = arena.live.find(block);
     if (found == arena.live.end())

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "internal.h"
@@ -12,6 +13,7 @@
 struct ncclComm {
     MPI_Comm ranks;
     int rank, size;
+    std::set<int> connected; /* The peers, and REDUCTIONS, that have been used. */
 };
 
 using namespace emulation;
@@ -28,6 +30,11 @@ struct Transfer {
     ncclComm_t comm;
     cudaStream_t stream;
 };
+
+constexpr int REDUCTIONS = -1;
+constexpr size_t BYTES_PER_CONNECTION = 16 << 20;
+/* NCCL copies a misaligned message byte by byte, which only a small one can afford. */
+constexpr size_t MOST_MISALIGNED_BYTES = 4096;
 
 int group_depth;
 std::vector<Transfer> group;
@@ -78,11 +85,22 @@ void run_group(const std::vector<Transfer> &transfers)
     }
 }
 
+/* As NCCL does, on first use. */
+void connect(ncclComm_t comm, int peer)
+{
+    if (peer != comm->rank && comm->connected.insert(peer).second)
+        take_library_memory(BYTES_PER_CONNECTION);
+}
+
 ncclResult_t add_transfer(const Transfer &transfer)
 {
     if (transfer.peer < 0 || transfer.peer >= transfer.comm->size)
         return ncclInvalidArgument;
     require_device_range(transfer.data, transfer.bytes, "an NCCL buffer");
+    if (transfer.bytes > MOST_MISALIGNED_BYTES &&
+        reinterpret_cast<uintptr_t>(transfer.data) % 16 != 0)
+        violation("an NCCL message of %zu bytes that is not aligned to 16", transfer.bytes);
+    connect(transfer.comm, transfer.peer);
     ncclGroupStart();
     group.push_back(transfer);
     return ncclGroupEnd();
@@ -117,10 +135,10 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId,
     MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN);
     std::vector<int> devices(static_cast<size_t>(nranks));
     int own = current_device();
-    MPI_Allgather(&own, 1, MPI_INT, devices.data(), 1, MPI_INT, ranks);
+    PMPI_Allgather(&own, 1, MPI_INT, devices.data(), 1, MPI_INT, ranks);
     if (std::count(devices.begin(), devices.end(), own) > 1 && !std::getenv("NCCL_HOSTID"))
         return ncclInvalidUsage;
-    *comm = new ncclComm{ranks, rank, nranks};
+    *comm = new ncclComm{ranks, rank, nranks, {}};
     return ncclSuccess;
 }
 
@@ -158,7 +176,7 @@ ncclResult_t ncclGroupEnd()
     for (const Transfer &transfer : group)
         if (transfer.stream != group[0].stream)
             violation("an NCCL group on several streams is not emulated");
-    enqueue(group[0].stream, [transfers = group] { run_group(transfers); });
+    enqueue_communication(group[0].stream, [transfers = group] { run_group(transfers); });
     group.clear();
     return ncclSuccess;
 }
@@ -186,7 +204,9 @@ ncclResult_t ncclAllReduce(const void *sendbuff, void *recvbuff, size_t count,
     require_device_range(recvbuff, bytes, "an NCCL buffer");
     if (group_depth > 0 || datatype == ncclChar || (op != ncclMin && op != ncclSum))
         violation("an NCCL reduction that is not emulated");
-    enqueue(stream, [=] {
+    connect(comm, REDUCTIONS);
+    counts.collectives++;
+    enqueue_communication(stream, [=] {
         long call = static_cast<long>(count) << 16 | datatype << 8 | op;
         long extremes[2] = {call, -call};
         std::vector<MPI_Request> request(1);
@@ -195,9 +215,9 @@ ncclResult_t ncclAllReduce(const void *sendbuff, void *recvbuff, size_t count,
         if (extremes[0] != -extremes[1])
             violation("ranks differ in an NCCL reduction's count, type or operation");
         std::memmove(recvbuff, sendbuff, bytes);
-        MPI_Allreduce(MPI_IN_PLACE, recvbuff, static_cast<int>(count),
-                      datatype == ncclDouble ? MPI_DOUBLE : MPI_INT64_T,
-                      op == ncclMin ? MPI_MIN : MPI_SUM, comm->ranks);
+        PMPI_Allreduce(MPI_IN_PLACE, recvbuff, static_cast<int>(count),
+                       datatype == ncclDouble ? MPI_DOUBLE : MPI_INT64_T,
+                       op == ncclMin ? MPI_MIN : MPI_SUM, comm->ranks);
     });
     return ncclSuccess;
 }

@@ -97,6 +97,33 @@ Fault kernel_fault()
     return NONE;
 }
 
+void wait_for_nccl()
+{
+    if (has("blocking-wait"))
+        cudaStreamSynchronize(stream);
+    for (int pending; cudaStreamQuery(stream) == cudaErrorNotReady;)
+        if (!has("wait-without-mpi"))
+            MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &pending, MPI_STATUS_IGNORE);
+}
+
+/* Measures the free memory, and then sends the peer a large message. */
+void exchange_large(ncclComm_t comm, int peer)
+{
+    constexpr size_t LARGE = 8192;
+    size_t free_bytes;
+    size_t total_bytes;
+    char *buffer;
+    cudaMemGetInfo(&free_bytes, &total_bytes);
+    cudaMalloc(&buffer, 2 * LARGE);
+    ncclGroupStart();
+    ncclSend(buffer + (has("misaligned-message") ? 8 : 0), LARGE / 4 * 3, ncclChar, peer, comm,
+             stream);
+    ncclRecv(buffer + LARGE, LARGE / 4 * 3, ncclChar, peer, comm, stream);
+    ncclGroupEnd();
+    wait_for_nccl();
+    cudaFree(buffer);
+}
+
 /* Swaps the arrays of two ranks. */
 void swap_with_peer(int *in, int *out, int rank)
 {
@@ -106,6 +133,8 @@ void swap_with_peer(int *in, int *out, int rank)
     cudaSetDevice(has("shared-gpu") ? 0 : rank);
     if (ncclCommInitRank(&comm, 2, id, rank) != ncclSuccess)
         emulation::violation("NCCL refused two ranks on one GPU");
+    if (has("late-connection"))
+        exchange_large(comm, 1 - rank);
     int host[THREADS];
     if (!has("ungrouped-sends"))
         ncclGroupStart();
@@ -117,10 +146,11 @@ void swap_with_peer(int *in, int *out, int rank)
     ncclAllReduce(out, out, has("unequal-reduction") && rank == 1 ? 1 : 2, ncclInt64, ncclMin, comm,
                   stream);
     cudaMemcpyAsync(out, in, BYTES, cudaMemcpyDeviceToDevice, stream);
+    exchange_large(comm, 1 - rank);
     ncclCommDestroy(comm);
 }
 
-/* Adds to 0 the product with a matrix of one row, whose columns are out of order. */
+/* The product with a matrix of one row, whose columns are out of order. */
 bool product_is_right()
 {
     struct alignas(16) Arrays {
@@ -129,13 +159,17 @@ bool product_is_right()
     } host = {{0, 2}, {1, has("repeated-column") ? 1 : 0}, {2, 3}, {10, 1}, {}, {}};
     Arrays *arrays;
     cudaMalloc(&arrays, sizeof host);
-    cudaMemcpyAsync(arrays, &host, has("unset-double") ? offsetof(Arrays, y) : sizeof host,
-                    cudaMemcpyHostToDevice, stream);
+    cudaMemcpyAsync(arrays, &host, offsetof(Arrays, x), cudaMemcpyHostToDevice, stream);
+    if (!has("unset-double"))
+        cudaMemcpyAsync(arrays->x, host.x, sizeof host.x, cudaMemcpyHostToDevice, stream);
+    if (!has("unset-y"))
+        cudaMemcpyAsync(arrays->y, host.y, sizeof host.y, cudaMemcpyHostToDevice, stream);
     cusparseHandle_t handle;
     cusparseSpMatDescr_t matrix;
     cusparseDnVecDescr_t x;
     cusparseDnVecDescr_t y;
     const double one = 1;
+    const double zero = 0;
     cusparseCreate(&handle);
     cusparseSetStream(handle, stream);
     cusparseCreateCsr(&matrix, 1, 2, 2, arrays->offsets, arrays->columns,
@@ -144,10 +178,10 @@ bool product_is_right()
     cusparseCreateDnVec(&x, 2, arrays->x, CUDA_R_64F);
     cusparseCreateDnVec(&y, 1, arrays->y, CUDA_R_64F);
 #if CUDART_VERSION >= 12040
-    cusparseSpMV_preprocess(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, x, &one, y,
+    cusparseSpMV_preprocess(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, x, &zero, y,
                             CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG1, arrays->buffer);
 #endif
-    cusparseSpMV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, x, &one, y, CUDA_R_64F,
+    cusparseSpMV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, x, &zero, y, CUDA_R_64F,
                  CUSPARSE_SPMV_CSR_ALG1, arrays->buffer);
     cudaMemcpyAsync(host.y, arrays->y, sizeof(double), cudaMemcpyDeviceToHost, stream);
     cudaStreamSynchronize(stream);

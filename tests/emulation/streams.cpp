@@ -9,12 +9,15 @@
 struct CUstream_st {
     std::deque<std::function<void()>> queue;
     uint64_t done = 0;
-    bool polled = false;
+    int polls = 0;                  /* Since it last ran. */
+    int64_t probes_before = 0;      /* MPI's, at the first of those polls. */
+    uint64_t needs_peers_until = 0; /* The position after the last work that needs other ranks. */
 };
 
 struct CUevent_st {
     CUstream_st *stream = nullptr;
     uint64_t position = 0;
+    bool needs_peers = false;
 };
 
 namespace emulation
@@ -35,6 +38,8 @@ void run_until(CUstream_st &stream, uint64_t position)
 {
     if (stream.done >= position)
         return;
+    Stopwatch stopwatch;
+    stream.polls = 0;
     open_device_memory();
     while (stream.done < position) {
         std::function<void()> work = std::move(stream.queue.front());
@@ -50,11 +55,22 @@ void drain(CUstream_st &stream)
     run_until(stream, stream.done + stream.queue.size());
 }
 
+bool needs_peers(const CUstream_st &stream)
+{
+    return stream.done < stream.needs_peers_until;
+}
+
 } // namespace
 
 void enqueue(cudaStream_t stream, std::function<void()> work)
 {
     known(stream).queue.push_back(std::move(work));
+}
+
+void enqueue_communication(cudaStream_t stream, std::function<void()> work)
+{
+    enqueue(stream, std::move(work));
+    stream->needs_peers_until = stream->done + stream->queue.size();
 }
 
 void drain_all_streams()
@@ -106,15 +122,30 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-    drain(known(stream));
+    if (needs_peers(known(stream)))
+        violation("a blocking wait for NCCL, during which MPI makes no progress");
+    drain(*stream);
     return cudaSuccess;
 }
 
-/* Work is never ready the first time that it is asked about. */
+/* Work is never ready the first time that it is asked about. NCCL's is not until MPI has made
+ * progress, as if a peer were still waiting for this rank's last MPI message. */
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
-    stream->polled = !known(stream).queue.empty() && !stream->polled;
-    return stream->polled ? cudaErrorNotReady : cudaStreamSynchronize(stream);
+    constexpr int MOST_POLLS = 1000;
+    if (known(stream).queue.empty())
+        return cudaSuccess;
+    if (stream->polls++ == 0) {
+        stream->probes_before = counts.mpi_probes;
+        return cudaErrorNotReady;
+    }
+    if (needs_peers(*stream) && counts.mpi_probes == stream->probes_before) {
+        if (stream->polls > MOST_POLLS)
+            violation("a wait for NCCL, during which MPI makes no progress");
+        return cudaErrorNotReady;
+    }
+    drain(*stream);
+    return cudaSuccess;
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned /* flags */)
@@ -131,7 +162,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    *event = {stream, known(stream).done + stream->queue.size()};
+    *event = {stream, known(stream).done + stream->queue.size(), needs_peers(*stream)};
     return cudaSuccess;
 }
 
@@ -147,7 +178,8 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /* flags */)
 {
     if (event->stream)
-        enqueue(stream, [recorded = *event] { run_until(*recorded.stream, recorded.position); });
+        (event->needs_peers ? enqueue_communication : enqueue)(
+            stream, [recorded = *event] { run_until(*recorded.stream, recorded.position); });
     return cudaSuccess;
 }
 
@@ -162,6 +194,8 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, cudaMemcpy
         require_device_range(src, count, "a copy's source");
     if (to_device)
         require_device_range(dst, count, "a copy's destination");
+    counts.bytes_to_device += kind == cudaMemcpyHostToDevice ? static_cast<int64_t>(count) : 0;
+    counts.bytes_to_host += kind == cudaMemcpyDeviceToHost ? static_cast<int64_t>(count) : 0;
 
     enqueue(stream, [=] {
         if (watching && from_device && holds_poison(src, count))

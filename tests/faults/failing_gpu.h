@@ -45,6 +45,7 @@ inline cudaError_t or_late_fault(cudaError_t result, const char *call)
 #define cudaGetDeviceCount(...) CUDA_CALL(cudaGetDeviceCount, __VA_ARGS__)
 #define cudaGetDeviceProperties(...) CUDA_CALL(cudaGetDeviceProperties, __VA_ARGS__)
 #define cudaMallocHost(...) CUDA_CALL(cudaMallocHost, __VA_ARGS__)
+#define cudaMemGetInfo(...) CUDA_CALL(cudaMemGetInfo, __VA_ARGS__)
 #define cudaMemcpyAsync(...) CUDA_CALL(cudaMemcpyAsync, __VA_ARGS__)
 #define cudaOccupancyMaxActiveBlocksPerMultiprocessor(...)                                         \
     CUDA_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, __VA_ARGS__)

@@ -1,0 +1,81 @@
+#include "cuda/staging.cuh"
+
+/* So many copies share a launch. They travel as its argument, which takes longer the larger it is.
+ */
+enum { COPIES_PER_LAUNCH = 16 };
+
+struct copy_list {
+    struct {
+        const uint32_t *from;
+        uint32_t *to;
+        int64_t count;
+    } copies[COPIES_PER_LAUNCH];
+    int64_t length, largest;
+};
+
+static __global__ void copy_all(const __grid_constant__ copy_list batch)
+{
+    for (int64_t c = 0; c < batch.length; c++) {
+        const uint32_t *__restrict__ from = batch.copies[c].from;
+        uint32_t *__restrict__ to = batch.copies[c].to;
+#pragma unroll 4
+        for (int64_t i = grid_thread(); i < batch.copies[c].count; i += grid_threads())
+            to[i] = from[i];
+    }
+}
+
+static void launch_copies(hlg_context *context, copy_list *batch)
+{
+    launch(context, copy_all, threads_over(context, batch->largest), *batch);
+    *batch = {};
+}
+
+static void add_copy(hlg_context *context, copy_list *batch, const char *from, char *to,
+                     size_t bytes)
+{
+    if (from == to)
+        return;
+    auto count = (int64_t)(bytes / sizeof(uint32_t));
+    batch->copies[batch->length++] = {(const uint32_t *)from, (uint32_t *)to, count};
+    batch->largest = GREATER(batch->largest, count);
+    if (batch->length == COPIES_PER_LAUNCH)
+        launch_copies(context, batch);
+}
+
+static char *address_for_nccl(const hlg_context *context, const void *buffer, char *staging,
+                              extent message, int peer)
+{
+    char *in_place = (char *)buffer + message.offset;
+    bool misaligned = (uintptr_t)in_place % MESSAGE_ALIGNMENT != 0;
+    return misaligned && staging && message.bytes > largest_unaligned_message(context)
+               ? staging + aligned_offset(message.offset, peer)
+               : in_place;
+}
+
+const char *send_address(const hlg_context *context, const exchange *plan, int peer)
+{
+    return address_for_nccl(context, plan->from, plan->staged_from, plan->sends[peer], peer);
+}
+
+char *receive_address(const hlg_context *context, const exchange *plan, int peer)
+{
+    return address_for_nccl(context, plan->to, plan->staged_to, plan->receives[peer], peer);
+}
+
+void stage_sends(hlg_context *context, const exchange *plan)
+{
+    copy_list batch = {};
+    for (int peer = 0; plan->staged_from && peer < context->ranks; peer++)
+        add_copy(context, &batch, (const char *)plan->from + plan->sends[peer].offset,
+                 (char *)send_address(context, plan, peer), plan->sends[peer].bytes);
+    launch_copies(context, &batch);
+}
+
+void unstage_receives(hlg_context *context, const exchange *plan)
+{
+    copy_list batch = {};
+    for (int peer = 0; plan->staged_to && peer < context->ranks; peer++)
+        add_copy(context, &batch, receive_address(context, plan, peer),
+                 (char *)plan->to + plan->receives[peer].offset, plan->receives[peer].bytes);
+    launch_copies(context, &batch);
+}
