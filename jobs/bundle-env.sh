@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A bundle's env.sh: source it to use the bundle's halograph and mpirun from wherever it lies.
 bundle_root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
-export PATH=$bundle_root/bin:$PATH
+export PATH=$bundle_root/bin:$PATH HALOGRAPH_PROGRAM=$bundle_root/bin/halograph
 export LD_LIBRARY_PATH=$bundle_root/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export OPAL_PREFIX=$bundle_root OPAL_PKGDATADIR=$bundle_root/share/openmpi
 export PMIX_PREFIX=$bundle_root PMIX_PKGDATADIR=$bundle_root/share/pmix

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the build with Open MPI, HDF5 and all else that it loads into a folder that runs from any
+# Packs the installed program with Open MPI, HDF5 and all else that it loads into a folder that runs from any
 # place, for a GPU node that has none of them. The node provides glibc, the C++ runtime, NCCL and
 # cuSPARSE. Usage: jobs/bundle.sh [FOLDER], by default build/bundle; then `source FOLDER/env.sh`.
 set -euo pipefail
@@ -30,9 +30,13 @@ if [[ -n $(ls -A "$bundle" 2>/dev/null) && ! -f $bundle/jobs/gpu-check.sh || -d 
     exit 2
 fi
 rm -rf "$bundle"
-mkdir -p "$bundle"/{bin,lib/{openmpi,pmix,no-plugins},share,jobs/benchmarks}
+mkdir -p "$bundle"/{bin,lib/{openmpi,pmix,no-plugins},share,jobs/gpu_check,tests}
 
-cp "$build/halograph" "$(command -v orted)" "$bundle/bin"
+installed=$(mktemp -d)
+trap 'rm -rf "$installed"' EXIT
+DESTDIR=$installed cmake --install "$build" --strip >/dev/null
+program=$(find "$installed" -type f -name halograph)
+cp "$program" "$(command -v orted)" "$bundle/bin"
 cp "$(command -v orterun)" "$bundle/bin/mpirun"
 for component in "${components[@]}"; do
     cp "$(open_mpi_path pkglibdir)/mca_$component.so" "$bundle/lib/openmpi"
@@ -43,13 +47,13 @@ cp "$pmix"/pmix/*.so "$bundle/lib/pmix"
 cp -rL "$(find "$pmix/../share" /usr/share -maxdepth 1 -name pmix -print -quit 2>/dev/null)" \
     "$bundle/share/pmix"
 
-libraries_of "$bundle"/bin/* "$bundle"/lib/*/*.so | while read -r library; do
+libraries_of "$program" "$bundle"/bin/{mpirun,orted} "$bundle"/lib/*/*.so | while read -r library; do
     [[ $(basename "$library") =~ $provided ]] || cp -L "$library" "$bundle/lib"
 done
-strip --strip-debug "$bundle"/lib/libhalograph.so*
 
 cp "$root"/jobs/{gpu-check.sh,mpi-env.sh} "$bundle/jobs"
-cp "$root"/jobs/benchmarks/*.py "$bundle/jobs/benchmarks"
+cp "$root"/jobs/gpu_check/*.py "$bundle/jobs/gpu_check"
+cp "$root"/tests/*.py "$bundle/tests"
 cp -r "$root/configs" "$bundle"
 cp "$root/jobs/bundle-env.sh" "$bundle/env.sh"
 

@@ -6,4 +6,4 @@ set -euo pipefail
 script=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o)
 # shellcheck source=jobs/slurm.sh
 source "$(dirname "${script%%.sbatch*}")/slurm.sh"
-run_study cluster_check "$@"
+run_study gpu_check.cluster "$@"

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Checks the CUDA back end on a real GPU in under 8 minutes: answers against the CPU's on one and
-# several ranks, compute-sanitizer, and benchmarks. --dry runs the same steps, small, on the CPU.
+# Checks the CUDA back end on a real GPU: answers, timings, compute-sanitizer and the oracle tests.
+# Usage: jobs/gpu-check.sh [STAGE...] [--output FOLDER]; --help has the rest.
 # It uses the bundle that it lies in, else the plain build if that can start, else build/bundle.
 set -euo pipefail
 jobs=$(dirname "$(readlink -f "$0")")
 build=${BUILD_DIR:-$jobs/../build}
 program=$build/halograph
 bundle=$jobs/..
-[[ -f $bundle/env.sh ]] || "$program" --version >/dev/null 2>&1 || bundle=$build/bundle
+[[ -f $bundle/env.sh ]] || timeout 20 "$program" --version >/dev/null 2>&1 || bundle=$build/bundle
 if [[ -f $bundle/env.sh ]]; then
     # shellcheck source=jobs/bundle-env.sh
     source "$bundle/env.sh"
@@ -15,4 +15,4 @@ if [[ -f $bundle/env.sh ]]; then
 fi
 # shellcheck source=jobs/mpi-env.sh
 source "$jobs/mpi-env.sh"
-PYTHONPATH=$jobs exec "${PYTHON:-python3}" -m benchmarks.gpu_check --halograph "$program" "$@"
+PYTHONPATH=$jobs exec "${PYTHON:-python3}" -B -m gpu_check --halograph "$program" "$@"

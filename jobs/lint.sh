@@ -17,7 +17,7 @@ files '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format --dry-run --Wer
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$PYTHON" -m ruff check --quiet .
 "$PYTHON" -m ruff format --quiet --diff .
-"$PYTHON" -m mypy --no-error-summary jobs/benchmarks docs/examples
+"$PYTHON" -m mypy --no-error-summary jobs/benchmarks jobs/gpu_check docs/examples
 
 # The sanitized build has one command for each file: the .cu files as the emulation compiles them,
 # since clang-tidy 14 cannot parse CUDA 13, and cuda/absent.c.

@@ -6,4 +6,4 @@ set -euo pipefail
 script=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o)
 # shellcheck source=jobs/slurm.sh
 source "$(dirname "${script%%.sbatch*}")/slurm.sh"
-run_study scaling --backend cuda "$@"
+run_study benchmarks.scaling --backend cuda "$@"

@@ -58,10 +58,10 @@ run_job() {
     return "$status"
 }
 
-# run_study MODULE ARGUMENT...: one of jobs/benchmarks, which starts job steps of its own.
+# run_study MODULE ARGUMENT...: a Python module of jobs/, which starts job steps of its own.
 run_study() {
     local module=$1
     shift
-    PYTHONPATH=$jobs "${PYTHON:-python3}" -B -m "benchmarks.$module" --halograph "$halograph" \
+    PYTHONPATH=$jobs "${PYTHON:-python3}" -B -m "$module" --halograph "$halograph" \
         --launcher "${srun[*]@Q} --ntasks" --most-ranks "$SLURM_NTASKS" "$@"
 }

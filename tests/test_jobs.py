@@ -2,13 +2,28 @@
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PROGRAM, ROOT, SANITIZED, launch, write
+from harness import BUILD, EMULATED, HAS_CUDA, PROGRAM, ROOT, SANITIZED, launch, write
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the scripts are the same in both builds")
+THIS_PYTHON = {"PYTHON": sys.executable}
+
+
+def table_rows():
+    names, _, *rows = [
+        line[2:-2].split(" | ") for line in Path("results/table.md").read_text().splitlines()
+    ]
+    return [dict(zip(map(str.lower, names), row, strict=True)) for row in rows]
+
+
+def run_path(program):
+    entries = launch([shutil.which("readelf"), "--dynamic", program]).stdout
+    paths = re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", entries)
+    return [folder for path in paths for folder in path.split(":")]
 
 
 def test_a_moved_bundle_uses_its_own_mpi_and_passes_the_dry_check():
@@ -26,18 +41,113 @@ def test_a_moved_bundle_uses_its_own_mpi_and_passes_the_dry_check():
     assert len(loaded) > 20
     assert [path for path in loaded if not path.startswith(str(moved))] == []
 
-    done = launch([moved / "jobs/gpu-check.sh", "--dry"])
+    for program in [moved / "bin/halograph", *moved.glob("lib/libhalograph.so*")]:
+        assert "" not in run_path(program)
+
+    done = launch([moved / "jobs/gpu-check.sh", "--dry", "--output", "results"], env=THIS_PYTHON)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("| ok ") >= 10
-    assert "failed" not in done.stdout.lower()
+    rows = table_rows()
+    assert {row["stage"] for row in rows} == {path.stem for path in Path("results").glob("*.log")}
+    assert len({row["stage"] for row in rows}) == 5
+    assert [row["check"] for row in rows if row["outcome"] != "ok"] == [
+        "assemble grid:60x60, CuPy",
+        "heat grid:60x60, Jacobi, CuPy",
+        "clique brock800_4",
+    ]
+
+    # The oracle tests run from the bundle, with none of the packages that a GPU node lacks.
+    for package in ("igraph", "vtkmodules", "PIL", "matplotlib"):
+        write(f"{package}.py", "raise ModuleNotFoundError")
+    tests = f"{moved}/tests/test_heat.py {moved}/tests/test_route.py -k 'second_order and nccl'"
+    script = f"source {moved}/env.sh; {sys.executable} -B -m pytest --backend cuda {tests}"
+    done = launch(["/bin/bash", "-c", script], env={"CUDA_VISIBLE_DEVICES": ""})
+    assert "has no GPU" in done.stdout
+    assert "ModuleNotFoundError" not in done.stdout
 
 
-def test_the_check_fails_when_answers_differ():
-    """The stand-in solves another graph on several ranks."""
-    write(
-        "faulty", f'#!/bin/bash\nexec {PROGRAM} "${{@/0-255/0-25${{OMPI_COMM_WORLD_SIZE:-5}}}}"\n'
+def test_no_program_loads_libraries_from_the_current_folder():
+    for program in [PROGRAM, BUILD / "libhalograph.so"]:
+        assert all(folder.startswith(("/", "$ORIGIN")) for folder in run_path(program))
+
+
+def stand_in(script):
+    write("stand-in", f'#!/bin/bash\n{script}\nexec {PROGRAM} "$@"\n')
+    Path("stand-in").chmod(0o755)
+    return "./stand-in"
+
+
+def check(program, *options):
+    command = [ROOT / "jobs/gpu-check.sh", "--halograph", program, "--output", "results", *options]
+    done = launch(command, env=THIS_PYTHON)
+    assert all(f"| {row['check']} | {row['outcome']} |" in done.stdout for row in table_rows())
+    return done.returncode, table_rows()
+
+
+@pytest.mark.parametrize(
+    ("fault", "detail"),
+    [
+        ('set -- "${@/0-255/0-254}"', r"result.distance_sum is \d+, and on the CPU \d+;.* item \d"),
+        ("echo planted >&2; exit 7", "exit 7: planted"),
+        ("echo '{}'; exit", "KeyError"),
+    ],
+)
+def test_a_failure_in_the_first_case_leaves_every_other_row(fault, detail):
+    """The first run gives the CPU's answer, and the second has the fault."""
+    code, rows = check(
+        stand_in(f"echo >> runs; if (($(wc -l < runs) == 2)); then {fault}; fi"), "first", "--dry"
     )
-    Path("faulty").chmod(0o755)
-    done = launch([ROOT / "jobs/gpu-check.sh", "--dry", "--halograph", "faulty"])
-    assert done.returncode == 1
-    assert re.search(r"3 rank.*FAILED.*differs from the CPU", done.stdout)
+    assert code == 1
+    assert [row["outcome"] for row in rows] == ["FAILED"] + 12 * ["ok"]
+    assert re.search(detail, rows[0]["detail"])
+
+
+def test_a_check_that_hangs_leaves_time_for_the_others(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "jobs")
+    from gpu_check.session import Check, Session
+
+    session = Session(PROGRAM, Path.cwd(), Path("results"), dry=True, small=True)
+    session.print_header()
+    checks = [
+        Check(command, lambda command=command: session.execute(command.split(), 60, {}).stdout)
+        for command in ("sleep 60", "echo reached")
+    ]
+    session.run_stage("stage", 3, lambda: checks)
+    assert [(row["outcome"], row["detail"]) for row in table_rows()] == [
+        ("FAILED", "killed, with a limit of 2 s"),
+        ("ok", "reached"),
+    ]
+
+
+def test_a_missed_target_is_not_ok():
+    """The stand-in solves on the CPU, which is far from a GPU's target."""
+    _, rows = check(stand_in('set -- "${@/#cuda/cpu}"'), "timings", "--small")
+    (row,) = [row for row in rows if "edges/s" in row["detail"]]
+    assert row["outcome"] == "MISSED"
+
+
+def test_only_racecheck_leaves_out_cusparse_and_a_refused_device_is_not_a_failure():
+    program = stand_in('set -- "${@/#cuda/cpu}"')
+    tool = Path(write("compute-sanitizer", "#!/bin/bash\necho '==== Device not supported'; exit 1"))
+    tool.chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(Path.cwd()), prepend=":")
+        code, rows = check(program, "sanitizers", "--small")
+        assert (code, {row["outcome"] for row in rows}) == (0, {"not run"})
+
+        shutil.rmtree("results")
+        write(tool, "#!/bin/bash\necho '==== a fault'; exit 9")
+        code, rows = check(program, "sanitizers", "--small")
+    assert (code, {row["outcome"] for row in rows}) == (1, {"FAILED"})
+    calls = re.findall(r"--tool (\w+) (.*)", Path("results/sanitizers.log").read_text())
+    assert {name for name, options in calls if "kns=cusparse" in options} == {"racecheck"}
+
+
+def test_the_oracle_tests_can_be_aimed_at_any_program():
+    def aimed_at(program):
+        command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+        tests = [ROOT / "tests/test_heat.py", "-k", "second_order and nccl", "--backend", "cuda"]
+        return launch([*command, *tests], env={"HALOGRAPH_PROGRAM": program}).stdout
+
+    assert "1 failed" in aimed_at(BUILD / "missing")
+    if HAS_CUDA:
+        assert "1 passed" in aimed_at(EMULATED)

@@ -1,1 +1,1 @@
-"""Benchmarks against peers, and the checks that need a real GPU."""
+"""Benchmarks against peers."""

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks import assembly, capacity, clique, heat, route, sssp, two_cores
+from benchmarks import assembly, capacity, clique, heat, host_share, route, sssp, two_cores
 from benchmarks.harness import Bench, Comparison, print_table
 
 PEERS = {
@@ -39,8 +39,12 @@ def parse_arguments() -> argparse.Namespace:
         parser.add_argument(f"--{name}", type=Path, nargs="*", default=[], help=meaning)
     parser.add_argument("--capacity", action="store_true", help="memory, growth and import")
     parser.add_argument("--two-cores", action="store_true", help="two ranks and two threads")
+    parser.add_argument(
+        "--host-share", type=Path, metavar="EMULATED", help="the program halograph-emulated"
+    )
     options = parser.parse_args()
-    if not any(vars(options)[name] for name in [*PEERS, "maps", "capacity", "two_cores"]):
+    studies = [*PEERS, "maps", "capacity", "two_cores", "host_share"]
+    if not any(vars(options)[name] for name in studies):
         parser.error("give the path of at least one peer")
     return options
 
@@ -96,6 +100,8 @@ def main() -> None:
             print(route.describe(bench, land), end="\n\n")
         if options.two_cores:
             print_table(list(two_cores.figures(bench)))
+        if options.host_share:
+            print_table(list(host_share.figures(bench, options.host_share)))
         if options.capacity:
             print_table([["Work", "Figure"], *capacity.figures(bench)])
 

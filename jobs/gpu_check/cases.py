@@ -48,10 +48,25 @@ def matrix(arguments: str) -> Case:
     return Case(f"assemble {arguments} --conductivity 1+x*y --verify", keys, False, False, 1e-12)
 
 
+def system(arguments: str, sanitize: bool = False) -> Case:
+    line = f"solve springs.mtx {arguments} --rtol 1e-11 --verify"
+    return Case(line, ("minimum", "maximum"), False, sanitize, 1e-7)
+
+
+def springs(count: int) -> list[str]:
+    """A ring of springs, each also tied to the ground, whose first row is as long as a vector."""
+    entries = [f"{i} {i} {4 + i % 7}" for i in range(2, count + 1)] + [f"1 1 {count}"]
+    entries += [f"{i} {i - 1} -1" for i in range(3, count + 1)]
+    entries += [f"{i} 1 -0.5" for i in range(2, count + 1)]
+    banner = "%%MatrixMarket matrix coordinate real symmetric"
+    return [banner, f"{count} {count} {len(entries)}", *entries]
+
+
 def write_inputs(folder: Path) -> None:
     cells = [(7 * i % 30, 11 * i % 29) for i in range(40)]
     files = {
         "updates.txt": [f"{i // 4} {i} {i + 1 + i % 3} {'inf' if i % 2 else 1}" for i in range(40)],
+        "springs.mtx": springs(300),
         "agents.txt": [f"{x} {y}" for x, y in cells],
         "events.txt": [
             f"{i // 4} {y} {x} {'inf' if i % 3 else 4}" for i, (x, y) in enumerate(cells)
@@ -64,8 +79,8 @@ def write_inputs(folder: Path) -> None:
         (folder / name).write_text("\n".join(lines))
 
 
-def cases(dry: bool) -> list[Case]:
-    scale, side = (10, 30) if dry else (17, 400)
+def cases(small: bool) -> list[Case]:
+    scale, side = (10, 30) if small else (17, 400)
     return [
         paths(f"kron:scale={scale},weights=0-255 --target 5,6,7"),
         paths(f"uniform:scale={scale},weights=real --source 1,2 --partition hash"),
@@ -79,8 +94,8 @@ def cases(dry: bool) -> list[Case]:
         ),
         routes("grid:30x30 --goal 3,4 --agents agents.txt --events events.txt --simulate", True),
         routes("grid:30x30 --scenario trips.scen", sanitize=True),
-        cliques(f"paley:{101 if dry else 1493}"),
-        cliques(f"circulant:n=30011,diffs=1-{20 if dry else 700}"),
+        cliques(f"paley:{101 if small else 1493}"),
+        cliques(f"circulant:n=30011,diffs=1-{20 if small else 700}"),
         cliques(f"kron:scale={scale - 4} --per-vertex"),
         cliques(f"uniform:scale={scale - 4},edgefactor=24 --maximal --memory-limit 64M"),
         cliques("paley:181 --knob search-nodes=4", sanitize=True),
@@ -94,6 +109,8 @@ def cases(dry: bool) -> list[Case]:
         conduction("grid:19x17 --preconditioner amg", sanitize=True),
         conduction("grid:6x5x4 --end-time 1 --steps 3", sanitize=True),
         conduction("grid:9x7,element=tri", sanitize=True),
+        system("--preconditioner jacobi", sanitize=True),
+        system("--preconditioner amg"),
     ]
 
 
