@@ -12,6 +12,8 @@ from pathlib import Path
 from benchmarks.harness import Bench, Report, run_timed
 
 POISSON = "--dirichlet all=0 --heat-source 1"
+# The local search for cliques gets a share of the elapsed time, which the emulation inflates.
+NO_LOCAL_SEARCH = ["--knob", f"hard-nodes={2**62}"]
 JOBS = [
     "sssp kron:scale=15,weights=1-255 --verify",
     "route grid:300x300,weights=1-9 --goal 0,0 --verify",
@@ -35,7 +37,7 @@ def figures(bench: Bench, emulated: Path) -> Iterator[list[str]]:
     bench.run("assemble", "grid:300x300", *POISSON.split(), "--output", system)
     yield ["Job", "Host's share", "Bytes to the GPU", "Bytes back", "Launches", "Waits"]
     for job in JOBS:
-        arguments = [word.format(system=system) for word in job.split()]
+        arguments = [word.format(system=system) for word in job.split()] + NO_LOCAL_SEARCH
         shares = []
         for _ in range(bench.runs):
             report = run_emulated(emulated, arguments)

@@ -17,7 +17,6 @@
 
 enum {
     CORE_VERTICES = 2048, /* A byte for each pair is 4 MiB. */
-    HARD_NODES = 500,     /* A search that ends before so many is quicker than setting this up. */
     CLIMBS_PER_TURN = 64,
     /* A vertex's score is its penalty, plus a MISSING for each member that it is not joined to. */
     MISSING = 1 << 10,
@@ -222,7 +221,7 @@ hlg_status guess_cliques(clique_search *search)
     if (solver->mode != CLIQUE_MAXIMUM || solver->graph->implicit)
         return HLG_OK;
     if (!search->guesser) {
-        int64_t easy = solver->answer.nodes < HARD_NODES;
+        int64_t easy = solver->answer.nodes < search->context->tuning.hard_nodes;
         TRY(agree_on_minima(search->context, &easy, 1));
         if (easy)
             return HLG_OK;

@@ -23,6 +23,8 @@ static const struct knob {
     {"segment-arcs", offsetof(struct tuning, segment_arcs), 256, 1 << 20},
     /* By default each back end's own, lower figure holds. */
     {"search-nodes", offsetof(struct tuning, search_nodes), INT32_MAX, INT32_MAX},
+    /* A search that ends before so many is quicker than setting the local search up. */
+    {"hard-nodes", offsetof(struct tuning, hard_nodes), 500, INT64_MAX},
     /* 300 vertices. Any more, and too few warps fit a multiprocessor to hide its latency. */
     {"shared-matrix-bytes", offsetof(struct tuning, shared_matrix_bytes), 12 << 10, 12 << 10},
     /* By default the graph's size sets a lower figure. */
