@@ -27,7 +27,6 @@ set(HDF5_PREFER_PARALLEL ON) # Either will do, and a caller that uses MPI likely
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
-pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 include(partition/scotch.cmake)
 
@@ -59,7 +58,7 @@ list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(halograph_objects OBJECT ${library_sources})
 target_link_libraries(halograph_objects PUBLIC
   halograph_settings OpenMP::OpenMP_C HDF5::HDF5 ZLIB::ZLIB PNG::PNG PkgConfig::JANSSON
-  PkgConfig::MUPARSER scotch)
+  scotch)
 
 include(cuda/toolkit.cmake)
 add_subdirectory(cuda)

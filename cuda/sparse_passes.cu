@@ -60,6 +60,19 @@ static __device__ void invert_row_sum_together(const pass_arguments &given, int6
         given.out[row] = sum > 0 ? 1 / sum : 0;
 }
 
+/* Whole warp. */
+static __device__ void residual_together(const pass_arguments &given, int64_t row)
+{
+    twofold sum = product_terms(&given, row, lane_index(), WARP_LANES);
+    for (int reach = WARP_LANES / 2; reach > 0; reach /= 2) {
+        double high = __shfl_xor_sync(ALL_LANES, sum.high, reach);
+        double low = __shfl_xor_sync(ALL_LANES, sum.low, reach);
+        sum = twofold_sum(sum, {high, low});
+    }
+    if (lane_index() == 0)
+        finish_residual(&given, row, sum);
+}
+
 /* For the passes that go along the rows of any matrix. */
 template <item_pass Pass, void (*Together)(const pass_arguments &, int64_t)>
 static __global__ void do_rows(const __grid_constant__ pass_arguments given)
@@ -95,6 +108,10 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
         do_rows<PASS_INVERT_ROW_SUMS, invert_row_sum_together>,
         do_items<PASS_FIRST_SMOOTH>,
         do_items<PASS_SMOOTH>,
+        do_items<PASS_ADD_ROW_SUMS>,
+        do_items<PASS_ROOT_DIAGONAL>,
+        do_items<PASS_FIXED_VALUES>,
+        do_rows<PASS_RESIDUAL, residual_together>,
     };
     launch(context, KERNELS[pass], threads_over(context, given->count), *given);
 }
@@ -132,12 +149,12 @@ static __device__ double2 block_total(double2 sums)
 template <cg_pass Pass>
 static __global__ void cg_items(cg_vectors vectors, double2 *partials)
 {
-    if (Pass != CG_RESTART && vectors.scalars->state != CG_RUNNING)
+    if (Pass != CG_START && vectors.scalars->state != CG_RUNNING)
         return;
-    double step = vectors.scalars->step;
+    double factor = cg_factor(Pass, vectors.scalars);
     double2 sums = {0, 0};
     for (int64_t i = grid_thread(); i < vectors.rows; i += grid_threads())
-        cg_item(Pass, &vectors, step, i, &sums.x, &sums.y);
+        cg_item(Pass, &vectors, factor, i, &sums.x, &sums.y);
     if (!has_sums(Pass))
         return;
     sums = block_total(sums);
@@ -150,7 +167,7 @@ static __global__ void total_blocks(cg_pass pass, const double2 *partials, int64
                                     cg_scalars *scalars, bool conclude)
 {
     double2 sums = {0, 0};
-    bool running = pass == CG_RESTART || scalars->state == CG_RUNNING;
+    bool running = pass == CG_START || scalars->state == CG_RUNNING;
     for (int64_t i = threadIdx.x; running && i < count; i += blockDim.x)
         sums = {sums.x + partials[i].x, sums.y + partials[i].y};
     sums = block_total(sums);
@@ -166,9 +183,9 @@ static void run_cg_pass(hlg_context *context, cg_pass pass, const cg_vectors *ve
                         bool conclude)
 {
     static void (*const KERNELS[])(cg_vectors, double2 *) = {
-        cg_items<CG_RESTART>,        cg_items<CG_CURVATURE>,    cg_items<CG_UPDATE>,
-        cg_items<CG_DIRECTION>,      cg_items<CG_PLAIN_UPDATE>, cg_items<CG_WEIGH>,
-        cg_items<CG_PLAIN_DIRECTION>};
+        cg_items<CG_START>,     cg_items<CG_PROJECT>,         cg_items<CG_UPDATE>,
+        cg_items<CG_DIRECTION>, cg_items<CG_CURVATURE>,       cg_items<CG_UPDATE>,
+        cg_items<CG_WEIGH>,     cg_items<CG_PLAIN_DIRECTION>, cg_items<CG_PLAIN_UPDATE>};
     static_assert(sizeof(double2) == sizeof *context->cuda->partials);
     auto *partials = (double2 *)context->cuda->partials;
     launch_shape shape = one_wave(context, vectors->rows, 6); /* The update takes 40 registers. */
@@ -189,6 +206,39 @@ static void conclude_cg_pass(hlg_context *context, cg_pass pass, cg_scalars *sca
     launch(context, conclude_pass, one_block(WARP_LANES), pass, scalars);
 }
 
+/* Each block lowers the keys once, so that few atomics meet at one address. */
+static __global__ void lower_extreme_keys(cg_vectors vectors, int64_t *keys)
+{
+    __shared__ int64_t by_warp[CG_EXTREMES][BLOCK_THREADS / WARP_LANES];
+    double unscale = 1 / vectors.scale;
+    double maxima[CG_EXTREMES];
+    for (double &most : maxima)
+        most = -INFINITY;
+    for (int64_t i = grid_thread(); i < vectors.rows; i += grid_threads())
+#pragma unroll
+        for (int which = 0; which < CG_EXTREMES; which++)
+            maxima[which] = fmax(maxima[which], cg_extreme(which, &vectors, unscale, i));
+#pragma unroll
+    for (int which = 0; which < CG_EXTREMES; which++) {
+        int64_t key = warp_min(extreme_key(maxima[which]));
+        if (lane_index() == 0)
+            by_warp[which][threadIdx.x / WARP_LANES] = key;
+    }
+    __syncthreads();
+    if (threadIdx.x >= CG_EXTREMES)
+        return;
+    int64_t least = INT64_MAX;
+    for (int64_t key : by_warp[threadIdx.x])
+        least = LESSER(least, key);
+    atomic_lower(&keys[threadIdx.x], least);
+}
+
+static void find_extremes(hlg_context *context, const cg_vectors *vectors, int64_t *keys)
+{
+    context->device->fill(context, keys, CG_EXTREMES, extreme_key(-INFINITY));
+    launch(context, lower_extreme_keys, one_wave(context, vectors->rows, 4), *vectors, keys);
+}
+
 const sparse_kernels *cuda_sparse_kernels(void)
 {
     static const sparse_kernels KERNELS = {
@@ -200,6 +250,7 @@ const sparse_kernels *cuda_sparse_kernels(void)
         .close_product = cuda_close_product,
         .run_cg_pass = run_cg_pass,
         .conclude_cg_pass = conclude_cg_pass,
+        .find_extremes = find_extremes,
     };
     return &KERNELS;
 }

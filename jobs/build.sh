@@ -8,7 +8,7 @@ build=${BUILD_DIR:-$root/build}
 source "$root/jobs/packages.sh"
 
 packages=(build-essential cmake pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev
-    zlib1g-dev libjansson-dev libinih-dev libmuparser-dev libpng-dev libptscotch-dev)
+    zlib1g-dev libjansson-dev libinih-dev libpng-dev libptscotch-dev)
 
 configure() {
     cmake -S "$root" -B "$build" "$@" >"$build/configure.log" 2>&1

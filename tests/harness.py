@@ -82,7 +82,8 @@ def execute(line, ranks=1, backend="default", env=None, stdin=""):
 def run(line, ranks=1, backend="default", env=None, code=0, stdin=""):
     """Returns the JSON report, with "stderr" added. Without a code, the run may end or stop."""
     done = execute(f"{line} --json", ranks, backend, env, stdin)
-    assert done.returncode in ([0, 75] if code is None else [code]), f"{line}\n{done.stderr}"
+    allowed = (0, 75) if code is None else code if isinstance(code, tuple) else (code,)
+    assert done.returncode in allowed, f"{line}\n{done.stderr}"
     return {**json.loads(done.stdout), "stderr": done.stderr}
 
 

@@ -143,7 +143,8 @@ def plate_with_groups():
 
 
 def test_every_format_gives_the_same_mesh():
-    options = "--conductivity 'left half=3' --conductivity 5=8 --dirichlet INLET=1 --flux 2=4"
+    options = "--conductivity 1 --conductivity 'left half=3' --conductivity 5=8"
+    options += " --dirichlet INLET=1 --flux 2=4"
     mesh = plate_with_groups()
     expected = assembled(f"{write_gmsh(mesh)} {options}")
     write("crlf.MSH", b"\xef\xbb\xbf" + Path("mesh.msh").read_bytes().replace(b"\n", b"\r\n\r\n"))
@@ -238,10 +239,10 @@ def test_random_systems_equal_scipy(seed, backend):
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
-        (["1 1 2", "2 2 2", "1 2 1"], "not symmetric"),
+        (["1 1 2", "2 2 2", "1 2 1", "2 1 0.5"], "not symmetric"),
         (["1 1 2", "2 2 -1"], "diagonal entry 2 is not positive"),
         (["1 1 2"], "diagonal entry 2 is not positive"),
-        (["1 1 1", "2 2 2", "1 2 -5", "2 1 -5"], "p'Ap is not positive"),
+        (["1 1 1", "2 2 2", "1 2 -5", "2 1 -5"], "not positive definite"),
         (["1 1 1", "2 2 nan"], "a.mtx:4: value 'nan'"),
     ],
 )
@@ -255,13 +256,13 @@ def test_matrices_that_are_not_positive_definite(entries, cause, backend):
 
 @pytest.mark.gpu
 def test_the_host_rarely_waits_for_iterations():
-    line = "heat grid:60x3 --dirichlet xmin=0 --heat-source x"
+    line = "heat grid:300x3 --dirichlet xmin=0 --heat-source x"
     short = run(f"{line} --max-iterations 1", backend="nccl", code=5)
     full = run(line, backend="nccl")
-    assert full["result"]["iterations"] > 48
+    assert full["result"]["iterations"] > 480
     assert (
         full["counters"]["host_syncs"] - short["counters"]["host_syncs"]
-        <= 1 + full["result"]["iterations"] / 16
+        <= 12 + full["result"]["iterations"] / 16  # Each new goal takes two more.
     )
 
 

@@ -104,7 +104,7 @@ def test_time_steps_are_of_second_order(grid, backend, ranks):
     line = (
         f"{grid} --capacity 2+t --conductivity 1+t --initial 1+x "
         "--heat-source=-(2+t)*(1+x)*sin(t) "
-        "--dirichlet xmin=cos(t) --flux xmax=(1+t)*cos(t) --end-time 1"
+        "--dirichlet xmin=cos(t) --flux xmax=(1+t)*cos(t) --end-time 1 --mass consistent"
     )
     errors = []
     for steps in (20, 40) if backend == "cpu" else (8, 16):
@@ -120,7 +120,7 @@ def test_materials_in_series_and_probes(kinds):
     depth = 0 if kinds.startswith("tri") else 0.77
     probes = f"--probe 0.31,0.42,{depth} --probe 0.9,1,0 --probe 0,0,0"
     mesh = write_gmsh(box_mesh(kinds, 4))
-    line = f"{mesh} --conductivity Right=3 --dirichlet 'all={exact}' {probes}"
+    line = f"{mesh} --conductivity 1 --conductivity Right=3 --dirichlet 'all={exact}' {probes}"
     result = run(f"heat {line} --rtol 1e-12", ranks=3)["result"]
     assert result["probes"] == pytest.approx([1.86, 3.8, 0], abs=1e-9)
     assert (result["minimum"], result["maximum"]) == (0, 4)

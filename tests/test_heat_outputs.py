@@ -23,10 +23,10 @@ def read_with_vtk(time=None):
 
 
 @pytest.mark.parametrize(
-    "given", ["tri+quad", "tri6", "tet10", "hex+prism", "pyramid", "grid:4x3x2,size=1x1x1"]
+    "kinds", ["tri+quad", "tri6", "tet10", "hex+prism", "pyramid", "grid:4x3x2,size=1x1x1"]
 )
-def test_vtk_reads_the_cells_and_temperatures(given):
-    given = given if ":" in given else write_gmsh(box_mesh(given, 2))
+def test_vtk_reads_the_cells_and_temperatures(kinds):
+    given = kinds if ":" in kinds else write_gmsh(box_mesh(kinds, 2))
     *places, found = temperatures(
         f"{given} --dirichlet all=x+y*y --output t.vtkhdf {TINY_PIECES}", ranks=3
     )
@@ -41,6 +41,7 @@ def test_vtk_reads_the_cells_and_temperatures(given):
         vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray(name)) for name in ("Area", "Volume")
     ]
     assert np.abs(measures).sum() == pytest.approx(1)
+    assert "prism" not in kinds or np.min(measures) >= 0  # The other solids are given both ways.
 
 
 def test_vtk_reads_the_time_steps():

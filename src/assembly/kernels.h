@@ -24,13 +24,14 @@ HOST_DEVICE double field_at(field given, int64_t item, int point)
 /* The weak form: diffusion grad u . grad v + mass u v = load v. */
 typedef struct weak_form {
     field diffusion, mass, load;
+    field lumped; /* Not 0 for the cells whose mass matrix is made diagonal, by its rows' sums. */
 } weak_form;
 
 typedef struct element_work {
     element_kind kind;
     int list_index; /* Among the lists that the pattern was built from. */
     cell_list cells;
-    const reference_element *reference;
+    const reference_element *references; /* [2] the element, and as it is split when lumped. */
     const vector3 *points;
     weak_form form;
 } element_work;
@@ -63,9 +64,10 @@ GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
 GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work, int64_t cell,
                              int first_row, int rows, double *matrix, double *load)
 {
-    const reference_element *reference = work->reference;
     const weak_form *form = &work->form;
     bool affine = nodes == dimension + 1;
+    bool lumped = field_at(form->lumped, cell, 0) != 0;
+    const reference_element *reference = &work->references[lumped];
     vector3 corners[MOST_NODES];
     for (int j = 0; j < nodes; j++)
         corners[j] = work->points[work->cells.nodes[cell * nodes + j]];
@@ -86,7 +88,8 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
             for (int i = 0; i < rows; i++)
                 for (int j = 0; j < nodes; j++)
                     matrix[i * nodes + j] +=
-                        mass * (sample->values[first_row + i] * sample->values[j]);
+                        mass * (sample->values[first_row + i] *
+                                (lumped ? j == first_row + i : sample->values[j]));
         }
         for (int i = 0; form->load.factor != 0 && i < rows; i++)
             load[i] += weight * field_at(form->load, cell, point) * sample->values[first_row + i];

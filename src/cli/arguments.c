@@ -58,9 +58,15 @@ hlg_options *library_options(const session *run, unsigned groups)
 {
     hlg_options *options = hlg_options_create();
     require_memory(options != NULL);
-    for (const option_spec *spec = OPTIONS; spec->name; spec++)
+    for (const option_spec *spec = OPTIONS; spec->name; spec++) {
+        char base[64];
+        snprintf(base, sizeof base, "base-%s", spec->name);
+        size_t base_count =
+            (size_t)json_integer_value(json_object_get(run->base_counts, spec->name));
         for (size_t i = 0; (spec->group & groups) && setting_nth(run, spec->name, i); i++)
-            set_option(options, spec->name, setting_nth(run, spec->name, i));
+            set_option(options, i < base_count ? base : spec->name,
+                       setting_nth(run, spec->name, i));
+    }
     return options;
 }
 

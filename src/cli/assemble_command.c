@@ -51,7 +51,7 @@ const command ASSEMBLE_COMMAND = {
     .purpose = "Assemble the sparse matrix and right-hand side of a heat problem",
     .takes_input = true,
     .uses_device = true,
-    .groups = GROUP_PROBLEM | GROUP_OPERATOR | GROUP_RHS_OUTPUT | GROUP_SOLVING | GROUP_OUTPUT |
+    .groups = GROUPS_OF_PROBLEM | GROUP_OPERATOR | GROUP_RHS_OUTPUT | GROUP_SOLVING | GROUP_OUTPUT |
               GROUP_PARTITION | GROUPS_OF_ALL,
     .outputs = " .mtx .h5 .hdf5",
     .examples =

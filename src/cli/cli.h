@@ -28,6 +28,9 @@ typedef enum option_group {
     GROUP_PARTS = 1 << 15,
     GROUP_PLAN = 1 << 16,
     GROUP_CHECKPOINT = 1 << 17,
+    GROUP_RULES = 1 << 18, /* For hlg_heat_create(). The command line's add to a config file's. */
+    GROUP_MESH = 1 << 19,  /* For hlg_mesh_load(). */
+    GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
 } option_group;
 
@@ -63,7 +66,9 @@ extern const command *const COMMANDS[];
 
 struct session {
     const command *command;
-    json_t *settings; /* "input" and each given option: its name, and an array of its values. */
+    json_t *settings;    /* "input" and each given option: its name, and an array of its values. */
+    json_t *base_counts; /* For each option of GROUP_RULES, how many of its values are a config
+                            file's. */
     int rank, ranks;
     double started;
 
@@ -75,7 +80,7 @@ struct session {
     hlg_graph *graph;
     hlg_mesh *mesh;
     int64_t vertices; /* Of whatever was loaded; 0 before. */
-    json_t *result, *verified;
+    json_t *result, *verified, *warnings;
     json_t *resolved;  /* Options whose values were left to the program. */
     json_t *discounts; /* What --repeat added to each measure beyond one median solve. */
 

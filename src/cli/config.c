@@ -18,6 +18,7 @@ typedef struct config_file {
     const char *unread;
     int line;
     json_t *settings;
+    json_t *sections; /* For each side that has a condition, the section that gave it. */
 } config_file;
 
 /* Collective. Rank 0 reads for all, since a pipe or a node's own disk would give each another text.
@@ -146,11 +147,33 @@ static char *plain_value(const config_file *file, const char *value, bool may_ho
     return text;
 }
 
+/* Sections are only headings, but they look like load cases, whose conditions would add up. */
+static void check_section(const config_file *file, const option_spec *spec, const char *rule,
+                          const char *section)
+{
+    if (spec->group != GROUP_RULES || strncmp(spec->value, "SIDE", strlen("SIDE")) != 0)
+        return;
+    char side[256];
+    int length = (int)strcspn(rule, "=");
+    while (length > 0 && isblank((unsigned char)rule[length - 1]))
+        length--;
+    snprintf(side, sizeof side, "%.*s", length, rule);
+    for (char *at = side; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    const char *earlier = json_string_value(json_object_get(file->sections, side));
+    if (earlier && strcmp(earlier, section) != 0)
+        remark(file, HLG_EVENT_FATAL,
+               "the side '%.*s' has conditions in both [%s] and [%s], and all sections apply at "
+               "once; give each case a file "
+               "of its own, or put conditions that should add up in one section",
+               length, rule, earlier, section);
+    json_object_set_new_nocheck(file->sections, side, json_string_nocheck(section));
+}
+
 static int take_pair(void *user, const char *section, const char *name, const char *value)
 {
     config_file *file = user;
     const option_spec *spec = find_key(file->run->command, name, strlen(name));
-    (void)section;
     if (!spec) {
         remark(file, HLG_EVENT_FATAL, "'%.60s' is not a setting of 'halograph %s'", name,
                file->run->command->name);
@@ -159,6 +182,7 @@ static int take_pair(void *user, const char *section, const char *name, const ch
     if (!spec->repeats && json_object_get(file->settings, spec->name))
         remark(file, HLG_EVENT_WARNING, "%s is set again; the last value holds", spec->name);
     char *text = plain_value(file, value, spec->value && strcmp(spec->value, "FILE") == 0);
+    check_section(file, spec, text, section);
     if (spec->value || switch_value(text))
         add_setting(file->settings, spec->name, spec->value ? text : switch_value(text));
     else
@@ -167,11 +191,40 @@ static int take_pair(void *user, const char *section, const char *name, const ch
     return 1;
 }
 
+/* The file's rules go before the command line's, and the library replaces those that they repeat.
+ */
+static void merge_settings(session *run, json_t *from_file)
+{
+    for (const option_spec *spec = OPTIONS; spec->name; spec++) {
+        json_t *rules = spec->group == GROUP_RULES ? json_object_get(from_file, spec->name) : NULL;
+        if (!rules)
+            continue;
+        json_object_set_new(run->base_counts, spec->name,
+                            json_integer((json_int_t)json_array_size(rules)));
+        json_array_extend(rules, json_object_get(run->settings, spec->name));
+        json_object_del(run->settings, spec->name);
+    }
+    json_object_update_missing(run->settings, from_file);
+}
+
+/* Text that was pasted from a web page or a document has them, and they cannot be seen. */
+static void blank_no_break_spaces(char *text)
+{
+    char *kept = text;
+    for (const char *at = text; *at; at++) {
+        bool no_break = strncmp(at, "\xc2\xa0", 2) == 0;
+        at += no_break;
+        *kept++ = (char)(no_break ? ' ' : *at);
+    }
+    *kept = '\0';
+}
+
 void read_config(session *run, const char *path)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     char *text = share_text(run, path);
-    config_file file = {run, path, text, 0, json_object()};
+    blank_no_break_spaces(text);
+    config_file file = {run, path, text, 0, json_object(), json_object()};
     file.unread += strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 #ifdef HAVE_INI_SETTINGS
     ini_max_line = LONGEST_CONFIG_LINE;
@@ -182,7 +235,8 @@ void read_config(session *run, const char *path)
     if (bad_line != 0)
         complain(run, HLG_BAD_INPUT,
                  "%s:%d: expected 'KEY = VALUE', or a comment that starts with #", path, bad_line);
-    json_object_update_missing(run->settings, file.settings);
+    merge_settings(run, file.settings);
     json_decref(file.settings);
+    json_decref(file.sections);
     free(text);
 }

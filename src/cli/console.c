@@ -26,8 +26,23 @@ static void show_progress(session *run, const char *text)
     }
 }
 
+/* Tells whether it is new: --repeat would give each several times. */
+static bool record_warning(session *run, const char *text)
+{
+    json_t *warning = json_text(text);
+    bool known = false;
+    for (size_t i = 0; i < json_array_size(run->warnings); i++)
+        known |= json_equal(warning, json_array_get(run->warnings, i));
+    if (!known)
+        json_array_append(run->warnings, warning);
+    json_decref(warning);
+    return !known;
+}
+
 void tell_user(void *run, hlg_event event, const char *text)
 {
+    if (event == HLG_EVENT_WARNING && !record_warning(run, text))
+        return;
     if ((event == HLG_EVENT_PROGRESS || event == HLG_EVENT_NOTE) && switched_on(run, "quiet"))
         return;
     if (event == HLG_EVENT_PROGRESS) {

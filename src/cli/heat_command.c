@@ -51,7 +51,7 @@ const command HEAT_COMMAND = {
     .purpose = "Steady or transient heat conduction on a mesh or a grid",
     .takes_input = true,
     .uses_device = true,
-    .groups = GROUP_PROBLEM | GROUP_HEAT | GROUP_ITERATION | GROUP_SOLVING | GROUP_OUTPUT |
+    .groups = GROUPS_OF_PROBLEM | GROUP_HEAT | GROUP_ITERATION | GROUP_SOLVING | GROUP_OUTPUT |
               GROUP_PARTITION | GROUPS_OF_ALL,
     .outputs = " .vtkhdf .png .csv .h5 .hdf5",
     .examples = "  halograph heat grid:200x100 --dirichlet xmin=100 --convection ymax=0.1,20 "

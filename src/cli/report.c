@@ -122,6 +122,7 @@ json_t *build_report(session *run, hlg_status status, const char *message)
                                           : "error");
     if (status != HLG_OK && status != HLG_STOPPED)
         json_object_set_new(report, "message", json_text(message));
+    json_object_set(report, "warnings", run->warnings);
     json_object_update_new(
         report, json_pack("{s:o, s:O?, s:O?, s:i, s:O?}", "options", describe_options(run),
                           "backend", json_object_get(run->resolved, "backend"), "transport",

@@ -120,12 +120,16 @@ hlg_status run_in_parallel(session *run)
     MPI_Comm_size(MPI_COMM_WORLD, &run->ranks);
     run->started = MPI_Wtime();
     run->result = json_object();
+    run->warnings = json_array();
+    run->base_counts = json_object();
     run->resolved = json_object();
     run->discounts = json_object();
 
     hlg_status status = print_outcome(run, run_command(run));
 
     json_decref(run->result);
+    json_decref(run->warnings);
+    json_decref(run->base_counts);
     json_decref(run->resolved);
     json_decref(run->discounts);
     hlg_graph_destroy(run->graph);

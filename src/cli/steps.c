@@ -38,8 +38,11 @@ hlg_status load_graph_with(session *run, hlg_options *options)
 
 hlg_status load_mesh(session *run)
 {
-    hlg_options *options = library_options(run, GROUP_GRAPH | GROUP_PARTITION | GROUP_PARTS);
+    hlg_options *options =
+        library_options(run, GROUP_MESH | GROUP_GRAPH | GROUP_PARTITION | GROUP_PARTS);
     describe_purpose(run, options);
+    if (run->command == &INFO_COMMAND)
+        set_option(options, "shell", "true");
     hlg_status status = hlg_mesh_load(run->context, setting(run, "input"), options, &run->mesh);
     hlg_options_destroy(options);
     TRY(status);
@@ -51,8 +54,9 @@ hlg_status load_mesh(session *run)
 hlg_status renew_heat(session *run, hlg_heat **heat)
 {
     hlg_heat_destroy(*heat);
-    hlg_options *options = library_options(run, GROUP_PROBLEM | GROUP_HEAT | GROUP_OPERATOR |
-                                                    GROUP_ITERATION | GROUP_CHECKPOINT);
+    hlg_options *options =
+        library_options(run, GROUP_RULES | GROUP_PROBLEM | GROUP_HEAT | GROUP_OPERATOR |
+                                 GROUP_ITERATION | GROUP_CHECKPOINT);
     hlg_status status = hlg_heat_create(run->mesh, options, heat);
     hlg_options_destroy(options);
     return status;
@@ -77,10 +81,12 @@ void report_solution(session *run, const hlg_solution *solution)
         [HLG_SOLUTION_RELATIVE_RESIDUAL] = "relative_residual",
         [HLG_SOLUTION_MINIMUM] = "minimum",
         [HLG_SOLUTION_MAXIMUM] = "maximum",
+        [HLG_SOLUTION_ERROR_ESTIMATE] = "error_estimate",
     };
     for (size_t fact = 0; solution && fact < sizeof KEYS / sizeof *KEYS; fact++)
-        json_object_set_new(run->result, KEYS[fact],
-                            json_number(hlg_solution_get(solution, (hlg_solution_fact)fact)));
+        if (KEYS[fact])
+            json_object_set_new(run->result, KEYS[fact],
+                                json_number(hlg_solution_get(solution, (hlg_solution_fact)fact)));
     if (solution)
         json_object_set_new(
             run->resolved, "preconditioner",

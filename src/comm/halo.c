@@ -2,6 +2,7 @@
 
 #include "comm/collective.h"
 #include "core/device.h"
+#include "core/sort.h"
 
 hlg_status halo_build(pool *owner, const int64_t *starts, const global_index *ghosts, int64_t count,
                       halo *result)
@@ -77,6 +78,21 @@ hlg_status halo_update_host(hlg_context *context, const halo *plan, int64_t *wor
     }
     pool_close(&scratch);
     return context->status;
+}
+
+hlg_status halo_combine_host(hlg_context *context, const halo *plan, record_handler combine,
+                             int64_t *words)
+{
+    router mail;
+    TRY(router_open(context, &mail, sizeof(keyed), combine, words));
+    for (int64_t ghost = 0; ghost < plan->ghosts; ghost++) {
+        keyed record = {plan->ghost_origin[ghost], words[plan->owned + ghost]};
+        if (record.value != 0)
+            *(keyed *)router_post(&mail, range_holding(plan->ghost_starts, context->ranks, ghost)) =
+                record;
+    }
+    TRY(router_close(&mail));
+    return halo_update_host(context, plan, words);
 }
 
 halo_link halo_link_open(pool *owner, const halo *plan)

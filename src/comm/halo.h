@@ -3,7 +3,7 @@
 #ifndef HLG_COMM_HALO_H
 #define HLG_COMM_HALO_H
 
-#include "comm/transport.h"
+#include "comm/router.h"
 
 typedef struct halo {
     int64_t owned, ghosts;
@@ -25,6 +25,11 @@ local_index halo_local_index(const halo *plan, const hlg_context *context, const
 
 /* Collective. Copies each owner's word of the host array into its ghosts. */
 hlg_status halo_update_host(hlg_context *context, const halo *plan, int64_t *words);
+
+/* Collective. The same, once `combine` has been given the owners' words and a (place, value) record
+ * for each ghost that is not 0. */
+hlg_status halo_combine_host(hlg_context *context, const halo *plan, record_handler combine,
+                             int64_t *words);
 
 /* What a halo needs to move device arrays of words through the transport. */
 typedef struct halo_link {

@@ -6,24 +6,6 @@
 #include "comm/collective.h"
 #include "comm/router.h"
 #include "core/device.h"
-#include "core/sort.h"
-
-/* Collective. A vertex on several sides takes the last rule, whichever rank holds that side. */
-static hlg_status settle_fixed_vertices(hlg_heat *heat)
-{
-    const halo *ghosts = &heat->mesh->ghosts;
-    router mail;
-    TRY(router_open(heat->context, &mail, sizeof(keyed), raise_words, heat->fixing));
-    for (int64_t ghost = 0; ghost < ghosts->ghosts; ghost++) {
-        int64_t last_rule = heat->fixing[ghosts->owned + ghost];
-        if (last_rule == 0)
-            continue;
-        int owner = range_holding(ghosts->ghost_starts, heat->context->ranks, ghost);
-        *(keyed *)router_post(&mail, owner) = (keyed){ghosts->ghost_origin[ghost], last_rule};
-    }
-    TRY(router_close(&mail));
-    return halo_update_host(heat->context, ghosts, heat->fixing);
-}
 
 static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
 {
@@ -38,7 +20,10 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     }
     TRY(agree(context));
     TRY(heat->method->open(heat));
-    return heat->fixing ? settle_fixed_vertices(heat) : HLG_OK;
+    /* A vertex on several sides takes the last rule, whichever rank holds that side. */
+    if (heat->fixing)
+        TRY(halo_combine_host(context, &heat->mesh->ghosts, raise_words, heat->fixing));
+    return check_conditions(heat);
 }
 
 hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options, hlg_heat **result)
@@ -54,7 +39,6 @@ hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options, hlg
         .kernels = context->device->is_host ? cpu_assembly_kernels() : cuda_assembly_kernels(),
         .method = mesh->is_stencil ? &STENCIL_DISCRETIZATION : &ELEMENT_DISCRETIZATION,
         .memory = pool_open(context),
-        .time = NAN,
     };
     phase outer = enter_phase(context, PHASE_PREPARE);
     if (prepare(heat, options) != HLG_OK) {
@@ -71,7 +55,6 @@ void hlg_heat_destroy(hlg_heat *heat)
         return;
     hlg_matrix_destroy(heat->free_part);
     hlg_matrix_destroy(heat->matrix);
-    release_formulas(heat->problem.formulas);
     pool_close(&heat->memory);
     free(heat);
 }
@@ -102,28 +85,50 @@ hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, doub
     return agree(heat->context);
 }
 
-void eliminate_fixed(hlg_heat *heat, const double *values, double share)
+void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums)
 {
     hlg_matrix *matrix = heat->matrix;
     matrix->filled = matrix->has_rhs = matrix->known_symmetric = true;
-    matrix->solved = false;
+    matrix->solved = matrix->has_fixed_rows = false;
+    matrix->row_sums = sums ? heat->row_sums : NULL;
     if (heat->fixing)
         matrix_run_pass(matrix, PASS_ELIMINATE,
                         (pass_arguments){.count = matrix->pattern.rows,
                                          .a = values,
                                          .b = heat->device_fixed,
-                                         .alpha = share,
+                                         .scales = sums,
+                                         .alpha = sums ? 0 : 1,
+                                         .beta = heat->reference,
                                          .out = matrix->values,
-                                         .rhs = matrix->rhs});
+                                         .rhs = matrix->rhs,
+                                         .change = sums ? heat->row_sums : NULL});
+}
+
+void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share)
+{
+    if (heat->fixing)
+        matrix_run_pass(heat->matrix, PASS_IMPOSE,
+                        (pass_arguments){.count = heat->matrix->pattern.rows,
+                                         .a = given,
+                                         .b = heat->device_fixed,
+                                         .alpha = share,
+                                         .beta = heat->reference,
+                                         .out = out});
+    else if (out != given)
+        matrix_combine(heat->matrix, out, 1, given, 0, given);
 }
 
 static hlg_status fill_operator(hlg_heat *heat, double time)
 {
     hlg_matrix *matrix = heat->matrix;
     bool mass = heat->problem.mass_operator;
-    TRY(sample_fields(heat, time));
-    TRY(fill_terms(heat, (term_weights){!mass, mass, 1}, matrix->values, matrix->rhs));
-    eliminate_fixed(heat, matrix->values, 1);
+    heat->reference = 0;
+    TRY(sample_fields(heat, instant(time)));
+    if (heat->method->lump_mass)
+        TRY(heat->method->lump_mass(heat,
+                                    mass && heat->problem.mass == MASS_LUMPED ? 0 : INFINITY));
+    TRY(fill_terms(heat, (term_weights){!mass, !mass, mass, 1}, matrix->values, matrix->rhs));
+    eliminate_fixed(heat, matrix->values, NULL);
     heat->context->device->wait(heat->context);
     return agree(heat->context);
 }

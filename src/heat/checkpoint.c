@@ -44,6 +44,7 @@ hlg_status open_heat_checkpoint(heat_run *run)
     hlg_mesh_local_ids(heat->mesh, ids);
     *point = (checkpoint){.choices = problem->saving,
                           .solver = CHECKPOINT_HEAT,
+                          .settings = problem->settings_fingerprint,
                           .input = fingerprint_mesh(heat->mesh, ids)};
     for (int64_t i = 0; i < heat->output_paths.count; i++)
         point->has_journal |= has_extension(((char **)heat->output_paths.items)[i], ".vtkhdf");
@@ -59,21 +60,25 @@ hlg_status resume_heat(heat_run *run)
     hlg_solution *solution = &run->heat->solution;
     const id_order *order = &run->by_id;
     double *temperatures[] = {run->now, run->before};
-    for (size_t i = 0; i < COUNT_OF(temperatures); i++) {
+    for (size_t i = COUNT_OF(temperatures); i-- > 0;) {
         const int64_t *slab = checkpoint_read(&run->point, TEMPERATURES[i], H5T_NATIVE_DOUBLE,
                                               order->first, order->count, &run->memory);
         TRY(words_from_slab(order, slab, solution->values));
+        for (int64_t row = 0; row < order->owned; row++)
+            solution->values[row] -= run->heat->reference;
         context->device->upload(context, temperatures[i], solution->values,
                                 (size_t)order->owned * sizeof(double));
         context->device->wait(context);
         pool_drop(&run->memory, slab);
     }
+    bool has_error = checkpoint_length(&run->point, PROGRESS) > 3; /* The first format has none. */
     const int64_t *progress =
-        checkpoint_read(&run->point, PROGRESS, H5T_NATIVE_DOUBLE, 0, 3, &run->memory);
+        checkpoint_read(&run->point, PROGRESS, H5T_NATIVE_DOUBLE, 0, 3 + has_error, &run->memory);
     if (progress) {
         solution->steps = (int64_t)double_of(progress[0]);
         solution->iterations = (int64_t)double_of(progress[1]);
         solution->relative_residual = double_of(progress[2]);
+        solution->error = has_error ? double_of(progress[3]) : 0;
     }
     return checkpoint_resumed(&run->point);
 }
@@ -84,14 +89,16 @@ hlg_status save_heat_checkpoint(heat_run *run)
     const id_order *order = &run->by_id;
     pool scratch = pool_open(run->heat->context);
     const double progress[] = {(double)solution->steps, (double)solution->iterations,
-                               solution->relative_residual};
-    saved_slab slabs[3] = {
-        [2] = {PROGRESS, H5T_NATIVE_DOUBLE, progress, scratch.context->rank == 0 ? 3 : 0}};
+                               solution->relative_residual, solution->error};
+    saved_slab slabs[3] = {[2] = {PROGRESS, H5T_NATIVE_DOUBLE, progress,
+                                  scratch.context->rank == 0 ? COUNT_OF(progress) : 0}};
     for (int i = 0; i < 2; i++) {
         const double *values =
             pool_to_host(&scratch, i == 0 ? run->now : run->before, order->owned, sizeof *values);
-        slabs[i] = (saved_slab){TEMPERATURES[i], H5T_NATIVE_DOUBLE,
-                                words_to_slab(order, values, &scratch), order->count};
+        int64_t *slab = words_to_slab(order, values, &scratch);
+        for (int64_t at = 0; slab && at < order->count; at++)
+            slab[at] = bits_of(double_of(slab[at]) + run->heat->reference);
+        slabs[i] = (saved_slab){TEMPERATURES[i], H5T_NATIVE_DOUBLE, slab, order->count};
     }
     hlg_status status = checkpoint_save(&run->point, slabs, COUNT_OF(slabs));
     pool_close(&scratch);

@@ -5,13 +5,20 @@
 #include "comm/collective.h"
 #include "core/device.h"
 
+/* A step shorter than this times c h^2 / k, for a cell of diameter h, makes the mass matrix couple
+ * neighbours more strongly than conduction does. Heating one then cools the other. On a line of
+ * linear elements under BDF2 that is exact; second-order elements count as half as large. */
+static const double SHORTEST_CONSISTENT_STEP = 0.25;
+
 typedef struct element_part {
     const hlg_mesh *mesh;
     element_kind kind;
     bool is_boundary;
-    cell_list cells; /* On the host. */
-    reference_element reference;
+    cell_list cells;                 /* On the host. */
+    reference_element references[2]; /* As in element_work. */
     sampled_field diffusion, mass, load;
+    double *lumped; /* Host: [cells] 1 or 0, once some are lumped and some are not. */
+    double *device_lumped;
     element_work work;
 } element_part;
 
@@ -25,7 +32,7 @@ static vector3 quadrature_place(const void *where, int64_t cell, int point)
     const element_part *part = where;
     vector3 corners[MOST_NODES] = {{0}};
     gather_corners(part->mesh, &part->cells, cell, corners);
-    return position_at_sample(part->cells.width, corners, &part->reference.at[point]);
+    return position_at_sample(part->cells.width, corners, &part->references[0].at[point]);
 }
 
 static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells)
@@ -39,7 +46,8 @@ static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells
     part->kind = kind;
     part->is_boundary = ELEMENT_TYPES[kind].dimension < heat->mesh->dimension;
     part->cells = cells;
-    make_reference_element(kind, &part->reference);
+    make_reference_element(kind, &part->references[0]);
+    make_split_element(kind, &part->references[1]);
     return *slot = part;
 }
 
@@ -49,7 +57,34 @@ static void open_part_field(hlg_heat *heat, element_part *part, sampled_field *s
     *sampled = how;
     sampled->place = quadrature_place;
     sampled->where = part;
-    open_field(heat, sampled, part->cells.count, part->reference.points);
+    open_field(heat, sampled, part->cells.count, part->references[0].points);
+}
+
+/* A conductivity or a capacity of 1 beside a real one is an oversight. */
+static void check_covered(const hlg_heat *heat, const mesh_block *block, const sampled_field *how)
+{
+    if (!how->choices || !how->rules[0].is_default || how->rules[0].kind == RULE_SOURCE)
+        return;
+    const char *option = RULE_NAMES[how->rules[0].kind];
+    for (int64_t cell = 0; cell < block->cells.count && !failed(heat->context); cell++) {
+        if (how->choices[cell] != 0)
+            continue;
+        const mesh_group *region =
+            block->tags ? mesh_group_of(heat->mesh, heat->mesh->dimension, block->tags[cell])
+                        : NULL;
+        vector3 at = heat->mesh->points[block->cells.nodes[cell * block->cells.width]];
+        if (region)
+            fail(heat->context, HLG_BAD_INPUT,
+                 "the region '%s' has no %s, though others have; give --%s '%s=VALUE', or --%s "
+                 "VALUE "
+                 "for all the rest",
+                 region->name, option, option, region->name, option);
+        else
+            fail(heat->context, HLG_BAD_INPUT,
+                 "the cell at (%g, %g, %g) is in no region, and so has no %s; give --%s VALUE for "
+                 "all such cells",
+                 at.x, at.y, at.z, option, option);
+    }
 }
 
 /* Each cell takes the last rule for a region that it is in, or else the first. */
@@ -65,6 +100,7 @@ static sampled_field material_of(hlg_heat *heat, const mesh_block *block, rule_k
                 choices[i < block->cells.count ? i : block->originals[i - block->cells.count]] =
                     (uint16_t)r;
     how.choices = choices;
+    check_covered(heat, block, &how);
     return how;
 }
 
@@ -116,8 +152,18 @@ static hlg_status find_all_side(hlg_heat *heat)
     for (int kind = MATERIAL_RULES; kind < RULE_KINDS; kind++)
         for (int64_t r = 0; r < heat->problem.rules[kind].count; r++)
             wanted |= !rules_of(&heat->problem, (rule_kind)kind)[r].group;
-    if (wanted && !mesh->is_grid)
-        return find_outer_faces(mesh, &heat->memory, all->outer);
+    if (wanted && !mesh->is_grid) {
+        TRY(find_outer_faces(mesh, &heat->memory, all->outer));
+        int64_t nodes = 0;
+        for (int kind = 0; kind < ELEMENT_KINDS; kind++)
+            nodes += all->outer[kind].count;
+        return max_over_ranks(heat->context, nodes) > 0
+                   ? HLG_OK
+                   : fail(heat->context, HLG_BAD_INPUT,
+                          "the side 'all' touches no cell, because the mesh is a closed surface; "
+                          "if it is meant as "
+                          "a solid, add a Physical Volume in Gmsh and mesh it in 3D");
+    }
     /* A grid lists no facets but its outer ones. */
     for (int kind = 0; wanted && kind < ELEMENT_KINDS; kind++) {
         const cell_list *cells = &mesh->blocks[kind].cells;
@@ -170,7 +216,8 @@ static hlg_status build_pattern(hlg_heat *heat)
             memory, local_index, part->cells.count * part->cells.width * part->cells.width);
         part->work = (element_work){
             .kind = part->kind, .list_index = count, .cells = lists[count], .points = points};
-        part->work.reference = pool_to_device(memory, &part->reference, 1, sizeof part->reference);
+        part->work.references =
+            pool_to_device(memory, part->references, 2, sizeof *part->references);
     }
     /* All facets count, with a condition or not, because other ranks have been told of them. */
     for (int kind = 0; lists && kind < ELEMENT_KINDS; kind++)
@@ -190,14 +237,106 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
     context->device->fill(context, rhs, matrix->pattern.all_rows, 0);
     for (int64_t i = 0; i < all->parts.count; i++) {
         element_part *part = ((element_part **)all->parts.items)[i];
-        part->work.form = (weak_form){
-            weighted(&part->diffusion, weights.stiffness),
-            weighted(&part->mass, part->is_boundary ? weights.stiffness : weights.mass),
-            weighted(&part->load, weights.load),
-        };
-        heat->kernels->add_elements(context, &part->work, &matrix->pattern, &matrix->touching,
-                                    values, rhs);
+        weak_form *form = &part->work.form;
+        form->diffusion = weighted(&part->diffusion, weights.conduction);
+        form->mass = weighted(&part->mass, part->is_boundary ? weights.convection : weights.mass);
+        form->load = weighted(&part->load, weights.load);
+        if (form->diffusion.factor != 0 || form->mass.factor != 0 || form->load.factor != 0)
+            heat->kernels->add_elements(context, &part->work, &matrix->pattern, &matrix->touching,
+                                        values, rhs);
     }
 }
 
-const discretization ELEMENT_DISCRETIZATION = {open_parts, build_pattern, fill};
+static double host_value(const sampled_field *sampled, int64_t cell, int point)
+{
+    field on_host = sampled->on_device;
+    on_host.values = sampled->host;
+    return field_at(on_host, cell, point);
+}
+
+static bool is_step_too_short(const element_part *part, int64_t cell, double step_length)
+{
+    const element_type *type = &ELEMENT_TYPES[part->kind];
+    vector3 corners[MOST_NODES] = {{0}};
+    gather_corners(part->mesh, &part->cells, cell, corners);
+    double squared_diameter = 0;
+    for (int i = 1; i < type->corners; i++)
+        for (int j = 0; j < i; j++) {
+            vector3 edge = plus_scaled(corners[i], corners[j], -1);
+            squared_diameter = GREATER(squared_diameter, dot(edge, edge));
+        }
+    double shortest =
+        SHORTEST_CONSISTENT_STEP * squared_diameter / (type->nodes > type->corners ? 4 : 1);
+    bool varies = part->diffusion.place || part->mass.place;
+    for (int point = 0; point < (varies ? part->references[0].points : 1); point++)
+        if (host_value(&part->diffusion, cell, point) * step_length <
+            host_value(&part->mass, cell, point) * shortest)
+            return true;
+    return false;
+}
+
+/* Tells whether the step is too short for any cell. */
+static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
+{
+    hlg_context *context = heat->context;
+    int64_t count = part->cells.count;
+    bool first = is_step_too_short(part, 0, step_length);
+    int64_t alike = step_length > 0 && step_length < INFINITY ? 1 : count;
+    while (alike < count && is_step_too_short(part, alike, step_length) == first)
+        alike++;
+    part->work.form.lumped = (field){.factor = first};
+    if (alike == count || ELEMENT_TYPES[part->kind].nodes > ELEMENT_TYPES[part->kind].corners)
+        return first || alike < count;
+
+    if (!part->device_lumped) {
+        part->lumped = TAKE(&heat->memory, double, count);
+        part->device_lumped =
+            context->device->is_host ? part->lumped : TAKE_DEVICE(&heat->memory, double, count);
+    }
+    for (int64_t cell = 0; part->device_lumped && cell < count; cell++)
+        part->lumped[cell] = cell < alike ? first : is_step_too_short(part, cell, step_length);
+    context->device->upload(context, part->device_lumped, part->lumped,
+                            (size_t)count * sizeof(double));
+    part->work.form.lumped = (field){1, part->device_lumped, 1};
+    return true;
+}
+
+/* Convection couples neighbours as the mass does, so facets are lumped if any cell is. Second-order
+ * cells are split all or none, since a split face does not fit a whole one. */
+static hlg_status lump_mass(hlg_heat *heat, double step_length)
+{
+    const element_parts *all = heat->parts;
+    element_part **parts = all->parts.items;
+    enum { FIRST_ORDER, SECOND_ORDER };
+    int64_t none_short[] = {true, true};
+    for (int64_t i = 0; i < all->parts.count; i++) {
+        const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
+        if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length))
+            none_short[type->nodes > type->corners] = false;
+    }
+    TRY(agree_on_minima(heat->context, none_short, COUNT_OF(none_short)));
+    heat->could_split = !none_short[SECOND_ORDER] && step_length > 0;
+    for (int64_t i = 0; i < all->parts.count; i++) {
+        const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
+        if (type->nodes > type->corners)
+            parts[i]->work.form.lumped = (field){.factor = step_length == 0};
+        else if (parts[i]->is_boundary)
+            parts[i]->work.form.lumped = (field){.factor = !none_short[FIRST_ORDER]};
+    }
+    return HLG_OK;
+}
+
+static void mark_convecting(const hlg_heat *heat, int64_t *marks)
+{
+    const element_parts *all = heat->parts;
+    for (int64_t i = 0; i < all->parts.count; i++) {
+        const element_part *part = ((element_part **)all->parts.items)[i];
+        for (int64_t cell = 0; part->is_boundary && cell < part->cells.count; cell++)
+            for (int point = 0; point < part->references[0].points; point++)
+                marks[part->cells.nodes[cell * part->cells.width]] |=
+                    host_value(&part->mass, cell, point) != 0;
+    }
+}
+
+const discretization ELEMENT_DISCRETIZATION = {open_parts, build_pattern, fill, lump_mass,
+                                               mark_convecting};

@@ -1,5 +1,10 @@
 /* Coefficients and fixed values. Formulas are evaluated on the host, and their values sent to the
- * device; a constant is only a kernel's argument. */
+ * device; a constant is only a kernel's argument.
+ *
+ * A time step takes a source or a flux by its integral, so the heat that goes in is exact however
+ * the load switches. BDF2 differences that integral as it does the temperature: 3/2 of the mean
+ * over this step, less 1/2 of that over the last. Everything else is taken at the end of the step,
+ * or by its mean where it changes abruptly. */
 #include "heat/heat.h"
 
 #include "comm/collective.h"
@@ -7,24 +12,83 @@
 
 enum { ITEMS_PER_REPORT = 1 << 16 };
 
-static double value_of(hlg_context *context, const sampled_field *sampled, const rule *applied,
-                       vector3 place, double time)
+static void add_place(place_batch *places, vector3 place)
 {
-    double value = evaluate(context, applied->value, place, time);
-    return sampled->times_ambient && applied->ambient
-               ? value * evaluate(context, applied->ambient, place, time)
-               : value;
+    places->axes[0][places->count] = place.x;
+    places->axes[1][places->count] = place.y;
+    places->axes[2][places->count++] = place.z;
 }
 
-static double sample(hlg_context *context, const sampled_field *sampled, int64_t item,
-                     vector3 place, double time)
+static void include_temperature(forcing *drive, double temperature)
 {
-    if (sampled->choices)
-        return value_of(context, sampled, &sampled->rules[sampled->choices[item]], place, time);
-    double sum = 0;
-    for (int64_t r = 0; r < sampled->rule_count; r++)
-        sum += value_of(context, sampled, &sampled->rules[r], place, time);
-    return sum;
+    drive->low = LESSER(drive->low, temperature);
+    drive->high = GREATER(drive->high, temperature);
+}
+
+static void sample_load(time_level level, const formula *load, const place_batch *places,
+                        double *values, forcing *drive)
+{
+    formula_mean(load, places, level.step, values);
+    for (int i = 0; i < places->count; i++) {
+        drive->heats |= values[i] > 0;
+        drive->cools |= values[i] < 0;
+    }
+    if (!level.second_order || !load->uses_time)
+        return;
+    double earlier[FORMULA_BATCH];
+    time_span last = {fmax(2 * level.step.begin - level.step.end, 0), level.step.begin};
+    formula_mean(load, places, last, earlier);
+    for (int i = 0; i < places->count; i++)
+        values[i] += (values[i] - earlier[i]) / 2;
+}
+
+/* Multiplies the transfer coefficients by the ambient temperatures. Where the two switch together,
+ * those are weighted by the coefficient. */
+static void times_ambient(const hlg_heat *heat, const rule *applied, const place_batch *places,
+                          double *values, forcing *drive)
+{
+    double ambient[FORMULA_BATCH];
+    formula_for_step(applied->ambient, places, heat->level.step, ambient);
+    if (applied->product && heat->level.is_abrupt) {
+        double product[FORMULA_BATCH];
+        double weight[FORMULA_BATCH];
+        formula_mean(applied->product, places, heat->level.step, product);
+        formula_mean(applied->value, places, heat->level.step, weight);
+        for (int i = 0; i < places->count; i++)
+            ambient[i] = weight[i] > 0 ? product[i] / weight[i] : ambient[i];
+    }
+    for (int i = 0; i < places->count; i++) {
+        if (values[i] != 0)
+            include_temperature(drive, ambient[i]);
+        values[i] *= ambient[i] - heat->reference;
+    }
+}
+
+static void sample_rule(const hlg_heat *heat, sampled_field *sampled, const rule *applied,
+                        const place_batch *places, double *values)
+{
+    if (applied->kind == RULE_SOURCE || applied->kind == RULE_FLUX)
+        sample_load(heat->level, applied->value, places, values, &sampled->drive);
+    else
+        formula_for_step(applied->value, places, heat->level.step, values);
+    if (sampled->times_ambient && applied->ambient)
+        times_ambient(heat, applied, places, values, &sampled->drive);
+}
+
+static void sample_item(const hlg_heat *heat, sampled_field *sampled, int64_t item,
+                        const place_batch *places, double *values)
+{
+    if (sampled->choices) {
+        sample_rule(heat, sampled, &sampled->rules[sampled->choices[item]], places, values);
+        return;
+    }
+    memset(values, 0, (size_t)places->count * sizeof *values);
+    for (int64_t r = 0; r < sampled->rule_count; r++) {
+        double term[FORMULA_BATCH];
+        sample_rule(heat, sampled, &sampled->rules[r], places, term);
+        for (int i = 0; i < places->count; i++)
+            values[i] += term[i];
+    }
 }
 
 void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int points)
@@ -53,58 +117,136 @@ void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int point
         *slot = sampled;
 }
 
-static void sample_field(hlg_context *context, sampled_field *sampled, double time)
+/* Each rule is evaluated once, for the first item that has chosen it. */
+static void sample_by_choice(const hlg_heat *heat, sampled_field *sampled)
 {
-    vector3 origin = {0, 0, 0};
-    if (!sampled->host) {
-        sampled->on_device.factor = sample(context, sampled, 0, origin, time);
-        return;
+    pool scratch = pool_open(heat->context);
+    const double **known = TAKE_ZEROED(&scratch, const double *, sampled->rule_count);
+    for (int64_t item = 0; known && item < sampled->items; item++) {
+        const double **first = &known[sampled->choices[item]];
+        if (*first)
+            sampled->host[item] = **first;
+        else
+            sample_item(heat, sampled, item, &(place_batch){.count = 1}, &sampled->host[item]);
+        *first = &sampled->host[item];
     }
+    pool_close(&scratch);
+}
+
+/* A batch has the points of consecutive items that have chosen the same rule. */
+static void sample_by_place(const hlg_heat *heat, sampled_field *sampled)
+{
     int points = (int)sampled->on_device.per_item;
-    for (int64_t item = 0; item < sampled->items && !failed(context); item++) {
+    place_batch places = {0};
+    for (int64_t item = 0, first = 0; item < sampled->items && !failed(heat->context); item++) {
         if (item % ITEMS_PER_REPORT == ITEMS_PER_REPORT - 1)
-            show_progress(context, "evaluating formulas: %.0f%%",
+            show_progress(heat->context, "evaluating formulas: %.0f%%",
                           100.0 * (double)item / (double)sampled->items);
         for (int point = 0; point < points; point++)
-            sampled->host[item * points + point] =
-                sample(context, sampled, item,
-                       sampled->place ? sampled->place(sampled->where, item, point) : origin, time);
+            add_place(&places, sampled->place(sampled->where, item, point));
+        if (item + 1 < sampled->items && places.count + points <= FORMULA_BATCH &&
+            (!sampled->choices || sampled->choices[item + 1] == sampled->choices[item]))
+            continue;
+        sample_item(heat, sampled, item, &places, sampled->host + first * points);
+        places.count = 0;
+        first = item + 1;
     }
-    context->device->upload(context, (double *)sampled->on_device.values, sampled->host,
-                            (size_t)(sampled->items * points) * sizeof(double));
 }
 
-static void sample_fixed_values(hlg_heat *heat, double time)
+static void sample_field(const hlg_heat *heat, sampled_field *sampled)
 {
-    hlg_context *context = heat->context;
-    const rule *rules = rules_of(&heat->problem, RULE_DIRICHLET);
-    int64_t columns = mesh_columns(heat->mesh);
-    bool changes = isnan(heat->time);
-    for (int64_t r = 0; r < heat->problem.rules[RULE_DIRICHLET].count; r++)
-        changes |= rules[r].value->uses_time;
-    if (!heat->fixing || !changes)
+    sampled->drive = NO_FORCING;
+    if (!sampled->host) {
+        sample_item(heat, sampled, 0, &(place_batch){.count = 1}, &sampled->on_device.factor);
         return;
-    for (local_index vertex = 0; vertex < columns && !failed(context); vertex++)
-        heat->fixed[vertex] = heat->fixing[vertex] == 0
-                                  ? NAN
-                                  : evaluate(context, rules[heat->fixing[vertex] - 1].value,
-                                             mesh_point(heat->mesh, vertex), time);
-    context->device->upload(context, heat->device_fixed, heat->fixed,
-                            (size_t)columns * sizeof(double));
+    }
+    (sampled->place ? sample_by_place : sample_by_choice)(heat, sampled);
+    heat->context->device->upload(heat->context, (double *)sampled->on_device.values, sampled->host,
+                                  (size_t)(sampled->items * sampled->on_device.per_item) *
+                                      sizeof(double));
 }
 
-hlg_status sample_fields(hlg_heat *heat, double time)
+void sample_fixed_values(hlg_heat *heat, time_span step)
+{
+    const rule *rules = rules_of(&heat->problem, RULE_DIRICHLET);
+    int64_t columns = heat->fixing ? mesh_columns(heat->mesh) : 0;
+    heat->fixed_drive = NO_FORCING;
+    for (local_index vertex = 0; vertex < columns;) {
+        place_batch places = {0};
+        local_index vertices[FORMULA_BATCH];
+        int64_t chosen = 0;
+        for (; vertex < columns && places.count < FORMULA_BATCH; vertex++) {
+            heat->fixed[vertex] = NAN;
+            if (heat->fixing[vertex] == 0)
+                continue;
+            if (chosen != 0 && heat->fixing[vertex] != chosen)
+                break;
+            chosen = heat->fixing[vertex];
+            vertices[places.count] = vertex;
+            add_place(&places, mesh_point(heat->mesh, vertex));
+        }
+        double values[FORMULA_BATCH];
+        if (chosen != 0)
+            formula_for_step(rules[chosen - 1].value, &places, step, values);
+        for (int i = 0; i < places.count; i++)
+            include_temperature(&heat->fixed_drive, heat->fixed[vertices[i]] = values[i]);
+    }
+}
+
+void sample_initial(const hlg_heat *heat, double *values)
+{
+    int64_t owned = heat->mesh->ghosts.owned;
+    for (int64_t first = 0; first < owned; first += FORMULA_BATCH) {
+        place_batch places = {0};
+        while (places.count < LESSER(FORMULA_BATCH, owned - first))
+            add_place(&places, mesh_point(heat->mesh, (local_index)(first + places.count)));
+        formula_at(heat->problem.initial, &places, 0, values + first);
+    }
+}
+
+/* Collective. */
+static hlg_status gather_forcing(hlg_heat *heat)
+{
+    sampled_field **fields = heat->fields.items;
+    forcing own = heat->fixed_drive;
+    for (int64_t i = 0; i < heat->fields.count; i++) {
+        const forcing *drive = &fields[i]->drive;
+        own = (forcing){fmin(own.low, drive->low), fmax(own.high, drive->high),
+                        own.heats || drive->heats, own.cools || drive->cools};
+    }
+    int64_t words[] = {extreme_key(-own.low), extreme_key(own.high), !own.heats, !own.cools};
+    TRY(agree_on_minima(heat->context, words, COUNT_OF(words)));
+    heat->drive =
+        (forcing){-extreme_of_key(words[0]), extreme_of_key(words[1]), !words[2], !words[3]};
+    return HLG_OK;
+}
+
+hlg_status sample_fields(hlg_heat *heat, time_level level)
 {
     hlg_context *context = heat->context;
     sampled_field **fields = heat->fields.items;
-    if (time == heat->time)
+    bool later = level.step.begin != heat->level.step.begin ||
+                 level.step.end != heat->level.step.end ||
+                 level.second_order != heat->level.second_order;
+    bool shifted = heat->reference != heat->sampled_reference;
+    bool fixed_changes = !heat->sampled;
+    heat->level = level;
+    heat->sampled_reference = heat->reference;
+    if (heat->sampled && !shifted && !(later && heat->problem.depends_on_time))
         return HLG_OK;
     for (int64_t i = 0; i < heat->fields.count; i++)
-        if (isnan(heat->time) || fields[i]->uses_time)
-            sample_field(context, fields[i], time);
-    sample_fixed_values(heat, time);
+        if (!heat->sampled || (later && fields[i]->uses_time) ||
+            (shifted && fields[i]->times_ambient))
+            sample_field(heat, fields[i]);
+    for (int64_t r = 0; r < heat->problem.rules[RULE_DIRICHLET].count; r++)
+        fixed_changes |= rules_of(&heat->problem, RULE_DIRICHLET)[r].value->uses_time;
+    if (fixed_changes)
+        sample_fixed_values(heat, level.step);
+    if (fixed_changes && heat->fixing)
+        context->device->upload(context, heat->device_fixed, heat->fixed,
+                                (size_t)mesh_columns(heat->mesh) * sizeof(double));
     context->device->wait(context);
-    heat->time = agree(context) == HLG_OK ? time : NAN;
+    heat->sampled = gather_forcing(heat) == HLG_OK;
     return context->status;
 }
 

@@ -7,10 +7,30 @@
 #include "heat/problem.h"
 #include "io/field_files.h"
 
-/* How much of each term a fill adds up. Convection goes with the stiffness. */
+/* How much of each term a fill adds up. */
 typedef struct term_weights {
-    double stiffness, mass, load;
+    double conduction, convection, mass, load;
 } term_weights;
+
+/* For when the coefficients are sampled. */
+typedef struct time_level {
+    time_span step;    /* Or an instant. */
+    bool is_abrupt;    /* Something switches within it. */
+    bool second_order; /* It is a step of BDF2. */
+} time_level;
+
+static inline time_level instant(double time)
+{
+    return (time_level){.step = {time, time}};
+}
+
+/* What drives the temperature. Without sources it stays between its own extremes and these. */
+typedef struct forcing {
+    double low, high; /* Of the fixed and ambient temperatures; infinite if there are none. */
+    bool heats, cools;
+} forcing;
+
+static const forcing NO_FORCING = {INFINITY, -INFINITY, false, false};
 
 /* Elements or a stencil. */
 typedef struct discretization {
@@ -20,6 +40,12 @@ typedef struct discretization {
     hlg_status (*build_pattern)(hlg_heat *heat);
     /* Sets the rows of values and rhs, ghost rows included, from this rank's part. */
     void (*fill)(hlg_heat *heat, term_weights weights, double *values, double *rhs);
+    /* Collective. With the fields sampled: chooses the cells whose mass is lumped for steps of this
+     * length, which is 0 for all and infinite for none. Second-order cells are lumped only
+     * at 0. NULL if the mass is diagonal anyway. */
+    hlg_status (*lump_mass)(hlg_heat *heat, double step_length);
+    /* Sets marks[columns] to 1 where heat is lost by convection. NULL for a grid. */
+    void (*mark_convecting)(const hlg_heat *heat, int64_t *marks);
 } discretization;
 
 extern const discretization ELEMENT_DISCRETIZATION, STENCIL_DISCRETIZATION;
@@ -36,6 +62,7 @@ typedef struct sampled_field {
     int64_t rule_count;
     const uint16_t *choices;
     bool times_ambient;
+    forcing drive; /* Of the last sample. */
 
     vector3 (*place)(const void *where, int64_t item, int point);
     const void *where;
@@ -51,13 +78,20 @@ struct hlg_heat {
 
     void *parts; /* The method's own. */
     list fields; /* Of sampled_field *. */
-    double time; /* For which the fields and the fixed values stand; NaN at first. */
+    bool sampled;
+    time_level level; /* For which the fields and the fixed values stand. */
+    forcing drive;    /* Of all ranks, then. */
+    forcing fixed_drive;
+    /* The unknowns are the temperatures less this, so that an offset costs no digits. */
+    double reference, sampled_reference;
     /* [columns] the last Dirichlet rule on each vertex, from 1, or 0; NULL if there are no rules.
      */
     int64_t *fixing;
     double *fixed, *device_fixed; /* [columns] NaN where the vertex is free. */
 
     hlg_matrix *matrix;
+    bool could_split; /* Some second-order cells are too large for the step, and are not lumped. */
+    double *row_sums; /* Device: the matrix's, in a solve. */
     hlg_matrix *free_part; /* With drop-fixed. */
 
     list output_paths; /* Of char *. */
@@ -70,21 +104,56 @@ struct hlg_heat {
 typedef struct heat_run {
     hlg_heat *heat;
     pool memory;
-    double *now, *before; /* [rows] temperatures. */
-    double *full, *mass;  /* Values before elimination, and of the mass matrix. */
-    double *load;
-    const hlg_mesh *shown; /* Where results are probed and written. */
-    double *shown_values;  /* Host: the temperatures in its order. */
+    double *now, *before;     /* [rows] the last two steps' temperatures, less the reference. */
+    double *full, *mass;      /* Values before elimination, and of the mass matrix. */
+    double *load, *full_sums; /* The right-hand side and the rows' sums before elimination. */
+    double variation;         /* The spread of the temperatures, or their change if that is more. */
+    const hlg_mesh *shown;    /* Where results are probed and written. */
+    double *shown_values;     /* Host: the temperatures in its order. */
     field_file *outputs;
     int64_t output_count;
     checkpoint point;
     id_order by_id;
 } heat_run;
 
+/* solve.c. All collective. */
+/* Sets the full values and the load, with the mass matrix times `mass_weight`. */
+hlg_status fill_system(heat_run *run, double mass_weight, bool new_values);
+/* Solves for the matrix's right-hand side, once the fixed vertices have been eliminated from it.
+ * `guess` is a device array. */
+hlg_status solve_system(heat_run *run, const double *guess, solve_choices choices,
+                        solve_request request);
+/* Sets heat->solution from unknowns on the device. Passes on an outcome that leaves an iterate. */
+hlg_status publish_temperatures(heat_run *run, const double *unknowns, double time);
+/* Gives the outputs the state after a step, if they want it; step 0 of a steady problem is the
+ * last. */
+hlg_status write_state(heat_run *run, const double *unknowns, int64_t step);
+
+static inline double time_of_step(const heat_problem *problem, int64_t step)
+{
+    return problem->steps > 0 ? problem->end_time * (double)step / (double)problem->steps : 0;
+}
+
+/* The temperature in a range that is nearest to 0. */
+static inline double reference_within(double low, double high)
+{
+    return low > high ? 0 : fmin(fmax(low, 0), high);
+}
+
+/* stepping.c. Collective. */
+hlg_status solve_transient(heat_run *run);
+
+/* well_posed.c. Both collective. */
+/* Refuses a flux on a fixed side, and pieces that touch without being joined. */
+hlg_status check_conditions(hlg_heat *heat);
+/* With the fields sampled: refuses a steady problem with a piece that nothing holds. */
+hlg_status check_anchored(const hlg_heat *heat);
+
 /* checkpoint.c. All collective. */
 
 hlg_status open_heat_checkpoint(heat_run *run);
-/* Sets both temperatures, and the counts of heat->solution. */
+/* Sets both temperatures, and the counts of heat->solution; and its values to the newer, less the
+ * reference. */
 hlg_status resume_heat(heat_run *run);
 hlg_status save_heat_checkpoint(heat_run *run);
 /* Between the journal and the values of heat->solution. */
@@ -94,8 +163,12 @@ hlg_status read_journal_state(heat_run *run, int64_t state);
 /* fields.c */
 /* Finishes a field whose rules, choices and places are set, and lists it to be sampled. */
 void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int points);
-/* Collective. Evaluates what has changed since heat->time. */
-hlg_status sample_fields(hlg_heat *heat, double time);
+/* Collective. Evaluates what has changed since heat->level. */
+hlg_status sample_fields(hlg_heat *heat, time_level level);
+/* Sets heat->fixed alone. */
+void sample_fixed_values(hlg_heat *heat, time_span step);
+/* Sets values[owned vertices]. */
+void sample_initial(const hlg_heat *heat, double *values);
 field weighted(const sampled_field *sampled, double weight);
 
 /* Of an owned vertex or a ghost. */
@@ -109,9 +182,12 @@ static inline void fix_vertex(hlg_heat *heat, local_index vertex, int64_t rule_i
 hlg_status need_pattern(hlg_heat *heat);
 /* Collective. Sums the terms into the owned rows. */
 hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs);
-/* Sets the matrix to `values`, with the columns of fixed vertices moved to its right-hand side.
- * Their rows become the identity's, and their right-hand side their value times `share`. If nothing
- * is fixed, `values` must be the matrix's own. */
-void eliminate_fixed(hlg_heat *heat, const double *values, double share);
+/* Sets the matrix to `values`, with the columns of fixed vertices moved to its right-hand side, and
+ * their rows made the identity's. For a solve, `sums` are those of the rows of `values`. If nothing
+ * is fixed, the two must be the matrix's own. */
+void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums);
+/* out = `given`, but with `share` of the fixed values, less the reference, at the fixed vertices.
+ */
+void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share);
 
 #endif

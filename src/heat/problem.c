@@ -1,95 +1,38 @@
 #include "heat/problem.h"
 
-#include <stdio.h>
-
 #include "core/number.h"
 #include "core/options.h"
 #include "core/random.h"
 
 static const char *const OPTION_NAMES[] = {
-    /* In the order of rule_kind, and then the rest. */
-    "conductivity",   "capacity",   "heat-source",      "dirichlet", "flux",
-    "convection",     "initial",    "end-time",         "steps",     "output-every",
-    "probe",          "operator",   "drop-fixed",       "rtol",      "max-iterations",
-    "preconditioner", "checkpoint", "checkpoint-every", NULL,
+    "conductivity",
+    "capacity",
+    "heat-source",
+    "dirichlet",
+    "flux",
+    "convection",
+    "base-conductivity",
+    "base-capacity",
+    "base-heat-source",
+    "base-dirichlet",
+    "base-flux",
+    "base-convection",
+    "initial",
+    "end-time",
+    "steps",
+    "mass",
+    "output-every",
+    "probe",
+    "operator",
+    "drop-fixed",
+    "allow-unjoined",
+    "rtol",
+    "max-iterations",
+    "preconditioner",
+    "checkpoint",
+    "checkpoint-every",
+    NULL,
 };
-
-static bool suits(const hlg_mesh *mesh, const mesh_group *group, rule_kind kind)
-{
-    if (kind == RULE_DIRICHLET)
-        return group->dimension < mesh->dimension;
-    return group->dimension == mesh->dimension - (kind > RULE_DIRICHLET);
-}
-
-/* An exact name goes before one in another case, and that before a number; then higher dimensions.
- */
-static const mesh_group *find_group(const hlg_mesh *mesh, rule_kind kind, slice name)
-{
-    const mesh_group *best = NULL;
-    int best_score = 0;
-    int64_t number;
-    for (const mesh_group *group = mesh->groups.items;
-         group && group < (mesh_group *)mesh->groups.items + mesh->groups.count; group++) {
-        int match = slice_is(name, group->name)
-                        ? 2 + !memcmp(name.start, group->name, slice_length(name))
-                        : parse_integer(name, &number) && number == group->tag;
-        int score = match && suits(mesh, group, kind) ? 4 * match + group->dimension : 0;
-        best = score > best_score ? group : best;
-        best_score = GREATER(best_score, score);
-    }
-    return best;
-}
-
-static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
-{
-    const char *what = (int)kind < MATERIAL_RULES ? "region" : "side";
-    const mesh_group *groups = mesh->groups.items;
-    char known[MESSAGE_BYTES / 2] = "all";
-    for (int64_t i = 0; i < mesh->groups.count; i++)
-        if (suits(mesh, &groups[i], kind))
-            snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", groups[i].name);
-    fail(mesh->context, HLG_BAD_INPUT, "--%s: there is no %s '%.*s'; the %ss are: %s",
-         OPTION_NAMES[kind], what, QUOTED(name), what, known);
-}
-
-/* Removes and returns what precedes the first comma that is not within parentheses. */
-static slice cut_argument(slice *text)
-{
-    slice head = *text;
-    for (int depth = 0; text->start < text->end && (depth > 0 || *text->start != ',');
-         text->start++)
-        depth += (*text->start == '(') - (*text->start == ')');
-    head.end = text->start;
-    text->start += !slice_is_empty(*text);
-    return head;
-}
-
-static void add_rule(pool *owner, const hlg_mesh *mesh, rule_kind kind, const char *given,
-                     heat_problem *problem)
-{
-    const char *option = OPTION_NAMES[kind];
-    slice text = slice_of(given);
-    const char *equals = find_lone_equals(text);
-    slice name = equals ? slice_trim((slice){text.start, equals}) : slice_of("all");
-    text.start = equals ? equals + 1 : text.start;
-    slice value = kind == RULE_CONVECTION ? cut_argument(&text) : text;
-    if ((!equals && (int)kind >= MATERIAL_RULES) ||
-        (kind == RULE_CONVECTION && slice_is_empty(text)))
-        fail(mesh->context, HLG_BAD_INPUT, "--%s %s: write SIDE=%s", option, given,
-             kind == RULE_CONVECTION ? "H,AMBIENT" : "FORMULA");
-    rule added = {.group = find_group(mesh, kind, name)};
-    if (!added.group && !slice_is(name, "all"))
-        refuse_name(mesh, kind, name);
-    added.value = parse_formula(owner, &problem->formulas, option, value, kind <= RULE_CAPACITY);
-    if (kind == RULE_CONVECTION)
-        added.ambient = parse_formula(owner, &problem->formulas, option, text, false);
-
-    list *rules = &problem->rules[kind];
-    bool replaces_default = (int)kind < MATERIAL_RULES && !added.group && rules->count > 0;
-    rule *slot = replaces_default ? rules->items : EXTEND(owner, rules, rule, 1);
-    if (slot)
-        *slot = added;
-}
 
 static void add_probe(pool *owner, const hlg_mesh *mesh, const char *given, heat_problem *problem)
 {
@@ -119,44 +62,53 @@ static void read_times(hlg_context *context, const hlg_options *options, heat_pr
         fail(context, HLG_BAD_INPUT, "a transient problem needs both --end-time and --steps");
 }
 
-static uint64_t fingerprint_options(const hlg_options *options, const heat_problem *problem)
+static uint64_t hash_with_text(uint64_t hash, int option, const char *text)
 {
-    uint64_t hash = hash_with((uint64_t)bits_of(problem->end_time), problem->steps);
-    for (int name = 0; name <= RULE_KINDS; name++) /* The rules, and "initial". */
-        for (int i = 0; option_nth(options, OPTION_NAMES[name], i); i++) {
-            hash = hash_with(hash, -1 - name);
-            for (const char *at = option_nth(options, OPTION_NAMES[name], i); *at; at++)
-                hash = hash_with(hash, (unsigned char)*at);
-        }
+    hash = hash_with(hash, -1 - option);
+    for (; *text; text++)
+        hash = hash_with(hash, (unsigned char)*text);
     return hash;
+}
+
+/* Checkpoints store these, so the same problem must always give the same two. */
+static void take_fingerprints(const hlg_options *options, heat_problem *problem)
+{
+    uint64_t texts = hash_with((uint64_t)bits_of(problem->end_time), problem->steps);
+    uint64_t settings = hash_with(problem->mass, bits_of(problem->solving.error_tolerance));
+    settings = hash_with(settings, bits_of(problem->solving.residual_tolerance));
+    for (rule_kind kind = 0; kind < RULE_KINDS; kind++) {
+        for (int i = 0; rule_text(options, kind, i); i++)
+            texts = hash_with_text(texts, (int)kind, rule_text(options, kind, i));
+        for (int64_t r = 0; r < problem->rules[kind].count; r++) {
+            const mesh_group *group = rules_of(problem, kind)[r].group;
+            settings = hash_with(hash_with(settings, group ? group->dimension : -1 - (int)kind),
+                                 group ? group->tag : 0);
+        }
+    }
+    for (int i = 0; option_nth(options, "initial", i); i++)
+        texts = hash_with_text(texts, RULE_KINDS, option_nth(options, "initial", i));
+    problem->fingerprint = texts;
+    problem->settings_fingerprint = settings;
 }
 
 void read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
                   heat_problem *problem)
 {
     static const char *const OPERATORS[] = {"stiffness", "mass", NULL};
-    static const char *const STANDARDS[MATERIAL_RULES] = {"1", "1", "0"};
+    static const char *const MASSES[] = {"auto", "consistent", "lumped", NULL};
     hlg_context *context = mesh->context;
     check_option_names(context, options, OPTION_NAMES);
-    for (int kind = 0; kind < RULE_KINDS; kind++) {
-        if (kind < MATERIAL_RULES)
-            add_rule(owner, mesh, (rule_kind)kind, STANDARDS[kind], problem);
-        for (int i = 0; option_nth(options, OPTION_NAMES[kind], i); i++)
-            add_rule(owner, mesh, (rule_kind)kind, option_nth(options, OPTION_NAMES[kind], i),
-                     problem);
-    }
-    for (const formula *each = problem->formulas; each; each = each->next)
-        problem->depends_on_time |= each->uses_time;
+    read_rules(owner, mesh, options, problem);
     const char *initial = option_text(options, "initial");
-    problem->initial = parse_formula(owner, &problem->formulas, "initial",
-                                     slice_of(initial ? initial : "0"), false);
+    problem->initial = formula_parse(owner, "initial", slice_of(initial ? initial : "0"), false);
     for (int i = 0; option_nth(options, "probe", i); i++)
         add_probe(owner, mesh, option_nth(options, "probe", i), problem);
     read_times(context, options, problem);
+    problem->mass = (mass_choice)option_choice(context, options, "mass", MASSES);
     problem->mass_operator = option_choice(context, options, "operator", OPERATORS) == 1;
     problem->drop_fixed = option_switch(context, options, "drop-fixed");
+    problem->allows_unjoined = option_switch(context, options, "allow-unjoined");
     problem->solving = read_solve_choices(context, options, mesh->vertices);
-    problem->solving.unstoppable = problem->steps > 0;
     problem->saving = read_checkpoint_choices(owner, options);
-    problem->fingerprint = fingerprint_options(options, problem);
+    take_fingerprints(options, problem);
 }

@@ -2,7 +2,7 @@
 #ifndef HLG_HEAT_PROBLEM_H
 #define HLG_HEAT_PROBLEM_H
 
-#include "heat/formula.h"
+#include "formula/formula.h"
 #include "io/checkpoint.h"
 #include "mesh/mesh.h"
 #include "sparse/matrix.h"
@@ -20,26 +20,36 @@ typedef enum rule_kind {
 
 enum { MATERIAL_RULES = RULE_DIRICHLET };
 
+/* The rules' options, by kind. */
+extern const char *const RULE_NAMES[RULE_KINDS];
+
 typedef struct rule {
+    rule_kind kind;
     const mesh_group *group; /* NULL for everywhere, or for the whole outer boundary. */
+    bool is_default;         /* Nobody gave it. */
+    bool is_base;            /* A later layer of options may replace it. */
     formula *value;
     formula *ambient; /* Of convection, whose value is the transfer coefficient. */
+    formula *product; /* Of those two, if both change with time. */
 } rule;
+
+typedef enum mass_choice { MASS_AUTO, MASS_CONSISTENT, MASS_LUMPED } mass_choice;
 
 typedef struct heat_problem {
     /* Of rule, in the order given; a material's first is the one that holds everywhere. */
     list rules[RULE_KINDS];
     formula *initial;
-    formula *formulas; /* All of them. */
-    bool depends_on_time;
+    bool depends_on_time, matrix_depends_on_time;
 
     double end_time;
     int64_t steps, output_every; /* No steps: steady. */
     list probes;                 /* Of vector3. */
-    bool mass_operator, drop_fixed;
+    mass_choice mass;
+    bool mass_operator, drop_fixed, allows_unjoined;
     solve_choices solving;
     checkpoint_choices saving;
-    uint64_t fingerprint; /* Of the options that the temperatures depend on. */
+    uint64_t fingerprint;          /* Of the rules' texts and the times. */
+    uint64_t settings_fingerprint; /* Of the groups that the rules name, and of the method. */
 } heat_problem;
 
 static inline const rule *rules_of(const heat_problem *problem, rule_kind kind)
@@ -47,8 +57,15 @@ static inline const rule *rules_of(const heat_problem *problem, rule_kind kind)
     return problem->rules[kind].items;
 }
 
-/* Release the formulas whatever the outcome. */
 void read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
                   heat_problem *problem);
+
+/* rules.c */
+void read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                heat_problem *problem);
+/* The text of the `nth` rule of a kind, counting the base rules first; NULL past the last. */
+const char *rule_text(const hlg_options *options, rule_kind kind, int nth);
+/* As the user would write it. */
+const char *rule_group_name(const rule *applied);
 
 #endif

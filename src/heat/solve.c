@@ -1,8 +1,4 @@
-/* Steady and transient solves. The unknown is the temperature at the free vertices, with 0 at the
- * fixed ones, so that the tolerance is relative to the heat that flows and not to the fixed values.
- *
- * Time steps are BDF2, after one step of backward Euler. Both damp what the mesh cannot resolve,
- * where Crank-Nicolson would let it ring after a sudden change. */
+/* A solve from start to end: its system, its probes and its outputs; and the steady problem. */
 #include "heat/heat.h"
 
 #include "comm/collective.h"
@@ -10,38 +6,72 @@
 #include "core/device.h"
 #include "io/field_files.h"
 
-/* out = `given`, but with `share` of the fixed values at the fixed vertices. */
-static void impose(const hlg_heat *heat, double *out, const double *given, double share)
+static void add_row_sums(const heat_run *run, const double *values, double weight)
 {
-    if (!heat->fixing)
-        matrix_combine(heat->matrix, out, 1, given, 0, given);
-    else
-        matrix_run_pass(heat->matrix, PASS_IMPOSE,
-                        (pass_arguments){.count = heat->matrix->pattern.rows,
-                                         .a = given,
-                                         .b = heat->device_fixed,
-                                         .alpha = share,
-                                         .out = out});
+    const hlg_matrix *matrix = run->heat->matrix;
+    matrix_run_pass(
+        matrix, PASS_ADD_ROW_SUMS,
+        (pass_arguments){
+            .count = matrix->pattern.rows, .a = values, .alpha = weight, .out = run->full_sums});
 }
 
-/* Collective. Solves the matrix as it stands, and makes the result the present temperature. */
-static hlg_status solve_system(heat_run *run)
+/* Conduction adds exactly 0 to a row's sum, so the sums are taken of the other terms alone. */
+hlg_status fill_system(heat_run *run, double mass_weight, bool new_values)
 {
     hlg_heat *heat = run->heat;
-    phase outer = enter_phase(heat->context, PHASE_SOLVE);
-    hlg_status status = conjugate_gradients(heat->matrix, heat->problem.solving);
-    enter_phase(heat->context, outer);
-    if (!leaves_iterate(status))
-        return status;
-    heat->solution.levels = heat->matrix->solution.levels;
-    heat->solution.iterations += heat->matrix->solution.iterations;
-    heat->solution.relative_residual =
-        fmax(heat->solution.relative_residual, heat->matrix->solution.relative_residual);
-    heat->context->status = HLG_OK; /* The last iterate is reported also without convergence. */
-    impose(heat, run->now, heat->matrix->cg.solution, 1);
-    heat->context->device->wait(heat->context);
-    TRY(agree(heat->context));
-    return heat->context->status = status;
+    if (new_values)
+        heat->context->device->fill(heat->context, run->full_sums, heat->matrix->pattern.rows, 0);
+    if (new_values && heat->problem.rules[RULE_CONVECTION].count > 0) {
+        TRY(fill_terms(heat, (term_weights){.convection = 1}, run->full, run->load));
+        add_row_sums(run, run->full, 1);
+    }
+    if (new_values && mass_weight != 0)
+        add_row_sums(run, run->mass, mass_weight);
+    return fill_terms(heat, (term_weights){1, 1, mass_weight, 1}, run->full, run->load);
+}
+
+hlg_status solve_system(heat_run *run, const double *guess, solve_choices choices,
+                        solve_request request)
+{
+    hlg_heat *heat = run->heat;
+    const hlg_solution *found = &heat->matrix->solution;
+    eliminate_fixed(heat, run->full, run->full_sums);
+    enter_phase(heat->context, PHASE_SOLVE);
+    impose_fixed(heat, heat->matrix->unknowns, guess, 1);
+    request.if_singular = HLG_NOT_CONVERGED;
+    hlg_status status = refine_solution(heat->matrix, choices, request);
+    if (leaves_iterate(status)) {
+        heat->solution.levels = found->levels;
+        heat->solution.iterations += found->iterations;
+        heat->solution.relative_residual =
+            fmax(heat->solution.relative_residual, found->relative_residual);
+        /* BDF2 passes a step's error on half as large again, and a consistent mass matrix is no
+         * M-matrix, for which the estimate would be a bound. */
+        heat->solution.error += (request.start ? 3 : 1) * found->error;
+    }
+    return status;
+}
+
+hlg_status publish_temperatures(heat_run *run, const double *unknowns, double time)
+{
+    hlg_heat *heat = run->heat;
+    hlg_context *context = heat->context;
+    hlg_solution *solution = &heat->solution;
+    int64_t rows = heat->matrix->pattern.rows;
+    hlg_status outcome = context->status;
+    if (!leaves_iterate(outcome))
+        return outcome;
+    context->status = HLG_OK;
+    context->device->download(context, solution->values, unknowns, (size_t)rows * sizeof *unknowns);
+    if (heat->problem.depends_on_time) /* A step may have taken their mean. */
+        sample_fixed_values(heat, (time_span){time, time});
+    TRY(agree(context));
+    for (int64_t row = 0; row < rows; row++)
+        solution->values[row] = heat->fixing && heat->fixing[row]
+                                    ? heat->fixed[row]
+                                    : solution->values[row] + heat->reference;
+    range_over_ranks(context, solution->values, rows, &solution->minimum, &solution->maximum);
+    return context->status = outcome;
 }
 
 /* Collective. */
@@ -68,13 +98,8 @@ static hlg_status write_solution(heat_run *run, double time, bool last)
     return HLG_OK;
 }
 
-static double time_of_step(const heat_problem *problem, int64_t step)
-{
-    return problem->steps > 0 ? problem->end_time * (double)step / (double)problem->steps : 0;
-}
-
-/* Collective. With a checkpoint the outputs wait for the end, and earlier states in its journal. */
-static hlg_status write_state(heat_run *run, int64_t step)
+/* With a checkpoint the outputs wait for the end, and earlier states in its journal. */
+hlg_status write_state(heat_run *run, const double *unknowns, int64_t step)
 {
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
@@ -89,7 +114,7 @@ static hlg_status write_state(heat_run *run, int64_t step)
             TRY(write_solution(run, time_of_step(problem, state * problem->output_every), false));
         }
     }
-    TRY(publish_solution(heat->matrix, run->now, &heat->solution));
+    TRY(publish_temperatures(run, unknowns, time_of_step(problem, step)));
     return !last && run->point.has_journal ? add_journal_state(run)
                                            : write_solution(run, time_of_step(problem, step), last);
 }
@@ -98,133 +123,23 @@ static hlg_status solve_steady(heat_run *run)
 {
     hlg_heat *heat = run->heat;
     hlg_matrix *matrix = heat->matrix;
+    run->full = matrix->values;
+    run->load = matrix->rhs;
+    run->full_sums = heat->row_sums;
     enter_phase(heat->context, PHASE_FILL);
-    TRY(sample_fields(heat, 0));
-    TRY(fill_terms(heat, (term_weights){1, 0, 1}, matrix->values, matrix->rhs));
-    eliminate_fixed(heat, matrix->values, 0);
+    TRY(sample_fields(heat, instant(0)));
+    TRY(check_anchored(heat));
+    heat->reference = reference_within(heat->drive.low, heat->drive.high);
+    TRY(sample_fields(heat, instant(0)));
+    if (heat->method->lump_mass)
+        TRY(heat->method->lump_mass(heat, INFINITY));
+    TRY(fill_system(run, 0, true));
+    hlg_status status = solve_system(run, matrix->unknowns, heat->problem.solving,
+                                     (solve_request){.new_values = true});
     enter_phase(heat->context, PHASE_NONE);
-    TRY(solve_system(run));
-    return write_state(run, 0);
-}
-
-static hlg_status start_transient(heat_run *run)
-{
-    hlg_heat *heat = run->heat;
-    hlg_context *context = heat->context;
-    hlg_matrix *matrix = heat->matrix;
-    int64_t rows = matrix->pattern.rows;
-    run->before = TAKE_DEVICE(&run->memory, double, rows);
-    run->load = TAKE_DEVICE(&run->memory, double, matrix->pattern.all_rows);
-    run->full = heat->fixing ? TAKE_DEVICE(&run->memory, double, matrix->pattern.all_nonzeros)
-                             : matrix->values;
-    run->mass = (double *)matrix->products[1].values;
-    if (!run->mass)
-        run->mass = TAKE_DEVICE(&matrix->memory, double, matrix->pattern.all_nonzeros);
-    TRY(matrix_open_products(matrix, run->mass));
-    if (run->point.resuming) {
-        TRY(resume_heat(run));
-        return sample_fields(heat, 0);
-    }
-
-    for (local_index vertex = 0; vertex < rows && !failed(context); vertex++)
-        heat->solution.values[vertex] =
-            evaluate(context, heat->problem.initial, mesh_point(heat->mesh, vertex), 0);
-    context->device->upload(context, run->before, heat->solution.values,
-                            (size_t)rows * sizeof(double));
-    TRY(sample_fields(heat, 0));
-    impose(heat, run->now, run->before, 1);
-    context->device->wait(context);
-    TRY(agree(context));
-    return write_state(run, 0);
-}
-
-/* (a u' - (a + b) now + b before) M / dt + K u' = F, with a, b = 1, 0 at first and then 3/2, 1/2.
- */
-static hlg_status take_step(heat_run *run, int64_t step, bool first)
-{
-    hlg_heat *heat = run->heat;
-    double time = time_of_step(&heat->problem, step);
-    hlg_matrix *matrix = heat->matrix;
-    double rate = (double)heat->problem.steps / heat->problem.end_time;
-    double a = step == 1 ? 1 : 1.5;
-    double b = a - 1;
-    enter_phase(heat->context, first ? PHASE_FILL : PHASE_REFILL);
-    if (heat->problem.depends_on_time)
-        TRY(sample_fields(heat, time));
-    if (first || heat->problem.depends_on_time)
-        TRY(fill_terms(heat, (term_weights){0, 1, 0}, run->mass, run->load));
-    if (first || step == 2 || heat->problem.depends_on_time)
-        TRY(fill_terms(heat, (term_weights){1, a * rate, 1}, run->full, run->load));
-
-    enter_phase(heat->context, PHASE_SOLVE);
-    matrix_combine(matrix, matrix->cg.direction, (a + b) * rate, run->now, -b * rate, run->before);
-    matrix_multiply(matrix, &matrix->products[1], matrix->cg.direction, matrix->product);
-    matrix_combine(matrix, matrix->rhs, 1, run->load, 1, matrix->product);
-    eliminate_fixed(heat, run->full, 0);
-    /* The first guess is extrapolated from the last two steps. */
-    matrix_combine(matrix, run->before, 1 + 2 * b, run->now, -2 * b, run->before);
-    impose(heat, matrix->cg.solution, run->before, 0);
-
-    double *oldest = run->before;
-    run->before = run->now;
-    run->now = oldest;
-    return solve_system(run);
-}
-
-static hlg_status solve_transient(heat_run *run)
-{
-    hlg_heat *heat = run->heat;
-    hlg_context *context = heat->context;
-    const heat_problem *problem = &heat->problem;
-    TRY(start_transient(run));
-    for (int64_t first = heat->solution.steps + 1, step = first; step <= problem->steps; step++) {
-        show_progress(context, "time step %" PRId64 " of %" PRId64, step, problem->steps);
-        TRY(take_step(run, step, step == first));
-        heat->solution.steps = step;
-        TRY(write_state(run, step));
-        enum { WITHOUT_STOPPING, WITHOUT_SAVING };
-        int64_t may_go_on[] = {step == problem->steps || !stop_is_due(context),
-                               step == problem->steps || !checkpoint_is_due(&run->point)};
-        TRY(agree_on_minima(context, may_go_on, COUNT_OF(may_go_on)));
-        if (run->point.choices.path && !(may_go_on[WITHOUT_STOPPING] && may_go_on[WITHOUT_SAVING]))
-            TRY(save_heat_checkpoint(run));
-        if (!may_go_on[WITHOUT_STOPPING])
-            return fail_as_stopped(context);
-    }
-    return HLG_OK;
-}
-
-/* Collective. Without a fixed or convecting side, adding a constant gives another solution. */
-static hlg_status check_well_posed(const hlg_heat *heat)
-{
-    const heat_problem *problem = &heat->problem;
-    bool anchored = problem->steps > 0;
-    for (int64_t vertex = 0; heat->fixing && vertex < heat->mesh->ghosts.owned; vertex++)
-        anchored |= heat->fixing[vertex] > 0;
-    for (int64_t r = 0; r < problem->rules[RULE_CONVECTION].count; r++) {
-        const formula *transfer = rules_of(problem, RULE_CONVECTION)[r].value;
-        anchored |= transfer->uses_place || transfer->uses_time || transfer->constant != 0;
-    }
-    if (max_over_ranks(heat->context, anchored))
-        return HLG_OK;
-    return fail(
-        heat->context, HLG_BAD_INPUT,
-        "a steady problem with no fixed or convecting side is singular; give --dirichlet or "
-        "--convection, or make it transient");
-}
-
-static hlg_status locate_probes(hlg_heat *heat, const hlg_mesh *shown)
-{
-    const vector3 *points = heat->problem.probes.items;
-    for (int64_t i = 0; i < heat->problem.probes.count; i++) {
-        bool found = false;
-        TRY(locate_probe(shown, points[i], &heat->probes[i], &found));
-        if (!found)
-            return fail(heat->context, HLG_BAD_INPUT,
-                        "the probe at (%g, %g, %g) is outside the mesh", points[i].x, points[i].y,
-                        points[i].z);
-    }
-    return HLG_OK;
+    run->variation = matrix->record.high - matrix->record.low;
+    return status == HLG_OK ? write_state(run, matrix->unknowns, 0)
+                            : publish_temperatures(run, matrix->unknowns, 0);
 }
 
 static hlg_status start_run(heat_run *run)
@@ -233,20 +148,20 @@ static hlg_status start_run(heat_run *run)
     hlg_context *context = heat->context;
     const heat_problem *problem = &heat->problem;
     if (!heat->readings) {
+        heat->row_sums = TAKE_DEVICE(&heat->memory, double, heat->mesh->ghosts.owned);
         heat->solution.values = TAKE(&heat->memory, double, heat->mesh->ghosts.owned);
         heat->probes = TAKE_ZEROED(&heat->memory, mesh_probe, problem->probes.count);
         heat->readings = TAKE_ZEROED(&heat->memory, double, problem->probes.count);
     }
     heat->solution.iterations = heat->solution.steps = 0;
-    heat->solution.relative_residual = 0;
-    run->now = TAKE_DEVICE(&run->memory, double, heat->mesh->ghosts.owned);
+    heat->solution.relative_residual = heat->solution.error = 0;
     run->shown = heat->mesh->home ? heat->mesh->home : heat->mesh;
     run->shown_values = heat->mesh->home ? TAKE(&run->memory, double, run->shown->ghosts.owned)
                                          : heat->solution.values;
     run->outputs = TAKE(&run->memory, field_file, heat->output_paths.count);
     TRY(agree(context));
-    TRY(check_well_posed(heat));
-    TRY(locate_probes(heat, run->shown));
+    TRY(locate_probes(run->shown, problem->probes.items, problem->probes.count, heat->probes));
+    context->stop.deferred = true; /* From here on there is something to report. */
     TRY(need_pattern(heat));
     TRY(matrix_open_solver(heat->matrix));
 
@@ -261,9 +176,11 @@ static hlg_status solve(heat_run *run)
     hlg_heat *heat = run->heat;
     int64_t probes = heat->problem.probes.count;
     TRY(start_run(run));
-    hlg_status status = heat->problem.steps > 0 ? solve_transient(run) : solve_steady(run);
-    if (status != HLG_OK)
-        return publish_solution(heat->matrix, run->now, &heat->solution);
+    TRY(heat->problem.steps > 0 ? solve_transient(run) : solve_steady(run));
+    double magnitude = fmax(-heat->solution.minimum, heat->solution.maximum);
+    heat->solution.error += heat->reference != 0 ? DBL_EPSILON / 2 * magnitude : 0;
+    warn_of_rounding(heat->context, heat->solution.error, heat->problem.solving.error_tolerance,
+                     run->variation, magnitude);
     TRY(read_probes(run->shown, run->shown_values, heat->probes, probes, heat->readings));
     real_sums_over_ranks(heat->context, heat->readings, (int)probes);
     return HLG_OK;
@@ -275,15 +192,15 @@ hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
     begin_call(context);
     heat_run run = {.heat = heat, .memory = pool_open(context)};
     phase outer = enter_phase(context, PHASE_PREPARE);
-    context->stop.deferred = true;
     solve(&run);
+    bool started = context->stop.deferred;
     checkpoint_close(&run.point);
     for (int64_t i = 0; i < run.output_count; i++)
         field_file_finish(&run.outputs[i]);
     pool_close(&run.memory);
     enter_phase(context, outer);
     context->stop.deferred = false;
-    *solution = leaves_iterate(context->status) ? &heat->solution : NULL;
+    *solution = started && leaves_iterate(context->status) ? &heat->solution : NULL;
     return context->status;
 }
 

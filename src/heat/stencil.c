@@ -146,15 +146,16 @@ static hlg_status build_pattern(hlg_heat *heat)
 static void fill(hlg_heat *heat, term_weights weights, double *values, double *rhs)
 {
     stencil_parts *all = heat->parts;
-    all->work.form =
-        (weak_form){weighted(&all->diffusion, weights.stiffness),
-                    weighted(&all->mass, weights.mass), weighted(&all->load, weights.load)};
+    all->work.form = (weak_form){.diffusion = weighted(&all->diffusion, weights.conduction),
+                                 .mass = weighted(&all->mass, weights.mass),
+                                 .load = weighted(&all->load, weights.load)};
     for (int side = 0; side < 2 * heat->mesh->dimension; side++) {
-        all->work.side_mass[side] = weighted(&all->sides[side].mass, weights.stiffness);
+        all->work.side_mass[side] = weighted(&all->sides[side].mass, weights.convection);
         all->work.side_load[side] = weighted(&all->sides[side].load, weights.load);
     }
     heat->kernels->run_stencil(heat->context, STENCIL_VALUES, &all->work, &heat->matrix->pattern,
                                values, rhs);
 }
 
-const discretization STENCIL_DISCRETIZATION = {open_parts, build_pattern, fill};
+const discretization STENCIL_DISCRETIZATION = {
+    .open = open_parts, .build_pattern = build_pattern, .fill = fill};

@@ -343,8 +343,9 @@ typedef enum hlg_solution_fact {
     HLG_SOLUTION_RELATIVE_RESIDUAL = 1, /* The true one. */
     HLG_SOLUTION_MINIMUM = 2,
     HLG_SOLUTION_MAXIMUM = 3,
-    HLG_SOLUTION_STEPS = 4,  /* Of a transient problem: those that have been taken. */
-    HLG_SOLUTION_LEVELS = 5, /* Of multigrid; 0 if Jacobi's preconditioner did it all. */
+    HLG_SOLUTION_STEPS = 4,          /* Of a transient problem: those that have been taken. */
+    HLG_SOLUTION_LEVELS = 5,         /* Of multigrid; 0 if Jacobi's preconditioner did it all. */
+    HLG_SOLUTION_ERROR_ESTIMATE = 6, /* A generous one, of the largest error in any unknown. */
 } hlg_solution_fact;
 
 /* Collective. Makes the pattern from each rank's own entries (rows[i], columns[i]), numbered from
@@ -379,7 +380,8 @@ HLG_API hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, doub
  * failures. */
 HLG_API hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
                                     const hlg_solution **solution);
-/* Collective. Checks symmetry, and the residual of the last solve; HLG_NOT_VERIFIED if wrong. */
+/* Collective. Checks symmetry, and the residual and error of the last solve; HLG_NOT_VERIFIED if
+ * wrong. */
 HLG_API hlg_status hlg_matrix_verify(hlg_matrix *matrix);
 /* Collective. To a .mtx or .h5 file. */
 HLG_API hlg_status hlg_matrix_write(hlg_matrix *matrix, hlg_matrix_part part, const char *path);

@@ -19,7 +19,7 @@ checkpoint_choices read_checkpoint_choices(pool *owner, const hlg_options *optio
 typedef struct checkpoint {
     checkpoint_choices choices;
     checkpoint_solver solver;
-    uint64_t input, options; /* Fingerprints, the same on every rank. */
+    uint64_t input, options, settings; /* Fingerprints, the same on every rank. */
     bool has_journal;
 
     /* Set by checkpoint_open(). */

@@ -2,6 +2,7 @@
  * the ranks as it reads them. */
 #include "io/mesh_files.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "comm/collective.h"
@@ -171,6 +172,7 @@ static void read_entities(gmsh_reader *reader, bool are_pieces)
     int64_t counts[4];
     for (int dimension = 0; dimension < 4; dimension++)
         counts[dimension] = gmsh_size(in);
+    reader->source->has_volumes |= counts[3] > 0;
     for (int dimension = 0; dimension < 4; dimension++)
         for (int64_t i = 0; i < counts[dimension] && gmsh_ok(in); i++)
             read_entity(reader, dimension, are_pieces);
@@ -294,6 +296,17 @@ static void read_elements_4(gmsh_reader *reader)
     }
 }
 
+static bool warn_of_periodicity(gmsh_reader *reader)
+{
+    gmsh_input *in = &reader->in;
+    if ((reader->version == 4 ? gmsh_size(in) : gmsh_text_integer(in)) > 0)
+        tell(in->file->context, HLG_EVENT_WARNING,
+             "%s: the mesh's periodic links are ignored; those sides are insulated unless they are "
+             "given a condition",
+             in->file->path);
+    return false;
+}
+
 /* Tells whether the section was read, and so must end at once. */
 static bool read_section(gmsh_reader *reader, slice name)
 {
@@ -316,6 +329,8 @@ static bool read_section(gmsh_reader *reader, slice name)
         read_nodes_4(reader);
     else if (elements)
         (reader->version == 2 ? read_elements_2 : read_elements_4)(reader);
+    else if (slice_is(name, "Periodic"))
+        return warn_of_periodicity(reader);
     else
         return false;
     reader->has_nodes |= nodes;
@@ -329,6 +344,10 @@ static void read_sections(gmsh_reader *reader)
     while (gmsh_next_line(in)) {
         slice line = slice_trim(in->row.rest);
         char end[64];
+        if (in->file->lines_read == 1 && slice_length(line) > 1 && *line.start == '(' &&
+            isdigit((unsigned char)line.start[1]))
+            gmsh_fail(in, "this is an ANSYS Fluent mesh, which is not read; convert it to Gmsh's "
+                          "format, with meshio as file_format='gmsh'");
         if (!slice_has(line, '$') || (*line.start != '$' && in->file->lines_read > 1))
             continue;
         slice_cut(&line, '$'); /* On the first line a byte-order mark may precede it. */

@@ -114,7 +114,7 @@ static herr_t read_name(hid_t group, const char *name, const H5A_info_t *about, 
     mesh_group *added = EXTEND(&reader->source->memory, &reader->source->names, mesh_group, 1);
     if (added) {
         *added = (mesh_group){reader->dimension,
-                              hdf5_read_attribute(reader->file, reader->group, name), 0, ""};
+                              hdf5_read_attribute(reader->file, reader->group, name), 0, "", false};
         snprintf(added->name, sizeof added->name, "%s", name);
     }
     return added == NULL;

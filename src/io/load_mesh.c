@@ -59,13 +59,15 @@ static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_wish wish)
 hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_options *options,
                          hlg_mesh **mesh)
 {
-    static const char *const NAMES[] = {"partition", "parts", "solver", NULL};
+    static const char *const NAMES[] = {"partition", "parts", "solver", "shell", NULL};
     begin_call(context);
     check_option_names(context, options, NAMES);
     start_plan(context, options);
     partition_wish wish = read_partition_wish(context, options);
     phase outer = enter_phase(context, PHASE_READ);
-    mesh_source source = {.memory = pool_open(context), .path = input};
+    mesh_source source = {.memory = pool_open(context),
+                          .path = input,
+                          .is_shell = option_switch(context, options, "shell")};
     *mesh = mesh_open(context);
     if (*mesh)
         load(*mesh, &source, wish);

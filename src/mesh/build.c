@@ -27,6 +27,7 @@ typedef struct mesh_builder {
     node_numbering numbering;
     element_kind arriving;
     list arrived_nodes, arrived_tags;
+    list loose; /* Of keyed: the dimensions and tags of cells that are off the mesh. */
 } mesh_builder;
 
 static void learn_of_nodes(void *user, void *records, int64_t count)
@@ -175,6 +176,11 @@ static hlg_status send_cells(mesh_builder *builder, element_kind kind)
             cell[node] = builder->numbers[cell[node]];
             lowest = LESSER(lowest, cell[node]);
         }
+        keyed group = {ELEMENT_TYPES[kind].dimension, cell[0]};
+        if (lowest < 0 && (builder->loose.count == 0 ||
+                           memcmp(&group, (keyed *)builder->loose.items + builder->loose.count - 1,
+                                  sizeof group) != 0))
+            list_append(&builder->source->memory, &builder->loose, &group, 1, sizeof group);
         if (lowest >= 0 && (cell[0] != NO_TAG || ELEMENT_TYPES[kind].dimension == mesh->dimension))
             memcpy(router_post(&mail, range_holding(mesh->starts, mesh->context->ranks, lowest)),
                    cell, bytes);
@@ -201,11 +207,12 @@ static bool has_all_of(const local_index *nodes, const local_index *wanted, int 
 }
 
 /* The number of the cell's set of nodes among those seen before, or a new one. Hashes that meet by
- * chance are told apart by the nodes themselves, of which `distinct` holds those seen. */
+ * chance are told apart by the nodes themselves, of which `distinct` holds those seen. The same
+ * nodes with another `salt` count as another cell. */
 static int64_t identify_cell(intern_table *seen, const local_index *distinct,
-                             const local_index *nodes, int width)
+                             const local_index *nodes, int width, int64_t salt)
 {
-    uint64_t hash = 0;
+    uint64_t hash = mix((uint64_t)salt);
     for (int node = 0; node < width; node++)
         hash += mix((uint64_t)nodes[node] + 1);
     for (;; hash++) {
@@ -229,7 +236,7 @@ static void set_repeats_aside(hlg_mesh *mesh, mesh_block *block)
     local_index *nodes = block->cells.nodes;
     int64_t count = 0;
     for (int64_t cell = 0; cell < block->listed && !failed(mesh->context); cell++) {
-        int64_t number = identify_cell(&seen, nodes, nodes + cell * width, width);
+        int64_t number = identify_cell(&seen, nodes, nodes + cell * width, width, 0);
         keyed *repeat = number < count ? EXTEND(&scratch, &repeats, keyed, 1) : NULL;
         if (repeat) {
             *repeat = (keyed){number, block->tags[cell]};
@@ -247,6 +254,42 @@ static void set_repeats_aside(hlg_mesh *mesh, mesh_block *block)
         memcpy(nodes + (count + i) * width, nodes + repeat.key * width, bytes);
     }
     pool_close(&scratch);
+}
+
+/* A group may list a facet twice, as when it has a curve with both signs. It counts once. */
+static void drop_repeated_facets(hlg_mesh *mesh, mesh_block *block)
+{
+    pool scratch = pool_open(mesh->context);
+    intern_table seen = intern_open(&scratch);
+    int width = block->cells.width;
+    local_index *nodes = block->cells.nodes;
+    int64_t count = 0;
+    for (int64_t cell = 0; cell < block->listed && !failed(mesh->context); cell++) {
+        if (identify_cell(&seen, nodes, nodes + cell * width, width, block->tags[cell]) < count)
+            continue;
+        memmove(nodes + count * width, nodes + cell * width, (size_t)width * sizeof *nodes);
+        block->tags[count++] = block->tags[cell];
+    }
+    block->listed = block->cells.count = count;
+    pool_close(&scratch);
+}
+
+/* Collective. A condition on such a group is refused later; a stored mesh would not remember it. */
+static hlg_status note_loose_groups(mesh_builder *builder)
+{
+    int64_t count = 0;
+    const keyed *loose =
+        gather_everywhere(&builder->source->memory, &builder->loose, sizeof *loose, &count);
+    for (int64_t i = 0; loose && i < count; i++) {
+        mesh_group *group = mesh_group_of(builder->mesh, (int)loose[i].key, loose[i].value);
+        if (group && !group->has_loose_cells && builder->mesh->context->plan.work == WORKLOAD_LOAD)
+            tell(builder->mesh->context, HLG_EVENT_WARNING,
+                 "%s: elements of the group '%s' touch no cell, and are left out",
+                 builder->source->path, group->name);
+        if (group)
+            group->has_loose_cells = true;
+    }
+    return builder->mesh->context->status;
 }
 
 /* Collective. */
@@ -336,6 +379,14 @@ hlg_status build_mesh(hlg_mesh *mesh, mesh_source *source)
             "%s: the mesh has no surface or volume cells; Gmsh saves only those in a physical "
             "group, once there is any",
             source->path);
+    for (int64_t i = 0; i < source->names.count; i++)
+        source->has_volumes |= ((const mesh_group *)source->names.items)[i].dimension == 3;
+    if (mesh->dimension == 2 && !source->is_shell && max_over_ranks(context, source->has_volumes))
+        return fail(context, HLG_BAD_INPUT,
+                    "%s: the model has a volume, but the mesh has only surface cells; in Gmsh, add "
+                    "a Physical Volume and "
+                    "mesh in 3D, or pass --shell if the surface is what is meant",
+                    source->path);
 
     mesh_builder builder = {.mesh = mesh, .source = source, .nodes = intern_open(&source->memory)};
     int64_t *coordinates = NULL;
@@ -350,8 +401,11 @@ hlg_status build_mesh(hlg_mesh *mesh, mesh_source *source)
         TRY(send_cells(&builder, (element_kind)kind));
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension)
             set_repeats_aside(mesh, &mesh->blocks[kind]);
+        else
+            drop_repeated_facets(mesh, &mesh->blocks[kind]);
     }
     TRY(mesh_close_blocks(mesh, &builder.numbering));
+    TRY(note_loose_groups(&builder));
     TRY(spread_points(mesh, coordinates, &source->memory));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++)
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension)

@@ -5,6 +5,7 @@
 
 #include <complex.h>
 
+/* A prism is in the order of VTK up to 9.6, which ParaView 6.0 has. VTK 9.7 takes Gmsh's. */
 /* clang-format off */
 const element_type ELEMENT_TYPES[ELEMENT_KINDS] = {
     [ELEMENT_POINT] = {"point", 1, 1, 0, 15, 1, {0}, {{0}}},
@@ -24,7 +25,7 @@ const element_type ELEMENT_TYPES[ELEMENT_KINDS] = {
     [ELEMENT_HEX] = {"hex", 8, 8, 3, 5, 12, {0},
         {{ELEMENT_QUAD, {0, 1, 2, 3}}, {ELEMENT_QUAD, {4, 5, 6, 7}}, {ELEMENT_QUAD, {0, 1, 5, 4}},
          {ELEMENT_QUAD, {1, 2, 6, 5}}, {ELEMENT_QUAD, {2, 3, 7, 6}}, {ELEMENT_QUAD, {3, 0, 4, 7}}}},
-    [ELEMENT_PRISM] = {"prism", 6, 6, 3, 6, 13, {0},
+    [ELEMENT_PRISM] = {"prism", 6, 6, 3, 6, 13, {0, 2, 1, 3, 5, 4},
         {{ELEMENT_TRI, {0, 1, 2}}, {ELEMENT_TRI, {3, 4, 5}}, {ELEMENT_QUAD, {0, 1, 4, 3}},
          {ELEMENT_QUAD, {1, 2, 5, 4}}, {ELEMENT_QUAD, {2, 0, 3, 5}}}},
     [ELEMENT_PYRAMID] = {"pyramid", 5, 5, 3, 7, 14, {0},
@@ -199,5 +200,55 @@ void make_reference_element(element_kind kind, reference_element *reference)
     for (int point = 0; point < rule.count; point++) {
         reference->weights[point] = rule.weights[point];
         reference->at[point] = sample_shapes(kind, rule.places[point]);
+    }
+}
+
+/* The linear shape functions of a simplex between some nodes, at its middle. */
+static shape_sample sample_piece(int dimension, const int *nodes)
+{
+    static const vector3 PLACES[MOST_NODES] = {{0, 0, 0},   {1, 0, 0},   {0, 1, 0},  {0, 0, 1},
+                                               {.5, 0, 0},  {.5, .5, 0}, {0, .5, 0}, {0, 0, .5},
+                                               {0, .5, .5}, {.5, 0, .5}};
+    static const element_kind LINEAR[] = {ELEMENT_POINT, ELEMENT_LINE, ELEMENT_TRI, ELEMENT_TET};
+    vector3 corners[4] = {{0}};
+    for (int i = 0; i <= dimension; i++)
+        corners[i] = PLACES[nodes[i] <= dimension ? nodes[i] : nodes[i] + 3 - dimension];
+    shape_sample linear = sample_shapes(LINEAR[dimension], (double[]){0, 0, 0});
+    local_frame frame = frame_at_sample(dimension + 1, dimension, corners, &linear);
+    shape_sample sample = {0};
+    for (int i = 0; i <= dimension; i++) {
+        vector3 slope = gradient_of(dimension, &frame, linear.slopes[i]);
+        sample.values[nodes[i]] = 1.0 / (dimension + 1);
+        memcpy(sample.slopes[nodes[i]], (double[]){slope.x, slope.y, slope.z},
+               sizeof sample.slopes[0]);
+    }
+    return sample;
+}
+
+void make_split_element(element_kind kind, reference_element *reference)
+{
+    /* By dimension and point: a piece's nodes, and the point's weight. */
+    static const struct {
+        int nodes[4];
+        double weight;
+    } PIECES[3][MOST_POINTS] = {
+        /* clang-format off */
+        {{{0, 2}, 1. / 2}, {{2, 1}, 1. / 2}},
+        {{{3, 4, 5}, 1. / 24}, {{3, 4, 5}, 1. / 24}, {{3, 4, 5}, 1. / 24},
+         {{0, 3, 5}, 1. / 8}, {{1, 4, 3}, 1. / 8}, {{2, 5, 4}, 1. / 8}},
+        {{{6, 9, 5, 8}, 1. / 48}, {{6, 9, 8, 7}, 1. / 48}, {{6, 9, 7, 4}, 1. / 48}, {{6, 9, 4, 5}, 1. / 48},
+         {{0, 4, 6, 7}, 1. / 48}, {{1, 5, 4, 9}, 1. / 48}, {{2, 6, 5, 8}, 1. / 48}, {{3, 7, 8, 9}, 1. / 48}},
+        /* clang-format on */
+    };
+    const element_type *type = &ELEMENT_TYPES[kind];
+    make_reference_element(kind, reference);
+    if (type->nodes == type->corners)
+        return;
+    for (reference->points = 0; PIECES[type->dimension - 1][reference->points].weight > 0;
+         reference->points++) {
+        reference->weights[reference->points] =
+            PIECES[type->dimension - 1][reference->points].weight;
+        reference->at[reference->points] =
+            sample_piece(type->dimension, PIECES[type->dimension - 1][reference->points].nodes);
     }
 }

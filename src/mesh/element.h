@@ -51,6 +51,9 @@ typedef struct reference_element {
 
 shape_sample sample_shapes(element_kind kind, const double *place);
 void make_reference_element(element_kind kind, reference_element *reference);
+/* The same for a first-order element. One of second order is split into linear cells between its
+ * nodes, and each of its points stands for the cell that it lies in or near. */
+void make_split_element(element_kind kind, reference_element *reference);
 /* How far a place lies outside the reference cell; negative inside. */
 double distance_outside(element_kind kind, const double *place);
 

@@ -42,12 +42,20 @@ hlg_status mesh_partition(hlg_mesh *mesh, int64_t vertices)
     return HLG_OK;
 }
 
-static mesh_group *group_for(hlg_mesh *mesh, int dimension, int64_t tag)
+mesh_group *mesh_group_of(const hlg_mesh *mesh, int dimension, int64_t tag)
 {
     mesh_group *groups = mesh->groups.items;
     for (int64_t i = 0; i < mesh->groups.count; i++)
         if (groups[i].dimension == dimension && groups[i].tag == tag)
             return &groups[i];
+    return NULL;
+}
+
+static mesh_group *group_for(hlg_mesh *mesh, int dimension, int64_t tag)
+{
+    mesh_group *known = mesh_group_of(mesh, dimension, tag);
+    if (known)
+        return known;
     mesh_group *added = EXTEND(&mesh->memory, &mesh->groups, mesh_group, 1);
     if (added) {
         *added = (mesh_group){.dimension = dimension, .tag = tag};

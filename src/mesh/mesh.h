@@ -15,6 +15,7 @@ typedef struct mesh_group {
     int dimension;
     int64_t tag, cells;
     char name[LONGEST_GROUP_NAME + 1];
+    bool has_loose_cells; /* The file has more of them, off the mesh. */
 } mesh_group;
 
 /* A rank's cells of one kind. A boundary cell is listed once for each group that it is in. So is a
@@ -60,6 +61,9 @@ static inline global_index mesh_global_index(const hlg_mesh *mesh, local_index v
     return halo_global_index(&mesh->ghosts, mesh->context, mesh->starts, vertex);
 }
 
+/* NULL if there is none. */
+mesh_group *mesh_group_of(const hlg_mesh *mesh, int dimension, int64_t tag);
+
 /* Of an owned vertex or a ghost. */
 vector3 mesh_point(const hlg_mesh *mesh, local_index vertex);
 /* Collective. The box round the mesh. */
@@ -101,7 +105,9 @@ typedef struct mesh_source {
     /* If set, the node ids are only places in an order, and rank r holds the users' ids of those
      * from label_starts[r] to label_starts[r + 1]. */
     const int64_t *labels, *label_starts;
-    part_list parts; /* Optional: a partition of the nodes in their order. */
+    part_list parts;  /* Optional: a partition of the nodes in their order. */
+    bool has_volumes; /* Its model has, whether or not they were meshed. Set on any rank. */
+    bool is_shell;    /* The user says that they are not wanted. */
 } mesh_source;
 
 /* Collective. Nodes that no cell of the highest dimension uses are left out. */
@@ -117,6 +123,12 @@ void expect_mesh(const mesh_source *source);
  */
 hlg_status find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces);
 
+/* pieces.c. Both collective. */
+/* Sets marks[columns] to 1 throughout each connected piece in which any rank has set one. */
+hlg_status spread_marks(const hlg_mesh *mesh, int64_t *marks);
+/* Refuses a mesh in which a vertex lies in or on a cell that it is no node of. */
+hlg_status check_joined(const hlg_mesh *mesh);
+
 /* probe.c. A value between vertices is a weighted sum of theirs. */
 typedef struct mesh_probe {
     int count; /* 0 on all ranks but one. */
@@ -124,8 +136,10 @@ typedef struct mesh_probe {
     double weights[MOST_NODES];
 } mesh_probe;
 
-/* Collective. *found tells whether the point is in the mesh. */
-hlg_status locate_probe(const hlg_mesh *mesh, vector3 point, mesh_probe *probe, bool *found);
+/* Collective. Finds probes[count] for the points that all ranks give, or refuses one that is
+ * outside. */
+hlg_status locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
+                         mesh_probe *probes);
 /* Local. False outside the grid. */
 bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe);
 /* Collective. Each rank's own probes[count] on values[owned vertices]. */

@@ -1,15 +1,18 @@
 /* Values between the vertices. */
-#include "mesh/mesh.h"
+#include "mesh/locate.h"
 
-#include "comm/argmin.h"
 #include "comm/collective.h"
 #include "comm/router.h"
 
-/* In parts of a cell: how far past its edge a point may have been rounded, and how far off a
- * surface it may lie, since flat cells only approach a curved one. */
-static const double EDGE_TOLERANCE = 1e-6;
-static const double SURFACE_TOLERANCE = 0.1;
-enum { NEWTON_STEPS = 20 };
+/* In parts of a cell: how far outside it a point may lie, since flat cells only approach a curved
+ * body. That is enough for a circle of eight edges. */
+static const double FACET_TOLERANCE = 0.11;
+
+typedef struct probe_search {
+    const hlg_mesh *mesh;
+    mesh_probe *probes;
+    int64_t *distances; /* As bits; infinite until a probe is found. */
+} probe_search;
 
 bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe)
 {
@@ -34,85 +37,103 @@ bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe)
     return true;
 }
 
-/* The square of the cell's size, or 0 if the point is too far away to be in it. */
-static double size_if_near(const vector3 *corners, int nodes, vector3 point)
+static void keep_probe(const probe_search *search, const near_cell *cell, int64_t index,
+                       const double *weights, double distance)
 {
-    double squared_size = 0;
-    for (int node = 1; node < nodes; node++) {
-        vector3 edge = plus_scaled(corners[node], corners[0], -1);
-        squared_size = GREATER(squared_size, dot(edge, edge));
+    mesh_probe *probe = &search->probes[index];
+    search->distances[index] = bits_of(distance);
+    probe->count = ELEMENT_TYPES[cell->kind].nodes;
+    for (int node = 0; node < probe->count; node++) {
+        probe->vertices[node] = mesh_global_index(search->mesh, cell->nodes[node]);
+        probe->weights[node] = weights[node];
     }
-    vector3 offset = plus_scaled(point, corners[0], -1);
-    return dot(offset, offset) <= 2 * squared_size ? squared_size : 0;
 }
 
-/* Inverts the cell's map by Newton's method. Returns how far the point is out, over what is
- * allowed. */
-static double misfit(element_kind kind, const vector3 *corners, double squared_size, vector3 point,
-                     shape_sample *sample)
+static void try_inside(void *user, const near_cell *cell, const labelled_point *point)
 {
-    const element_type *type = &ELEMENT_TYPES[kind];
-    double place[3] = {0.25, 0.25, type->dimension == 3 ? 0.25 : 0};
-    vector3 gap = {0};
-    for (int step = 0; step < NEWTON_STEPS; step++) {
-        *sample = sample_shapes(kind, place);
-        gap = plus_scaled(point, position_at_sample(type->nodes, corners, sample), -1);
-        local_frame frame = frame_at_sample(type->nodes, type->dimension, corners, sample);
-        double moved = 0;
-        for (int axis = 0; axis < LESSER(type->dimension, 3); axis++) {
-            place[axis] += dot(frame.duals[axis], gap);
-            moved += fabs(dot(frame.duals[axis], gap));
-        }
-        if (!(moved > 1e-13))
-            break;
-    }
-    double off = sqrt(dot(gap, gap) / squared_size);
-    double allowed = type->dimension == 2 ? SURFACE_TOLERANCE : EDGE_TOLERANCE;
-    /* Seen from off a curved surface, there are gaps between its cells. */
-    double outside = distance_outside(kind, place) / (EDGE_TOLERANCE + off);
-    return isfinite(off + outside + place[0] + place[1] + place[2]) ? fmax(outside, off / allowed)
-                                                                    : INFINITY;
+    const probe_search *search = user;
+    double weights[MOST_NODES];
+    if (search->distances[point->label] != 0 && cell_holds(cell, point->place, weights))
+        keep_probe(search, cell, point->label, weights, 0);
 }
 
-static double find_best_cell(const hlg_mesh *mesh, vector3 point, mesh_probe *probe)
+static void try_nearby(void *user, const near_cell *cell, const labelled_point *point)
 {
-    double best = INFINITY;
-    for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
-        const cell_list *cells = &mesh->blocks[kind].cells;
-        for (int64_t cell = 0;
-             ELEMENT_TYPES[kind].dimension == mesh->dimension && cell < cells->count; cell++) {
-            vector3 corners[MOST_NODES] = {{0}};
-            shape_sample sample = {0};
-            gather_corners(mesh, cells, cell, corners);
-            double squared_size = size_if_near(corners, cells->width, point);
-            double fit = squared_size > 0
-                             ? misfit((element_kind)kind, corners, squared_size, point, &sample)
-                             : INFINITY;
-            if (!(fit < best))
-                continue;
-            best = fit;
-            probe->count = cells->width;
-            for (int node = 0; node < cells->width; node++) {
-                probe->vertices[node] =
-                    mesh_global_index(mesh, cells->nodes[cell * cells->width + node]);
-                probe->weights[node] = sample.values[node];
-            }
-        }
-    }
-    return best;
+    const probe_search *search = user;
+    double weights[MOST_NODES] = {0};
+    double distance = nearest_in_cell(cell->kind, cell->corners, point->place, weights);
+    if (distance <= FACET_TOLERANCE * cell->size &&
+        bits_of(distance) < search->distances[point->label])
+        keep_probe(search, cell, point->label, weights, distance);
 }
 
-hlg_status locate_probe(const hlg_mesh *mesh, vector3 point, mesh_probe *probe, bool *found)
+/* Collective. Looks for those that no rank has found, and updates least[count] over the ranks. */
+static hlg_status search_probes(probe_search *search, const vector3 *points, int64_t count,
+                                bool nearby, int64_t *least)
 {
-    hlg_context *context = mesh->context;
-    double fit = !mesh->is_stencil                           ? find_best_cell(mesh, point, probe)
-                 : locate_in_grid(&mesh->grid, point, probe) ? 0
-                                                             : INFINITY;
-    ranked best = ranked_of(fit, context->rank);
-    TRY(argmin_over_ranks(context, &best));
-    *found = best.key <= bits_of(1);
-    probe->count = best.id == context->rank ? probe->count : 0;
+    const hlg_mesh *mesh = search->mesh;
+    pool scratch = pool_open(mesh->context);
+    labelled_point *wanted = TAKE(&scratch, labelled_point, count);
+    int64_t missing = 0;
+    for (int64_t i = 0; wanted && i < count; i++)
+        if (mesh->is_stencil)
+            search->distances[i] =
+                locate_in_grid(&mesh->grid, points[i], &search->probes[i]) ? 0 : least[i];
+        else if (least[i] != 0)
+            wanted[missing++] = (labelled_point){points[i], i};
+    visit_near_pairs(mesh, wanted, missing, nearby ? FACET_TOLERANCE : EDGE_TOLERANCE,
+                     nearby ? try_nearby : try_inside, search);
+    pool_close(&scratch);
+    TRY(agree(mesh->context));
+    memcpy(least, search->distances, (size_t)count * sizeof *least);
+    minima_over_ranks(mesh->context, least, count);
     return HLG_OK;
+}
+
+static hlg_status locate_all(probe_search *search, const vector3 *points, int64_t count,
+                             pool *scratch)
+{
+    hlg_context *context = scratch->context;
+    search->distances = TAKE(scratch, int64_t, count);
+    int64_t *least = TAKE(scratch, int64_t, count);
+    TRY(agree(context));
+    for (int64_t i = 0; i < count; i++)
+        least[i] = search->distances[i] = bits_of(INFINITY);
+    TRY(search_probes(search, points, count, false, least));
+    if (!search->mesh->is_grid)
+        TRY(search_probes(search, points, count, true, least));
+
+    int64_t farthest = 0;
+    for (int64_t i = 0; i < count; i++)
+        farthest = least[i] > least[farthest] ? i : farthest;
+    vector3 at = points[farthest];
+    if (least[farthest] == bits_of(INFINITY))
+        return fail(context, HLG_BAD_INPUT, "the probe at (%g, %g, %g) is outside the mesh", at.x,
+                    at.y, at.z);
+    if (least[farthest] > 0)
+        tell(context, HLG_EVENT_NOTE,
+             "probes just outside the mesh take its nearest point; the farthest, at (%g, %g, %g), "
+             "is %.2g away",
+             at.x, at.y, at.z, double_of(least[farthest]));
+
+    int64_t *finders = least;
+    for (int64_t i = 0; i < count; i++)
+        finders[i] = search->distances[i] == least[i] ? context->rank : context->ranks;
+    minima_over_ranks(context, finders, count);
+    for (int64_t i = 0; i < count; i++)
+        search->probes[i].count = finders[i] == context->rank ? search->probes[i].count : 0;
+    return HLG_OK;
+}
+
+hlg_status locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
+                         mesh_probe *probes)
+{
+    pool scratch = pool_open(mesh->context);
+    hlg_status status =
+        count > 0 ? locate_all(&(probe_search){mesh, probes, NULL}, points, count, &scratch)
+                  : HLG_OK;
+    pool_close(&scratch);
+    return status;
 }
 
 hlg_status read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,

@@ -1,8 +1,6 @@
 /* Figures and checks of a matrix, by plain loops over a host copy. They use no kernel. */
 #include "sparse/matrix.h"
 
-#include <float.h>
-
 #include "comm/collective.h"
 #include "comm/router.h"
 #include "core/device.h"
@@ -123,52 +121,4 @@ hlg_status check_symmetry(const hlg_matrix *matrix, hlg_status verdict)
     }
     pool_close(&scratch);
     return context->status;
-}
-
-/* Collective. Allows for the rounding of the product, which may be all that a tight solve leaves.
- */
-static hlg_status check_residual(const hlg_matrix *matrix, pool *scratch)
-{
-    hlg_context *context = matrix->context;
-    host_matrix copy;
-    int64_t *words = TAKE(scratch, int64_t, matrix->pattern.columns);
-    TRY(matrix_to_host(matrix, scratch, &copy));
-    context->device->download(context, words, matrix->cg.solution,
-                              (size_t)copy.pattern.rows * sizeof *words);
-    TRY(halo_update_host(context, &matrix->ghosts, words));
-
-    enum { RESIDUAL, RHS, TERMS, SUMS };
-    long double squares[SUMS] = {0}; /* Those of doubles stay within its range. */
-    for (int64_t row = 0; row < copy.pattern.rows; row++) {
-        long double residual = copy.rhs[row];
-        long double terms = 0;
-        squares[RHS] += residual * residual;
-        for (int64_t at = copy.pattern.offsets[row]; at < copy.pattern.offsets[row + 1]; at++) {
-            long double entry = copy.values[at];
-            double unknown = double_of(words[copy.pattern.targets[at]]);
-            residual -= entry * unknown;
-            /* Below DBL_MIN, rounding errors shrink no further. */
-            terms += fabsl(entry) * GREATER(fabs(unknown), DBL_MIN);
-        }
-        squares[RESIDUAL] += residual * residual;
-        squares[TERMS] += terms * terms;
-    }
-    all_reduce(context, squares, SUMS, MPI_LONG_DOUBLE, MPI_SUM);
-    if (sqrtl(squares[RESIDUAL]) <=
-        matrix->choices.tolerance * sqrtl(squares[RHS]) + 4 * DBL_EPSILON * sqrtl(squares[TERMS]))
-        return HLG_OK;
-    return fail(context, HLG_NOT_VERIFIED, "verification failed: the relative residual is %.3Lg",
-                sqrtl(squares[RESIDUAL] / squares[RHS]));
-}
-
-hlg_status hlg_matrix_verify(hlg_matrix *matrix)
-{
-    begin_call(matrix->context);
-    phase outer = enter_phase(matrix->context, PHASE_VERIFY);
-    pool scratch = pool_open(matrix->context);
-    if (check_symmetry(matrix, HLG_NOT_VERIFIED) == HLG_OK && matrix->solved)
-        check_residual(matrix, &scratch);
-    pool_close(&scratch);
-    enter_phase(matrix->context, outer);
-    return matrix->context->status;
 }

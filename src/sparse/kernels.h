@@ -6,6 +6,8 @@
 #include <math.h>
 
 #include "core/pool.h"
+#include "sparse/cg_passes.h"
+#include "sparse/twofold.h"
 
 /* One rank's rows. Columns are local indices and rise within a row, so ghosts come last. Where
  * cells reach into other ranks' rows, a row for each ghost follows the owned ones. */
@@ -106,13 +108,21 @@ typedef enum item_pass {
     PASS_ADD_GHOSTS,  /* out[r] += row r = entries.nodes[i] of a, in its ghost columns, times b. */
     PASS_INVERT_DIAGONAL, /* out[i] = 1 / a's diagonal; NaN where that is not positive. */
     PASS_COMBINE,         /* out[i] = alpha a[i] + beta b[i] */
-    PASS_IMPOSE,          /* out[i] = a[i] where b[i] is NaN, and elsewhere alpha b[i]. */
-    /* Row i of out = that of a, with the columns for which b is not NaN moved into `rhs`, and such
-     * rows made identity rows with the right-hand side alpha b[i]. */
+    PASS_IMPOSE,          /* out[i] = a[i] where b[i] is NaN, and elsewhere alpha (b[i] - beta). */
+    /* Row i of out = that of a, with the columns for which b is not NaN moved into `rhs` at the
+     * value b - beta. Such rows become identity rows with the right-hand side alpha b[i].
+     * Optionally change[i] = the new row's sum, from the old one's in scales[i]; 0 if it is fixed.
+     */
     PASS_ELIMINATE,
     PASS_INVERT_ROW_SUMS, /* out[i] = 1 / the sum of the magnitudes in row i of a. */
     PASS_FIRST_SMOOTH,    /* out[i] = change[i] = beta scales[i] b[i] */
     PASS_SMOOTH,          /* out[i] += change[i] = alpha change[i] + beta scales[i] (b[i] - a[i]) */
+    PASS_ADD_ROW_SUMS,    /* out[i] += alpha times the sum of row i of a. */
+    PASS_ROOT_DIAGONAL, /* out[i] = the root of a's diagonal; 0 if the row has no other nonzero. */
+    /* out[i] = rhs[i] over a's diagonal, if the row has no other nonzero; else NaN. */
+    PASS_FIXED_VALUES,
+    /* out = rhs - a x, where x is b and then `ghosts`. `scales` are optional row sums. */
+    PASS_RESIDUAL,
 } item_pass;
 
 typedef struct pass_arguments {
@@ -121,7 +131,7 @@ typedef struct pass_arguments {
     incidence touching;
     cell_list entries;
     int64_t *positions;
-    const double *a, *b, *scales;
+    const double *a, *b, *scales, *ghosts;
     double alpha, beta;
     double *out, *rhs, *change;
 } pass_arguments;
@@ -148,12 +158,53 @@ HOST_DEVICE void add_ghosts(const pass_arguments *given, int64_t row)
     given->out[row] = sum;
 }
 
-HOST_DEVICE void invert_diagonal(const pass_arguments *given, int64_t row)
+HOST_DEVICE double diagonal_of(const pass_arguments *given, int64_t row)
 {
     int64_t at = position_in(&given->pattern, row, (local_index)row);
-    bool positive = at < given->pattern.offsets[row + 1] && given->pattern.targets[at] == row &&
-                    given->a[at] > 0;
-    given->out[row] = positive ? 1 / given->a[at] : NAN;
+    return at < given->pattern.offsets[row + 1] && given->pattern.targets[at] == row ? given->a[at]
+                                                                                     : 0;
+}
+
+HOST_DEVICE bool is_coupled(const pass_arguments *given, int64_t row)
+{
+    for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++)
+        if (given->a[at] != 0 && given->pattern.targets[at] != row)
+            return true;
+    return false;
+}
+
+HOST_DEVICE void add_row_sum(const pass_arguments *given, int64_t row)
+{
+    double sum = 0;
+    for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++)
+        sum += given->a[at];
+    given->out[row] += given->alpha * sum;
+}
+
+/* The sum of every `stride`th term of a row of A x, from the `first` on. A residual in plain
+ * arithmetic carries an error of 1e-16 |A| |x|, which hides the heat that leaks from a good
+ * conductor into a poor one. With the rows' sums known, the terms are the flows a_ij (x_j - x_i),
+ * which are small themselves. Without them the sum is taken in twice the precision. */
+HOST_DEVICE twofold product_terms(const pass_arguments *given, int64_t row, int first, int stride)
+{
+    const sparse_rows *pattern = &given->pattern;
+    twofold sum = {0, 0};
+    for (int64_t at = pattern->offsets[row] + first; at < pattern->offsets[row + 1]; at += stride) {
+        local_index column = pattern->targets[at];
+        double x =
+            column < pattern->rows ? given->b[column] : given->ghosts[column - pattern->rows];
+        if (given->scales)
+            sum.high += given->a[at] * (x - given->b[row]);
+        else
+            sum = twofold_sum(sum, twofold_product(given->a[at], x));
+    }
+    return sum;
+}
+
+HOST_DEVICE void finish_residual(const pass_arguments *given, int64_t row, twofold terms)
+{
+    double rhs = given->rhs[row] - (given->scales ? given->scales[row] * given->b[row] : 0);
+    given->out[row] = rhs - terms.high - terms.low;
 }
 
 HOST_DEVICE void invert_row_sum(const pass_arguments *given, int64_t row)
@@ -174,13 +225,17 @@ HOST_DEVICE void eliminate(const pass_arguments *given, int64_t row)
     const double *fixed = given->b;
     bool free_row = is_free(fixed[row]);
     double rhs = given->rhs[row];
+    double moved = 0;
     for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++) {
         local_index column = given->pattern.targets[at];
         double value = given->a[at];
-        rhs -= is_free(fixed[column]) ? 0 : value * fixed[column];
+        rhs -= is_free(fixed[column]) ? 0 : value * (fixed[column] - given->beta);
+        moved += is_free(fixed[column]) ? 0 : value;
         given->out[at] = !free_row ? (double)(column == row) : is_free(fixed[column]) ? value : 0;
     }
     given->rhs[row] = free_row ? rhs : given->alpha * fixed[row];
+    if (given->change)
+        given->change[row] = free_row ? given->scales[row] - moved : 0;
 }
 
 HOST_DEVICE void do_item(item_pass pass, const pass_arguments *given, int64_t i)
@@ -200,13 +255,14 @@ HOST_DEVICE void do_item(item_pass pass, const pass_arguments *given, int64_t i)
         add_ghosts(given, nodes[i]);
         break;
     case PASS_INVERT_DIAGONAL:
-        invert_diagonal(given, i);
+        given->out[i] = diagonal_of(given, i) > 0 ? 1 / diagonal_of(given, i) : NAN;
         break;
     case PASS_COMBINE:
         given->out[i] = given->alpha * given->a[i] + given->beta * given->b[i];
         break;
     case PASS_IMPOSE:
-        given->out[i] = is_free(given->b[i]) ? given->a[i] : given->alpha * given->b[i];
+        given->out[i] =
+            is_free(given->b[i]) ? given->a[i] : given->alpha * (given->b[i] - given->beta);
         break;
     case PASS_ELIMINATE:
         eliminate(given, i);
@@ -222,90 +278,21 @@ HOST_DEVICE void do_item(item_pass pass, const pass_arguments *given, int64_t i)
             given->alpha * given->change[i] +
             given->beta * given->scales[i] * (given->b[i] - given->a[i]);
         break;
+    case PASS_ADD_ROW_SUMS:
+        add_row_sum(given, i);
+        break;
+    case PASS_ROOT_DIAGONAL:
+        given->out[i] = is_coupled(given, i) ? sqrt(diagonal_of(given, i)) : 0;
+        break;
+    case PASS_FIXED_VALUES:
+        given->out[i] = is_coupled(given, i) || diagonal_of(given, i) == 0
+                            ? NAN
+                            : given->rhs[i] / diagonal_of(given, i);
+        break;
+    case PASS_RESIDUAL:
+        finish_residual(given, i, product_terms(given, i, 0, 1));
+        break;
     }
-}
-
-/* Conjugate gradients. The scalars stay on the device, and once the state is not CG_RUNNING every
- * pass but a restart does nothing, so the host may queue iterations ahead. */
-typedef enum cg_pass {
-    CG_RESTART,
-    CG_CURVATURE,
-    CG_UPDATE, /* These two have Jacobi's preconditioner built in. */
-    CG_DIRECTION,
-    CG_PLAIN_UPDATE, /* And these take their place round any other. */
-    CG_WEIGH,
-    CG_PLAIN_DIRECTION,
-} cg_pass;
-
-HOST_DEVICE bool has_sums(cg_pass pass)
-{
-    return pass != CG_DIRECTION && pass != CG_PLAIN_DIRECTION;
-}
-
-typedef enum cg_state { CG_RUNNING, CG_CONVERGED, CG_EXHAUSTED, CG_INDEFINITE } cg_state;
-
-typedef struct cg_scalars {
-    double sums[2]; /* Of the last pass: on this rank, and then over all. */
-    double step;    /* Along the direction, and then of the old direction in the new. */
-    double weighted_residual, squared_residual, squared_goal;
-    int64_t iterations, most_iterations, state;
-} cg_scalars;
-
-typedef struct cg_vectors {
-    int64_t rows;
-    const double *rhs, *inverse_diagonal;
-    double rhs_scale; /* A power of 2, which the other vectors have been multiplied by. */
-    double *solution, *residual, *direction;
-    const double *product;        /* A times the direction, or for a restart the solution. */
-    const double *preconditioned; /* The residual, for the plain passes. */
-    cg_scalars *scalars;
-} cg_vectors;
-
-HOST_DEVICE void cg_item(cg_pass pass, const cg_vectors *v, double step, int64_t i,
-                         double *first_sum, double *second_sum)
-{
-    if (pass == CG_CURVATURE) {
-        *first_sum += v->direction[i] * v->product[i];
-    } else if (pass == CG_DIRECTION) {
-        v->direction[i] = v->inverse_diagonal[i] * v->residual[i] + step * v->direction[i];
-    } else if (pass == CG_WEIGH) {
-        *first_sum += v->preconditioned[i] * v->residual[i];
-    } else if (pass == CG_PLAIN_DIRECTION) {
-        v->direction[i] = v->preconditioned[i] + step * v->direction[i];
-    } else {
-        double residual = pass == CG_RESTART ? v->rhs_scale * v->rhs[i] - v->product[i]
-                                             : v->residual[i] - step * v->product[i];
-        if (pass == CG_RESTART)
-            v->direction[i] = v->inverse_diagonal[i] * residual;
-        else
-            v->solution[i] += step * v->direction[i];
-        v->residual[i] = residual;
-        *first_sum += pass == CG_PLAIN_UPDATE ? 0 : v->inverse_diagonal[i] * residual * residual;
-        *second_sum += residual * residual;
-    }
-}
-
-/* Acts on the sums of a pass, once they are those of all ranks. */
-HOST_DEVICE void cg_conclude(cg_pass pass, cg_scalars *s)
-{
-    if (pass != CG_RESTART && s->state != CG_RUNNING)
-        return;
-    if (pass == CG_CURVATURE) {
-        s->step = s->weighted_residual / s->sums[0];
-        s->state = s->sums[0] > 0 ? CG_RUNNING : CG_INDEFINITE;
-        return;
-    }
-    if (pass != CG_PLAIN_UPDATE) { /* A step of 0 marks a restart. */
-        s->step = pass == CG_RESTART || s->step == 0 ? 0 : s->sums[0] / s->weighted_residual;
-        s->weighted_residual = s->sums[0];
-    }
-    if (pass == CG_WEIGH)
-        return;
-    s->iterations += pass != CG_RESTART;
-    s->squared_residual = s->sums[1];
-    s->state = s->squared_residual <= s->squared_goal ? CG_CONVERGED
-               : s->iterations >= s->most_iterations  ? CG_EXHAUSTED
-                                                      : CG_RUNNING;
 }
 
 typedef struct sparse_kernels {
@@ -329,6 +316,8 @@ typedef struct sparse_kernels {
     void (*run_cg_pass)(hlg_context *context, cg_pass pass, const cg_vectors *vectors,
                         bool conclude);
     void (*conclude_cg_pass)(hlg_context *context, cg_pass pass, cg_scalars *scalars);
+    /* Sets keys[CG_EXTREMES] to the extreme_key() of this rank's maxima. */
+    void (*find_extremes)(hlg_context *context, const cg_vectors *vectors, int64_t *keys);
 } sparse_kernels;
 
 const sparse_kernels *cpu_sparse_kernels(void);

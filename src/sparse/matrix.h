@@ -22,6 +22,8 @@ typedef struct matrix_product {
 struct hlg_solution {
     int64_t iterations, steps, levels;
     double relative_residual, minimum, maximum;
+    double error;   /* An estimate, meant to be too high, of the largest difference from the exact
+                       solution. */
     double *values; /* Host: [owned rows]. */
 };
 
@@ -33,10 +35,25 @@ typedef enum preconditioner {
 
 typedef struct solve_choices {
     preconditioner wished;
-    double tolerance;
+    double residual_tolerance; /* Relative to the first residual. */
+    double error_tolerance;    /* Relative to the spread or the change of the solution. */
     int64_t most_iterations;
     bool unstoppable; /* The caller stops between systems. */
 } solve_choices;
+
+/* How much the inverse of a matrix magnifies a residual. refine.c explains them. */
+typedef struct amplification {
+    double error;         /* The error, over the equilibrated residual. */
+    double equilibrated;  /* The equilibrated error, over the same. */
+    double inverse_trace; /* The largest that an iteration has met. */
+} amplification;
+
+/* What a solve found, for the next time step and for verification. */
+typedef struct solve_record {
+    double first_residual;    /* The norm that the relative residual refers to. */
+    double low, high, change; /* Of the unknowns. */
+    double allowed_error;
+} solve_record;
 
 /* Arrays are device memory unless they are marked. */
 struct hlg_matrix {
@@ -47,12 +64,16 @@ struct hlg_matrix {
     const int64_t *starts;  /* Host: [ranks + 1]. */
     halo ghosts;            /* Host. */
     const int64_t *ids;     /* Host: [rows], by which files list them; NULL for their own order. */
-    bool known_symmetric, filled, has_rhs, solved, stopping;
+    bool known_symmetric, filled, has_rhs, solved;
+    bool has_fixed_rows; /* It is symmetric once the columns of its diagonal rows are eliminated. */
 
     sparse_rows pattern;
     incidence touching;
     double *values; /* [all_nonzeros] */
     double *rhs;    /* [all_rows] */
+    /* Optional: [rows] the sums of the rows, free of the diagonal's rounding. They take its place
+     * in residuals, and so define the system. */
+    const double *row_sums;
     boundary_sum value_sum, rhs_sum;
 
     cell_list entries;    /* The user's, if the matrix was made from entries. */
@@ -65,15 +86,18 @@ struct hlg_matrix {
     cell_list boundary_rows;
     matrix_product products[2];
 
-    /* Made by the first solve. The solution and the direction have a 0 for each ghost. */
+    /* Made by the first solve. */
     cg_vectors cg;
-    double *inverse_diagonal, *product;
+    double *unknowns, *inverse_diagonal, *product; /* [rows] */
     solve_choices choices;
     hlg_solution solution;
+    solve_record record;
+    amplification amplifies; /* All 0 until known for these values and this preconditioner. */
 
     struct hierarchy *hierarchy; /* Multigrid's, kept when the values change. */
-    int64_t first_cycles; /* For a solve with the values that it was made for; 0 until known. */
-    int64_t jacobi_iterations; /* Of all solves. */
+    bool hierarchy_is_stale;     /* They have changed. */
+    int64_t first_cycles;        /* Of the solve that it was made in. */
+    int64_t jacobi_iterations;   /* Of all solves. */
     bool resists_multigrid;
 };
 
@@ -107,18 +131,40 @@ void matrix_multiply(hlg_matrix *matrix, const matrix_product *product, const do
 /* solve.c */
 /* Also tells the memory plan whether multigrid is required. */
 solve_choices read_solve_choices(hlg_context *context, const hlg_options *options, int64_t size);
-/* Collective. Makes the vectors, with a solution of 0. */
+/* Collective. Makes the vectors, with unknowns of 0. */
 hlg_status matrix_open_solver(hlg_matrix *matrix);
-/* Collective. Improves cg.solution, and sets the iterations and the residual of matrix->solution.
- */
-hlg_status conjugate_gradients(hlg_matrix *matrix, solve_choices choices);
 /* Whether a solve with this outcome leaves an iterate to report. */
 static inline bool leaves_iterate(hlg_status outcome)
 {
     return outcome == HLG_OK || outcome == HLG_NOT_CONVERGED || outcome == HLG_STOPPED;
 }
-/* Collective. Sets the values and their range from a device array. */
-hlg_status publish_solution(hlg_matrix *matrix, const double *values, hlg_solution *solution);
+/* Warns if an error is more than the tolerance allows for a solution of that spread or change. */
+void warn_of_rounding(hlg_context *context, double error, double tolerance, double spread,
+                      double magnitude);
+
+/* refine.c */
+typedef struct solve_request {
+    bool new_values; /* Since the last solve. */
+    hlg_status if_singular;
+    /* For a time step; else 0. The error is then judged against the change from `start`. */
+    const double *start;
+    const double *trend;                 /* A guess at the shape of that change. */
+    double least_change, least_residual; /* Smaller ones count as so large. */
+} solve_request;
+
+/* Collective. Improves the unknowns until they meet the choices, and sets the matrix's record and
+ * the counts and errors of its solution. */
+hlg_status refine_solution(hlg_matrix *matrix, solve_choices choices, solve_request request);
+
+/* fixed_rows.c. A user may fix an unknown by clearing its row but not its column. */
+typedef struct saved_system {
+    pool memory;
+    double *values, *rhs;
+} saved_system;
+
+/* Collective. Eliminates those columns. Whatever the outcome, restore_fixed_rows() must follow. */
+hlg_status eliminate_fixed_rows(hlg_matrix *matrix, saved_system *saved);
+void restore_fixed_rows(hlg_matrix *matrix, saved_system *saved);
 
 /* inspect.c: work on a host copy of the owned rows. */
 typedef struct host_matrix {

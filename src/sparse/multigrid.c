@@ -95,6 +95,7 @@ hlg_status multigrid_open(hlg_matrix *matrix)
     if (!all)
         return context->status;
     matrix->first_cycles = 0;
+    matrix->hierarchy_is_stale = false;
     all->memory = pool_open(context);
     all->levels[all->count++].matrix = matrix;
     phase outer = enter_phase(context, PHASE_PREPARE);
@@ -123,6 +124,7 @@ void multigrid_close(hlg_matrix *matrix)
 
 void multigrid_refresh(hlg_matrix *matrix)
 {
+    matrix->hierarchy_is_stale = true;
     set_scales(matrix->hierarchy->levels);
 }
 

@@ -15,8 +15,13 @@ int multigrid_levels(const hlg_matrix *matrix);
 /* Collective. Returns an approximate solution for cg.residual, and overwrites matrix->product. */
 const double *multigrid_cycle(hlg_matrix *matrix);
 
-/* Collective. Whether to set a hierarchy up now, going by the progress of the solve from `earlier`
- * to `now`. */
-bool needs_new_hierarchy(hlg_matrix *matrix, const cg_scalars *earlier, const cg_scalars *now);
+/* preconditioner.c */
+/* Collective. Whether to change from the diagonal to multigrid, going by the progress from
+ * `earlier` to `now` of an iteration whose residual had `first_norm` at its start. */
+bool multigrid_would_pay(hlg_matrix *matrix, const cg_scalars *earlier, const cg_scalars *now,
+                         double first_norm);
+/* Whether the values have moved too far from those that the hierarchy was made for, going by the
+ * cycles of the present solve. */
+bool hierarchy_is_worn_out(const hlg_matrix *matrix, int64_t cycles);
 
 #endif

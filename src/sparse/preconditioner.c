@@ -9,17 +9,23 @@
 #include "core/device.h"
 
 enum {
-    LEAST_ROWS = 10000, /* Below this either takes milliseconds. */
-    SOLVE_COST = 70,    /* Some 14 cycles of five products. */
+    LEAST_ROWS = 1000, /* Below this either takes milliseconds. */
+    SOLVE_COST = 70,   /* Some 14 cycles of five products. */
     CPU_SETUP_COST = 60,
     LEAST_PATIENCE = 20, /* Cycles; a solve from a good guess says nothing of the others. */
-    /* A model, not a measurement: the host's half a microsecond a row, against 130 bytes a row at 2
-       TB/s. */
-    GPU_SETUP_COST = 8000,
     /* A residual that stands still says little, so the forecast counts for no more than this times
        what has been spent. */
     TRUST = 8,
 };
+
+/* For a GPU this is a model, not a measurement: the host's half a microsecond a row, against an
+ * iteration of 30 microseconds in launches and 130 bytes a row at 2 TB/s. */
+static double setup_cost(const hlg_matrix *matrix)
+{
+    double rows = (double)matrix->size / matrix->context->ranks;
+    return matrix->context->device->is_host ? CPU_SETUP_COST
+                                            : 0.5e-6 * rows / (30e-6 + rows * 130 / 2e12);
+}
 
 /* A generous guess at the levels and the set-up's arrays. */
 static bool has_room(const hlg_matrix *matrix)
@@ -52,26 +58,32 @@ static bool rows_add_up_to_nothing(const hlg_matrix *matrix)
     return 2 * sum_over_ranks(matrix->context, balanced) > matrix->size;
 }
 
-static bool pays(const hlg_matrix *matrix, const cg_scalars *earlier, const cg_scalars *now)
+static bool pays(const hlg_matrix *matrix, const cg_scalars *earlier, const cg_scalars *now,
+                 double first_norm)
 {
+    /* The rough solve for the amplification has no goal, and stands for the whole one to come. */
+    double goal = isfinite(now->squared_goal)
+                      ? now->squared_goal
+                      : pow(matrix->choices.residual_tolerance * first_norm, 2);
     double gained = log(earlier->squared_residual / now->squared_residual) /
                     (double)(now->iterations - earlier->iterations);
-    double left = gained > 0 ? log(now->squared_residual / now->squared_goal) / gained : INFINITY;
+    double left = gained > 0 ? log(now->squared_residual / goal) / gained : INFINITY;
     double spent = (double)matrix->jacobi_iterations;
-    return left > SOLVE_COST &&
-           spent + fmin(left, TRUST * spent) >
-               (matrix->context->device->is_host ? CPU_SETUP_COST : GPU_SETUP_COST);
+    return left > SOLVE_COST && spent + fmin(left, TRUST * spent) > setup_cost(matrix);
 }
 
-bool needs_new_hierarchy(hlg_matrix *matrix, const cg_scalars *earlier, const cg_scalars *now)
+bool hierarchy_is_worn_out(const hlg_matrix *matrix, int64_t cycles)
 {
-    if (matrix->choices.wished == PRECONDITIONER_JACOBI)
-        return false;
-    if (matrix->hierarchy) /* The values have moved too far from those that it was made for. */
-        return matrix->first_cycles > 0 &&
-               now->iterations > GREATER(2 * matrix->first_cycles, LEAST_PATIENCE);
-    if (matrix->size < LEAST_ROWS || matrix->resists_multigrid ||
-        !min_over_ranks(matrix->context, pays(matrix, earlier, now) && has_room(matrix)))
+    return matrix->hierarchy_is_stale && cycles > GREATER(2 * matrix->first_cycles, LEAST_PATIENCE);
+}
+
+bool multigrid_would_pay(hlg_matrix *matrix, const cg_scalars *earlier, const cg_scalars *now,
+                         double first_norm)
+{
+    if (matrix->choices.wished == PRECONDITIONER_JACOBI || matrix->hierarchy ||
+        matrix->size < LEAST_ROWS || matrix->resists_multigrid ||
+        !min_over_ranks(matrix->context,
+                        pays(matrix, earlier, now, first_norm) && has_room(matrix)))
         return false;
     matrix->resists_multigrid = !rows_add_up_to_nothing(matrix);
     return !matrix->resists_multigrid;

@@ -170,15 +170,18 @@ static void read_recipes(reading *read)
 
 static void read_settings(reading *read)
 {
-    session run = {.command = &HEAT_COMMAND, .settings = json_object(), .ranks = 1};
+    session run = {.command = &HEAT_COMMAND,
+                   .settings = json_object(),
+                   .base_counts = json_object(),
+                   .ranks = 1};
     hlg_mesh *mesh;
     hlg_heat *heat = NULL;
     read_config(&run, "./input");
     require(run.status == HLG_OK || strstr(run.message, INPUT), "name the file", run.message);
     free(setting_ids(&run, "probe").ids);
     hlg_mesh_load(read->context, "grid:2x2", NULL, &mesh);
-    hlg_options *options =
-        library_options(&run, GROUP_PROBLEM | GROUP_HEAT | GROUP_ITERATION | GROUP_CHECKPOINT);
+    hlg_options *options = library_options(&run, GROUP_RULES | GROUP_PROBLEM | GROUP_HEAT |
+                                                     GROUP_ITERATION | GROUP_CHECKPOINT);
     accepted(read, hlg_heat_create(mesh, options, &heat), NULL);
     hlg_options_destroy(options);
     hlg_heat_destroy(heat);
@@ -192,6 +195,7 @@ static void read_settings(reading *read)
     hlg_context_destroy(context);
     hlg_options_destroy(options);
     json_decref(run.settings);
+    json_decref(run.base_counts);
 }
 
 static const struct parser {

@@ -1,0 +1,116 @@
+/* A compiled formula: instructions, each of which computes one value from earlier ones. The last
+ * gives the result. */
+#ifndef HLG_FORMULA_CODE_H
+#define HLG_FORMULA_CODE_H
+
+#include <math.h>
+
+#include "formula/formula.h"
+
+/* X(opcode, C function), for functions of one argument. */
+#define FOR_EACH_FUNCTION(X)                                                                       \
+    X(SIN, sin)                                                                                    \
+    X(COS, cos)                                                                                    \
+    X(TAN, tan)                                                                                    \
+    X(ASIN, asin)                                                                                  \
+    X(ACOS, acos)                                                                                  \
+    X(ATAN, atan)                                                                                  \
+    X(SINH, sinh)                                                                                  \
+    X(COSH, cosh)                                                                                  \
+    X(TANH, tanh)                                                                                  \
+    X(ASINH, asinh) X(ACOSH, acosh) X(ATANH, atanh) X(EXP, exp) X(LOG, log) X(LOG2, log2)          \
+        X(LOG10, log10) X(SQRT, sqrt) X(FLOOR, floor)
+
+#define FUNCTION_OPCODE(name, function) OP_##name,
+typedef enum opcode {
+    OP_X,
+    OP_Y,
+    OP_Z,
+    OP_TIME,
+    OP_CONSTANT,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_POWER,
+    OP_MIN,
+    OP_MAX,
+    OP_ATAN2,
+    OP_LESS,
+    OP_AT_MOST,
+    OP_EQUAL,
+    OP_SELECT, /* The second operand if the first is not 0, and else the third. */
+    FOR_EACH_FUNCTION(FUNCTION_OPCODE)
+} opcode;
+
+/* What a value depends on. */
+enum { ON_PLACE = 1, ON_TIME = 2 };
+
+typedef struct instruction {
+    opcode operation;
+    int depends;
+    int operands[3]; /* Those that it does not take repeat the first. */
+    double constant;
+} instruction;
+
+/* What is known of a value over a box of places and a span of time. */
+typedef struct enclosure {
+    double low, high;
+    double drift; /* The most that it changes over the span, at any one place. */
+    int rough; /* ON_TIME if it is not smooth in time at all places alike; ON_PLACE if at some. */
+} enclosure;
+
+typedef struct formula_code {
+    pool *owner;
+    const instruction *instructions;
+    int count;
+    /* Room to work in. */
+    double (*registers)[FORMULA_BATCH]; /* [count] */
+    enclosure *enclosures;              /* [count] */
+    list cuts;                          /* Of double: where the smooth pieces of a span end. */
+} formula_code;
+
+ALWAYS_INLINE double apply(opcode operation, double a, double b, double c)
+{
+#define FUNCTION_CASE(name, function)                                                              \
+    case OP_##name:                                                                                \
+        return function(a);
+    switch (operation) {
+    case OP_ADD:
+        return a + b;
+    case OP_SUBTRACT:
+        return a - b;
+    case OP_MULTIPLY:
+        return a * b;
+    case OP_DIVIDE:
+        return a / b;
+    case OP_POWER:
+        return b == 2 ? a * a : pow(a, b);
+    case OP_MIN:
+        return b < a || isnan(b) ? b : a;
+    case OP_MAX:
+        return b > a || isnan(b) ? b : a;
+    case OP_ATAN2:
+        return atan2(a, b);
+    case OP_LESS:
+        return a < b;
+    case OP_AT_MOST:
+        return a <= b;
+    case OP_EQUAL:
+        return a == b;
+    case OP_SELECT:
+        return a != 0 ? b : c;
+        FOR_EACH_FUNCTION(FUNCTION_CASE)
+    default:
+        return a;
+    }
+}
+
+typedef struct place_box {
+    double low[3], high[3];
+} place_box;
+
+/* enclose.c. The `rough` of the formula's result. */
+int roughness_of(const formula_code *code, const place_box *box, time_span span);
+
+#endif

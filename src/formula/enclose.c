@@ -1,0 +1,191 @@
+/* Interval arithmetic (Moore, 1966), to tell whether a formula is smooth over a span of time. No
+ * sampling can: a pulse may fall between any two samples.
+ *
+ * A value is smooth if no comparison in it can change, and if the argument of each function drifts
+ * by little against the distance to the function's nearest singularity, or against its period. Then
+ * Gauss's rule of three points integrates it to about 1e-5. Bounds are not rounded outwards, since
+ * an error in the last place only moves a switch by as much. */
+#include "formula/code.h"
+
+/* Below this, exp() is lost beside anything else. */
+static const double NEGLIGIBLE_EXPONENT = -40;
+/* Up to this degree, Gauss's rule is exact. */
+static const double EXACT_DEGREE = 5;
+
+static enclosure hull(double a, double b, double c, double d)
+{
+    enclosure result = {.low = fmin(fmin(a, b), fmin(c, d)),
+                        .high = fmax(fmax(a, b), fmax(c, d)),
+                        .drift = INFINITY};
+    return result;
+}
+
+static enclosure at_corners(opcode operation, enclosure a, enclosure b)
+{
+    return hull(apply(operation, a.low, b.low, 0), apply(operation, a.low, b.high, 0),
+                apply(operation, a.high, b.low, 0), apply(operation, a.high, b.high, 0));
+}
+
+static const enclosure ANYTHING = {-INFINITY, INFINITY, INFINITY, 0};
+
+static double largest(enclosure a)
+{
+    return fmax(-a.low, a.high);
+}
+
+static double distance_to(enclosure a, double point)
+{
+    return fmax(fmax(a.low - point, point - a.high), 0);
+}
+
+/* What does not drift adds nothing, even times infinity. */
+static double times(double factor, double drift)
+{
+    return drift > 0 && factor > 0 ? factor * drift : 0;
+}
+
+/* Whether the interval holds `point` plus a multiple of `period`. */
+static bool holds_periodic(enclosure a, double point, double period)
+{
+    return !(point + period * ceil((a.low - point) / period) > a.high);
+}
+
+/* Sets *reach to the drift of the argument that still counts as smooth. */
+static enclosure enclose_function(opcode operation, enclosure a, double *reach)
+{
+    enclosure result = at_corners(operation, a, a);
+    double from_zero = distance_to(a, 0);
+    *reach = 1;
+    if (operation == OP_SIN || operation == OP_COS) {
+        double crest = operation == OP_SIN ? M_PI / 2 : 0;
+        result.high = holds_periodic(a, crest, 2 * M_PI) ? 1 : result.high;
+        result.low = holds_periodic(a, crest + M_PI, 2 * M_PI) ? -1 : result.low;
+    } else if (operation == OP_TAN) {
+        *reach = holds_periodic(a, M_PI / 2, M_PI) ? 0 : atan(1 / largest(result)) / 2;
+        result = *reach > 0 ? result : ANYTHING;
+    } else if (operation == OP_COSH) {
+        result.low = cosh(from_zero);
+    } else if (operation == OP_EXP) {
+        *reach = a.high < NEGLIGIBLE_EXPONENT ? INFINITY : 0.5 - fmin(a.high, 0) / 4;
+    } else if (operation == OP_FLOOR) {
+        *reach = result.low == result.high ? INFINITY : 0;
+    } else if (operation == OP_ATAN || operation == OP_ASINH || operation == OP_TANH) {
+        *reach = hypot(from_zero, 1) / 2;
+    } else if (operation != OP_SINH) { /* The others end at 0, or at 1 and -1. */
+        bool ends_at_zero = operation >= OP_LOG;
+        *reach = (ends_at_zero ? from_zero : fmin(distance_to(a, 1), distance_to(a, -1))) / 2;
+        result = *reach > 0 ? result : ANYTHING;
+    }
+    return result;
+}
+
+static enclosure enclose_power(enclosure base, enclosure exponent, bool *smooth)
+{
+    enclosure result = at_corners(OP_POWER, base, exponent);
+    double degree = exponent.low;
+    bool whole = degree == exponent.high && degree == floor(degree);
+    if (whole && degree > 0) {
+        result.low = fmod(degree, 2) == 0 ? pow(distance_to(base, 0), degree) : result.low;
+        result.drift = times(degree * pow(largest(base), degree - 1), base.drift);
+        *smooth = degree <= EXACT_DEGREE || degree * base.drift <= largest(base);
+        return result;
+    }
+    double logarithm = fmax(fabs(log(fabs(base.low))), fabs(log(fabs(base.high))));
+    *smooth = times(fmax(largest(exponent), 2), base.drift) <= distance_to(base, 0) &&
+              times(logarithm, exponent.drift) <= 1;
+    return base.low >= 0 || (whole && base.high < 0) ? result : ANYTHING;
+}
+
+static enclosure enclose_comparison(opcode operation, enclosure a, enclosure b, bool *smooth)
+{
+    bool always = operation == OP_EQUAL ? a.low == b.high && a.high == b.low
+                                        : apply(operation, a.high, b.low, 0) != 0;
+    bool never = operation == OP_EQUAL ? a.low > b.high || b.low > a.high
+                                       : apply(operation, a.low, b.high, 0) == 0;
+    *smooth = always || never;
+    return (enclosure){always, !never, INFINITY, 0};
+}
+
+static enclosure enclose_arithmetic(opcode operation, enclosure a, enclosure b, bool *smooth)
+{
+    enclosure result = at_corners(operation, a, b);
+    double divisor = distance_to(b, 0);
+    if (operation == OP_MULTIPLY) {
+        result.drift = times(largest(a), b.drift) + times(largest(b), a.drift);
+    } else if (operation == OP_DIVIDE) {
+        result = divisor > 0 ? result : ANYTHING;
+        result.drift = times(1 / divisor, a.drift + times(largest(result), b.drift));
+        *smooth = b.drift <= divisor / 2;
+    } else if (operation == OP_ATAN2) {
+        bool crosses_cut = b.low <= 0 && a.low <= 0 && a.high >= 0;
+        result = crosses_cut ? hull(-M_PI, M_PI, 0, 0) : result;
+        *smooth = !crosses_cut && a.drift + b.drift <= hypot(distance_to(a, 0), divisor) / 2;
+    } else {
+        result.drift = a.drift + b.drift;
+        *smooth = operation == OP_ADD || operation == OP_SUBTRACT;
+    }
+    return result;
+}
+
+/* The operand that the instruction certainly passes on, or NULL. */
+static const enclosure *certain_choice(opcode operation, const enclosure *a, const enclosure *b,
+                                       const enclosure *c)
+{
+    if (operation == OP_SELECT)
+        return distance_to(*a, 0) > 0 ? b : largest(*a) == 0 ? c : NULL;
+    if (operation != OP_MIN && operation != OP_MAX)
+        return NULL;
+    return a->high <= b->low   ? (operation == OP_MIN ? a : b)
+           : b->high <= a->low ? (operation == OP_MIN ? b : a)
+                               : NULL;
+}
+
+static enclosure enclose(const instruction *step, const enclosure *earlier)
+{
+    opcode operation = step->operation;
+    enclosure a = earlier[step->operands[0]];
+    enclosure b = earlier[step->operands[1]];
+    enclosure c = earlier[step->operands[2]];
+    const enclosure *chosen = certain_choice(operation, &a, &b, &c);
+    if (chosen)
+        return *chosen;
+
+    enclosure result;
+    bool smooth = true;
+    if (operation > OP_SELECT) {
+        double reach;
+        result = enclose_function(operation, a, &reach);
+        smooth = a.drift <= reach;
+    } else if (operation == OP_SELECT) {
+        result = hull(b.low, b.high, c.low, c.high);
+        result.drift = a.drift > 0 ? INFINITY : fmax(b.drift, c.drift);
+    } else {
+        result = operation >= OP_LESS    ? enclose_comparison(operation, a, b, &smooth)
+                 : operation == OP_POWER ? enclose_power(a, b, &smooth)
+                                         : enclose_arithmetic(operation, a, b, &smooth);
+    }
+    result = result.low <= result.high ? result : ANYTHING; /* Not if a bound is NaN. */
+    bool still = result.low == result.high || a.drift + b.drift + c.drift == 0;
+    result.drift = still ? 0 : fmin(result.drift, result.high - result.low);
+    result.rough = still ? 0 : a.rough | b.rough | c.rough;
+    if (!still && !smooth)
+        result.rough |= step->depends & ON_PLACE ? ON_PLACE : ON_TIME;
+    return result;
+}
+
+int roughness_of(const formula_code *code, const place_box *box, time_span span)
+{
+    enclosure *all = code->enclosures;
+    for (int i = 0; i < code->count; i++) {
+        const instruction *step = &code->instructions[i];
+        if (step->operation < OP_TIME)
+            all[i] = (enclosure){box->low[step->operation], box->high[step->operation], 0, 0};
+        else if (step->operation == OP_TIME)
+            all[i] = (enclosure){span.begin, span.end, span.end - span.begin, 0};
+        else if (step->operation == OP_CONSTANT)
+            all[i] = (enclosure){step->constant, step->constant, 0, 0};
+        else
+            all[i] = enclose(step, all);
+    }
+    return all[code->count - 1].rough;
+}

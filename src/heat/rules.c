@@ -1,0 +1,195 @@
+/* Materials and conditions: from their texts to formulas on groups of the mesh. Rules come in two
+ * layers, such as a config file's and the command line's. */
+#include "heat/problem.h"
+
+#include <stdio.h>
+
+#include "core/number.h"
+#include "core/options.h"
+
+const char *const RULE_NAMES[RULE_KINDS] = {"conductivity", "capacity", "heat-source",
+                                            "dirichlet",    "flux",     "convection"};
+
+static int count_base_rules(const hlg_options *options, rule_kind kind, char *name, size_t room)
+{
+    int count = 0;
+    snprintf(name, room, "base-%s", RULE_NAMES[kind]);
+    while (option_nth(options, name, count))
+        count++;
+    return count;
+}
+
+const char *rule_text(const hlg_options *options, rule_kind kind, int nth)
+{
+    char base[32];
+    int count = count_base_rules(options, kind, base, sizeof base);
+    return nth < count ? option_nth(options, base, nth)
+                       : option_nth(options, RULE_NAMES[kind], nth - count);
+}
+
+const char *rule_group_name(const rule *applied)
+{
+    return applied->group ? applied->group->name : "all";
+}
+
+static bool suits(const hlg_mesh *mesh, const mesh_group *group, rule_kind kind)
+{
+    if (kind == RULE_DIRICHLET)
+        return group->dimension < mesh->dimension;
+    return group->dimension == mesh->dimension - (kind > RULE_DIRICHLET);
+}
+
+/* An exact name goes before one in another case, and that before a number; then higher dimensions.
+ */
+static const mesh_group *find_group(const hlg_mesh *mesh, rule_kind kind, slice name)
+{
+    const mesh_group *best = NULL;
+    int best_score = 0;
+    int64_t number;
+    for (const mesh_group *group = mesh->groups.items;
+         group && group < (mesh_group *)mesh->groups.items + mesh->groups.count; group++) {
+        int match = slice_is(name, group->name)
+                        ? 2 + !memcmp(name.start, group->name, slice_length(name))
+                        : parse_integer(name, &number) && number == group->tag;
+        int score = match && suits(mesh, group, kind) ? 4 * match + group->dimension : 0;
+        best = score > best_score ? group : best;
+        best_score = GREATER(best_score, score);
+    }
+    return best;
+}
+
+static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
+{
+    bool on_side = (int)kind >= MATERIAL_RULES;
+    const char *what = on_side ? "side" : "region";
+    const mesh_group *groups = mesh->groups.items;
+    char known[MESSAGE_BYTES / 2] = "all";
+    for (int64_t i = 0; i < mesh->groups.count; i++)
+        if (suits(mesh, &groups[i], kind))
+            snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", groups[i].name);
+    bool is_surface = on_side && mesh->dimension == 2 && find_group(mesh, RULE_SOURCE, name);
+    fail(mesh->context, HLG_BAD_INPUT, "--%s: there is no %s '%.*s'; the %ss are: %s%s",
+         RULE_NAMES[kind], what, QUOTED(name), what, known,
+         is_surface ? ". That name is a surface, and the mesh has no volume cells; if it is meant "
+                      "as a solid, add a Physical Volume in Gmsh and mesh it in 3D"
+                    : "");
+}
+
+static void check_group(const hlg_mesh *mesh, const rule *given)
+{
+    const mesh_group *group = given->group;
+    if (!group || mesh->is_grid || (group->cells > 0 && !group->has_loose_cells))
+        return;
+    if ((int)given->kind < MATERIAL_RULES)
+        fail(mesh->context, HLG_BAD_INPUT,
+             "--%s: the region '%s' has no cells; check its physical group in Gmsh, and save the "
+             "mesh without Mesh.SaveAll or as MSH 4.1",
+             RULE_NAMES[given->kind], group->name);
+    else
+        fail(mesh->context, HLG_BAD_INPUT,
+             "--%s: %sthe side '%s' touches no cell; in Gmsh, embed it with 'In Surface', 'In "
+             "Volume' or BooleanFragments, and give the body "
+             "that it bounds a physical group",
+             RULE_NAMES[given->kind], group->cells > 0 ? "a part of " : "", group->name);
+}
+
+/* Removes and returns what precedes the first comma that is not within parentheses. */
+static slice cut_argument(slice *text)
+{
+    slice head = *text;
+    for (int depth = 0; text->start < text->end && (depth > 0 || *text->start != ',');
+         text->start++)
+        depth += (*text->start == '(') - (*text->start == ')');
+    head.end = text->start;
+    text->start += !slice_is_empty(*text);
+    return head;
+}
+
+static rule parse_rule(pool *owner, const hlg_mesh *mesh, rule_kind kind, const char *given)
+{
+    const char *option = RULE_NAMES[kind];
+    slice text = slice_of(given);
+    const char *equals = find_lone_equals(text);
+    slice name = equals ? slice_trim((slice){text.start, equals}) : slice_of("all");
+    text.start = equals ? equals + 1 : text.start;
+    slice value = kind == RULE_CONVECTION ? cut_argument(&text) : text;
+    if ((!equals && (int)kind >= MATERIAL_RULES) ||
+        (kind == RULE_CONVECTION && slice_is_empty(text)))
+        fail(mesh->context, HLG_BAD_INPUT, "--%s %s: write SIDE=%s", option, given,
+             kind == RULE_CONVECTION ? "H,AMBIENT" : "FORMULA");
+    rule parsed = {.kind = kind, .group = find_group(mesh, kind, name)};
+    if (!parsed.group && !slice_is(name, "all"))
+        refuse_name(mesh, kind, name);
+    check_group(mesh, &parsed);
+    parsed.value = formula_parse(owner, option, value, kind <= RULE_CAPACITY);
+    if (kind == RULE_CONVECTION)
+        parsed.ambient = formula_parse(owner, option, text, false);
+    if (parsed.ambient && parsed.ambient->uses_time && parsed.value->uses_time)
+        parsed.product = formula_product(owner, parsed.value, parsed.ambient);
+    return parsed;
+}
+
+/* A side is either fixed or open to fluxes and convection, so those replace each other too. */
+static bool replaces(const rule *later, const rule *base)
+{
+    if (later->kind == base->kind)
+        return !later->group || later->group == base->group;
+    bool rivals = LESSER(later->kind, base->kind) == RULE_DIRICHLET;
+    return rivals &&
+           (later->group == base->group || (later->kind == RULE_DIRICHLET && !later->group));
+}
+
+static void drop_replaced(heat_problem *problem, const rule *later)
+{
+    for (int kind = 0; kind < RULE_KINDS; kind++) {
+        rule *rules = problem->rules[kind].items;
+        int64_t kept = kind < MATERIAL_RULES;
+        for (int64_t r = kept; r < problem->rules[kind].count; r++)
+            if (!rules[r].is_base || !replaces(later, &rules[r]))
+                rules[kept++] = rules[r];
+        problem->rules[kind].count = kept;
+    }
+}
+
+static void add_rule(pool *owner, rule added, heat_problem *problem)
+{
+    list *rules = &problem->rules[added.kind];
+    if (failed(owner->context))
+        return;
+    if (!added.is_base)
+        drop_replaced(problem, &added);
+    if ((int)added.kind < MATERIAL_RULES && !added.group && rules->count > 0)
+        *(rule *)rules->items = added;
+    else
+        list_append(owner, rules, &added, 1, sizeof added);
+}
+
+void read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                heat_problem *problem)
+{
+    static const char *const DEFAULTS[MATERIAL_RULES] = {"1", "1", "0"};
+    for (rule_kind kind = 0; kind < RULE_KINDS; kind++) {
+        char name[32];
+        int count = count_base_rules(options, kind, name, sizeof name);
+        for (int i = (int)kind < MATERIAL_RULES ? -1 : 0; i < count; i++) {
+            rule base = parse_rule(owner, mesh, kind,
+                                   i < 0 ? DEFAULTS[kind] : option_nth(options, name, i));
+            base.is_default = i < 0;
+            base.is_base = true;
+            add_rule(owner, base, problem);
+        }
+    }
+    for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
+        for (int i = 0; option_nth(options, RULE_NAMES[kind], i); i++)
+            add_rule(owner, parse_rule(owner, mesh, kind, option_nth(options, RULE_NAMES[kind], i)),
+                     problem);
+
+    for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
+        for (int64_t r = 0; r < problem->rules[kind].count; r++) {
+            const rule *each = &rules_of(problem, kind)[r];
+            problem->depends_on_time |=
+                each->value->uses_time || (each->ambient && each->ambient->uses_time);
+            problem->matrix_depends_on_time |=
+                each->value->uses_time && (kind <= RULE_CAPACITY || kind == RULE_CONVECTION);
+        }
+}
