@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import test_clique_formats
+import test_declared_formats
 import test_text_inputs
 from harness import ROOT
 from meshes import box_mesh, write_gmsh
@@ -18,8 +19,13 @@ MARKET = "%%MatrixMarket matrix "
 
 def tested(*extensions):
     forms = {**test_text_inputs.SAME_PATH, **test_clique_formats.SAME_GRAPH}
-    for refused in test_text_inputs.REFUSED, test_clique_formats.REFUSED:
-        forms |= {name: content for name, (content, _) in refused.items()}
+    for pairs in (
+        test_text_inputs.REFUSED,
+        test_clique_formats.REFUSED,
+        test_declared_formats.DECLARED,
+        test_declared_formats.DOUBTFUL,
+    ):
+        forms |= {name: content for name, (content, _) in pairs.items()}
     return [content for name, content in forms.items() if name.lower().endswith(extensions)]
 
 
@@ -35,7 +41,13 @@ def gmsh(kinds, version, binary):
 SAMPLES = {
     "edges": [*tested(".txt", ".csv", ".tsv"), gzip.compress(b"1 2\n", mtime=0)],
     "lists": ["Title 1 of it\nv n\n1: 2 3\n2,3\n\n8\n3 : 1\n", "1-4+7\n9\n", ",id\n0,5\n1,7\n"],
-    "tables": ["0 4 inf\ninf 0 0\n# so\n2.5 Inf 0\n", ",a,b\na,0,4\nb,1e3,0\n", "0;4\n2,5;0\n"],
+    "tables": [
+        "0 4 inf\ninf 0 0\n# so\n2.5 Inf 0\n",
+        ",a,b\na,0,4\nb,1e3,0\n",
+        "0;4\n2,5;0\n",
+        ",7,3\n7,0,4\n3,,2\n",
+        "ncols 2\nnrows 2\nNODATA_value -9\n1 -9\n2 3\n",
+    ],
     "dimacs": tested(".gr", ".clq", ".col", ".b"),
     "metis": [*tested(".graph"), "3 2 111 2\n1 4 4 2 7\n1 5 5 1 7 3 9\n1 6 6 2 9\n"],
     "market": [
@@ -43,6 +55,8 @@ SAMPLES = {
         *examples("*.mtx"),
         MARKET + "array real general\n3 1\n1\n2.5\n-3\n",
         MARKET + "coordinate integer skew-symmetric\n3 1 1\n2 1 5\n",
+        MARKET + "array unsigned-integer symmetric\n2 2\n4\n1\n3\n",
+        "0\n1\n2\n3\n",
         MARKET + "coordinate pattern symmetric\n3 3 1\n2 1\n",
         ",b\n0,1.5\n1,2\n2,3\n",
     ],
@@ -69,6 +83,10 @@ SAMPLES = {
         "grid:3x2,element=quad",
         "circulant:n=13,diffs=1-3+5",
         "paley:13,power=3",
+    ],
+    "formulas": [
+        "0.2<x<=0.8&&t!=1||y?-2^t**x:min(1,t,.5e1)/(1+abs(y-t))",
+        "exp(-(x-t)^2)*sin(9*t)+atan2(t,x)-sqrt(t)*tan(t)+rint(3*t)+avg(sign(t-.3),log(t),_pi)",
     ],
     "settings": [
         *examples("*heat*.ini"),

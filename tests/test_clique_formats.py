@@ -36,7 +36,7 @@ REFUSED = {
     "short.clq": ("p edge 10 7\n" + LINES, "expected 7 edges, but the file holds 5"),
     "outside.clq": ("p edge 9 5\n" + LINES, ":5: vertex 10 is outside"),
     "short.clq.b": (binary_dimacs()[:-1], "cut short"),
-    "text.clq.b": ("p edge 10 5\n" + LINES, "length of its preamble"),
+    "text.clq.b": (LINES, "length of its preamble"),
     "short.graph": ("10 5\n2 3\n1 3\n", "is it cut short?"),
     "cut.graph": ("10 5\n" + METIS[:-2], "is it cut short?"),
     "long.graph": ("10 5\n\n" + METIS, "more lines than the 10 vertices"),

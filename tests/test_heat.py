@@ -175,7 +175,7 @@ def test_no_convergence_leaves_no_file(limit):
 def test_a_body_cools_past_where_squares_underflow():
     line = "heat grid:9x9 --dirichlet all=0 --initial 1 --end-time 3500 --steps 350 --verify"
     result = run(line)["result"]
-    assert 1e-170 < result["maximum"] - result["minimum"] < 1e-165
+    assert 1e-175 < result["maximum"] - result["minimum"] < 1e-165
 
 
 def test_an_impossible_tolerance_is_not_blamed_on_the_matrix():

@@ -61,8 +61,10 @@ const option_spec OPTIONS[] = {
 
     {"format", "NAME", GROUP_GRAPH, false, "adjacency, matrix, raster... (default: by extension)"},
     {"columns", "U,V[,W]", GROUP_GRAPH, false, "an edge list's columns, by name or from 1"},
+    {"header", "yes|no", GROUP_GRAPH, false, "whether a table's first row is a header"},
     {"no-edge", "VALUE", GROUP_GRAPH, false, "what marks no edge in a matrix (default: inf)"},
     {"dataset", "NAME", GROUP_GRAPH, false, "the raster in an HDF5 file that has several"},
+    {"directed", NULL, GROUP_GRAPH, false, "edges go only as listed, whatever the file says"},
     {"undirected", NULL, GROUP_GRAPH, false, "every edge goes both ways"},
     {"unweighted", NULL, GROUP_GRAPH, false, "every edge has weight 1"},
     {"reverse", NULL, GROUP_GRAPH, false, "turn every edge round"},

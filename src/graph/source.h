@@ -24,7 +24,8 @@ typedef struct edge_source {
     /* For the memory plan: about how many edges all ranks will give, and with how wide a weight. */
     double edges;
     size_t weight_bytes;
-    bool spooled; /* They are held in memory. */
+    bool spooled;           /* They are held in memory. */
+    int64_t declared_edges; /* Optional: how many distinct ones a file says that it has. */
 
     /* Vertex i has the id first_id + i, unless there are ids: then rank r holds those of the
      * vertices from id_starts[r] to id_starts[r + 1]. */

@@ -1,6 +1,7 @@
 #include "graph/terrain.h"
 #include "comm/collective.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static int64_t first_row(const terrain *land, int rank)
@@ -32,6 +33,8 @@ terrain *terrain_create(hlg_context *context, const char *input, int64_t width, 
     if (!land)
         return NULL;
     *land = (terrain){.memory = pool_open(context), .width = width, .height = height};
+    snprintf(land->name, sizeof land->name, "%s",
+             strrchr(input, '/') ? strrchr(input, '/') + 1 : input);
     land->first = first_row(land, context->rank) * width;
     land->count = first_row(land, context->rank + 1) * width - land->first;
     land->cells = TAKE(&land->memory, double, terrain_stored_rows(land) * width);
@@ -43,7 +46,7 @@ terrain *terrain_create(hlg_context *context, const char *input, int64_t width, 
 
 terrain *terrain_copy(const terrain *model)
 {
-    terrain *land = terrain_create(model->memory.context, "terrain", model->width, model->height);
+    terrain *land = terrain_create(model->memory.context, model->name, model->width, model->height);
     if (land)
         memcpy(land->cells, model->cells, (size_t)land->count * sizeof *land->cells);
     return land;

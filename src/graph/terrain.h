@@ -5,10 +5,12 @@
 
 #include "graph/source.h"
 
+#include <limits.h>
 #include <math.h>
 
 typedef struct terrain {
     pool memory;
+    char name[NAME_MAX + 1]; /* Of its input, without the folder. */
     int64_t width, height;
     int64_t first, count; /* This rank's cells. */
     double *cells;        /* [count], and then the row below them as it was read. */

@@ -1,17 +1,19 @@
 /* Adjacency lists: a row "U V1 V2 ..." or "U: V1 V2 ..." for each vertex. */
 #include "io/readers.h"
 
+#include "comm/collective.h"
 #include "graph/spool.h"
 #include "io/table.h"
 
 typedef struct adjacency_list {
     const text_file *file;
     spool *edges;
+    int64_t rows, rows_of_three;
 } adjacency_list;
 
 static void read_row(void *user, const text_line *line)
 {
-    const adjacency_list *reader = user;
+    adjacency_list *reader = user;
     if (!has_content(line->text))
         return;
     fields row = fields_of(reader->file, line, SEPARATOR_ANY);
@@ -24,21 +26,32 @@ static void read_row(void *user, const text_line *line)
         return;
     spool_vertex(reader->edges, from);
     field = after_colon;
+    int64_t neighbours = 0;
     do {
         if (slice_is_empty(field) || slice_is(field, ":"))
             continue;
         if (!field_integer(&row, field, "neighbour id", &to))
             return;
         spool_edge(reader->edges, from, to, 1);
+        neighbours++;
     } while (next_field(&row, &field));
+    reader->rows++;
+    reader->rows_of_three += neighbours == 2;
 }
 
 hlg_status read_adjacency_list(text_file *file, const read_choices *choices, edge_source *source)
 {
-    (void)choices;
     file->has_long_rows = true;
     skip_headings(file);
-    adjacency_list reader = {file, spool_open(source)};
+    adjacency_list reader = {.file = file, .edges = spool_open(source)};
     TRY(text_deal(file, NULL, read_row, &reader));
-    return spool_finish(reader.edges);
+    TRY(spool_finish(reader.edges));
+    int64_t rows = sum_over_ranks(file->context, reader.rows);
+    if (choices->format_is_given || rows == source->vertices ||
+        rows > sum_over_ranks(file->context, reader.rows_of_three))
+        return HLG_OK;
+    return fail(file->context, HLG_BAD_INPUT,
+                "%s: every row has three numbers, so it may as well be a list of weighted edges; "
+                "pass --format adjacency or --format edges",
+                file->path);
 }

@@ -16,7 +16,7 @@ bool is_named(slice name, const char *names)
 {
     char letters[LONGEST_KNOWN_NAME];
     size_t length = 0;
-    for (const char *at = name.start; at < name.end && *at != '(' && *at != '['; at++) {
+    for (const char *at = name.start; at < name.end && !strchr("([#", *at); at++) {
         if (length == sizeof letters)
             return false;
         if (isalnum((unsigned char)*at) || (unsigned char)*at > 127)

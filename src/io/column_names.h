@@ -7,7 +7,7 @@
 
 #define SOURCE_NAMES " source src from u tail start origin node1 id1 v1 vertex1 von "
 #define TARGET_NAMES " target tgt dst dest destination to v head end node2 id2 v2 vertex2 nach "
-#define WEIGHT_NAMES " weight weights w cost length len distance dist value gewicht "
+#define WEIGHT_NAMES " weight weights w cost length len distance dist value val data gewicht "
 #define INDEX_NAMES "  index idx row unnamed0 id edgeid no nr "
 #define VERTEX_NAMES " vertex node "
 #define TICK_NAMES " batch tick time t step "

@@ -1,11 +1,13 @@
 /* The DIMACS challenge formats. After a problem line "p sp N M" come arcs "a U V WEIGHT", and after
- * "p edge N M" or "p col N M" undirected edges "e U V". The binary form has that line in a
- * preamble, and then the lower triangle of the adjacency matrix as bits. */
+ * "p edge N M" or "p col N M" undirected edges "e U V". The PACE challenges' files name their
+ * problem, as in "p tw N M", and leave the "e" out. The binary form has that line in a preamble,
+ * and then the lower triangle of the adjacency matrix as bits. */
 #include "io/readers.h"
 
 #include "comm/collective.h"
 #include "core/number.h"
 #include "graph/spool.h"
+#include "io/column_names.h"
 #include "io/fields.h"
 
 enum { LONGEST_PREAMBLE = 1 << 24 };
@@ -13,7 +15,7 @@ enum { LONGEST_PREAMBLE = 1 << 24 };
 typedef struct dimacs {
     const text_file *file;
     bool unweighted;
-    bool declared, has_arcs;
+    bool declared, has_arcs, is_pace;
     int64_t vertices, declared_edges;
     spool *edges;
 } dimacs;
@@ -41,9 +43,9 @@ static void read_header_line(dimacs *reader, const text_line *line)
         !(slice_is(kind, "p") || slice_is(kind, "a") || slice_is(kind, "e")))
         return;
     reader->declared = true;
-    if (!slice_is(kind, "p") || !next_field(&row, &problem) ||
-        !(slice_is(problem, "sp") || slice_is(problem, "edge") || slice_is(problem, "edges") ||
-          slice_is(problem, "col") || slice_is(problem, "clq"))) {
+    bool has_problem = slice_is(kind, "p") && next_field(&row, &problem);
+    reader->is_pace = has_problem && is_named(problem, " tw td tdp tww vc ds cep ");
+    if (!has_problem || !(reader->is_pace || is_named(problem, " sp edge edges col clq "))) {
         lacks_problem_line(reader->file, line->number);
         return;
     }
@@ -81,10 +83,10 @@ static bool read_plain_edge(const dimacs *reader, fields row)
 {
     int64_t ends[2];
     double weight = 1;
-    if (slice_length(row.rest) < 2 ||
-        memcmp(row.rest.start, reader->has_arcs ? "a " : "e ", 2) != 0)
+    if (!reader->is_pace && (slice_length(row.rest) < 2 ||
+                             memcmp(row.rest.start, reader->has_arcs ? "a " : "e ", 2) != 0))
         return false;
-    row.rest.start += 2;
+    row.rest.start += reader->is_pace ? 0 : 2;
     if (!take_plain_edge(row, reader->has_arcs, ends, &weight) ||
         !ends_within(ends, reader->vertices))
         return false;
@@ -95,7 +97,7 @@ static bool read_plain_edge(const dimacs *reader, fields row)
 static void read_edge(void *user, const text_line *line)
 {
     const dimacs *reader = user;
-    const char *form = reader->has_arcs ? "'a U V WEIGHT'" : "'e U V'";
+    const char *form = reader->has_arcs ? "'a U V WEIGHT'" : reader->is_pace ? "'U V'" : "'e U V'";
     fields row = fields_of(reader->file, line, SEPARATOR_ANY);
     slice kind;
     int64_t from;
@@ -106,7 +108,9 @@ static void read_edge(void *user, const text_line *line)
     if (!take_kind(&row, &kind) ||
         (!reader->has_arcs && slice_is(kind, "n"))) /* A vertex weight. */
         return;
-    if (!slice_is(kind, reader->has_arcs ? "a" : "e")) {
+    if (reader->is_pace) {
+        row = fields_of(reader->file, line, SEPARATOR_ANY);
+    } else if (!slice_is(kind, reader->has_arcs ? "a" : "e")) {
         text_fail(reader->file, line->number, "expected %s, not '%.*s'", form,
                   QUOTED(slice_trim(line->text)));
         return;
@@ -115,8 +119,8 @@ static void read_edge(void *user, const text_line *line)
         !take_integer(&row, "vertex", 1, reader->vertices, &to))
         return;
     bool weighted = reader->has_arcs || has_content(row.rest);
-    if (!weighted || (reader->unweighted ? skip_weight(&row)
-                                         : take_weight(&row, &weight) && expect_end(&row, form)))
+    if (!weighted || ((reader->unweighted ? skip_weight(&row) : take_weight(&row, &weight)) &&
+                      expect_end(&row, form)))
         spool_edge(reader->edges, from, to, weight);
 }
 
@@ -139,12 +143,12 @@ hlg_status read_dimacs(text_file *file, const read_choices *choices, edge_source
 
 static void read_preamble(text_file *file, dimacs *reader)
 {
-    char digits[NUMBER_BYTES] = "";
+    slice head = slice_of(file->head);
+    slice first_line = slice_cut(&head, '\n');
     int64_t length = 0;
-    gzgets(file->stream, digits, sizeof digits);
-    slice first_line = slice_of(digits);
-    if (!parse_integer(slice_trim(slice_cut(&first_line, '\n')), &length) || length < 0 ||
-        length > LONGEST_PREAMBLE)
+    for (const char *at = file->head; at < head.start; at++)
+        stream_byte(&file->stream);
+    if (!parse_integer(slice_trim(first_line), &length) || length < 0 || length > LONGEST_PREAMBLE)
         text_fail(file, 1, "a binary DIMACS file starts with the length of its preamble");
     char *preamble = TAKE(&file->memory, char, length);
     if (!preamble || !text_read_bytes(file, preamble, length))

@@ -1,9 +1,13 @@
 #include "io/edge_columns.h"
 
+#include <stdio.h>
+
 #include "core/number.h"
 
-/* What a name may mean beyond the three roles. */
-enum { NAME_INDEX = COLUMN_ROLES, NAME_NO_WEIGHT, NAME_UNKNOWN };
+/* The roles that --columns gives. */
+enum { CHOSEN_ROLES = COLUMN_WEIGHT + 1 };
+/* What a name may mean beyond those. */
+enum { NAME_INDEX = CHOSEN_ROLES, NAME_NO_WEIGHT, NAME_UNKNOWN };
 
 static const char *const KNOWN_NAMES[NAME_UNKNOWN] = {
     [COLUMN_SOURCE] = SOURCE_NAMES,
@@ -21,22 +25,39 @@ static int meaning_of(slice name)
     return meaning;
 }
 
-static int64_t find_column(const table_layout *layout, slice wanted)
+static int64_t column_called(const table_layout *layout, slice wanted)
 {
     for (int64_t column = 0; layout->names && column < layout->width; column++)
         if (slice_length(layout->names[column]) == slice_length(wanted) &&
             strncasecmp(layout->names[column].start, wanted.start, slice_length(wanted)) == 0)
             return column;
+    return NO_COLUMN;
+}
+
+static int64_t find_column(const table_layout *layout, slice wanted)
+{
+    int64_t named = column_called(layout, wanted);
     int64_t number;
-    return parse_integer(wanted, &number) && number >= 1 && number <= layout->width ? number - 1
-                                                                                    : NO_COLUMN;
+    return named == NO_COLUMN && parse_integer(wanted, &number) && number >= 1 &&
+                   number <= layout->width
+               ? number - 1
+               : named;
+}
+
+/* The column "reverse_NAME" for that column, if there is one. */
+static int64_t reverse_of(const table_layout *layout, int64_t column)
+{
+    char name[80] = "";
+    if (layout->names && column != NO_COLUMN)
+        snprintf(name, sizeof name, "reverse_%.*s", QUOTED(layout->names[column]));
+    return *name ? column_called(layout, slice_of(name)) : NO_COLUMN;
 }
 
 static hlg_status use_option(const text_file *file, const table_layout *layout, const char *wanted,
                              int64_t *columns)
 {
     slice rest = slice_of(wanted);
-    for (int role = 0; role < COLUMN_ROLES && !slice_is_empty(rest); role++) {
+    for (int role = 0; role < CHOSEN_ROLES && !slice_is_empty(rest); role++) {
         slice name = slice_trim(slice_cut(&rest, ','));
         columns[role] = find_column(layout, name);
         if (columns[role] == NO_COLUMN)
@@ -78,8 +99,11 @@ static hlg_status find_weight(const text_file *file, const table_layout *layout,
 {
     int64_t *weight = &columns[COLUMN_WEIGHT];
     int candidates = count_named(layout, COLUMN_WEIGHT, weight);
-    if (candidates > 1 && find_column(layout, slice_of("weight")) != NO_COLUMN) {
-        *weight = find_column(layout, slice_of("weight"));
+    int64_t cost = column_called(layout, slice_of("cost"));
+    int64_t plain =
+        reverse_of(layout, cost) != NO_COLUMN ? cost : column_called(layout, slice_of("weight"));
+    if (plain != NO_COLUMN) {
+        *weight = plain;
         return HLG_OK;
     }
     bool guessing = candidates == 0 && layout->names;
@@ -100,30 +124,49 @@ static hlg_status find_weight(const text_file *file, const table_layout *layout,
     return HLG_OK;
 }
 
+/* By their order, after a row index, as long as no name says otherwise. A name such as "id" may be
+ * an index or an end. */
+static hlg_status take_ends_in_order(const text_file *file, const table_layout *layout,
+                                     int64_t *columns)
+{
+    bool named = has_header(layout);
+    int64_t first = layout->margin;
+    bool indexed =
+        named && first + 2 < layout->width && meaning_of(layout->names[first]) == NAME_INDEX;
+    bool doubtful = indexed && is_named(layout->names[first], " id no nr row ");
+    first += indexed;
+    for (int64_t column = 0; named && column < layout->width; column++) {
+        int meaning = meaning_of(layout->names[column]);
+        bool is_end = column == first || column == first + 1;
+        if (meaning <= COLUMN_TARGET)
+            doubtful = doubtful || column != first + meaning;
+        else if (is_end)
+            doubtful |= meaning == COLUMN_WEIGHT ||
+                        (layout->width > first + 2 &&
+                         is_named(layout->names[column], " time timestamp date year "));
+    }
+    columns[COLUMN_SOURCE] = first;
+    columns[COLUMN_TARGET] = first + 1;
+    return doubtful ? ask_for_columns(file, layout, "source and which the target") : HLG_OK;
+}
+
 static hlg_status use_header(const text_file *file, const table_layout *layout, bool unweighted,
                              int64_t *columns)
 {
-    int sources = count_named(layout, COLUMN_SOURCE, &columns[COLUMN_SOURCE]);
-    int targets = count_named(layout, COLUMN_TARGET, &columns[COLUMN_TARGET]);
-    bool named = has_header(layout);
-    if (sources == 1 && targets == 1)
-        return unweighted ? HLG_OK : find_weight(file, layout, columns);
-
-    /* By their order, after a row index, as long as no name says otherwise. */
-    int64_t first = layout->margin;
-    if (named && first + 2 < layout->width && meaning_of(layout->names[first]) == NAME_INDEX)
-        first++;
-    for (int role = 0; role < COLUMN_ROLES; role++) {
-        columns[role] = first + role < layout->width ? first + role : NO_COLUMN;
-        int meaning = named && columns[role] != NO_COLUMN ? meaning_of(layout->names[first + role])
-                                                          : NAME_UNKNOWN;
-        if (meaning < COLUMN_ROLES && meaning != role && (role < COLUMN_WEIGHT || !unweighted))
-            return ask_for_columns(file, layout, "source and which the target");
+    bool named = count_named(layout, COLUMN_SOURCE, &columns[COLUMN_SOURCE]) == 1 &&
+                 count_named(layout, COLUMN_TARGET, &columns[COLUMN_TARGET]) == 1;
+    if (!named) { /* As a sparse matrix's entries. */
+        columns[COLUMN_SOURCE] = column_named(layout, " row rows i ");
+        columns[COLUMN_TARGET] = column_named(layout, " col cols column j ");
+        named = columns[COLUMN_SOURCE] != NO_COLUMN && columns[COLUMN_TARGET] != NO_COLUMN;
     }
-    if (!named || unweighted)
-        return HLG_OK;
-    columns[COLUMN_WEIGHT] = NO_COLUMN;
-    return find_weight(file, layout, columns);
+    if (!named)
+        TRY(take_ends_in_order(file, layout, columns));
+    if (named || has_header(layout))
+        return unweighted ? HLG_OK : find_weight(file, layout, columns);
+    if (columns[COLUMN_TARGET] + 1 < layout->width)
+        columns[COLUMN_WEIGHT] = columns[COLUMN_TARGET] + 1;
+    return HLG_OK;
 }
 
 static void warn_of_unused(const text_file *file, const table_layout *layout,
@@ -131,12 +174,13 @@ static void warn_of_unused(const text_file *file, const table_layout *layout,
 {
     int64_t unused = 0;
     int64_t first = 0;
-    for (int64_t c = layout->width - 1; c >= layout->margin; c--)
-        if (c != columns[COLUMN_SOURCE] && c != columns[COLUMN_TARGET] &&
-            c != columns[COLUMN_WEIGHT]) {
-            unused++;
-            first = c;
-        }
+    for (int64_t c = layout->width - 1; c >= layout->margin; c--) {
+        bool used = false;
+        for (int role = 0; role < COLUMN_ROLES; role++)
+            used |= columns[role] == c;
+        unused += !used;
+        first = used ? first : c;
+    }
     if (unused > 0)
         tell(file->context, HLG_EVENT_WARNING,
              "%s: ignoring column %" PRId64 "%s; --columns chooses which to read", file->path,
@@ -150,9 +194,15 @@ hlg_status choose_edge_columns(const text_file *file, const table_layout *layout
         columns[role] = NO_COLUMN;
     TRY(wanted ? use_option(file, layout, wanted, columns)
                : use_header(file, layout, unweighted, columns));
+    int64_t forward = reverse_of(layout, columns[COLUMN_WEIGHT]) != NO_COLUMN
+                          ? columns[COLUMN_WEIGHT]
+                          : column_called(layout, slice_of("cost"));
+    columns[COLUMN_BACKWARD] = reverse_of(layout, forward);
+    columns[COLUMN_FORWARD] = columns[COLUMN_BACKWARD] != NO_COLUMN ? forward : NO_COLUMN;
+    columns[COLUMN_TYPE] = column_called(layout, slice_of("type"));
+    if (!wanted && !(unweighted && layout->names))
+        warn_of_unused(file, layout, columns);
     if (unweighted)
         columns[COLUMN_WEIGHT] = NO_COLUMN;
-    else if (!wanted)
-        warn_of_unused(file, layout, columns);
     return HLG_OK;
 }

@@ -1,62 +1,211 @@
 /* Edge lists: a row "U V [WEIGHT]" for each edge, with the columns in any order under a header. */
 #include "io/readers.h"
 
+#include "comm/collective.h"
 #include "graph/spool.h"
 #include "io/edge_columns.h"
+#include "io/formats.h"
+
+/* What speaks against other readings of a wide table of bare numbers. All are minima over the rows.
+ */
+enum {
+    COULD_BE_LISTS, /* Every number is whole, */
+    LEAST_EXTRA,
+    NEGATED_MOST_EXTRA, /* and those after the ends lie */
+    LEAST_END,
+    NEGATED_MOST_END, /* within the ends' range. */
+    COULD_BE_SQUARE,  /* The diagonal is 0. */
+    COULD_BE_INDEXED, /* The first column counts the rows. */
+    CLUES
+};
 
 typedef struct edge_list {
     const text_file *file;
     spool *edges;
-    char separator;
+    table_layout layout;
     int64_t columns[COLUMN_ROLES];
-    int64_t needed; /* Fields up to the last column that is read. */
-    bool closed;    /* A further field would be a weight that the first row lacks. */
-    bool in_order;  /* The columns are U V [WEIGHT]. */
+    bool unweighted, heeds_type;
+    bool reads_first;
+    bool closed; /* No row is wider than the first, */
+    bool full;   /* and none narrower. */
+    bool plain;  /* The columns are U V [WEIGHT]. */
+    bool doubted;
+    int64_t clues[CLUES];
+    int64_t one_way_rows;
 } edge_list;
+
+static void gather_clues(edge_list *reader, const text_line *line)
+{
+    int64_t *clues = reader->clues;
+    fields row = fields_of(reader->file, line, reader->layout.separator);
+    slice field;
+    for (int64_t column = -reader->layout.margin; next_field(&row, &field); column++) {
+        int64_t value = 0;
+        bool whole = parse_integer(field, &value);
+        if (slice_is_empty(field))
+            continue;
+        int64_t *range = clues + (column < 2 ? LEAST_END : LEAST_EXTRA);
+        range[0] = LESSER(range[0], value);
+        range[1] = LESSER(range[1], ~value);
+        clues[COULD_BE_LISTS] &= whole;
+        clues[COULD_BE_SQUARE] &= column != line->row || (whole && value == 0);
+        clues[COULD_BE_INDEXED] &= column != 0 || value == line->row + 1;
+    }
+}
+
+/* Collective. */
+static hlg_status settle_doubt(edge_list *reader, int64_t vertices)
+{
+    const text_file *file = reader->file;
+    int64_t *clues = reader->clues;
+    TRY(agree_on_minima(file->context, clues, CLUES));
+    const char *other = NULL;
+    if (clues[COULD_BE_LISTS] && file->rows_read == vertices &&
+        clues[LEAST_EXTRA] >= clues[LEAST_END] &&
+        clues[NEGATED_MOST_EXTRA] >= clues[NEGATED_MOST_END])
+        other = "adjacency lists; pass --format adjacency";
+    if (clues[COULD_BE_SQUARE] && file->rows_read == reader->layout.width - reader->layout.margin)
+        other = "a table of weights; pass --format matrix";
+    if (clues[COULD_BE_INDEXED] && reader->layout.has_short_title)
+        other = "rows with an index under a header; pass --header yes";
+    return other ? fail(file->context, HLG_BAD_INPUT,
+                        "%s: this may as well be %s, or --format edges to take the first two "
+                        "columns as the ends",
+                        file->path, other)
+                 : HLG_OK;
+}
+
+/* Takes the fields of each role, and tells how many there are in all. Fails on any beyond the
+ * width. */
+static int64_t split_row(const edge_list *reader, fields *row, slice *found)
+{
+    fields margin = *row;
+    slice field;
+    int64_t column = 0;
+    skip_margin(&reader->layout, &margin);
+    for (; column < reader->layout.width && next_field(row, &field); column++) {
+        for (int role = 0; role < COLUMN_ROLES; role++)
+            found[role] = reader->columns[role] == column ? field : found[role];
+        if (row->exhausted && slice_length(field) > 0 && *field.start == '"' &&
+            field.start[-1] != '"' && field.end[-1] != '"')
+            text_fail(reader->file, row->line, "a quoted cell must end on its own line");
+    }
+    return column;
+}
+
+static void spool_both_ways(edge_list *reader, const fields *row, const slice *found,
+                            const int64_t *ends, double weight)
+{
+    bool costs_weigh = reader->columns[COLUMN_WEIGHT] == reader->columns[COLUMN_FORWARD];
+    for (int way = 0; way < 2; way++) {
+        double cost;
+        if (!field_real(row, found[COLUMN_FORWARD + way], "cost", &cost))
+            return;
+        if (cost >= 0 && cost < INFINITY)
+            spool_edge(reader->edges, ends[way], ends[1 - way], costs_weigh ? cost : weight);
+        else
+            spool_vertex(reader->edges, ends[way]);
+    }
+}
+
+static void read_row(edge_list *reader, const text_line *line)
+{
+    static const char WIDTH[] =
+        "as wide as the first row (for adjacency lists, pass --format adjacency)";
+    const int64_t *columns = reader->columns;
+    fields row = fields_of(reader->file, line, reader->layout.separator);
+    slice found[COLUMN_ROLES] = {{0}};
+    int64_t ends[2];
+    double weight = 1;
+    int64_t count = split_row(reader, &row, found);
+    if (!field_integer(&row, found[COLUMN_SOURCE], "source id", &ends[0]) ||
+        !field_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) ||
+        (columns[COLUMN_WEIGHT] != NO_COLUMN && columns[COLUMN_WEIGHT] != columns[COLUMN_FORWARD] &&
+         !field_weight(&row, found[COLUMN_WEIGHT], &weight)) ||
+        (reader->closed && !expect_end(&row, WIDTH)))
+        return;
+    if (reader->full && count < reader->layout.width)
+        text_fail(reader->file, line->number, "the line should be %s%s", WIDTH,
+                  ends_within_line(reader->file, line->number) ? "; is the file cut short?" : "");
+    if (reader->doubted)
+        gather_clues(reader, line);
+
+    bool both_ways = reader->heeds_type && (slice_is(found[COLUMN_TYPE], "undirected") ||
+                                            slice_is(found[COLUMN_TYPE], "mutual"));
+    reader->one_way_rows += !both_ways;
+    if (columns[COLUMN_BACKWARD] != NO_COLUMN) {
+        spool_both_ways(reader, &row, found, ends, weight);
+        return;
+    }
+    spool_edge(reader->edges, ends[0], ends[1], weight);
+    if (both_ways && ends[0] != ends[1])
+        spool_edge(reader->edges, ends[1], ends[0], weight);
+}
 
 static void read_edge(void *user, const text_line *line)
 {
-    const edge_list *reader = user;
-    fields row = fields_of(reader->file, line, reader->separator);
+    edge_list *reader = user;
     int64_t ends[2];
     double weight = 1;
-    if (reader->in_order && take_plain_edge(row, reader->needed == 3, ends, &weight)) {
-        spool_edge(reader->edges, ends[0], ends[1], weight);
-        return;
-    }
-    if (!has_content(line->text))
-        return;
-    slice found[COLUMN_ROLES] = {{0}};
-    slice field;
-    for (int64_t column = 0; column < reader->needed && next_field(&row, &field); column++)
-        for (int role = 0; role < COLUMN_ROLES; role++)
-            if (reader->columns[role] == column)
-                found[role] = field;
+    if (reader->plain && take_plain_edge(fields_of(reader->file, line, reader->layout.separator),
+                                         reader->layout.width == 3, ends, &weight))
+        spool_edge(reader->edges, ends[0], ends[1], reader->unweighted ? 1 : weight);
+    else if (is_table_row(&reader->layout, line, reader->reads_first))
+        read_row(reader, line);
+}
 
-    if (field_integer(&row, found[COLUMN_SOURCE], "source id", &ends[0]) &&
-        field_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) &&
-        (reader->columns[COLUMN_WEIGHT] == NO_COLUMN ||
-         field_weight(&row, found[COLUMN_WEIGHT], &weight)) &&
-        (!reader->closed || expect_end(&row, "as wide as the first row")))
-        spool_edge(reader->edges, ends[0], ends[1], weight);
+static hlg_status plan_reading(edge_list *reader, const read_choices *choices,
+                               edge_list_claims claims)
+{
+    const table_layout *layout = &reader->layout;
+    const int64_t *columns = reader->columns;
+    TRY(choose_edge_columns(reader->file, layout, choices->columns, choices->unweighted,
+                            reader->columns));
+    int64_t last = 0;
+    for (int role = 0; role < COLUMN_ROLES; role++) {
+        last = GREATER(last, columns[role]);
+        reader->reads_first |= columns[role] == 0 && role != COLUMN_TYPE;
+    }
+    reader->unweighted = columns[COLUMN_WEIGHT] == NO_COLUMN;
+    reader->heeds_type =
+        columns[COLUMN_TYPE] != NO_COLUMN && !choices->directed && !choices->undirected;
+    reader->full =
+        !has_header(layout) && layout->all_numbers && !choices->columns && !claims.is_konect;
+    reader->closed = reader->full ||
+                     (has_header(layout) && layout->separator != SEPARATOR_BLANKS) ||
+                     (!choices->columns && !claims.is_konect && last + 1 == layout->width);
+    reader->plain = columns[COLUMN_SOURCE] == 0 && columns[COLUMN_TARGET] == 1 &&
+                    layout->width <= 3 && columns[COLUMN_TYPE] == NO_COLUMN &&
+                    (reader->unweighted || columns[COLUMN_WEIGHT] == 2);
+    reader->doubted =
+        reader->full && layout->width - layout->margin > 3 && !choices->format_is_given;
+    for (int clue = 0; clue < CLUES; clue++)
+        reader->clues[clue] = INT64_MAX;
+    return HLG_OK;
 }
 
 hlg_status read_edge_list(text_file *file, const read_choices *choices, edge_source *source)
 {
-    table_layout layout;
-    TRY(table_find_layout(file, 2, &layout));
-    if (layout.width == 0)
+    edge_list_claims claims = claims_of_edge_list(file);
+    if (claims.bipartite && !choices->format_is_given)
+        return text_fail(file, 1,
+                         "the graph is bipartite, and each column numbers its own vertices; add an "
+                         "offset to one, or pass "
+                         "--format edges if equal ids are one vertex");
+    source->sense = claims.undirected ? EDGES_UNDIRECTED : EDGES_DIRECTED;
+    if (claims.is_networkx)
+        return read_networkx_edges(file, choices, source);
+
+    edge_list reader = {.file = file};
+    TRY(table_find_layout(file, (table_rules){2, TABLE_INPUT, choices->header}, &reader.layout));
+    if (reader.layout.width == 0)
         return text_fail(file, file->lines_read, "no edges; each is a line 'U V' or 'U V WEIGHT'");
-
-    edge_list reader = {.file = file, .separator = layout.separator};
-    TRY(choose_edge_columns(file, &layout, choices->columns, choices->unweighted, reader.columns));
-    for (int role = 0; role < COLUMN_ROLES; role++)
-        reader.needed = GREATER(reader.needed, reader.columns[role] + 1);
-    reader.closed = reader.needed == layout.width && !choices->unweighted && !choices->columns;
-
-    reader.in_order = reader.columns[COLUMN_SOURCE] == 0 && reader.columns[COLUMN_TARGET] == 1 &&
-                      reader.needed <= 3;
+    TRY(plan_reading(&reader, choices, claims));
     reader.edges = spool_open(source);
-    TRY(text_deal(file, NULL, read_edge, &reader));
-    return spool_finish(reader.edges);
+    TRY(text_deal(file, reader.doubted ? has_content : NULL, read_edge, &reader));
+    if (reader.heeds_type && reader.columns[COLUMN_BACKWARD] == NO_COLUMN &&
+        sum_over_ranks(file->context, reader.one_way_rows) == 0)
+        source->sense = EDGES_MIRRORED;
+    TRY(spool_finish(reader.edges));
+    return reader.doubted ? settle_doubt(&reader, source->vertices) : HLG_OK;
 }

@@ -46,6 +46,15 @@ static const char *closing_quote(const char *at, const char *end)
     return NULL;
 }
 
+/* Whether a # at `at` follows a number and a blank. After other text it is part of the cell. */
+static bool ends_number(const char *start, const char *at)
+{
+    slice before = slice_trim((slice){start, at});
+    bool quoted = slice_length(before) >= 2 && *before.start == '"' && before.end[-1] == '"';
+    return before.end < at && !slice_is_empty(before) &&
+           (quoted || parse_real(before, &(double){0}));
+}
+
 bool next_field(fields *row, slice *field)
 {
     const char *at = row->rest.start;
@@ -65,7 +74,7 @@ bool next_field(fields *row, slice *field)
         while (at < end && !is_padding(*at, separator))
             at++;
     } else {
-        while (at < end && *at != separator && !(*at == '#' && at > start && is_blank(at[-1])))
+        while (at < end && *at != separator && !(*at == '#' && ends_number(start, at)))
             at++;
     }
     row->exhausted = at == end || *at == '#';

@@ -2,12 +2,12 @@
  * the ranks as it reads them. */
 #include "io/mesh_files.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #include "comm/collective.h"
 #include "comm/router.h"
 #include "core/number.h"
+#include "io/formats.h"
 #include "io/gmsh_input.h"
 
 /* Version 4 lists a block's tags before its coordinates, so the two travel apart, to the same rank.
@@ -65,7 +65,7 @@ static void deal(gmsh_reader *reader, item next)
     *(item *)router_post(&reader->mail, (int)(turn % context->ranks)) = next;
     if (reader->dealt[next.kind] % (64 * (int64_t)ITEMS_PER_TURN) == 0)
         show_progress(context, "reading %s: %" PRId64 " MiB", reader->source->path,
-                      (int64_t)gztell(reader->in.file->stream) >> 20);
+                      stream_position(&reader->in.file->stream) >> 20);
 }
 
 static void read_format(gmsh_reader *reader)
@@ -344,10 +344,6 @@ static void read_sections(gmsh_reader *reader)
     while (gmsh_next_line(in)) {
         slice line = slice_trim(in->row.rest);
         char end[64];
-        if (in->file->lines_read == 1 && slice_length(line) > 1 && *line.start == '(' &&
-            isdigit((unsigned char)line.start[1]))
-            gmsh_fail(in, "this is an ANSYS Fluent mesh, which is not read; convert it to Gmsh's "
-                          "format, with meshio as file_format='gmsh'");
         if (!slice_has(line, '$') || (*line.start != '$' && in->file->lines_read > 1))
             continue;
         slice_cut(&line, '$'); /* On the first line a byte-order mark may precede it. */
@@ -389,6 +385,7 @@ hlg_status read_gmsh(mesh_source *source)
     gmsh_reader reader = {
         .in.file = &file, .source = source, .entity_keys = intern_open(&file.memory)};
     if (text_open(context, source->path, &file) == HLG_OK &&
+        refuse_foreign_format(&file, "a Gmsh mesh (with meshio, the format 'gmsh')") == HLG_OK &&
         router_open(context, &reader.mail, sizeof(item), keep_items, source) == HLG_OK) {
         if (context->rank == 0) {
             read_sections(&reader);

@@ -15,7 +15,7 @@ void gmsh_fail(const gmsh_input *in, const char *format, ...)
     va_end(arguments);
     if (in->binary)
         fail(in->file->context, HLG_BAD_INPUT, "%s: at byte %" PRId64 ": %s", in->file->path,
-             (int64_t)gztell(in->file->stream), cause);
+             stream_position(&in->file->stream), cause);
     else
         text_fail(in->file, in->file->lines_read, "%s", cause);
 }
@@ -25,7 +25,7 @@ bool gmsh_next_line(gmsh_input *in)
     text_file *file = in->file;
     int byte = -1;
     in->line.count = 0;
-    while (gmsh_ok(in) && (byte = gzgetc(file->stream)) >= 0 && byte != '\n') {
+    while (gmsh_ok(in) && (byte = stream_byte(&file->stream)) >= 0 && byte != '\n') {
         if (in->line.count > LONGEST_LINE && in->binary)
             in->line.count = 0; /* It is the data of a section that is passed over. */
         else if (in->line.count > LONGEST_LINE)
@@ -35,8 +35,6 @@ bool gmsh_next_line(gmsh_input *in)
         if (slot)
             *slot = (char)byte;
     }
-    if (byte < 0)
-        text_check_stream(file);
     const char *start = in->line.count > 0 ? in->line.items : "";
     text_line line = {
         {start, start + in->line.count}, file->lines_read += byte >= 0 || in->line.count > 0, 0};

@@ -139,6 +139,33 @@ int64_t hdf5_read_attribute(const hdf5_file *file, const char *object, const cha
     return value;
 }
 
+double hdf5_read_real_attribute(const hdf5_file *file, const char *object, const char *name,
+                                double absent)
+{
+    double value = absent;
+    if (failed(file->context) || H5Aexists_by_name(file->id, object, name, H5P_DEFAULT) <= 0)
+        return value;
+    hid_t attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t space = H5Aget_space(attribute);
+    if (H5Sget_simple_extent_npoints(space) != 1 ||
+        H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0)
+        hdf5_fail(file, "the attribute '%s' of %s must be one number", name, object);
+    H5Sclose(space);
+    H5Aclose(attribute);
+    return value;
+}
+
+double hdf5_as_stored(const hdf5_array *array, double value)
+{
+    hid_t type = H5Dget_type(array->id);
+    double converted = value;
+    bool rounded = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) < sizeof value &&
+                   H5Tconvert(H5T_NATIVE_DOUBLE, type, 1, &converted, NULL, H5P_DEFAULT) >= 0 &&
+                   H5Tconvert(type, H5T_NATIVE_DOUBLE, 1, &converted, NULL, H5P_DEFAULT) >= 0;
+    H5Tclose(type);
+    return rounded && isfinite(converted) ? converted : value;
+}
+
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest)
 {
@@ -160,7 +187,7 @@ hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_a
     else if (widest > 0 && (extents[1] < (hsize_t)narrowest || extents[1] > (hsize_t)widest))
         hdf5_fail(file, "%s must have %d columns", name,
                   extents[1] < (hsize_t)narrowest ? narrowest : widest);
-    else if (kind != H5T_INTEGER && (kind != H5T_FLOAT || !reals_allowed))
+    else if (kind != H5T_INTEGER && kind != H5T_ENUM && (kind != H5T_FLOAT || !reals_allowed))
         hdf5_fail(file, "%s must hold %s", name, reals_allowed ? "numbers" : "integers");
     array.length = failed(file->context) ? 0 : (int64_t)extents[0];
     array.width = failed(file->context) ? 0 : (int)extents[1];

@@ -50,14 +50,19 @@ bool hdf5_has(const hdf5_file *file, const char *name);
 int hdf5_count_tables(const hdf5_file *file, char *name, size_t room);
 /* Fails unless the attribute is there and is one integer. */
 int64_t hdf5_read_attribute(const hdf5_file *file, const char *object, const char *name);
+double hdf5_read_real_attribute(const hdf5_file *file, const char *object, const char *name,
+                                double absent);
 
-/* Fails unless the dataset is there, with one dimension, and holds integers or, if allowed, reals.
+/* Fails unless the dataset is there, with one dimension, and holds integers, booleans or, if
+ * allowed, reals.
  */
 hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_allowed);
 /* The same with two dimensions, and a width within limits. */
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest);
 void hdf5_close_array(hdf5_array *array);
+/* The value in the precision of the dataset's reals. */
+double hdf5_as_stored(const hdf5_array *array, double value);
 /* Reads [first, first + count) as `type`; a value that the type cannot hold is a failure. */
 void hdf5_read(const hdf5_array *array, hid_t type, int64_t first, int64_t count, void *values);
 

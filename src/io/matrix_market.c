@@ -21,7 +21,8 @@ static bool read_banner(text_file *file, text_line line, market_header *header)
     static const char *const TAGS[] = {"MatrixMarket", NULL};
     static const char *const OBJECTS[] = {"matrix", NULL};
     static const char *const FORMATS[] = {"coordinate", "array", NULL};
-    static const char *const FIELDS[] = {"pattern", "complex", "real", "double", "integer", NULL};
+    static const char *const FIELDS[] = {"pattern", "complex",          "real", "double",
+                                         "integer", "unsigned-integer", NULL};
     static const char *const SYMMETRIES[] = {"general", "skew-symmetric", "symmetric", "hermitian",
                                              NULL};
     line.text = slice_trim(line.text);
@@ -39,6 +40,32 @@ static bool read_banner(text_file *file, text_line line, market_header *header)
                        : symmetry == 1 ? MARKET_SKEW
                                        : MARKET_SYMMETRIC;
     return format >= 0 && field >= 0 && symmetry >= 0;
+}
+
+/* How many values of a square array come before a column. */
+static int64_t values_before(const market_header *header, int64_t column)
+{
+    int64_t left_out = header->symmetry == MARKET_GENERAL
+                           ? 0
+                           : column * (column + (header->symmetry == MARKET_SKEW ? 1 : -1)) / 2;
+    return column * header->rows - left_out;
+}
+
+static void count_values(const text_file *file, market_header *header)
+{
+    if (header->columns > 1 && GREATER(header->rows, header->columns) > INT32_MAX)
+        text_fail(file, file->lines_read, "an array has fewer than 2^31 rows and columns");
+    else
+        header->entries =
+            header->columns == 1 ? header->rows : values_before(header, header->columns);
+}
+
+void market_place(const market_header *header, int64_t nth, int64_t *row, int64_t *column)
+{
+    *column = 0;
+    for (int64_t count = header->columns; count > 1; count -= count / 2)
+        *column += values_before(header, *column + count / 2) <= nth ? count / 2 : 0;
+    *row = header->rows - (values_before(header, *column + 1) - nth);
 }
 
 hlg_status read_market_header(text_file *file, market_header *header)
@@ -61,6 +88,8 @@ hlg_status read_market_header(text_file *file, market_header *header)
             take_integer(&row, "column count", 0, INT64_MAX, &header->columns) &&
             (header->dense || take_integer(&row, "entry count", 0, INT64_MAX, &header->entries)))
             expect_end(&row, header->dense ? "'ROWS COLUMNS'" : "'ROWS COLUMNS ENTRIES'");
+        if (header->dense)
+            count_values(file, header);
         return file->context->status;
     }
     return text_fail(file, file->lines_read, "the file ends before its line of sizes");
@@ -71,6 +100,7 @@ typedef struct market_graph {
     market_header header;
     bool unweighted;
     spool *edges;
+    dense_cells cells;
 } market_graph;
 
 static void read_entry(void *user, const text_line *line)
@@ -85,11 +115,25 @@ static void read_entry(void *user, const text_line *line)
     if (plain ||
         (has_content(line->text) && take_integer(&row, "row", 1, reader->header.rows, &ends[0]) &&
          take_integer(&row, "column", 1, reader->header.rows, &ends[1]) &&
-         (reader->unweighted
-              ? pattern || skip_weight(&row)
-              : (pattern || take_weight(&row, &weight)) &&
-                    expect_end(&row, pattern ? "'ROW COLUMN'" : "'ROW COLUMN VALUE'"))))
+         (pattern || (reader->unweighted ? skip_weight(&row) : take_weight(&row, &weight))) &&
+         (reader->header.field == MARKET_COMPLEX ||
+          expect_end(&row, pattern ? "'ROW COLUMN'" : "'ROW COLUMN VALUE'"))))
         spool_edge(reader->edges, ends[0], ends[1], weight);
+}
+
+static void read_value(void *user, const text_line *line)
+{
+    market_graph *reader = user;
+    fields row = fields_of(reader->file, line, SEPARATOR_BLANKS);
+    slice field;
+    int64_t from;
+    int64_t to;
+    if (!has_content(line->text) || line->row >= reader->header.entries ||
+        !next_field(&row, &field))
+        return;
+    market_place(&reader->header, line->row, &from, &to);
+    if (read_dense_cell(&reader->cells, &row, field, from + 1, to + 1))
+        expect_end(&row, "one value");
 }
 
 hlg_status read_matrix_market_graph(text_file *file, const read_choices *choices,
@@ -98,8 +142,8 @@ hlg_status read_matrix_market_graph(text_file *file, const read_choices *choices
     market_graph reader = {.file = file, .unweighted = choices->unweighted};
     const market_header *header = &reader.header;
     TRY(read_market_header(file, &reader.header));
-    if (header->dense)
-        return text_fail(file, 1, "a graph is read from the coordinate format, not from an array");
+    if (!header->dense && choices->has_no_edge)
+        return text_fail(file, 1, "--no-edge is for arrays; this file lists its entries");
     if (header->rows != header->columns)
         return text_fail(file, file->lines_read,
                          "a graph's matrix is square, not %" PRId64 " by %" PRId64, header->rows,
@@ -112,6 +156,12 @@ hlg_status read_matrix_market_graph(text_file *file, const read_choices *choices
 
     source->sense = header->symmetry == MARKET_GENERAL ? EDGES_DIRECTED : EDGES_UNDIRECTED;
     reader.edges = spool_open_numbered(source, header->rows, 1);
+    if (header->dense) {
+        reader.cells = (dense_cells){.file = file, .choices = choices, .edges = reader.edges};
+        TRY(text_deal(file, has_content, read_value, &reader));
+        TRY(check_declared_count(file, "values", header->entries, file->rows_read));
+        return finish_dense_cells(&reader.cells);
+    }
     TRY(text_deal(file, NULL, read_entry, &reader));
     TRY(check_declared_count(file, "entries", header->entries, spool_total(reader.edges)));
     return spool_finish(reader.edges);

@@ -8,7 +8,8 @@ typedef enum market_field { MARKET_REAL, MARKET_PATTERN, MARKET_COMPLEX } market
 typedef enum market_symmetry { MARKET_GENERAL, MARKET_SYMMETRIC, MARKET_SKEW } market_symmetry;
 
 typedef struct market_header {
-    bool dense; /* "array": every value, column by column, and no `entries`. */
+    bool
+        dense; /* "array": every value, column by column; of a symmetric one, the lower triangle. */
     market_field field;
     market_symmetry symmetry;
     int64_t rows, columns, entries;
@@ -16,5 +17,7 @@ typedef struct market_header {
 
 /* Collective. Reads the banner and the line of sizes. */
 hlg_status read_market_header(text_file *file, market_header *header);
+/* Of a square array: where the value numbered `nth` lies, from 0. */
+void market_place(const market_header *header, int64_t nth, int64_t *row, int64_t *column);
 
 #endif

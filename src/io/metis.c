@@ -85,9 +85,12 @@ hlg_status read_metis(text_file *file, const read_choices *choices, edge_source 
     int64_t declared = 2 * reader.declared_edges;
     if (found < declared && (file->rows_read < reader.vertices || file->last_line_is_open))
         return check_declared_count(file, "neighbours, two for each edge", declared, found);
-    if (found != declared)
-        tell(file->context, HLG_EVENT_WARNING,
-             "%s: %" PRId64 " neighbours are listed for the %" PRId64 " edges declared", file->path,
-             found, reader.declared_edges);
+    if (found > declared)
+        return text_fail(file, file->lines_read,
+                         "%" PRId64 " neighbours are listed, but the %" PRId64
+                         " edges declared have %" PRId64
+                         "; if some are weights, the header needs a FORMAT, such as 1",
+                         found, reader.declared_edges, declared);
+    source->declared_edges = found < declared ? reader.declared_edges : 0;
     return spool_finish(reader.edges);
 }

@@ -14,15 +14,14 @@ typedef struct list_reader {
 } list_reader;
 
 /* Collective. The column to read, or NO_COLUMN for all: ids may also come as a table's column. */
-static int64_t find_id_column(text_file *file, char *separator)
+static int64_t find_id_column(text_file *file, table_layout *layout)
 {
-    table_layout layout;
-    if (table_find_layout(file, 1, &layout) != HLG_OK || !has_header(&layout) ||
-        layout.width - layout.margin < 2)
+    if (table_find_layout(file, (table_rules){.least_numbers = 1}, layout) != HLG_OK ||
+        !has_header(layout) || layout->width - layout->margin < 2)
         return NO_COLUMN;
-    int64_t column = column_named(&layout, VERTEX_NAMES);
-    column = column == NO_COLUMN ? column_named(&layout, " id ") : column;
-    column = column == NO_COLUMN ? column_of_values(&layout) : column;
+    int64_t column = column_named(layout, VERTEX_NAMES);
+    column = column == NO_COLUMN ? column_named(layout, " id ") : column;
+    column = column == NO_COLUMN ? column_of_values(layout) : column;
     if (column == NO_COLUMN) {
         tell(file->context, HLG_EVENT_WARNING,
              "%s: taking the numbers of every column as ids; to take one, name it 'vertex'",
@@ -31,7 +30,6 @@ static int64_t find_id_column(text_file *file, char *separator)
     }
     tell(file->context, HLG_EVENT_NOTE, "%s: taking the ids from column %" PRId64, file->path,
          column + 1);
-    *separator = layout.separator;
     return column;
 }
 
@@ -39,18 +37,19 @@ static hlg_status read_list(const char *path, const list_reader *reader)
 {
     text_file file;
     text_line line;
-    char separator = SEPARATOR_ANY;
+    table_layout layout = {0};
     int64_t column = NO_COLUMN;
     text_open(reader->owner->context, path, &file);
     file.has_long_rows = true;
     if (reader->modulus == 0)
-        column = find_id_column(&file, &separator);
+        column = find_id_column(&file, &layout);
     else
         skip_headings(&file);
     /* After a failure the next line is collective, so there the other ranks learn of it. */
     while (text_next_line(&file, &line)) {
-        fields row = fields_of(&file, &line, separator);
-        if (column != NO_COLUMN && has_content(line.text))
+        fields row =
+            fields_of(&file, &line, column == NO_COLUMN ? (char)SEPARATOR_ANY : layout.separator);
+        if (column != NO_COLUMN && is_table_row(&layout, &line, column == 0))
             reader->take(reader, &row, field_in_column(&row, column));
         for (slice field; column == NO_COLUMN && next_field(&row, &field);)
             if (!slice_is_empty(field))

@@ -2,6 +2,7 @@
 #include "comm/collective.h"
 #include "comm/router.h"
 #include "core/sort.h"
+#include "io/formats.h"
 #include "io/hdf5_file.h"
 #include "io/matrix_market.h"
 #include "io/table.h"
@@ -14,9 +15,13 @@ typedef struct entry_reader {
     pool memory;
     list rows, columns, values;
     int64_t lines;
+    int64_t lacks_triangle[2]; /* 0 once an entry has come below the diagonal, or above. */
 
     char separator; /* Of a dense vector. */
     int64_t column; /* Of its values; NO_COLUMN if a row has nothing else. */
+    /* pandas heads a series that has no name with "0". That is a header if there is a row too many.
+     */
+    bool may_have_header, skipped;
 } entry_reader;
 
 static void add_entry(entry_reader *reader, int64_t row, int64_t column, double value)
@@ -29,6 +34,16 @@ static void add_entry(entry_reader *reader, int64_t row, int64_t column, double 
     *rows = row;
     *columns = column;
     *values = value;
+}
+
+static void add_with_mirror(entry_reader *reader, int64_t row, int64_t column, double value)
+{
+    const market_header *header = &reader->header;
+    add_entry(reader, row, column, value);
+    if (header->symmetry == MARKET_GENERAL || row == column || header->columns == 1)
+        return;
+    add_entry(reader, column, row, header->symmetry == MARKET_SKEW ? -value : value);
+    reader->lacks_triangle[row < column] = 0;
 }
 
 static void read_entry(void *user, const text_line *line)
@@ -44,9 +59,7 @@ static void read_entry(void *user, const text_line *line)
         !take_finite(&row, "value", &value) || !expect_end(&row, "'ROW COLUMN VALUE'"))
         return;
     reader->lines++;
-    add_entry(reader, i - 1, j - 1, value);
-    if (header->symmetry != MARKET_GENERAL && i != j && header->columns > 1)
-        add_entry(reader, j - 1, i - 1, header->symmetry == MARKET_SKEW ? -value : value);
+    add_with_mirror(reader, i - 1, j - 1, value);
 }
 
 static void read_value(void *user, const text_line *line)
@@ -62,7 +75,12 @@ static void read_value(void *user, const text_line *line)
         (reader->column == NO_COLUMN && !expect_end(&row, "one value")))
         return;
     reader->lines++;
-    add_entry(reader, line->row, 0, value);
+    int64_t i = line->row;
+    int64_t j = 0;
+    if (reader->header.columns > 1 && line->row < reader->header.entries)
+        market_place(&reader->header, line->row, &i, &j);
+    if (value != 0 || i == j)
+        add_with_mirror(reader, i, j, value);
 }
 
 static hlg_status read_entries(entry_reader *reader)
@@ -73,8 +91,9 @@ static hlg_status read_entries(entry_reader *reader)
         return text_fail(file, 1, "the values must be real or integer, not complex or a pattern");
     TRY(header->dense ? text_deal(file, has_content, read_value, reader)
                       : text_deal(file, NULL, read_entry, reader));
-    return check_declared_count(file, "entries", header->dense ? header->rows : header->entries,
-                                sum_over_ranks(file->context, reader->lines));
+    int64_t found = sum_over_ranks(file->context, reader->lines);
+    reader->skipped = reader->may_have_header && found == header->entries + 1;
+    return check_declared_count(file, "entries", header->entries, found - reader->skipped);
 }
 
 static void expect_matrix(hlg_context *context, int64_t rows, double entries)
@@ -89,9 +108,8 @@ static hlg_status read_market_matrix(entry_reader *reader)
 {
     text_file *file = &reader->file;
     const market_header *header = &reader->header;
+    TRY(refuse_foreign_format(file, "Matrix Market or HDF5"));
     TRY(read_market_header(file, &reader->header));
-    if (header->dense)
-        return text_fail(file, 1, "a matrix is read from the coordinate format, not from an array");
     if (header->rows != header->columns || header->rows == 0)
         return text_fail(file, file->lines_read,
                          "the matrix must be square and not empty; it is %" PRId64 " by %" PRId64,
@@ -178,7 +196,9 @@ static void add_values(void *values, void *records, int64_t count)
 static hlg_status find_values(entry_reader *reader)
 {
     table_layout layout;
-    TRY(table_find_layout(&reader->file, ONE_VALUE_A_ROW, &layout));
+    TRY(table_find_layout(&reader->file, (table_rules){.least_numbers = ONE_VALUE_A_ROW}, &layout));
+    reader->may_have_header = layout.width == 1 && !has_header(&layout) &&
+                              slice_is(slice_trim(layout.first_row.text), "0");
     reader->separator = layout.separator;
     if (layout.width <= 1)
         return HLG_OK;
@@ -194,8 +214,11 @@ static hlg_status read_text_rhs(const hlg_matrix *matrix, entry_reader *reader, 
 {
     hlg_context *context = matrix->context;
     text_file *file = &reader->file;
-    reader->header = (market_header){.dense = true, .rows = matrix->size, .columns = 1};
-    bool is_market = has_extension(file->path, ".mtx") || has_extension(file->path, ".mtx.gz");
+    reader->header =
+        (market_header){.dense = true, .rows = matrix->size, .columns = 1, .entries = matrix->size};
+    TRY(refuse_foreign_format(file, "a list of numbers"));
+    bool is_market =
+        format_by_content(file) == FORMAT_MARKET || format_by_name(file->path) == FORMAT_MARKET;
     TRY(is_market ? read_market_header(file, &reader->header) : find_values(reader));
     if (reader->header.rows != matrix->size || reader->header.columns != 1)
         return text_fail(file, file->lines_read,
@@ -207,7 +230,9 @@ static hlg_status read_text_rhs(const hlg_matrix *matrix, entry_reader *reader, 
     router mail;
     TRY(router_open(context, &mail, sizeof(keyed), add_values, values));
     for (int64_t i = 0; i < reader->values.count; i++) {
-        int64_t row = ((const int64_t *)reader->rows.items)[i];
+        int64_t row = ((const int64_t *)reader->rows.items)[i] - reader->skipped;
+        if (row < 0)
+            continue;
         int owner = range_holding(matrix->starts, context->ranks, row);
         *(keyed *)router_post(&mail, owner) = (keyed){
             row - matrix->starts[owner], bits_of(((const double *)reader->values.items)[i])};
@@ -254,6 +279,14 @@ static hlg_status load(const char *path, entry_reader *reader, hlg_matrix **matr
                    even_start(size, context->rank, context->ranks);
     TRY(matrix_from_entries(context, rows, reader->values.count, reader->rows.items,
                             reader->columns.items, matrix));
+    minima_over_ranks(context, reader->lacks_triangle, 2);
+    if (!reader->lacks_triangle[0] && !reader->lacks_triangle[1] &&
+        (*matrix)->nonzeros < sum_over_ranks(context, reader->values.count))
+        return fail(context, HLG_BAD_INPUT,
+                    "%s: a symmetric file lists one triangle, but this has entries above and below "
+                    "the diagonal, which would "
+                    "count twice; if it lists the whole matrix, write 'general' in its banner",
+                    path);
     TRY(matrix_fill_from_host(*matrix, reader->values.items));
     return has_rhs ? hlg_matrix_load_rhs(*matrix, path) : HLG_OK;
 }
@@ -264,7 +297,10 @@ hlg_status hlg_matrix_load(hlg_context *context, const char *path, hlg_matrix **
     *matrix = NULL;
     context->plan = (struct plan){.work = WORKLOAD_SOLVE};
     phase outer = enter_phase(context, PHASE_READ);
-    entry_reader reader = {.memory = pool_open(context)};
+    entry_reader reader = {.memory = pool_open(context),
+                           .lacks_triangle = {1, 1},
+                           .separator = SEPARATOR_BLANKS,
+                           .column = NO_COLUMN};
     if (load(path, &reader, matrix) != HLG_OK) {
         hlg_matrix_destroy(*matrix);
         *matrix = NULL;

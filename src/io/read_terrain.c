@@ -1,39 +1,34 @@
+/* Terrain as text. */
 #include "io/read_terrain.h"
-#include "comm/collective.h"
-#include "comm/router.h"
-#include "core/number.h"
-#include "core/sort.h"
-#include "graph/generate.h"
-#include "graph/grid.h"
-#include "io/fields.h"
-#include "io/hdf5_file.h"
-#include "io/table.h"
 
 #include <ctype.h>
 
-/* A cell costs no more, so that no step between two overflows. */
-static const double LARGEST_COST = 1e299;
+#include "comm/collective.h"
+#include "core/sort.h"
+#include "io/formats.h"
 
 /* The rows of a text that this rank has parsed. */
 typedef struct parsed_rows {
-    text_file file;
+    text_file *file;
     int64_t width, height; /* The height is INT64_MAX unless the file declares it. */
-    char separator;
+    table_layout layout;
     int64_t labels; /* Leading columns that are not costs. */
-    double blocked;
-    list numbers; /* Of int64_t. */
-    list cells;   /* Of double: [width] for each. */
+    const read_choices *choices;
+    double no_data; /* As the file declares it; else infinite. */
+    list numbers;   /* Of int64_t. */
+    list cells;     /* Of double: [width] for each. */
 } parsed_rows;
 
 static double *add_row(parsed_rows *rows, const text_line *line)
 {
     if (line->row >= rows->height)
-        text_fail(&rows->file, line->number, "more rows than the height of %" PRId64, rows->height);
-    int64_t *number =
-        failed(rows->file.context) ? NULL : EXTEND(&rows->file.memory, &rows->numbers, int64_t, 1);
+        text_fail(rows->file, line->number, "more rows than the height of %" PRId64, rows->height);
+    int64_t *number = failed(rows->file->context)
+                          ? NULL
+                          : EXTEND(&rows->file->memory, &rows->numbers, int64_t, 1);
     if (number)
         *number = line->row;
-    return number ? EXTEND(&rows->file.memory, &rows->cells, double, rows->width) : NULL;
+    return number ? EXTEND(&rows->file->memory, &rows->cells, double, rows->width) : NULL;
 }
 
 static void place_cells(void *user, void *records, int64_t count)
@@ -46,8 +41,8 @@ static void place_cells(void *user, void *records, int64_t count)
 /* Collective. Sends each row to its owner, and to the owner of the row above. */
 static terrain *gather_rows(const parsed_rows *rows)
 {
-    hlg_context *context = rows->file.context;
-    terrain *land = terrain_create(context, rows->file.path, rows->width, rows->file.rows_read);
+    hlg_context *context = rows->file->context;
+    terrain *land = terrain_create(context, rows->file->path, rows->width, rows->file->rows_read);
     router mail;
     if (land && router_open(context, &mail, sizeof(keyed), place_cells, land) == HLG_OK) {
         const double *cell = rows->cells.items;
@@ -68,18 +63,6 @@ static terrain *gather_rows(const parsed_rows *rows)
     return NULL;
 }
 
-static terrain *read_rows(hlg_context *context, const char *path, double blocked,
-                          hlg_status (*parse)(parsed_rows *rows))
-{
-    parsed_rows rows = {.height = INT64_MAX, .blocked = blocked};
-    text_open(context, path, &rows.file);
-    rows.file.has_long_rows = true;
-    bool parsed = !failed(context) && parse(&rows) == HLG_OK;
-    terrain *land = parsed ? gather_rows(&rows) : NULL;
-    text_close(&rows.file);
-    return land;
-}
-
 static bool is_map_row(slice text)
 {
     return !slice_is_empty(slice_trim(text));
@@ -92,7 +75,7 @@ static void read_map_row(void *user, const text_line *line)
     if (slice_is_empty(text))
         return;
     if ((int64_t)slice_length(text) != rows->width)
-        text_fail(&rows->file, line->number,
+        text_fail(rows->file, line->number,
                   "this row has %zu cells, but the map's width is %" PRId64, slice_length(text),
                   rows->width);
     double *cells = add_row(rows, line);
@@ -102,7 +85,7 @@ static void read_map_row(void *user, const text_line *line)
         bool blocked = letter == '@' || letter == 'O' || letter == 'T';
         cells[x] = blocked ? INFINITY : open ? 1 : -1;
         if (!open && !blocked && letter != 'W')
-            text_fail(&rows->file, line->number,
+            text_fail(rows->file, line->number,
                       "the cell at %" PRId64 ",%" PRId64
                       " is '%c'; a map has . G S (free), @ O T (blocked) and W (water)",
                       x, line->row, isprint(letter) ? text.start[x] : '?');
@@ -113,8 +96,8 @@ static hlg_status parse_map(parsed_rows *rows)
 {
     text_line line = {0};
     slice key = slice_of("");
-    while (!slice_is(key, "map") && text_next_line(&rows->file, &line)) {
-        fields row = fields_of(&rows->file, &line, SEPARATOR_ANY);
+    while (!slice_is(key, "map") && text_next_line(rows->file, &line)) {
+        fields row = fields_of(rows->file, &line, SEPARATOR_ANY);
         if (next_field(&row, &key) && slice_is(key, "width"))
             take_integer(&row, "width", 1, INT32_MAX, &rows->width);
         else if (slice_is(key, "height"))
@@ -122,105 +105,122 @@ static hlg_status parse_map(parsed_rows *rows)
         key = slice_is(key, "map") && !has_content(row.rest) ? slice_of("map") : slice_of("");
     }
     if (slice_is_empty(key) || rows->width == 0 || rows->height == INT64_MAX)
-        text_fail(&rows->file, line.number,
+        text_fail(rows->file, line.number,
                   "a map starts with the lines 'height H', 'width W' and 'map'");
-    TRY(text_deal(&rows->file, is_map_row, read_map_row, rows));
-    return check_declared_count(&rows->file, "rows", rows->height, rows->file.rows_read);
+    TRY(text_deal(rows->file, is_map_row, read_map_row, rows));
+    return check_declared_count(rows->file, "rows", rows->height, rows->file->rows_read);
 }
 
-terrain *read_map(hlg_context *context, const char *path)
+terrain *read_map(text_file *file)
 {
-    return read_rows(context, path, INFINITY, parse_map);
+    parsed_rows rows = {.file = file, .height = INT64_MAX};
+    file->has_long_rows = true;
+    return parse_map(&rows) == HLG_OK ? gather_rows(&rows) : NULL;
 }
 
-/* False unless the number can be a cell's cost. */
-static bool make_cell(double *cost, double blocked)
+static void read_cost(const parsed_rows *rows, const fields *row, slice field, int64_t x, int64_t y,
+                      double *cost)
 {
-    *cost = *cost == blocked || (isnan(*cost) && isnan(blocked)) ? INFINITY : *cost + 0.0;
-    return *cost >= 0 && (*cost <= LARGEST_COST || *cost == INFINITY);
+    *cost = NAN; /* As pandas means an empty cell. */
+    bool marked = (slice_is_empty(field) || parse_real(field, cost)) &&
+                  (is_no_data(*cost, rows->choices->no_edge) || is_no_data(*cost, rows->no_data));
+    if (marked)
+        *cost = INFINITY;
+    else if (((isnan(*cost) && parse_real(field, cost)) || field_real(row, field, "cost", cost)) &&
+             !is_cost(*cost += 0.0))
+        text_fail(rows->file, row->line, BAD_COST, x, y, *cost);
 }
-
-#define BAD_COST                                                                                   \
-    "the cell at %" PRId64 ",%" PRId64                                                             \
-    " costs %g; a cost is not negative, and inf or --no-edge VALUE blocks"
 
 static void read_table_row(void *user, const text_line *line)
 {
     parsed_rows *rows = user;
-    fields row = fields_of(&rows->file, line, rows->separator);
+    fields row = fields_of(rows->file, line, rows->layout.separator);
     double *cells = has_content(line->text) ? add_row(rows, line) : NULL;
-    for (int64_t x = -rows->labels; cells && x < rows->width && !failed(rows->file.context); x++) {
+    if (!cells || !skip_margin(&rows->layout, &row))
+        return;
+    for (int64_t x = rows->layout.names ? -rows->labels : 0;
+         x < rows->width && !failed(rows->file->context); x++) {
         slice field;
         if (!next_field(&row, &field))
-            text_fail(&rows->file, line->number,
+            text_fail(rows->file, line->number,
                       "this row has fewer than the %" PRId64 " cells of the first", rows->width);
-        else if (x >= 0 &&
-                 ((parse_real(field, &cells[x]) && isnan(cells[x])) ||
-                  field_real(&row, field, "cost", &cells[x])) &&
-                 !make_cell(&cells[x], rows->blocked))
-            text_fail(&rows->file, line->number, BAD_COST, x, line->row, cells[x]);
+        else if (x >= 0)
+            read_cost(rows, &row, field, x, line->row, &cells[x]);
     }
-    if (cells)
-        expect_end(&row, "as wide as the first row");
+    expect_end(&row, "as wide as the first row");
 }
 
-static hlg_status parse_table(parsed_rows *rows)
+/* Lines "KEY VALUE". The grid's place and its cells' size do not matter here. */
+static hlg_status read_esri_header(parsed_rows *rows)
 {
-    table_layout layout;
-    TRY(table_find_layout(&rows->file, 1, &layout));
-    rows->separator = layout.separator;
-    rows->labels = label_columns(&layout);
-    rows->width = layout.width - rows->labels;
-    return text_deal(&rows->file, has_content, read_table_row, rows);
+    text_line line;
+    rows->layout.separator = SEPARATOR_BLANKS;
+    while (text_next_line(rows->file, &line)) {
+        fields row = fields_of(rows->file, &line, SEPARATOR_BLANKS);
+        slice key;
+        if (!next_field(&row, &key))
+            continue;
+        if (parse_real(key, &(double){0})) {
+            text_unread_line(rows->file, &line);
+            break;
+        }
+        if (slice_is(key, "ncols") || slice_is(key, "nrows"))
+            take_integer(&row, "side", 1, INT32_MAX,
+                         slice_is(key, "ncols") ? &rows->width : &rows->height);
+        else if (slice_is(key, "nodata_value") &&
+                 !parse_real(field_in_column(&row, 0), &rows->no_data))
+            text_fail(rows->file, line.number, "NODATA_value needs a number");
+    }
+    if (rows->width == 0 || rows->height == INT64_MAX)
+        text_fail(rows->file, rows->file->lines_read,
+                  "an ESRI grid starts with the lines 'ncols W' and 'nrows H'");
+    return rows->file->context->status;
 }
 
-static terrain *read_dataset(hlg_context *context, const char *path, const char *dataset,
-                             double blocked)
+static hlg_status parse_raster(parsed_rows *rows)
 {
-    hdf5_file file;
-    char only[MESSAGE_BYTES / 2];
-    hdf5_open_any(context, path, &file);
-    if (!dataset && hdf5_count_tables(&file, only, sizeof only) != 1)
-        hdf5_fail(&file, "name the raster, a dataset with two dimensions, with --dataset");
-    hdf5_array table = hdf5_open_table(&file, dataset ? dataset : only, true, 1, INT32_MAX);
-    terrain *land = terrain_create(context, path, table.width, table.length);
-    int64_t rows = land ? terrain_stored_rows(land) : 0;
-    if (land)
-        hdf5_read(&table, H5T_NATIVE_DOUBLE, land->first / land->width, rows, land->cells);
-    for (int64_t i = 0; i < rows * table.width && !failed(context); i++)
-        if (!make_cell(&land->cells[i], blocked))
-            hdf5_fail(&file, BAD_COST, i % table.width, (land->first + i) / table.width,
-                      land->cells[i]);
-    hdf5_close_array(&table);
-    hdf5_close(&file);
-    if (agree(context) == HLG_OK)
+    text_file *file = rows->file;
+    bool is_esri = format_by_content(file) == FORMAT_RASTER;
+    if (is_esri) {
+        TRY(read_esri_header(rows));
+    } else {
+        TRY(table_find_layout(file, (table_rules){1, TABLE_INPUT, rows->choices->header},
+                              &rows->layout));
+        rows->labels = label_columns(&rows->layout);
+        rows->width = rows->layout.width - rows->labels;
+    }
+    TRY(text_deal(file, has_content, read_table_row, rows));
+    return is_esri ? check_declared_count(file, "rows", rows->height, file->rows_read) : HLG_OK;
+}
+
+terrain *read_text_raster(text_file *file, const read_choices *choices)
+{
+    parsed_rows rows = {.file = file, .height = INT64_MAX, .choices = choices, .no_data = INFINITY};
+    file->has_long_rows = true;
+    return finish_raster(parse_raster(&rows) == HLG_OK ? gather_rows(&rows) : NULL, file->context,
+                         file->path, choices);
+}
+
+terrain *finish_raster(terrain *land, hlg_context *context, const char *path,
+                       const read_choices *choices)
+{
+    enum { NO_ZERO, NO_ONE, NO_OTHER };
+    int64_t lacks[] = {true, true, true};
+    int64_t count = land && !failed(context) ? terrain_stored_rows(land) * land->width : 0;
+    for (int64_t i = 0; i < count && lacks[NO_OTHER]; i++)
+        if (land->cells[i] != INFINITY)
+            lacks[land->cells[i] == 0 ? NO_ZERO : land->cells[i] == 1 ? NO_ONE : NO_OTHER] = false;
+    if (agree_on_minima(context, lacks, COUNT_OF(lacks)) == HLG_OK && lacks[NO_OTHER] &&
+        !lacks[NO_ZERO] && !lacks[NO_ONE] && !choices->has_no_edge)
+        fail(context, HLG_BAD_INPUT,
+             "%s: the raster has only 0 and 1; pass --no-edge 0 or --no-edge 1 for the one that "
+             "blocks, "
+             "or --no-edge inf if both are costs",
+             path);
+    for (int64_t i = 0; lacks[NO_OTHER] && choices->no_edge == 1 && i < count; i++)
+        land->cells[i] = land->cells[i] == 0 ? 1 : land->cells[i];
+    if (!failed(context))
         return land;
     terrain_destroy(land);
     return NULL;
-}
-
-static terrain *generate(hlg_context *context, const char *input, double blocked)
-{
-    recipe given = recipe_read(context, input);
-    grid_shape shape;
-    if (!slice_is(given.name, "grid") || read_grid_shape(&given, &shape) != HLG_OK ||
-        shape.dimension != 2) {
-        recipe_fail(&given, "terrain is generated by grid:NXxNY[,weights=LO-HI]");
-        return NULL;
-    }
-    weight_rule costs = read_weight_rule(&given);
-    terrain *land = terrain_create(context, input, shape.extents[0], shape.extents[1]);
-    for (int64_t i = 0; land && i < terrain_stored_rows(land) * land->width; i++) {
-        land->cells[i] = draw_weight(&costs, land->first + i);
-        make_cell(&land->cells[i], blocked);
-    }
-    return land;
-}
-
-terrain *read_raster(hlg_context *context, const char *input, const char *dataset, double blocked)
-{
-    if (is_generator(input))
-        return generate(context, input, blocked);
-    return is_stored_input(context, input) ? read_dataset(context, input, dataset, blocked)
-                                           : read_rows(context, input, blocked, parse_table);
 }

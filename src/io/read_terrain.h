@@ -3,11 +3,35 @@
 #define HLG_IO_READ_TERRAIN_H
 
 #include "graph/terrain.h"
+#include "io/readers.h"
 
 /* A Moving AI map. */
-terrain *read_map(hlg_context *context, const char *path);
-/* A table of costs, a 2D dataset in an HDF5 file, or a "grid:". Cells that cost `blocked` are so.
- */
-terrain *read_raster(hlg_context *context, const char *input, const char *dataset, double blocked);
+terrain *read_map(text_file *file);
+/* A table of costs, or an ESRI grid. */
+terrain *read_text_raster(text_file *file, const read_choices *choices);
+
+/* stored_raster.c. A dataset of two dimensions; `dataset` may be NULL if the file has only one. */
+terrain *read_stored_raster(hlg_context *context, const char *path, const char *dataset,
+                            const read_choices *choices);
+/* From "grid:". */
+terrain *generate_raster(hlg_context *context, const char *input, const read_choices *choices);
+
+/* For the readers of rasters. */
+
+/* Whether a number can be a cell's cost. A cell costs no more, so that no step between two
+ * overflows. */
+static inline bool is_cost(double cost)
+{
+    return cost >= 0 && (cost <= 1e299 || cost == INFINITY);
+}
+
+#define BAD_COST                                                                                   \
+    "the cell at %" PRId64 ",%" PRId64                                                             \
+    " costs %g; a cost is not negative, and inf or --no-edge VALUE blocks"
+
+/* Destroys the terrain if any rank has failed. One of only 0 and 1 is a mask, which must say which
+ * of the two blocks; the other then costs 1. */
+terrain *finish_raster(terrain *land, hlg_context *context, const char *path,
+                       const read_choices *choices);
 
 #endif

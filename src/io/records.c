@@ -50,6 +50,8 @@ static void read_record(fields *row, const table_layout *layout, const record_fo
 {
     slice found[MOST_RECORD_FIELDS] = {{0}};
     slice field;
+    fields margin = *row;
+    skip_margin(layout, &margin);
     for (int64_t column = 0; column < layout->width && next_field(row, &field); column++)
         for (int f = 0; f < form->count; f++)
             found[f] = columns[f] == column ? field : found[f];
@@ -68,16 +70,20 @@ static hlg_status read_rows(text_file *file, const record_form *form, pool *owne
 {
     table_layout layout;
     int64_t columns[MOST_RECORD_FIELDS];
-    TRY(table_find_layout(file, LESSER(form->count, 2), &layout));
+    TRY(table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)}, &layout));
     if (layout.width == 0) {
         tell(file->context, HLG_EVENT_WARNING, "%s: holds no rows of %s", file->path, form->line);
         return HLG_OK;
     }
     TRY(choose_columns(file, &layout, form, columns));
+    bool reads_first = false;
+    for (int f = 0; f < form->count; f++)
+        reads_first |= columns[f] == 0;
     text_line line;
     while (text_next_line(file, &line)) {
         fields row = fields_of(file, &line, layout.separator);
-        record *read = has_content(line.text) ? EXTEND(owner, records, record, 1) : NULL;
+        record *read =
+            is_table_row(&layout, &line, reads_first) ? EXTEND(owner, records, record, 1) : NULL;
         if (read)
             read_record(&row, &layout, form, columns, read);
     }

@@ -5,6 +5,18 @@
 
 enum { WIDTH, HEIGHT, START_X, START_Y, GOAL_X, GOAL_Y, OPTIMUM, NUMBERS };
 
+/* Whether the words between the bucket and the numbers hold the input's name, less its extensions.
+ */
+static bool names_map(slice words, const terrain *land)
+{
+    size_t length = strcspn(land->name, ".");
+    for (const char *at = words.start; at + length <= words.end; at++)
+        if (strncasecmp(at, land->name, length) == 0 && strchr("/\\ \t,;\"", at[-1]) &&
+            strchr(". \t,;\"", at[length]))
+            return true;
+    return false;
+}
+
 /* A line is "BUCKET MAP", and then the numbers. A map's name may hold spaces, so count from the
  * end. */
 static void read_problem(const text_file *file, const text_line *line, const terrain *land,
@@ -15,8 +27,10 @@ static void read_problem(const text_file *file, const text_line *line, const ter
     fields row = fields_of(file, line, SEPARATOR_ANY);
     slice last[NUMBERS] = {{0}};
     slice field;
+    const char *after_bucket = NULL;
     int64_t count = 0;
     for (; next_field(&row, &field); count++) {
+        after_bucket = count == 0 ? row.rest.start : after_bucket;
         memmove(last, last + 1, sizeof last - sizeof *last);
         last[NUMBERS - 1] = field;
     }
@@ -38,8 +52,16 @@ static void read_problem(const text_file *file, const text_line *line, const ter
     if (failed(file->context))
         return;
     *problem = (scenario_problem){numbers[START_X] + numbers[START_Y] * land->width,
-                                  numbers[GOAL_X] + numbers[GOAL_Y] * land->width, 0, line->number};
+                                  numbers[GOAL_X] + numbers[GOAL_Y] * land->width, 0, line->number,
+                                  !names_map((slice){after_bucket, last[WIDTH].start}, land)};
     field_real(&row, last[OPTIMUM], "length", &problem->optimum);
+}
+
+bool touches_blocked_cell(const terrain *land, const scenario_problem *problem)
+{
+    int64_t ends[] = {problem->start, problem->goal};
+    terrain_look_up(land, ends, COUNT_OF(ends));
+    return isinf(double_of(ends[0])) || isinf(double_of(ends[1]));
 }
 
 hlg_status read_scenario(pool *owner, const char *path, const terrain *land, list *problems)

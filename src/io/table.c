@@ -68,28 +68,101 @@ static void keep(text_file *file, kept_line *kept, const text_line *line)
     kept->line = (text_line){.text = {copy, copy + length}, .number = line->number};
 }
 
-/* Whether `above` could name the columns of a row. R leaves out the name of its row index. */
-static bool fits_as_header(const text_line *above, const line_shape *row)
-{
-    if (above->number == 0)
-        return false;
-    line_shape names = shape_of(above, row->separator);
-    return names.width >= row->width || (names.width == row->width - 1 && names.width >= 2);
-}
-
 /* pandas heads a table that has no names with ",0,1,2". */
 static bool numbers_columns(const line_shape *shape)
 {
     return shape->margin == 1 && shape->counts_up && shape->numbers > 0;
 }
 
+static bool is_as_wide(const text_line *above, const line_shape *row)
+{
+    return above->number > 0 && shape_of(above, row->separator).width == row->width;
+}
+
 static bool is_row(const line_shape *shape, int least_numbers, const text_line *above)
 {
-    if ((numbers_columns(shape) && above->number == 0) ||
-        shape->numbers < GREATER(least_numbers, 1))
+    return shape->numbers >= GREATER(least_numbers, 1) &&
+           (shape->starts_with_number || is_as_wide(above, shape));
+}
+
+/* For a line that starts like a comment, in a table of this separator and width. */
+static bool is_marked_row(const text_line *line, char separator, int64_t width, bool after_number)
+{
+    fields row = fields_of(NULL, line, separator);
+    slice first;
+    if (separator == SEPARATOR_BLANKS || !next_field(&row, &first) || slice_length(first) < 2 ||
+        is_blank(first.start[1]))
         return false;
-    return shape->starts_with_number ||
-           (above->number > 0 && shape_of(above, shape->separator).width == shape->width);
+    first.start++;
+    line_shape shape = shape_of(line, separator);
+    int64_t cells = 1;
+    for (slice field; next_field(&row, &field);)
+        cells++;
+    return shape.numbers > 0 && shape.width <= width && cells >= width &&
+           !(after_number && parse_real(first, &(double){0}));
+}
+
+bool is_table_row(const table_layout *layout, const text_line *line, bool first_column_is_read)
+{
+    return has_content(line->text) ||
+           (!first_column_is_read && has_header(layout) &&
+            is_marked_row(line, layout->separator, layout->width, layout->starts_with_number));
+}
+
+/* The same for the line right under a header, whose first name is none that is read. */
+static bool is_marked_first_row(const text_line *line, const text_line *above)
+{
+    char separator = best_shape(line, true).separator;
+    if (separator == SEPARATOR_BLANKS && slice_has(line->text, '\t'))
+        separator = '\t';
+    fields names = fields_of(NULL, above, separator);
+    slice first;
+    return above->number > 0 && next_field(&names, &first) && !is_known_name(first) &&
+           is_marked_row(line, separator, shape_of(above, separator).width,
+                         !is_named(first, " name label "));
+}
+
+bool skip_margin(const table_layout *layout, fields *row)
+{
+    slice field;
+    for (int64_t column = 0; column < layout->margin && !layout->names && next_field(row, &field);
+         column++)
+        if (!slice_is_empty(field)) {
+            text_fail(row->file, row->line, "the first row has an empty cell where this has '%.*s'",
+                      QUOTED(field));
+            return false;
+        }
+    return true;
+}
+
+/* Collective. Whether a line of numbers with no header above it is one itself. */
+static bool is_numeric_header(text_file *file, table_rules rules, text_line *line,
+                              const line_shape *shape)
+{
+    if (rules.header != HEADER_AUTO)
+        return rules.header == HEADER_YES;
+    if (numbers_columns(shape))
+        return true;
+    if (shape->margin == 0 && shape->counts_up && shape->separator != SEPARATOR_BLANKS &&
+        rules.kind == TABLE_INPUT && !slice_has(line->text, '.')) {
+        static const char DOUBT[] = "may be a row, or the header that pandas gives to columns "
+                                    "without names; pass --header yes or --header no";
+        if (shape->width >
+            2) /* Far more lists begin with the edge from 0 to 1 than with that header. */
+            text_fail(file, line->number, "'%.*s' %s", QUOTED(slice_trim(line->text)), DOUBT);
+        else
+            tell(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": taking '0,1' as a row; it %s",
+                 file->path, line->number, DOUBT);
+    }
+    if (shape->margin != 1 || rules.kind != TABLE_SQUARE)
+        return false;
+    text_line below = text_peek_line(file, line);
+    fields labels = fields_of(file, line, shape->separator);
+    fields row = fields_of(file, &below, shape->separator);
+    slice column = field_in_column(&labels, 1);
+    slice first = field_in_column(&row, 0);
+    return slice_length(first) == slice_length(column) &&
+           memcmp(first.start, column.start, slice_length(first)) == 0;
 }
 
 /* Tabs separate strictly when they alone make the header and the row agree; then a name or a text
@@ -148,62 +221,108 @@ static const text_line *choose_header(const text_file *file, const text_line *ea
     return earlier;
 }
 
-/* Decides what the line of text, or else the comment, above the first row is. */
-static void read_header(text_file *file, const text_line *text, text_line comment,
+/* R leaves out the name of its row index, and by default quotes the index. */
+static bool has_row_names(const table_layout *layout)
+{
+    return !layout->starts_with_number || *slice_trim(layout->first_row.text).start == '"';
+}
+
+/* Decides what the line of text above the first row is. */
+static void read_header(text_file *file, table_rules rules, const text_line *text,
                         const line_shape *row, table_layout *layout)
 {
-    line_shape above = text->number > 0 ? shape_of(text, row->separator) : (line_shape){0};
+    line_shape above = shape_of(text, row->separator);
     bool mixed = above.numbers > 0 && above.numbers < above.width - above.margin;
-    bool lacks_first_cell = !mixed && above.numbers > 0 && above.width == row->width &&
-                            !(numbers_columns(&above) && row->margin == 0);
-    if (lacks_first_cell || (mixed && (above.starts_with_number ? above.width <= row->width
-                                                                : above.width == row->width))) {
+    bool lacks_first_cell = !mixed && above.numbers > 0 && above.width == row->width;
+    bool is_short = above.width == row->width - 1 && above.width >= 2;
+    if (rules.header == HEADER_YES) {
+        take_names(file, text, layout);
+    } else if (lacks_first_cell ||
+               (mixed && (above.starts_with_number ? above.width <= row->width
+                                                   : above.width == row->width))) {
         text_fail(file, text->number,
                   "'%.*s' is neither a row of numbers nor a header of names; mend it, or make it a "
                   "comment with #",
                   QUOTED(slice_trim(text->text)));
     } else if (above.numbers > 0 && above.width < row->width && !mixed) {
         text_fail(file, text->number,
-                  "this row is shorter than the next; if it is a count or a "
-                  "title, make it a comment with #");
-    } else if (fits_as_header(text, row) && (above.width <= row->width || row->separator != ' ')) {
+                  "this row is shorter than the next; if it is a count or a title, make it a "
+                  "comment with #");
+    } else if (rules.header == HEADER_AUTO &&
+               (above.width == row->width || (above.width > row->width && row->separator != ' ') ||
+                (is_short && has_row_names(layout)))) {
         take_names(file, text, layout);
-    } else if (text->number > 0) {
+    } else if (rules.header == HEADER_AUTO && is_short && above.known_names >= 2) {
+        text_fail(file, text->number,
+                  "the header has a name too few; name the first column if it is a row index, and "
+                  "else the last%s",
+                  rules.kind == TABLE_SIDE_FILE
+                      ? ""
+                      : ". Or pass --header yes for an index, or --header no");
+    } else {
+        layout->has_short_title = is_short && rules.header == HEADER_AUTO;
         warn_of_title(file, text);
-    } else if (comment.number > 0) {
-        while (!slice_is_empty(comment.text) && strchr("#%/ ", *comment.text.start))
-            comment.text.start++;
-        layout->names_are_comment = shape_of(&comment, row->separator).width == row->width;
-        if (layout->names_are_comment)
-            take_names(file, &comment, layout);
     }
 }
 
-hlg_status table_find_layout(text_file *file, int least_numbers, table_layout *layout)
+static void read_comment(text_file *file, text_line comment, const line_shape *row,
+                         table_layout *layout)
+{
+    while (!slice_is_empty(comment.text) && strchr("#%/ ", *comment.text.start))
+        comment.text.start++;
+    layout->names_are_comment =
+        row->margin == 0 && shape_of(&comment, row->separator).width == row->width;
+    if (layout->names_are_comment)
+        take_names(file, &comment, layout);
+}
+
+hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *layout)
 {
     kept_line texts[2] = {0}; /* The last two, in turn. */
     kept_line comment = {0};
     text_line line;
     int titles = 0;
+    bool numeric_header = false;
     *layout = (table_layout){.separator = SEPARATOR_BLANKS};
     while (titles <= MOST_TITLE_LINES && text_next_line(file, &line)) {
-        if (!has_content(line.text)) {
+        const text_line *above = &texts[titles % 2].line;
+        if (!has_content(line.text) && !is_marked_first_row(&line, above)) {
             if (!slice_is_empty(slice_trim(line.text)))
                 keep(file, &comment, &line);
             continue;
         }
-        const text_line *above = &texts[titles % 2].line;
-        line_shape shape = best_shape(&line, least_numbers != ONE_VALUE_A_ROW ||
+        line_shape shape = best_shape(&line, rules.least_numbers != ONE_VALUE_A_ROW ||
                                                  slice_is(slice_trim(line.text), ",0") ||
                                                  (titles > 0 && slice_has(above->text, ',')));
-        if (!is_row(&shape, least_numbers, above)) {
+        shape = has_content(line.text) ? shape : prefer_tabs(&line, above, shape);
+        bool row = is_row(&shape, rules.least_numbers, above);
+        bool is_header =
+            row && !numeric_header &&
+            (above->number == 0 || shape_of(above, shape.separator).width <
+                                       GREATER(shape.width - 1, LESSER(shape.width, 2))) &&
+            is_numeric_header(file, rules, &line, &shape);
+        numeric_header |= is_header;
+        if (!row || is_header) {
             keep(file, &texts[++titles % 2], &line);
             continue;
         }
-        above = choose_header(file, &texts[(titles + 1) % 2].line, above, &shape);
+        above = numeric_header ? above
+                               : choose_header(file, &texts[(titles + 1) % 2].line, above, &shape);
         shape = prefer_tabs(&line, above, shape);
-        *layout = (table_layout){shape.separator, shape.width, shape.margin, line, NULL, false, 0};
-        read_header(file, above, comment.line, &shape, layout);
+        *layout = (table_layout){.separator = shape.separator,
+                                 .width = shape.width,
+                                 .margin = shape.margin,
+                                 .first_row = line,
+                                 .all_numbers = shape.numbers == shape.width - shape.margin,
+                                 .starts_with_number = shape.starts_with_number};
+        rules.header = numeric_header && (rules.header == HEADER_YES ||
+                                          (shape.margin == 0 && is_as_wide(above, &shape)))
+                           ? HEADER_YES
+                           : rules.header;
+        if (above->number > 0)
+            read_header(file, rules, above, &shape, layout);
+        else if (comment.line.number > 0)
+            read_comment(file, comment.line, &shape, layout);
         text_unread_line(file, &line);
         return agree(file->context);
     }

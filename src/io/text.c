@@ -1,6 +1,5 @@
 #include "io/text.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -10,11 +9,9 @@
 #include "io/long_lines.h"
 #include "io/text_range.h"
 
-enum {
-    PIECE_TAG = 2,
+enum { PIECE_TAG = 2 };
 
-    ZLIB_BUFFER_BYTES = 1 << 17,
-};
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 hlg_status text_fail(const text_file *file, int64_t line, const char *format, ...)
 {
@@ -39,14 +36,7 @@ hlg_status check_declared_count(const text_file *file, const char *items, int64_
 
 bool text_open_here(text_file *file)
 {
-    if (file->stream)
-        return true;
-    file->stream = gzopen(file->path, "rbe");
-    if (file->stream)
-        gzbuffer(file->stream, ZLIB_BUFFER_BYTES);
-    else
-        fail(file->context, HLG_BAD_INPUT, "%s: %s", file->path, strerror(errno));
-    return file->stream != NULL;
+    return file->stream.context || stream_open(file->context, file->path, &file->stream);
 }
 
 hlg_status text_open(hlg_context *context, const char *path, text_file *file)
@@ -54,43 +44,33 @@ hlg_status text_open(hlg_context *context, const char *path, text_file *file)
     *file = (text_file){
         .context = context, .path = path, .memory = pool_open(context), .descriptor = -1};
     struct stat about;
-    if (context->rank == 0 && text_open_here(file) && stat(path, &about) == 0)
-        file->stored_bytes = about.st_size;
+    if (context->rank == 0 && text_open_here(file)) {
+        slice start = file->stream.buffered;
+        start.start +=
+            slice_length(start) >= 3 && memcmp(start.start, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+        memcpy(file->head, start.start, LESSER(slice_length(start), sizeof file->head - 1));
+        file->stored_bytes = stat(path, &about) == 0 ? about.st_size : 0;
+    }
+    broadcast(context, file->head, sizeof file->head, 0);
     return agree(context);
 }
 
 void text_close(text_file *file)
 {
-    if (file->stream)
-        gzclose(file->stream);
+    if (!file->context)
+        return;
+    stream_close(&file->stream);
     if (file->scout)
         gzclose(file->scout);
     if (file->descriptor >= 0)
         close(file->descriptor);
     pool_close(&file->memory);
-}
-
-void text_check_stream(text_file *file)
-{
-    int error = Z_OK;
-    const char *cause = gzerror(file->stream, &error); /* Starts with the path. */
-    if (error != Z_OK)
-        fail(file->context, HLG_BAD_INPUT, "%s%s", cause,
-             error == Z_ERRNO ? "" : "; the compressed file is damaged or cut short");
-}
-
-/* Returns how many bytes there were. */
-static int64_t read_stream(text_file *file, void *bytes, int64_t wanted)
-{
-    int64_t got = (int64_t)gzfread(bytes, 1, (size_t)wanted, file->stream);
-    text_check_stream(file);
-    file->bytes_read += got;
-    return got;
+    file->context = NULL;
 }
 
 bool text_read_bytes(text_file *file, void *bytes, int64_t count)
 {
-    if (!failed(file->context) && read_stream(file, bytes, count) < count)
+    if (!failed(file->context) && stream_read(&file->stream, bytes, count) < count)
         fail(file->context, HLG_BAD_INPUT, "%s: the file is cut short", file->path);
     return !failed(file->context);
 }
@@ -102,7 +82,7 @@ static bool read_more(text_file *file, list *bytes)
     char *room = EXTEND(&file->memory, bytes, char, wanted);
     if (!room)
         return false;
-    int64_t got = read_stream(file, room, wanted);
+    int64_t got = stream_read(&file->stream, room, wanted);
     bytes->count -= wanted - got;
     return got == wanted && !failed(file->context);
 }
@@ -125,7 +105,8 @@ static void read_piece(text_file *file, list *piece)
     int64_t length = 0;
     while (length == 0) {
         int64_t searched = ahead->count;
-        if (!line_may_grow(file, searched, file->bytes_read) || !read_more(file, ahead)) {
+        if (!line_may_grow(file, searched, stream_position(&file->stream)) ||
+            !read_more(file, ahead)) {
             length = ahead->count;
             break;
         }
@@ -196,7 +177,6 @@ static hlg_status refuse_binary(const text_file *file, int64_t line)
 
 bool text_next_line(text_file *file, text_line *line)
 {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     if ((failed(file->context) || slice_is_empty(file->unread)) && !share_piece(file))
         return false;
     *line = (text_line){.text = slice_cut(&file->unread, '\n'), .number = ++file->lines_read};
@@ -212,6 +192,28 @@ void text_unread_line(text_file *file, const text_line *line)
 {
     file->unread.start = line->text.start;
     file->lines_read--;
+}
+
+text_line text_peek_line(text_file *file, text_line *last)
+{
+    if (slice_is_empty(file->unread)) { /* Put the next piece after this line. */
+        list joined = {0};
+        size_t length = slice_length(last->text);
+        list_append(&file->memory, &joined, last->text.start, file->unread.end - last->text.start,
+                    1);
+        int64_t used = joined.count;
+        if (share_piece(file))
+            list_append(&file->memory, &joined, file->piece.items, file->piece.count, 1);
+        if (agree(file->context) != HLG_OK)
+            return (text_line){last->text = slice_of(""), 0, 0};
+        pool_drop(&file->memory, file->piece.items);
+        file->piece = joined;
+        const char *start = joined.items;
+        last->text = (slice){start, start + length};
+        file->unread = (slice){start + used, start + joined.count};
+    }
+    slice rest = file->unread;
+    return (text_line){.text = slice_cut(&rest, '\n'), .number = last->number + 1};
 }
 
 /* Sends a piece to a rank that has said that it has room for it. */
@@ -317,7 +319,8 @@ hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor v
     TRY(agree(context));
     int64_t size = context->ranks > 1 ? open_for_ranges(file) : 0;
     int64_t piece = context->tuning.piece_bytes;
-    int64_t body = file->bytes_read - file->ahead.count - (int64_t)slice_length(file->unread);
+    int64_t body =
+        stream_position(&file->stream) - file->ahead.count - (int64_t)slice_length(file->unread);
     broadcast(context, &body, sizeof body, 0);
 
     /* Ranges interleave, so that each round's line numbers follow from the last round's. */
@@ -330,9 +333,9 @@ hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor v
     list outgoing = {0};
     for (bool more = size == 0; agree(context) == HLG_OK && more;) {
         deal_pieces(file, &outgoing);
-        /* zlib reads ahead, and knows its place in a plain file only by what it has given out. */
-        double stored = !file->stream || gzdirect(file->stream) ? (double)file->bytes_read
-                                                                : (double)gzoffset(file->stream);
+        const byte_stream *stream = &file->stream;
+        double stored = (double)(stream->stored_read - stream->inflater.avail_in) *
+                        (double)stream_position(stream) / (double)GREATER(stream->produced, 1);
         double share = file->stored_bytes > 0 ? stored / (double)file->stored_bytes : 0;
         broadcast(context, &share, sizeof share, 0);
         more = visit_pieces(file, share, is_row, visit, user);

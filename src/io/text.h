@@ -3,16 +3,14 @@
 #ifndef HLG_IO_TEXT_H
 #define HLG_IO_TEXT_H
 
-#include <zlib.h>
-
-#include "core/context.h"
-#include "core/slice.h"
+#include "io/byte_stream.h"
 
 enum {
     LONGEST_LINE = 1 << 24,
     /* Where a line holds a row of a table or a vertex's neighbours. With a piece of shorter lines
      * it must fit one MPI message. */
     LONGEST_ROW = 1 << 30,
+    HEAD_BYTES = 4096,
 };
 
 typedef struct text_line {
@@ -25,9 +23,10 @@ typedef struct text_file {
     hlg_context *context;
     const char *path;
     pool memory;
-    list piece;         /* Of char: whole lines. */
-    slice unread;       /* The part of the piece that has not been given out. */
-    int64_t lines_read; /* By all ranks. */
+    char head[HEAD_BYTES]; /* The start of the content as a string, less a byte-order mark. */
+    list piece;            /* Of char: whole lines. */
+    slice unread;          /* The part of the piece that has not been given out. */
+    int64_t lines_read;    /* By all ranks. */
     int64_t rows_read;
     bool last_line_is_open; /* It has no line end. */
     int descriptor;         /* For byte ranges; else negative. */
@@ -37,14 +36,14 @@ typedef struct text_file {
     int64_t scouted_to;
 
     /* Rank 0 only, as a rule. */
-    gzFile stream;
-    list ahead; /* Of char: read from the stream, and not yet part of a piece. */
-    int64_t bytes_read;
+    byte_stream stream;
+    list ahead;           /* Of char: read from the stream, and not yet part of a piece. */
     int64_t stored_bytes; /* The size on disk; 0 for a pipe. */
 } text_file;
 
 /* Collective. Close the file whatever the outcome. */
 hlg_status text_open(hlg_context *context, const char *path, text_file *file);
+/* Does nothing if it is closed, or is still {0}. */
 void text_close(text_file *file);
 
 /* Collective. Gives every rank the next line, valid until the next call. False at the end of the
@@ -52,11 +51,12 @@ void text_close(text_file *file);
 bool text_next_line(text_file *file, text_line *line);
 /* Puts back the line that was given last. */
 void text_unread_line(text_file *file, const text_line *line);
+/* Collective. The line after the one that was given last, which stays valid; empty if there is
+ * none. */
+text_line text_peek_line(text_file *file, text_line *last);
 
 /* For binary formats: opens the stream on this rank too, and reads exactly so many bytes of it. */
 bool text_open_here(text_file *file);
-/* Fails if the stream has met an error. */
-void text_check_stream(text_file *file);
 bool text_read_bytes(text_file *file, void *bytes, int64_t count);
 
 typedef void (*line_visitor)(void *user, const text_line *line);

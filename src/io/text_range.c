@@ -15,7 +15,7 @@ int64_t open_for_ranges(text_file *file)
 {
     hlg_context *context = file->context;
     struct stat about = {0};
-    bool plain = context->rank != 0 || gzdirect(file->stream);
+    bool plain = context->rank != 0 || !file->stream.compressed;
     if (plain && stat(file->path, &about) == 0 && S_ISREG(about.st_mode))
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     /* A node's own disk may hold another file of the same name. */

@@ -2,6 +2,7 @@
 #include "comm/collective.h"
 #include "comm/directory.h"
 #include "graph/graph.h"
+#include "io/formats.h"
 #include "io/hdf5_partition.h"
 
 static hlg_status write_hdf5(const hlg_graph *graph, const char *path)
@@ -116,10 +117,10 @@ static hlg_status number_from_one(graph_text *text, const char *path, pool *scra
 
 static hlg_status write_text(const hlg_graph *graph, const char *path, pool *scratch)
 {
-    text_format format = has_extension(path, ".mtx")   ? TEXT_MARKET
-                         : has_extension(path, ".gr")  ? TEXT_DIMACS
-                         : has_extension(path, ".csv") ? TEXT_CSV
-                                                       : TEXT_EDGES;
+    text_format format = format_by_name(path) == FORMAT_MARKET ? TEXT_MARKET
+                         : has_extension(path, ".gr")          ? TEXT_DIMACS
+                         : has_extension(path, ".csv")         ? TEXT_CSV
+                                                               : TEXT_EDGES;
     graph_text text = {.graph = graph, .format = format, .separator = ' '};
     if (format == TEXT_CSV)
         text.separator = ',';
@@ -135,17 +136,23 @@ static hlg_status write_text(const hlg_graph *graph, const char *path, pool *scr
 
 hlg_status hlg_graph_write(const hlg_graph *graph, const char *path)
 {
-    /* An edge list under one of these names would be read back as something else. */
-    static const char *const NOT_WRITTEN[] = {".gz",  ".bz2",   ".xz",    ".zip", ".zst", ".clq",
-                                              ".col", ".clq.b", ".graph", ".map", ".msh", ".png"};
+    /* An edge list under one of these names would be taken for something else. */
+    static const char *const NOT_WRITTEN[] = {".gz",  ".bz2", ".xz",  ".zip", ".zst", ".clq",
+                                              ".col", ".msh", ".png", ".xml", ".pkl"};
     hlg_context *context = graph->context;
     begin_call(context);
     TRY(graph_require_edges(graph));
+    graph_format named = format_by_name(path);
+    const char *foreign = foreign_format_by_name(path);
+    bool written = !foreign && (named == FORMAT_AUTO || named == FORMAT_HDF5 ||
+                                named == FORMAT_MARKET || named == FORMAT_DIMACS);
     for (size_t i = 0; i < COUNT_OF(NOT_WRITTEN); i++)
-        if (has_extension(path, NOT_WRITTEN[i]))
-            return fail(context, HLG_BAD_INPUT,
-                        "%s: a graph is written as .h5, .mtx, .gr, or an edge list (.txt, .csv)",
-                        path);
+        written &= !has_extension(path, NOT_WRITTEN[i]);
+    if (!written)
+        return fail(context, HLG_BAD_INPUT,
+                    "%s: %s is not written; a graph is written as .h5, .mtx, .gr, or an edge list "
+                    "(.txt, .csv)",
+                    path, foreign ? foreign : "that format");
     phase outer = enter_phase(context, PHASE_WRITE);
     pool scratch = pool_open(context);
     hlg_status status =

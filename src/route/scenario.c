@@ -134,6 +134,34 @@ static hlg_status take_problems(hlg_route *route, const char *path, pool *scratc
     return agree(route->context);
 }
 
+/* Collective. A map may have been renamed. If it is another one, the scenario's lengths show that.
+ * Published scenarios have a few problems on blocked cells, whose lengths mean nothing. */
+static hlg_status check_map_name(hlg_route *route, const char *path)
+{
+    const scenario_problem *problems = route->problems.items;
+    int64_t strangers = 0;
+    int64_t misfits = 0;
+    for (int64_t i = 0; i < route->problems.count; i++) {
+        strangers += problems[i].names_other_map;
+        if (!problems[i].names_other_map || is_optimum(&problems[i], route->costs[i]))
+            continue;
+        if (++misfits < route->problems.count && touches_blocked_cell(route->land, &problems[i]))
+            continue;
+        route->outcome = ROUTES_NONE;
+        return fail(
+            route->context, HLG_BAD_INPUT,
+            "%s:%" PRId64 ": this is for another map than %s: it names another, and gives the "
+                          "length %.10g where the "
+            "path here costs %.10g; if it is the right one, give it the name that the scenario has",
+            path, problems[i].line, route->land->name, problems[i].optimum, route->costs[i]);
+    }
+    if (strangers > 0)
+        tell(route->context, HLG_EVENT_WARNING,
+             "%s: it names another map than %s, but its lengths fit this one", path,
+             route->land->name);
+    return HLG_OK;
+}
+
 hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
 {
     begin_call(route->context);
@@ -142,7 +170,9 @@ hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
     pool scratch = pool_open(route->context);
     hlg_status status = take_problems(route, path, &scratch);
     pool_close(&scratch);
-    return status == HLG_OK ? search_in_phase(route, PHASE_SOLVE) : status;
+    TRY(status);
+    TRY(search_in_phase(route, PHASE_SOLVE));
+    return check_map_name(route, path);
 }
 
 hlg_status need_paths(hlg_route *route)

@@ -177,18 +177,15 @@ static hlg_status check_collisions(inspection *job)
     return agree(route->context);
 }
 
-/* Files give lengths to two decimals, or to six digits. */
 static hlg_status check_optima(const hlg_route *route)
 {
     const scenario_problem *problems = route->problems.items;
     for (int64_t i = 0; i < route->problems.count; i++) {
         double cost = route->costs[i];
         double optimum = problems[i].optimum;
-        if (cost == optimum || fabs(cost - optimum) <= 0.0051 + 1e-5 * fmin(cost, optimum))
+        if (is_optimum(&problems[i], cost))
             continue;
-        int64_t ends[] = {problems[i].start, problems[i].goal};
-        terrain_look_up(route->land, ends, COUNT_OF(ends));
-        if (isfinite(double_of(ends[0])) && isfinite(double_of(ends[1])))
+        if (!touches_blocked_cell(route->land, &problems[i]))
             return fail(route->context, HLG_NOT_VERIFIED,
                         "verification failed: line %" PRId64
                         " of the scenario gives the length %.10g, but the path found costs %.10g",

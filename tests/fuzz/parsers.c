@@ -73,7 +73,9 @@ static void read_as(reading *read, const char *format, const char *unweighted)
 
 static void read_edges(reading *read)
 {
+    read_as(read, "auto", "true");
     read_as(read, "edges", "false");
+    hlg_graph_destroy(load(read, INPUT, OPTIONS_OF("format", "edges", "header", "yes"), INPUT));
     hlg_graph_destroy(load(read, INPUT, OPTIONS_OF("format", "edges", "columns", "b,1"), NULL));
 }
 
@@ -88,6 +90,8 @@ static void read_tables(reading *read)
 {
     read_as(read, "matrix", "false");
     read_as(read, "raster", "false");
+    hlg_graph_destroy(load(
+        read, INPUT, OPTIONS_OF("format", "matrix", "header", "yes", "no-edge", "nan"), INPUT));
 }
 
 static void read_dimacs(reading *read)
@@ -198,6 +202,21 @@ static void read_settings(reading *read)
     json_decref(run.base_counts);
 }
 
+/* Also through a time step, for the interval arithmetic. */
+static void read_formulas(reading *read)
+{
+    hlg_mesh *mesh;
+    hlg_heat *heat = NULL;
+    const hlg_solution *solution;
+    hlg_mesh_load(read->context, "grid:2x2", NULL, &mesh);
+    hlg_options *options = OPTIONS_OF("heat-source", read->text, "end-time", "1", "steps", "2");
+    if (accepted(read, hlg_heat_create(mesh, options, &heat), "heat-source"))
+        accepted(read, hlg_heat_solve(heat, &solution), NULL);
+    hlg_options_destroy(options);
+    hlg_heat_destroy(heat);
+    hlg_mesh_destroy(mesh);
+}
+
 static const struct parser {
     const char *name;
     void (*read)(reading *read);
@@ -208,7 +227,7 @@ static const struct parser {
     {"metis", read_metis, true},        {"market", read_market, true},
     {"maps", read_maps, true},          {"records", read_records, true},
     {"gmsh", read_gmsh, false},         {"recipes", read_recipes, false},
-    {"settings", read_settings, false},
+    {"settings", read_settings, false}, {"formulas", read_formulas, false},
 };
 
 static const struct parser *chosen;
