@@ -29,10 +29,30 @@ setting_in_config() {
         sed -nE "s/^([\"'])(.*)\\1\$/\\2/; \$p"
 }
 
+# version_of FILE: changes whenever the file is saved.
+version_of() {
+    stat --dereference --format '%i %s %y' -- "$1" 2>/dev/null || true
+}
+
+# requeue CHECKPOINT VERSION: unless the run has saved nothing since that version, and so would only
+# stop at the same place again.
+requeue() {
+    # One task of an array has the whole array's number as its job id.
+    local job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+    local most=${HALOGRAPH_MOST_REQUEUES:-20}
+    if [[ $(version_of "$1") == "$2" ]]; then
+        echo "Stopped without progress, so job $job is not requeued; give it more time." >&2
+    elif ((${SLURM_RESTART_COUNT:-0} >= most)); then
+        echo "Stopped after $most requeues; submit it again with --checkpoint $1 to go on." >&2
+    else
+        echo "Stopped with $1; requeueing job $job." >&2
+        scontrol requeue "$job"
+    fi
+}
+
 # run_job BACKEND COMMAND ARGUMENT...
-# Requeues a run that stopped with a checkpoint. One without would only start over.
 run_job() {
-    local backend=$1 command=$2 config checkpoint repeats own=() status=0
+    local backend=$1 command=$2 config checkpoint repeats version own=() status=0
     shift 2
     config=$(setting_in config "$@")
     checkpoint=$(setting_in checkpoint "$@")
@@ -46,12 +66,10 @@ run_job() {
         checkpoint=halograph-$SLURM_JOB_ID.checkpoint.h5
         own=(--checkpoint "$checkpoint")
     fi
+    version=$(version_of "$checkpoint")
     "${srun[@]}" "$halograph" "$command" --backend "$backend" "${own[@]}" "$@" || status=$?
     if ((status == 75)) && [[ -f $checkpoint ]]; then
-        # One task of an array has the whole array's number as its job id.
-        local job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
-        echo "Stopped with $checkpoint; requeueing job $job." >&2
-        scontrol requeue "$job"
+        requeue "$checkpoint" "$version"
     elif ((status == 0 && ${#own[@]} > 0)); then
         rm -f "$checkpoint" "$checkpoint.journal"
     fi

@@ -26,9 +26,9 @@ static json_t *describe_needs(const problem_size *size, rank_share share)
 hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph, int ranks,
                             const char **json)
 {
+    CLEAR_RESULT(json);
+    BEGIN_CALL(context, context, json != NULL);
     const problem_size *size = &context->plan.size;
-    begin_call(context);
-    *json = NULL;
     if (ranks < 1 || ranks > MOST_PARTS)
         return fail(context, HLG_BAD_INPUT, "a plan is for 1 to %d ranks", MOST_PARTS);
     /* Ranks forecast a text each from their own lines. */

@@ -92,9 +92,9 @@ hlg_status survey_parts(const hlg_graph *graph, int ranks, part_survey *survey)
 hlg_status hlg_graph_quality(const hlg_graph *graph, int64_t *edge_cut, double *imbalance,
                              int64_t *max_halo)
 {
+    BEGIN_CALL(graph, graph->context, edge_cut && imbalance && max_halo);
     hlg_context *context = graph->context;
     part_survey survey;
-    begin_call(context);
     TRY(graph_require_edges(graph));
     TRY(survey_parts(graph, graph->parts.count > 0 ? graph->parts.count : context->ranks, &survey));
     *edge_cut = survey.edge_cut;
@@ -106,8 +106,8 @@ hlg_status hlg_graph_quality(const hlg_graph *graph, int64_t *edge_cut, double *
 hlg_status hlg_mesh_quality(const hlg_mesh *mesh, int64_t *edge_cut, double *imbalance,
                             int64_t *max_halo)
 {
+    BEGIN_CALL(mesh, mesh->context, edge_cut && imbalance && max_halo);
     hlg_graph *graph;
-    begin_call(mesh->context);
     TRY(graph_of_mesh(mesh, &graph));
     hlg_status status = hlg_graph_quality(graph, edge_cut, imbalance, max_halo);
     hlg_graph_destroy(graph);

@@ -95,7 +95,11 @@ SAMPLES = {
     ],
 }
 # Each of these once broke a rule of tests/fuzz/parsers.c.
-FOUND = {"gmsh": ["$MeshFormat\n4e51 0 8\n"], "metis": ["222230 0\n"]}
+FOUND = {
+    "edges": ["a,b\n1,2\n" + 60 * " " + '\n"'],
+    "gmsh": ["$MeshFormat\n4e51 0 8\n"],
+    "metis": ["222230 0\n"],
+}
 
 
 def write_samples(parser, folder):

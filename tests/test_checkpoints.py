@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -19,6 +20,7 @@ from harness import (
     PROGRAM,
     SANITIZED,
     arcs_of,
+    launch,
     oracle,
     refusal,
     run,
@@ -175,6 +177,52 @@ def test_a_checkpoint_from_another_problem_is_left_alone(line, cause):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert cause in refusal(f"{line} {SAVING}", 2)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_heat_checkpoint_knows_its_tolerance_and_its_groups():
+    mesh = box_mesh("tri", 4)
+    line = f"heat {write_gmsh(mesh)} --heat-source Right=1 --end-time 1 --steps 9"
+    run(f"{line} {AT_ONCE}", code=75)
+    for other in ["--rtol 1e-3", "--mass lumped"]:
+        assert "another problem" in refusal(f"{line} {other} {SAVING}", 2)
+    mesh.names = {(2, 1): "Right", (2, 2): "left half"}
+    write_gmsh(mesh)
+    assert "another problem" in refusal(f"{line} {SAVING}")
+
+
+ENDLESS = f"heat grid:9x9 {WARMING} --steps 10000000 --output t.vtkhdf {SAVING}"
+
+
+def test_two_live_jobs_cannot_share_a_checkpoint():
+    job = start(f"{ENDLESS} --checkpoint-every 0.05", 2)
+    wait_for_a_new_checkpoint(job)
+    Path("link.h5").symlink_to("saved.h5")
+    try:
+        for name in ["saved.h5", "link.h5"]:
+            assert "in use by another job" in refusal(f"{ENDLESS} --checkpoint {name}", 2)
+    finally:
+        os.kill(int(ranks_of(job)[0]), signal.SIGTERM)
+    assert job.wait(60) == 75
+    assert not Path("saved.h5.lock").exists()
+
+
+def test_a_journal_that_changes_during_the_run_gives_no_output():
+    job = start(f"{ENDLESS} --steps 3000 --checkpoint-every 0.001")
+    wait_for_a_new_checkpoint(job)
+    with open("saved.h5.journal", "r+b") as journal:
+        journal.write(b"other")
+    assert job.wait(100) == 1
+    assert not Path("t.vtkhdf").exists()
+
+
+def test_each_node_must_see_the_checkpoints_folder():
+    Path("own").mkdir()
+    words = [PROGRAM, *shlex.split(ENDLESS), "--backend", "cpu"]
+    done = launch(
+        [shutil.which("mpirun"), "-np", 1, *words, ":", "-np", 1, "--wdir", "own", *words]
+    )
+    assert done.returncode == 2
+    assert "a checkpoint needs a folder that all nodes share" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["saved.h5", "saved.h5.journal"])

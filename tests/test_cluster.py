@@ -112,24 +112,49 @@ def test_the_site_check_and_the_scaling_study_run_as_jobs(slurm):
     assert [row["ranks"] for row in scaling_rows()] == ["1", "2", "1", "2"]
 
 
+def test_a_job_in_another_folder_finds_its_scripts(slurm):
+    slurm("""
+        mkdir elsewhere; ln -s $jobs jobs
+        sbatch --chdir elsewhere -o $PWD/relative.log jobs/cpu.sbatch info grid:3x3 --json
+        sbatch --chdir $PWD/elsewhere -o $PWD/absolute.log jobs/cpu.sbatch info grid:3x3 --json
+    """)
+    for name in ["relative.log", "absolute.log"]:
+        assert [report["vertices"] for report in reports(name)] == [9], Path(name).read_text()
+
+
+OWN = "--checkpoint halograph-7.checkpoint.h5 "
+
+
 @pytest.mark.parametrize(
-    ("arguments", "added", "requeued"),
+    ("arguments", "added", "saves", "restarts", "requeued"),
     [
-        ("x", "--checkpoint halograph-7.checkpoint.h5 ", True),
-        ("x --repeat=3", "", False),
-        ("--config in/a.ini", "", True),
+        ("x", OWN, True, 19, True),
+        ("x", OWN, False, 0, False),
+        ("x", OWN, True, 20, False),
+        ("x --repeat=3", "", True, 0, False),
+        ("--config in/a.ini", "", True, 0, True),
     ],
 )
-def test_a_job_adds_a_checkpoint_only_where_it_may(arguments, added, requeued):
+def test_a_job_is_requeued_after_progress_up_to_a_cap(arguments, added, saves, restarts, requeued):
     Path("in").mkdir()
     write("in/a.ini", "checkpoint-every = 5\n Checkpoint = 'my save.h5' # Why.\r\n")
-    write("in/my save.h5" if "config" in arguments else "halograph-7.checkpoint.h5", "")
-    stand_ins = 'srun() { echo "$*"; return 75; }; scontrol() { echo "$*"; }'
+    saved = write("in/my save.h5" if "config" in arguments else "halograph-7.checkpoint.h5", "")
+    save = f"echo more >> '{saved}';" * saves
+    stand_ins = f'srun() {{ echo "$*"; {save} return 75; }}; scontrol() {{ echo "$*"; }}'
     script = f"{stand_ins}; source {ROOT}/jobs/slurm.sh; run_job cpu clique {arguments}"
     job = {"SLURM_JOB_ID": 7, "SLURM_ARRAY_JOB_ID": 7, "SLURM_ARRAY_TASK_ID": 2}
+    job["SLURM_RESTART_COUNT"] = restarts
     started, *later = launch(["/bin/bash", "-euc", script], env=job).stdout.splitlines()
     assert started.endswith(f"clique --backend cpu {added}{arguments}")
     assert later == ["requeue 7_2"] * requeued
+
+
+def test_single_ranks_that_start_together_do_not_collide():
+    loop = f"for i in $(seq 12); do {PROGRAM} info grid:2x2 || echo failed; done"
+    script = f"unset OMPI_MCA_orte_tmpdir_base; for j in 1 2 3 4; do ({loop}) & done; wait"
+    done = launch(["/bin/bash", "-c", script], env={"TMPDIR": Path.cwd()})
+    assert "failed" not in done.stdout, done.stderr
+    assert list(Path().iterdir()) == []
 
 
 @pytest.mark.parametrize("unit", ["CPU", "GPU"])

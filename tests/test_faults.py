@@ -1,6 +1,6 @@
 """One rank of three has its Nth allocation, CUDA call, NCCL call or write fail, or is killed.
 
-By default N and the rank are a seeded sample. HALOGRAPH_ALL_FAULTS=1 tries every N.
+By default N and the rank are a sample that the commit seeds. HALOGRAPH_ALL_FAULTS=1 tries every N.
 """
 
 import os
@@ -9,15 +9,23 @@ import re
 import shlex
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
 from harness import ALL_TESTS, BACKENDS, FAULTY, HAS_CUDA, PROGRAM, ROOT, launch, write
 from meshes import box_mesh, write_gmsh
 
 EVERY_CALL = bool(os.environ.get("HALOGRAPH_ALL_FAULTS"))
+COMMIT = (
+    os.environ.get("HALOGRAPH_FAULT_SEED")
+    or subprocess.run(
+        ["git", "-C", ROOT, "rev-parse", "HEAD"], capture_output=True, text=True
+    ).stdout.strip()
+)
 PRECIOUS = b"an earlier result"
 # Selecting the GPU and freeing its memory report nothing. A real fault there fails later calls too.
 LEFT_TO_LATER_CALLS = {"cudaSetDevice", "cudaFree", "cudaStreamQuery", "cudaStreamSynchronize"}
@@ -59,17 +67,20 @@ def write_inputs():
 
 
 def content_of(path):
-    """HDF5 files hold times. Cliques and equally good paths may come in any order."""
+    """HDF5 files hold times. Cliques may come in any order."""
     if not h5py.is_hdf5(path):
         return sorted(Path(path).read_bytes().splitlines())
     arrays = {}
     with h5py.File(path) as file:
         file.visititems(
             lambda name, item: (
-                arrays.update({name: item[()].shape}) if isinstance(item, h5py.Dataset) else None
+                arrays.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None
             )
         )
-    return arrays
+    if "result/clique" in arrays:
+        starts = np.flatnonzero(np.diff(arrays["result/clique"])) + 1
+        return sorted(clique.tolist() for clique in np.split(arrays["result/vertex"], starts))
+    return {name: (values.shape, values.tobytes()) for name, values in arrays.items()}
 
 
 class Job:
@@ -122,11 +133,12 @@ class Job:
 
 
 @pytest.mark.parametrize(
-    ("name", "kind", "backend"), CASES if EVERY_CALL or ALL_TESTS else CASES[::3]
+    ("name", "kind", "backend"),
+    CASES if EVERY_CALL or ALL_TESTS else CASES[random.Random(COMMIT).randrange(3) :: 3],
 )
 def test_a_fault_on_one_rank(name, kind, backend):
     job = Job(name, backend)
-    chooser = random.Random(f"{name} {kind} {backend}")
+    chooser = random.Random(f"{name} {kind} {backend} {COMMIT}")
     broken = []
     ranks = [1, 0] if backend == "cpu" else [1]  # On the host, rank 0 has work of its own.
     for rank in ranks if EVERY_CALL else [chooser.choice(ranks)]:
@@ -136,7 +148,7 @@ def test_a_fault_on_one_rank(name, kind, backend):
             done = job.run(kind, rank, call)
             if rule := job.broken_rule(done, kind):
                 broken.append(f"{kind} {rank} {call}: {rule}\n{done.stderr}")
-    assert not broken, "\n".join(broken)
+    assert not broken, f"HALOGRAPH_FAULT_SEED={COMMIT}\n" + "\n".join(broken)
 
 
 def test_no_memory_for_the_arguments():

@@ -16,8 +16,9 @@ typedef struct split_path {
 
 static void split(const char *path, split_path *parts)
 {
-    snprintf(parts->folder_text, sizeof parts->folder_text, "%s", path);
-    snprintf(parts->name_text, sizeof parts->name_text, "%s", path);
+    if (hlg_output_path(path, false, parts->folder_text, PATH_MAX) != HLG_OK)
+        parts->folder_text[0] = '\0'; /* The library will say what is wrong with it. */
+    memcpy(parts->name_text, parts->folder_text, strlen(parts->folder_text) + 1);
     parts->folder = dirname(parts->folder_text);
     parts->name = basename(parts->name_text);
 }
@@ -67,8 +68,11 @@ static void check_place(session *run, const char *option, const char *path)
     else if (access(parts.folder, W_OK) != 0)
         complain(run, HLG_BAD_INPUT, "--%s %s: cannot write in its folder: %s", option, path,
                  strerror(errno));
-    else if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        complain(run, HLG_BAD_INPUT, "--%s %s: an output must be a regular file", option, path);
+    else if (stat(path, &about) == 0 &&
+             (!S_ISREG(about.st_mode) || exist_as_one(path, "/dev/stdout")))
+        complain(run, HLG_BAD_INPUT,
+                 "--%s %s: an output must be a regular file, and not standard output", option,
+                 path);
 }
 
 static bool has_listed_extension(const char *path, const char *listed)
@@ -87,6 +91,12 @@ static void check_output(session *run, const char *option, const char *path)
     else if (is_same_file(path, setting(run, "checkpoint")))
         complain(run, HLG_BAD_INPUT, "--%s %s would overwrite the checkpoint", option, path);
     check_place(run, option, path);
+    char partial[PATH_MAX];
+    if (run->command == &CLIQUE_COMMAND &&
+        hlg_output_path(path, true, partial, sizeof partial) == HLG_OK &&
+        (is_an_input(run, partial) || is_same_file(partial, setting(run, "checkpoint"))))
+        complain(run, HLG_BAD_INPUT, "--%s %s would overwrite %s if the search were stopped",
+                 option, path, partial);
 }
 
 static void check_checkpoint(session *run, const char *path)

@@ -87,11 +87,11 @@ static void warn_of_stop(session *run, const char *cause)
 static hlg_status print_outcome(session *run, hlg_status status)
 {
     const char *message = run->status != HLG_OK ? run->message : hlg_context_message(run->context);
+    if (run->rank == 0 && status == HLG_STOPPED)
+        warn_of_stop(run, *run->stop_cause ? run->stop_cause : message);
     json_t *report = build_report(run, status, message);
     if (run->rank == 0) {
-        if (status == HLG_STOPPED)
-            warn_of_stop(run, *run->stop_cause ? run->stop_cause : message);
-        else if (status != HLG_OK)
+        if (status != HLG_OK && status != HLG_STOPPED)
             tell_user(run, HLG_EVENT_FATAL, message);
         clear_progress(run);
         if (switched_on(run, "json")) {
@@ -114,8 +114,7 @@ hlg_status run_in_parallel(session *run)
     /* Left to itself, glibc keeps freed blocks of up to 32 MiB, and peaks add up. */
     mallopt(M_MMAP_THRESHOLD, 1 << 18);
     catch_signals(false);
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    hlg_start_mpi();
     MPI_Comm_rank(MPI_COMM_WORLD, &run->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &run->ranks);
     run->started = MPI_Wtime();

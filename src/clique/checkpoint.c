@@ -228,14 +228,17 @@ hlg_status replay_journal(clique_search *search)
     const word_file *journal = &search->point.journal;
     int64_t room = context->tuning.piece_bytes / 8 + 1 + search->best;
     clique_list found = {TAKE(&search->memory, int64_t, room), 0, modulus_of(search->solver)};
-    for (int64_t done = 0; done < journal->length; done += max_over_ranks(context, found.count)) {
+    for (int64_t done = 0; done < journal->length && !search->cut_short;
+         done += max_over_ranks(context, found.count)) {
         int64_t count = context->rank == 0 ? LESSER(journal->length - done, room) : 0;
         word_file_read(journal, done, count, found.words);
         for (found.count = 0; !failed(context) && found.count < count &&
-                              found.count + found.words[found.count] < count;)
+                              found.words[found.count] > 0 &&
+                              found.words[found.count] < count - found.count;)
             found.count += 1 + found.words[found.count];
-        for (int64_t i = 0; i < search->stream_count; i++)
-            TRY(clique_file_append(&search->streams[i], &found));
+        if (count > 0 && found.count == 0)
+            fail(context, HLG_FAILED, "%s: the journal is damaged", search->point.journal_path);
+        TRY(clique_files_append(search->streams, search->stream_count, &found, &search->cut_short));
     }
     return agree(context);
 }

@@ -47,8 +47,9 @@ static hlg_status prepare(hlg_clique *solver, const hlg_options *options)
 
 hlg_status hlg_clique_create(hlg_graph *graph, const hlg_options *options, hlg_clique **result)
 {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(graph, graph->context, result != NULL);
     hlg_context *context = graph->context;
-    begin_call(context);
     hlg_clique *solver = *result = take_handle(context, sizeof *solver);
     if (!solver)
         return context->status;
@@ -76,8 +77,8 @@ void hlg_clique_destroy(hlg_clique *clique)
 
 hlg_status hlg_clique_stream(hlg_clique *clique, const char *path)
 {
+    BEGIN_CALL(clique, clique->context, path != NULL);
     hlg_context *context = clique->context;
-    begin_call(context);
     if (clique->mode != CLIQUE_MAXIMAL)
         return fail(context, HLG_BAD_INPUT, "%s: only maximal cliques are streamed", path);
     if (!has_extension(path, ".txt") && !has_hdf5_extension(path))
@@ -87,7 +88,7 @@ hlg_status hlg_clique_stream(hlg_clique *clique, const char *path)
 
 hlg_status hlg_clique_solve(hlg_clique *clique)
 {
-    begin_call(clique->context);
+    BEGIN_CALL(clique, clique->context, true);
     pool_close(&clique->answer.memory);
     clique->answer = (clique_answer){.memory = pool_open(clique->context)};
     phase outer = enter_phase(clique->context, PHASE_SOLVE);
@@ -158,6 +159,7 @@ static hlg_status need_sizes(hlg_clique *clique)
 
 hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 {
+    BEGIN_CALL(clique, clique->context, sizes != NULL);
     TRY(begin_query(clique));
     TRY(need_sizes(clique));
     *sizes = clique->answer.sizes;
@@ -166,6 +168,7 @@ hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 
 hlg_status hlg_clique_verify(hlg_clique *clique)
 {
+    BEGIN_CALL(clique, clique->context, true);
     TRY(begin_query(clique));
     const clique_answer *answer = &clique->answer;
     phase outer = enter_phase(clique->context, PHASE_VERIFY);
@@ -193,13 +196,21 @@ static hlg_status write_best(hlg_clique *clique, const char *path, pool *scratch
                         (size_t)size * sizeof *words);
     clique_file file;
     TRY(clique_file_open(context, path, &file));
-    clique_file_append(&file, &(clique_list){words, size > 0 ? size + 1 : 0, 0});
-    return clique_file_finish(&file);
+    clique_files_append(&file, 1, &(clique_list){words, size > 0 ? size + 1 : 0, 0},
+                        &(bool){false});
+    return clique_file_finish(&file, false);
 }
 
 hlg_status hlg_clique_write(hlg_clique *clique, const char *path)
 {
+    BEGIN_CALL(clique, clique->context, path != NULL);
     TRY(begin_query(clique));
+    char partial[PATH_MAX];
+    if (clique->answer.partial) {
+        name_partial_output(clique->context, path, partial);
+        TRY(agree(clique->context));
+        path = partial;
+    }
     if (clique->mode == CLIQUE_PER_VERTEX && !has_extension(path, ".txt")) {
         TRY(need_sizes(clique));
         return write_vertex_table(

@@ -13,7 +13,7 @@
 /* What is known of the cliques, on this rank until the search ends, and then on all. */
 typedef struct clique_answer {
     pool memory;
-    bool solved, optimal;
+    bool solved, partial, optimal;
     int64_t size, upper_bound;
     list best;      /* Of ids: the largest clique that this rank has found. */
     int64_t *sizes; /* [owned vertices] in per-vertex mode, unless the graph is implicit. */
@@ -91,6 +91,7 @@ typedef struct clique_search {
     clique_file *streams;
     int64_t stream_count;
 
+    bool cut_short;   /* A stop has ended the listing to the streams. */
     checkpoint point; /* With one, cliques go to its journal, and to the streams only at the end. */
     id_order by_id;
     struct local_search *guesser; /* Once the search has proved hard. */

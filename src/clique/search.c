@@ -43,7 +43,7 @@ static hlg_status take_stock(clique_search *search, standing *state)
     state->finished = busy == 0 || has_enough(search);
     state->finished |=
         search->solver->mode == CLIQUE_MAXIMUM && answer->upper_bound == search->best;
-    state->stopping = !may_go_on[WITHOUT_STOPPING] && !state->finished;
+    state->stopping = (!may_go_on[WITHOUT_STOPPING] && !state->finished) || search->cut_short;
     state->saving = search->point.choices.path &&
                     (!may_go_on[WITHOUT_SAVING] || state->stopping || state->finished);
     show_progress(context, "cliques: best %d, at most %" PRId64 ", %.1f%% done", search->best,
@@ -60,8 +60,7 @@ static hlg_status flush_streams(clique_search *search)
         sort_each_clique(&found);
     if (search->point.has_journal)
         TRY(word_file_append(&search->point.journal, found.words, found.count));
-    for (int64_t i = 0; i < search->stream_count; i++)
-        TRY(clique_file_append(&search->streams[i], &found));
+    TRY(clique_files_append(search->streams, search->stream_count, &found, &search->cut_short));
     search->emitted.count = 0;
     return HLG_OK;
 }
@@ -72,6 +71,9 @@ static hlg_status run_rounds(clique_search *search, standing *state)
     resident_batch *batch = &search->batch;
     double seconds = SHORTEST_SLICE;
     TRY(take_stock(search, state));
+    /* A search that had ended is not saved again, so that a new checkpoint always means progress.
+     */
+    bool had_ended = state->finished && search->point.resumed;
     /* The first round runs however short the time, so that there is an answer to give. */
     do {
         TRY(balance_ranks(search, state->everyone));
@@ -84,7 +86,7 @@ static hlg_status run_rounds(clique_search *search, standing *state)
         seconds = state->any_idle ? fmax(seconds / 2, SHORTEST_SLICE)
                                   : fmin(seconds * 1.25, LONGEST_SLICE);
         context->measures.rounds++;
-        if (state->saving) {
+        if (state->saving && !had_ended) {
             if (batch->loaded)
                 unload_batch(search);
             TRY(retire_batch(search, batch->loaded));
@@ -193,8 +195,10 @@ static hlg_status run(clique_search *search, standing *state)
     pool_drop(&search->memory, pending);
     TRY(run_rounds(search, state));
     if (search->point.has_journal && state->finished) {
+        TRY(checkpoint_check_journal(&search->point));
         TRY(open_streams(search));
         TRY(replay_journal(search));
+        state->stopping = search->cut_short;
     }
     return conclude(search, state);
 }
@@ -208,13 +212,14 @@ hlg_status search_cliques(hlg_clique *solver)
     standing state = {0};
     context->stop.deferred = true;
     run(&search, &state);
-    checkpoint_close(&search.point);
     for (int64_t i = 0; i < search.stream_count; i++)
-        clique_file_finish(&search.streams[i]);
+        clique_file_finish(&search.streams[i], state.stopping);
+    checkpoint_close(&search.point);
     pool_close(&search.batch.memory);
     clear_tasks(&search.tasks);
     pool_close(&search.memory);
     solver->answer.solved = !failed(context);
+    solver->answer.partial = state.stopping;
     context->stop.deferred = false;
     return state.stopping ? fail_as_stopped(context) : context->status;
 }

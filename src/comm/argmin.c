@@ -1,5 +1,7 @@
 #include "comm/argmin.h"
 
+#include <math.h>
+
 #include "comm/collective.h"
 #include "comm/transport.h"
 
@@ -32,9 +34,9 @@ static hlg_status argmin_of_given(hlg_context *context, bool on_host, int64_t co
                                   const double *values, const int64_t *ids, double *value,
                                   int64_t *id)
 {
-    begin_call(context);
-    if (count < 0)
-        fail(context, HLG_BAD_INPUT, "the count of values is negative");
+    for (int64_t i = 0; (on_host || context->device->is_host) && i < count; i++)
+        if (isnan(values[i]))
+            fail(context, HLG_BAD_INPUT, "value %" PRId64 " of rank %d is NaN", i, context->rank);
     TRY(agree(context));
     int64_t first = sum_over_earlier_ranks(context, count);
     ranked best = (on_host ? &cpu_device : context->device)->argmin(context, values, ids, count);
@@ -45,11 +47,13 @@ static hlg_status argmin_of_given(hlg_context *context, bool on_host, int64_t co
 hlg_status hlg_argmin(hlg_context *context, int64_t count, const double *values, const int64_t *ids,
                       double *value, int64_t *id)
 {
+    BEGIN_CALL(context, context, is_array(values, count) && value && id);
     return argmin_of_given(context, true, count, values, ids, value, id);
 }
 
 hlg_status hlg_argmin_device(hlg_context *context, int64_t count, const double *values,
                              const int64_t *ids, double *value, int64_t *id)
 {
+    BEGIN_CALL(context, context, is_array(values, count) && value && id);
     return argmin_of_given(context, false, count, values, ids, value, id);
 }

@@ -74,6 +74,19 @@ hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count)
     return context->status;
 }
 
+hlg_status check_arguments(hlg_context *context, const char *function, bool valid, const char *rule)
+{
+    begin_call(context);
+    if (!valid)
+        fail(context, HLG_BAD_INPUT,
+             "%s: rank %d gave a NULL, a negative count or a handle that is not allowed; the rule "
+             "is %s",
+             function, context->rank, rule);
+    return context->communicator == MPI_COMM_NULL
+               ? fail(context, HLG_BAD_INPUT, "the context could not be created")
+               : agree(context);
+}
+
 hlg_status agree(hlg_context *context)
 {
     return agree_on_minima(context, NULL, 0);

@@ -16,6 +16,23 @@ hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count);
  * any has failed. */
 void *take_handle(hlg_context *context, size_t bytes);
 
+/* Collective. Starts a public call, and refuses it unless every rank's arguments are `valid`. */
+hlg_status check_arguments(hlg_context *context, const char *function, bool valid,
+                           const char *rule);
+
+/* For the first line of a public function. Without its handle there is no context for a message. */
+#define BEGIN_CALL(handle, context, valid)                                                         \
+    TRY((handle) ? check_arguments(context, __func__, valid, #valid) : HLG_BAD_INPUT)
+
+/* Whether it can be an array of `count` items. */
+static inline bool is_array(const void *items, int64_t count)
+{
+    return count == 0 || (count > 0 && items);
+}
+
+/* Sets a handle that a call returns to NULL, until the call has succeeded. */
+#define CLEAR_RESULT(result) ((result) ? (void)(*(result) = NULL) : (void)0)
+
 /* All that follow are collective. The first six make the MPI calls, and count them. */
 
 /* Replaces each of values[count] by the combination of all ranks'; or only rank 0's values. */

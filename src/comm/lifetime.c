@@ -1,10 +1,12 @@
 #include "comm/lifetime.h"
 
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "halograph.h"
+#include "core/measure.h"
 
 /* Time for the others to say why they are failing too. */
 enum { FAREWELL_SECONDS = 10 };
@@ -31,18 +33,40 @@ static void finish_mpi(int exit_status, void *unused)
     alarm(0);
 }
 
+/* Open MPI 4 processes that no launcher has started all make, and remove, one folder in /tmp. Of
+ * two that start together one may lose it, and fail in MPI_Init. */
+static void choose_own_session_folder(void)
+{
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+    char folder[PATH_MAX];
+    if (getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
+        getenv("OMPI_MCA_orte_tmpdir_base"))
+        return;
+    snprintf(folder, sizeof folder, "%s/halograph.%d.%" PRIx64,
+             getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir, (int)getpid(),
+             (uint64_t)bits_of(clock_seconds()));
+    setenv("OMPI_MCA_orte_top_session_dir", folder, false);
+#endif
+}
+
+void hlg_start_mpi(void)
+{
+    int started;
+    int provided;
+    MPI_Initialized(&started);
+    if (started)
+        return;
+    choose_own_session_folder();
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    on_exit(finish_mpi, NULL);
+}
+
 MPI_Comm communicator_for(int handle, const char **fault)
 {
     *fault = "MPI has been finalised, and cannot start again";
     if (mpi_has_ended())
         return MPI_COMM_NULL;
-    int started;
-    int provided;
-    MPI_Initialized(&started);
-    if (!started) {
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
-        on_exit(finish_mpi, NULL);
-    }
+    hlg_start_mpi();
     MPI_Comm given = handle == HLG_ALL_RANKS   ? MPI_COMM_WORLD
                      : handle == HLG_THIS_RANK ? MPI_COMM_SELF
                                                : MPI_Comm_f2c(handle);

@@ -226,6 +226,8 @@ hlg_status hlg_context_create(int communicator, const hlg_options *options, hlg_
                               void *user, hlg_context **result)
 {
     const char *fault;
+    if (!result)
+        return HLG_BAD_INPUT;
     MPI_Comm given = communicator_for(communicator, &fault);
     double created = clock_seconds();
     hlg_context *context = malloc(sizeof *context);

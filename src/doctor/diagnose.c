@@ -84,7 +84,8 @@ static json_t *describe_placement(hlg_context *context, placement *all)
 
 hlg_status hlg_context_diagnose(hlg_context *context, const char **json)
 {
-    begin_call(context);
+    CLEAR_RESULT(json);
+    BEGIN_CALL(context, context, json != NULL);
     free(context->lent_json);
     context->lent_json = NULL;
     pool scratch = pool_open(context);

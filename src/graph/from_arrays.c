@@ -15,13 +15,11 @@ typedef struct given_edges {
 static void take_edges(hlg_context *context, const given_edges *given, int64_t first_id,
                        spool *edges)
 {
-    if (given->count < 0)
-        fail(context, HLG_BAD_INPUT, "rank %d gave a negative count", context->rank);
     for (int64_t i = 0; i < given->count && !failed(context); i++) {
         int64_t from = given->from ? given->from[i] : first_id + i;
         int64_t begin = given->offsets ? given->offsets[i] : i;
         int64_t end = given->offsets ? given->offsets[i + 1] : i + 1;
-        if (begin < 0 || end < begin)
+        if (begin < 0 || end < begin || (end > begin && !given->to))
             fail(context, HLG_BAD_INPUT, "the offsets of rank %d fall at list %" PRId64,
                  context->rank, i);
         if (begin == end)
@@ -44,8 +42,6 @@ static hlg_status build(hlg_context *context, given_edges given, const hlg_optio
 {
     static const char *const NAMES[] = {"undirected", "unweighted", "reverse", "partition",
                                         "parts",      "solver",     NULL};
-    begin_call(context);
-    *graph = NULL;
     phase outer = enter_phase(context, PHASE_READ);
     check_option_names(context, options, NAMES);
     build_choices choices = start_input(context, options);
@@ -65,6 +61,8 @@ hlg_status hlg_graph_from_edges(hlg_context *context, int64_t count, const int64
                                 const int64_t *to, const double *weights,
                                 const hlg_options *options, hlg_graph **graph)
 {
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context, is_array(from, count) && is_array(to, count) && graph);
     return build(context, (given_edges){count, from, NULL, to, weights}, options, graph);
 }
 
@@ -73,5 +71,9 @@ hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, const int64
                                 const double *weights, const hlg_options *options,
                                 hlg_graph **graph)
 {
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context,
+               is_array(offsets, lists) &&
+                   (lists == 0 || neighbours || offsets[lists] == offsets[0]) && graph);
     return build(context, (given_edges){lists, ids, offsets, neighbours, weights}, options, graph);
 }

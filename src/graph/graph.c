@@ -75,8 +75,8 @@ void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees)
 hlg_status hlg_graph_device_csr(hlg_graph *graph, const int64_t **offsets, const uint32_t **columns,
                                 const void **weights, const int64_t **ids)
 {
+    BEGIN_CALL(graph, graph->context, offsets && columns && weights && ids);
     hlg_context *context = graph->context;
-    begin_call(context);
     TRY(graph_require_edges(graph));
     if (!graph->lent_ids) {
         int64_t *on_host = graph_column_ids(graph, &graph->memory);

@@ -28,8 +28,9 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
 
 hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options, hlg_heat **result)
 {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(mesh, mesh->context, result != NULL);
     hlg_context *context = mesh->context;
-    begin_call(context);
     hlg_heat *heat = *result = take_handle(context, sizeof *heat);
     if (!heat)
         return context->status;
@@ -135,9 +136,9 @@ static hlg_status fill_operator(hlg_heat *heat, double time)
 
 hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix)
 {
+    CLEAR_RESULT(matrix);
+    BEGIN_CALL(heat, heat->context, matrix && isfinite(time));
     hlg_context *context = heat->context;
-    begin_call(context);
-    *matrix = NULL;
     TRY(need_pattern(heat));
     phase outer = enter_phase(context, heat->matrix->filled ? PHASE_REFILL : PHASE_FILL);
     fill_operator(heat, time);

@@ -108,6 +108,7 @@ hlg_status write_state(heat_run *run, const double *unknowns, int64_t step)
         (step % problem->output_every != 0 || (run->output_count == 0 && !run->point.has_journal)))
         return HLG_OK;
     if (last && run->point.choices.path) {
+        TRY(checkpoint_check_journal(&run->point));
         TRY(open_outputs(run));
         for (int64_t state = 0; state < run->point.journal.length / heat->mesh->vertices; state++) {
             TRY(read_journal_state(run, state));
@@ -188,8 +189,9 @@ static hlg_status solve(heat_run *run)
 
 hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
 {
+    CLEAR_RESULT(solution);
+    BEGIN_CALL(heat, heat->context, solution != NULL);
     hlg_context *context = heat->context;
-    begin_call(context);
     heat_run run = {.heat = heat, .memory = pool_open(context)};
     phase outer = enter_phase(context, PHASE_PREPARE);
     solve(&run);
@@ -206,7 +208,7 @@ hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
 
 hlg_status hlg_heat_output(hlg_heat *heat, const char *path)
 {
-    begin_call(heat->context);
+    BEGIN_CALL(heat, heat->context, path != NULL);
     TRY(check_field_file(heat->mesh, path));
     return add_path(&heat->memory, &heat->output_paths, path);
 }
@@ -219,7 +221,7 @@ const double *hlg_heat_probes(const hlg_heat *heat, int64_t *count)
 
 hlg_status hlg_heat_verify(hlg_heat *heat)
 {
-    begin_call(heat->context);
+    BEGIN_CALL(heat, heat->context, true);
     return heat->matrix ? hlg_matrix_verify(heat->matrix)
                         : fail(heat->context, HLG_BAD_INPUT, "nothing has been assembled");
 }

@@ -7,6 +7,8 @@
  * - Pointers passed in stay the caller's and are not kept, apart from handles: a context outlives
  *   all that is made from it, and a graph or a mesh outlives its solvers.
  * - A "borrowed" pointer belongs to the handle it came from. Do not free it.
+ * - A function with a status returns HLG_BAD_INPUT for a negative count, for a call that is ruled
+ * out here, and for a NULL that is not expressly allowed. An array of no items may be NULL.
  * - After a failure hlg_context_message() gives the cause, and the handles remain usable.
  * - Destroying NULL does nothing. One thread at a time may use a context and what was made from it.
  */
@@ -35,6 +37,10 @@ typedef enum hlg_status {
 /* "MAJOR.MINOR.PATCH", in static storage. */
 HLG_API const char *hlg_version(void);
 
+/* Sets result[room] to where a file that is written to `path` ends up, with links followed. With
+ * `partial`, that is NAME.partial.EXT, where the result of a stopped clique search goes. */
+HLG_API hlg_status hlg_output_path(const char *path, int partial, char *result, int64_t room);
+
 /* ---- Options: named settings, spelled as the program's long options without the dashes. ---- */
 
 typedef struct hlg_options hlg_options;
@@ -62,6 +68,9 @@ typedef void (*hlg_listener)(void *user, hlg_event event, const char *text);
 
 /* Communicators for callers that have none of their own. */
 enum { HLG_ALL_RANKS = -1, HLG_THIS_RANK = -2 };
+
+/* Collective. Starts MPI as hlg_context_create() would, for a caller that needs it sooner. */
+HLG_API void hlg_start_mpi(void);
 
 /* Collective. `communicator` is one of those, or MPI_Comm_c2f() of the ranks to use. If MPI is not
  * initialised, this does it, and finalises it at exit; a rank that then exits with a failure waits
@@ -133,12 +142,12 @@ typedef enum hlg_graph_fact {
 } hlg_graph_fact;
 
 /* Collective. `input` is a file name or a generator such as "kron:scale=20".
- * Options: format, columns, no-edge, dataset, undirected, unweighted, reverse, partition, vertices;
- * parts, to partition it for that many ranks and store that with it; solver, the name of the one
- * to come, so that a graph too large for it is refused early;
- * the switch "terrain", with which a table, an HDF5 file or a grid is a raster; and the switch
- * "implicit", with which a circulant or Paley graph stores no edges and serves only cliques.
- * The caller owns *graph, which is NULL after a failure. */
+ * Options: format, columns, no-edge, header, directed, dataset, undirected, unweighted, reverse,
+ * partition, vertices; parts, to partition it for that many ranks and store that with it; solver,
+ * the name of the one to come, so that a graph too large for it is refused early; the switch
+ * "terrain", with which a table, an HDF5 file or a grid is a raster; and the switch "implicit",
+ * with which a circulant or Paley graph stores no edges and serves only cliques. The caller owns
+ * *graph, which is NULL after a failure. */
 HLG_API hlg_status hlg_graph_load(hlg_context *context, const char *input,
                                   const hlg_options *options, hlg_graph **graph);
 /* Collective. The same from each rank's own edges from[i] to to[i], which may be any share of them.
@@ -305,7 +314,8 @@ HLG_API void hlg_clique_destroy(hlg_clique *clique);
 /* Collective. Has later solves write their maximal cliques to a .txt or .h5 file as they go. */
 HLG_API hlg_status hlg_clique_stream(hlg_clique *clique, const char *path);
 /* Collective. The functions below describe the last solve, also one that was HLG_STOPPED, and what
- * they lend is valid until the next. */
+ * they lend is valid until the next. The files of a stopped solve are named as by
+ * hlg_output_path(). */
 HLG_API hlg_status hlg_clique_solve(hlg_clique *clique);
 
 /* The same on every rank; -1 for what is not known. */
@@ -406,8 +416,8 @@ typedef enum hlg_mesh_fact {
 
 /* Collective. Whether the input is a Gmsh file, an HDF5 file with a mesh, or a grid of elements. */
 HLG_API int hlg_input_is_mesh(hlg_context *context, const char *input);
-/* Collective. Also takes a grid without elements, as a stencil. Options: partition, parts, solver.
- * The caller owns *mesh, which is NULL after a failure. */
+/* Collective. Also takes a grid without elements, as a stencil. Options: partition, parts, solver,
+ * shell. The caller owns *mesh, which is NULL after a failure. */
 HLG_API hlg_status hlg_mesh_load(hlg_context *context, const char *input,
                                  const hlg_options *options, hlg_mesh **mesh);
 HLG_API void hlg_mesh_destroy(hlg_mesh *mesh);
@@ -427,9 +437,10 @@ HLG_API void hlg_mesh_local_ids(const hlg_mesh *mesh, int64_t *ids);
 HLG_API hlg_status hlg_mesh_write(const hlg_mesh *mesh, const char *path);
 
 /* Collective. Options: conductivity, capacity, heat-source, dirichlet, flux, convection and probe,
- * which repeat; initial, end-time, steps, output-every; operator, drop-fixed; checkpoint,
- * checkpoint-every; and those of hlg_matrix_solve(). The caller owns *heat, which is NULL after a
- * failure. */
+ * which repeat; initial, end-time, steps, mass, output-every; operator, drop-fixed, allow-unjoined;
+ * checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With "base-" before its name, one
+ * of the first six gives a rule that the others replace, as the command line does a config file's.
+ * The caller owns *heat, which is NULL after a failure. */
 HLG_API hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options,
                                    hlg_heat **heat);
 HLG_API void hlg_heat_destroy(hlg_heat *heat);

@@ -8,9 +8,10 @@
 
 #include "comm/collective.h"
 #include "core/options.h"
-#include "io/shared_write.h"
+#include "io/shared_file.h"
 
 static const char GROUP[] = "/checkpoint";
+static const char SETTINGS[] = "settings_fingerprint";
 /* After HDF5's own end come this word and a checksum of all before it, so that HDF5 never has to
  * parse a damaged file. */
 static const char SEAL[8] = "HLGSEAL1";
@@ -75,6 +76,11 @@ static hlg_status open_existing(checkpoint *point)
     if (read_attribute(point, "options_fingerprint") != point->options)
         refuse(point,
                "the checkpoint is from another problem: its options or kinds of output differ");
+    /* Files of the first format lack this. */
+    if (H5Aexists_by_name(point->file.id, GROUP, SETTINGS, H5P_DEFAULT) > 0 &&
+        read_attribute(point, SETTINGS) != point->settings)
+        refuse(point, "the checkpoint is from another problem: its options --rtol or --mass "
+                      "differ, or the groups that its names stand for");
     int64_t length = (int64_t)read_attribute(point, "journal_words");
     uint64_t checksum = read_attribute(point, "journal_checksum");
     TRY(agree(context));
@@ -91,13 +97,71 @@ static hlg_status open_existing(checkpoint *point)
                : refuse(point, "the checkpoint is damaged: its journal's checksum is wrong");
 }
 
+/* Rank 0. The checkpoint itself is replaced at each save, so the lock is on a file beside it. Tells
+ * whether to try again, because the last holder has just removed that file. */
+static bool try_lock(checkpoint *point)
+{
+    struct flock whole = {.l_type = F_WRLCK};
+    struct stat held;
+    struct stat named;
+    int descriptor =
+        open(point->lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0666);
+    if (descriptor < 0) {
+        fail_to_write(point->context, point->lock_path);
+        return false;
+    }
+    bool locked = fcntl(descriptor, F_OFD_SETLK, &whole) == 0;
+    if (!locked && (errno == EAGAIN || errno == EACCES))
+        fail(point->context, HLG_BAD_INPUT,
+             "%s: the checkpoint is locked, and in use by another job that is still running; wait "
+             "for that, or name another",
+             point->choices.path);
+    else if (!locked)
+        tell(point->context, HLG_EVENT_WARNING,
+             "%s: its file system has no locks, so nothing keeps a second job from using it",
+             point->choices.path);
+    bool removed = locked && fstat(descriptor, &held) == 0 &&
+                   (stat(point->lock_path, &named) != 0 || named.st_ino != held.st_ino);
+    if (removed || failed(point->context))
+        close(descriptor);
+    else
+        point->lock = descriptor;
+    return removed;
+}
+
+/* Collective. A folder that some node does not share would otherwise show only at the first save.
+ */
+static hlg_status take_lock(checkpoint *point)
+{
+    enum { MOST_TRIES = 8 };
+    hlg_context *context = point->context;
+    char resolved[PATH_MAX];
+    const char *path =
+        hlg_output_path(point->choices.path, false, resolved, sizeof resolved) == HLG_OK
+            ? resolved
+            : point->choices.path;
+    snprintf(point->lock_path, sizeof point->lock_path, "%s.lock", path);
+    for (int tries = 1; context->rank == 0 && !failed(context) && try_lock(point); tries++)
+        if (tries == MOST_TRIES)
+            fail(context, HLG_FAILED, "%s: cannot be locked, because it keeps being removed",
+                 point->lock_path);
+    broadcast(context, point->lock_path, sizeof point->lock_path, 0);
+    TRY(agree(context));
+    if (access(point->lock_path, F_OK) != 0)
+        fail(context, HLG_BAD_INPUT,
+             "%s: rank %d does not see it; a checkpoint needs a folder that all nodes share",
+             point->choices.path, context->rank);
+    return agree(context);
+}
+
 hlg_status checkpoint_open(hlg_context *context, checkpoint *point)
 {
     point->context = context;
-    point->journal = (word_file){.context = context, .descriptor = -1};
+    point->journal = (word_file){.bytes = {.context = context, .descriptor = -1}};
+    point->lock = -1;
     point->due = clock_seconds() + point->choices.every;
     snprintf(point->journal_path, sizeof point->journal_path, "%s.journal", point->choices.path);
-    TRY(agree(context));
+    TRY(take_lock(point));
     if (max_over_ranks(context, context->rank == 0 &&
                                     (access(point->choices.path, F_OK) == 0 || errno != ENOENT)))
         return open_existing(point);
@@ -110,6 +174,7 @@ hlg_status checkpoint_resumed(checkpoint *point)
 {
     hdf5_close(&point->file);
     point->resuming = false;
+    point->resumed = true;
     if (agree(point->context) == HLG_OK)
         tell(point->context, HLG_EVENT_NOTE, "resuming from %s", point->choices.path);
     return point->context->status;
@@ -119,8 +184,28 @@ void checkpoint_close(checkpoint *point)
 {
     if (point->resuming)
         hdf5_close(&point->file);
-    if (point->context)
-        word_file_close(&point->journal);
+    if (!point->context)
+        return;
+    word_file_close(&point->journal);
+    struct stat about;
+    if (point->lock >= 0 && fstat(point->lock, &about) == 0 && S_ISREG(about.st_mode) &&
+        about.st_size == 0)
+        unlink(point->lock_path);
+    if (point->lock >= 0)
+        close(point->lock);
+}
+
+hlg_status checkpoint_check_journal(const checkpoint *point)
+{
+    word_file read_again = point->journal;
+    TRY(word_file_sync(&point->journal));
+    TRY(word_file_adopt(&read_again, point->journal.length));
+    return read_again.checksum == point->journal.checksum
+               ? HLG_OK
+               : fail(
+                     point->context, HLG_FAILED,
+                     "%s: the journal is damaged: something else has written to it during this run",
+                     point->journal_path);
 }
 
 int64_t checkpoint_length(const checkpoint *point, const char *name)
@@ -175,6 +260,7 @@ static hlg_status save(const checkpoint *point, const saved_slab *slabs, size_t 
     hdf5_write_attribute(&file, GROUP, "solver", point->solver);
     hdf5_write_attribute(&file, GROUP, "input_fingerprint", (int64_t)point->input);
     hdf5_write_attribute(&file, GROUP, "options_fingerprint", (int64_t)point->options);
+    hdf5_write_attribute(&file, GROUP, SETTINGS, (int64_t)point->settings);
     hdf5_write_attribute(&file, GROUP, "journal_words", point->journal.length);
     hdf5_write_attribute(&file, GROUP, "journal_checksum", (int64_t)point->journal.checksum);
     for (size_t i = 0; i < count; i++)

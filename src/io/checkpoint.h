@@ -27,12 +27,15 @@ typedef struct checkpoint {
     double due;
     hdf5_file file;
     bool resuming; /* Then the file is open, to be read until checkpoint_resumed(). */
+    bool resumed;
     word_file journal;
     char journal_path[PATH_MAX];
+    int lock; /* Rank 0 holds this file locked for the whole run; else negative. */
+    char lock_path[PATH_MAX + 8];
 } checkpoint;
 
-/* Collective. Checks an existing file whole, and changes nothing if it is refused. Close the
- * checkpoint whatever the outcome. */
+/* Collective. Locks out other runs. Checks an existing file whole, and changes nothing if it is
+ * refused. Close the checkpoint whatever the outcome. */
 hlg_status checkpoint_open(hlg_context *context, checkpoint *point);
 void checkpoint_close(checkpoint *point);
 
@@ -42,6 +45,10 @@ int64_t *checkpoint_read(const checkpoint *point, const char *name, hid_t type, 
                          int64_t count, pool *owner);
 /* Collective. */
 hlg_status checkpoint_resumed(checkpoint *point);
+
+/* Collective. Before results are made of it: fails unless the journal holds what was put into it.
+ */
+hlg_status checkpoint_check_journal(const checkpoint *point);
 
 /* Local. */
 bool checkpoint_is_due(const checkpoint *point);

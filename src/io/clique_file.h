@@ -24,8 +24,10 @@ typedef struct clique_file {
 
 /* All collective. A file that was opened is always finished, which discards it after a failure. */
 hlg_status clique_file_open(hlg_context *context, const char *path, clique_file *file);
-/* Each rank gives its own cliques, sorted. */
-hlg_status clique_file_append(clique_file *file, const clique_list *cliques);
-hlg_status clique_file_finish(clique_file *file);
+/* Each rank gives its own cliques, sorted, for all of files[count]. A stop may end the listing of a
+ * circulant's shifts, which sets *cut_short. */
+hlg_status clique_files_append(clique_file *files, int64_t count, const clique_list *cliques,
+                               bool *cut_short);
+hlg_status clique_file_finish(clique_file *file, bool partial);
 
 #endif

@@ -86,8 +86,7 @@ static int64_t split_row(const edge_list *reader, fields *row, slice *found)
     for (; column < reader->layout.width && next_field(row, &field); column++) {
         for (int role = 0; role < COLUMN_ROLES; role++)
             found[role] = reader->columns[role] == column ? field : found[role];
-        if (row->exhausted && slice_length(field) > 0 && *field.start == '"' &&
-            field.start[-1] != '"' && field.end[-1] != '"')
+        if (opens_quote(field))
             text_fail(reader->file, row->line, "a quoted cell must end on its own line");
     }
     return column;

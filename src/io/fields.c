@@ -105,6 +105,11 @@ static size_t quotes_in(slice text)
     return count;
 }
 
+bool opens_quote(slice field)
+{
+    return !slice_is_empty(field) && *field.start == '"' && quotes_in(field) % 2 == 1;
+}
+
 static bool refuse(const fields *row, slice field, const char *what, const char *complaint)
 {
     if (slice_is_empty(field))

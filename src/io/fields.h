@@ -102,6 +102,9 @@ static inline bool ends_within(const int64_t *ends, int64_t vertices)
     return LESSER(ends[0], ends[1]) >= 1 && GREATER(ends[0], ends[1]) <= vertices;
 }
 
+/* Whether the field starts with a quote that it does not close. */
+bool opens_quote(slice field);
+
 /* Fails if fields are left; `form` is what the line should look like. */
 bool expect_end(fields *row, const char *form);
 

@@ -10,47 +10,41 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/shared_write.h"
+#include "io/shared_file.h"
 
-typedef struct destination {
-    hlg_context *context;
-    const char *path; /* For messages. */
-} destination;
-
-typedef struct shared_file {
+typedef struct driver_file {
     H5FD_t base; /* HDF5's part comes first. */
-    destination to;
-    int descriptor;
+    shared_file to;
     haddr_t allocated;
-} shared_file;
+} driver_file;
 
 static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t largest)
 {
-    const destination *to = H5Pget_driver_info(access);
+    const shared_file *to = H5Pget_driver_info(access);
     (void)largest;
     if (!(flags & H5F_ACC_CREAT)) /* HDF5 is only asking whether it has the file open already. */
         return NULL;
-    shared_file *file = calloc(1, sizeof *file);
+    driver_file *file = calloc(1, sizeof *file);
     if (!file) {
         fail_for_host_memory(to->context);
         return NULL;
     }
     file->to = *to;
-    file->descriptor = open(name, O_WRONLY | O_CLOEXEC);
-    if (file->descriptor < 0)
+    file->to.descriptor = open(name, O_WRONLY | O_CLOEXEC);
+    if (file->to.descriptor < 0)
         fail_to_write(to->context, to->path);
     return &file->base;
 }
 
 static herr_t close_file(H5FD_t *base)
 {
-    shared_file *file = (shared_file *)base;
+    driver_file *file = (driver_file *)base;
     hlg_context *context = file->to.context;
     /* The last dataset may end in space that no rank has written. */
     if (context->rank == 0 && !failed(context) &&
-        ftruncate(file->descriptor, (off_t)file->allocated) != 0)
+        ftruncate(file->to.descriptor, (off_t)file->allocated) != 0)
         fail_to_write(context, file->to.path);
-    if (file->descriptor >= 0 && close(file->descriptor) != 0)
+    if (file->to.descriptor >= 0 && close(file->to.descriptor) != 0)
         fail_to_write(context, file->to.path);
     free(file);
     return 0;
@@ -67,13 +61,13 @@ static herr_t list_features(const H5FD_t *base, unsigned long *features)
 static haddr_t get_allocated(const H5FD_t *base, H5FD_mem_t kind)
 {
     (void)kind;
-    return ((const shared_file *)base)->allocated;
+    return ((const driver_file *)base)->allocated;
 }
 
 static herr_t set_allocated(H5FD_t *base, H5FD_mem_t kind, haddr_t end)
 {
     (void)kind;
-    ((shared_file *)base)->allocated = end;
+    ((driver_file *)base)->allocated = end;
     return 0;
 }
 
@@ -87,11 +81,10 @@ static herr_t refuse_read(H5FD_t *base, H5FD_mem_t kind, hid_t manner, haddr_t a
 static herr_t write_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t manner, haddr_t at, size_t count,
                           const void *bytes)
 {
-    const shared_file *file = (const shared_file *)base;
+    const driver_file *file = (const driver_file *)base;
     (void)manner;
     if (kind == H5FD_MEM_DRAW || file->to.context->rank == 0)
-        write_range(file->to.context, file->to.path, file->descriptor, (int64_t)at, bytes,
-                    (int64_t)count);
+        write_range(&file->to, (int64_t)at, bytes, (int64_t)count);
     return 0;
 }
 
@@ -103,7 +96,7 @@ static const H5FD_class_t DRIVER = {
     .name = "halograph",
     .maxaddr = INT64_MAX,
     .fc_degree = H5F_CLOSE_WEAK,
-    .fapl_size = sizeof(destination),
+    .fapl_size = sizeof(shared_file),
     .open = open_file,
     .close = close_file,
     .query = list_features,
@@ -133,7 +126,8 @@ hid_t create_shared_hdf5(hlg_context *context, const staged_file *staged)
     hid_t driver = H5FDregister(&DRIVER);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     hid_t file = H5I_INVALID_HID;
-    if (H5Pset_driver(access, driver, &(destination){context, staged->path}) >= 0 &&
+    if (H5Pset_driver(access, driver, &(shared_file){context, staged->path, -1, staged->locks}) >=
+            0 &&
         set_caches(access))
         file = H5Fcreate(staged->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     H5Pclose(access);

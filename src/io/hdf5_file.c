@@ -66,9 +66,16 @@ hlg_status hdf5_open_any(hlg_context *context, const char *path, hdf5_file *file
     *file = start_quietly(context, path);
     if (access(path, R_OK) != 0)
         return hdf5_fail(file, "%s", strerror(errno));
-    file->id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    hid_t manner = H5Pcreate(H5P_FILE_ACCESS);
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MAJOR == 1 && H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
+    /* Cray's DVS and some NFS mounts refuse HDF5's lock, and files here are replaced, never
+     * changed. */
+    H5Pset_file_locking(manner, false, true);
+#endif
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, manner);
     if (file->id < 0)
         fail_in_library(file, HLG_BAD_INPUT, "open it", "as HDF5");
+    H5Pclose(manner);
     return context->status;
 }
 
@@ -166,13 +173,43 @@ double hdf5_as_stored(const hdf5_array *array, double value)
     return rounded && isfinite(converted) ? converted : value;
 }
 
+/* Rows are read in pieces. A compressed chunk that does not fit HDF5's cache, by default 1 MiB,
+ * would be inflated again for each. So the cache gets room for the chunks that one row crosses. */
+static hid_t open_dataset(const hdf5_file *file, const char *name)
+{
+    const double most_bytes = 1 << 28;
+    hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+    hid_t creation = H5Dget_create_plist(dataset);
+    hid_t space = H5Dget_space(dataset);
+    hid_t type = H5Dget_type(dataset);
+    hsize_t chunk[H5S_MAX_RANK] = {1, 1};
+    hsize_t extents[H5S_MAX_RANK] = {1, 1};
+    if (H5Pget_nfilters(creation) > 0 && H5Pget_chunk(creation, H5S_MAX_RANK, chunk) > 0 &&
+        H5Sget_simple_extent_dims(space, extents, NULL) > 0) {
+        double bytes = (double)H5Tget_size(type) * (double)chunk[0] * (double)chunk[1];
+        double count = fmax(
+            fmin(ceil((double)extents[1] / (double)chunk[1]), fmin(most_bytes / bytes, 1 << 12)),
+            1);
+        hid_t manner = H5Pcreate(H5P_DATASET_ACCESS);
+        H5Pset_chunk_cache(manner, (size_t)(10 * count + 1), (size_t)(count * bytes),
+                           H5D_CHUNK_CACHE_W0_DEFAULT);
+        H5Dclose(dataset);
+        dataset = H5Dopen2(file->id, name, manner);
+        H5Pclose(manner);
+    }
+    H5Tclose(type);
+    H5Sclose(space);
+    H5Pclose(creation);
+    return dataset;
+}
+
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest)
 {
     hdf5_array array = {.file = file, .name = name, .id = H5I_INVALID_HID};
     if (failed(file->context))
         return array;
-    array.id = H5Dopen2(file->id, name, H5P_DEFAULT);
+    array.id = open_dataset(file, name);
     hid_t space = H5Dget_space(array.id);
     hid_t type = H5Dget_type(array.id);
     H5T_class_t kind = H5Tget_class(type);

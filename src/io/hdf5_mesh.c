@@ -216,8 +216,8 @@ void write_mesh_points(const hdf5_file *file, const char *name, const hlg_mesh *
 
 hlg_status hlg_mesh_write(const hlg_mesh *mesh, const char *path)
 {
+    BEGIN_CALL(mesh, mesh->context, path != NULL);
     hlg_context *context = mesh->context;
-    begin_call(context);
     if (!has_hdf5_extension(path))
         return fail(context, HLG_BAD_INPUT, "%s: a mesh is written as .h5", path);
     if (mesh->is_stencil)

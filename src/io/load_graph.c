@@ -213,8 +213,8 @@ static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
 hlg_status hlg_graph_load(hlg_context *context, const char *input, const hlg_options *options,
                           hlg_graph **graph)
 {
-    begin_call(context);
-    *graph = NULL;
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context, input && graph);
     phase outer = enter_phase(context, PHASE_READ);
     edge_source source = {.memory = pool_open(context)};
     graph_input given = {.name = input, .options = options};

@@ -18,6 +18,8 @@ static bool names_gmsh(const char *input)
 int hlg_input_is_mesh(hlg_context *context, const char *input)
 {
     begin_call(context);
+    if (!input)
+        return false;
     if (names_grid(input)) {
         recipe given = recipe_read(context, input);
         return recipe_value(&given, "element", &(slice){0});
@@ -59,8 +61,9 @@ static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_wish wish)
 hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_options *options,
                          hlg_mesh **mesh)
 {
+    CLEAR_RESULT(mesh);
+    BEGIN_CALL(context, context, input && mesh);
     static const char *const NAMES[] = {"partition", "parts", "solver", "shell", NULL};
-    begin_call(context);
     check_option_names(context, options, NAMES);
     start_plan(context, options);
     partition_wish wish = read_partition_wish(context, options);

@@ -18,10 +18,16 @@ typedef struct staged_file {
     const char *path;
     char destination[PATH_MAX]; /* The path with links followed. */
     char temporary[PATH_MAX + 32];
+    int mode;   /* Of the file that it replaces; else negative. */
+    bool locks; /* See shared_file.h. */
 } staged_file;
 
 /* Collective. Creates the temporary file, empty. */
 hlg_status stage_file(hlg_context *context, const char *path, staged_file *staged);
+/* Has commit_file() give it the name for a partial result, and leave the whole one alone. */
+void stage_as_partial(hlg_context *context, staged_file *staged);
+/* Sets that name[PATH_MAX] for a path, and tells the user. */
+void name_partial_output(hlg_context *context, const char *path, char *name);
 /* Collective. Renames the temporary file, or removes it if any rank has failed. */
 hlg_status commit_file(hlg_context *context, const staged_file *staged);
 

@@ -242,8 +242,8 @@ static hlg_status read_text_rhs(const hlg_matrix *matrix, entry_reader *reader, 
 
 hlg_status hlg_matrix_load_rhs(hlg_matrix *matrix, const char *path)
 {
+    BEGIN_CALL(matrix, matrix->context, path != NULL);
     hlg_context *context = matrix->context;
-    begin_call(context);
     phase outer = enter_phase(context, PHASE_READ);
     entry_reader reader = {
         .memory = pool_open(context), .separator = SEPARATOR_BLANKS, .column = NO_COLUMN};
@@ -293,8 +293,8 @@ static hlg_status load(const char *path, entry_reader *reader, hlg_matrix **matr
 
 hlg_status hlg_matrix_load(hlg_context *context, const char *path, hlg_matrix **matrix)
 {
-    begin_call(context);
-    *matrix = NULL;
+    CLEAR_RESULT(matrix);
+    BEGIN_CALL(context, context, path && matrix);
     context->plan = (struct plan){.work = WORKLOAD_SOLVE};
     phase outer = enter_phase(context, PHASE_READ);
     entry_reader reader = {.memory = pool_open(context),

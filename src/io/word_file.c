@@ -7,15 +7,14 @@
 
 #include "comm/collective.h"
 #include "core/random.h"
-#include "io/shared_write.h"
 
 int64_t word_file_open(hlg_context *context, const char *path, int flags, word_file *file)
 {
     struct stat about = {0};
-    *file = (word_file){.context = context,
-                        .path = path,
-                        .descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, 0666)};
-    if (file->descriptor < 0 || fstat(file->descriptor, &about) != 0)
+    int descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
+    *file = (word_file){
+        .bytes = {context, path, descriptor, descriptor >= 0 && needs_range_locks(context, path)}};
+    if (descriptor < 0 || fstat(descriptor, &about) != 0)
         fail(context, HLG_BAD_INPUT, "%s: %s", path, strerror(errno));
     else if (!S_ISREG(about.st_mode))
         fail(context, HLG_BAD_INPUT, "%s: not a regular file", path);
@@ -24,22 +23,14 @@ int64_t word_file_open(hlg_context *context, const char *path, int flags, word_f
 
 void word_file_close(word_file *file)
 {
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-    file->descriptor = -1;
+    if (file->bytes.descriptor >= 0)
+        close(file->bytes.descriptor);
+    file->bytes.descriptor = -1;
 }
 
 void word_file_read(const word_file *file, int64_t first, int64_t count, void *words)
 {
-    for (int64_t done = 0; done < 8 * count && !failed(file->context);) {
-        ssize_t got = TEMP_FAILURE_RETRY(pread(file->descriptor, (char *)words + done,
-                                               (size_t)(8 * count - done), 8 * first + done));
-        if (got < 0)
-            fail(file->context, HLG_FAILED, "%s: cannot read: %s", file->path, strerror(errno));
-        else if (got == 0)
-            fail(file->context, HLG_BAD_INPUT, "%s: the file is cut short", file->path);
-        done += got;
-    }
+    read_shared_range(&file->bytes, 8 * first, words, 8 * count);
 }
 
 /* A sum, so that ranks add up their parts in any order. */
@@ -53,7 +44,7 @@ static uint64_t checksum_of(const uint64_t *words, int64_t first, int64_t count)
 
 hlg_status word_file_adopt(word_file *file, int64_t length)
 {
-    hlg_context *context = file->context;
+    hlg_context *context = file->bytes.context;
     pool scratch = pool_open(context);
     int64_t piece = divide_up(context->tuning.piece_bytes, 8);
     int64_t end = even_start(length, context->rank + 1, context->ranks);
@@ -72,10 +63,10 @@ hlg_status word_file_adopt(word_file *file, int64_t length)
 
 hlg_status word_file_append(word_file *file, const void *words, int64_t count)
 {
-    hlg_context *context = file->context;
+    hlg_context *context = file->bytes.context;
     TRY(agree(context));
     int64_t first = file->length + sum_over_earlier_ranks(context, count);
-    write_range(context, file->path, file->descriptor, 8 * first, words, 8 * count);
+    write_range(&file->bytes, 8 * first, words, 8 * count);
     file->length += sum_over_ranks(context, count);
     file->checksum += hash_over_ranks(context, checksum_of(words, first, count));
     return agree(context);
@@ -83,7 +74,7 @@ hlg_status word_file_append(word_file *file, const void *words, int64_t count)
 
 hlg_status word_file_sync(const word_file *file)
 {
-    if (file->descriptor >= 0 && fsync(file->descriptor) != 0)
-        fail_to_write(file->context, file->path);
-    return agree(file->context);
+    if (file->bytes.descriptor >= 0 && fsync(file->bytes.descriptor) != 0)
+        fail_to_write(file->bytes.context, file->bytes.path);
+    return agree(file->bytes.context);
 }

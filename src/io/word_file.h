@@ -4,12 +4,10 @@
 #ifndef HLG_IO_WORD_FILE_H
 #define HLG_IO_WORD_FILE_H
 
-#include "core/context.h"
+#include "io/shared_file.h"
 
 typedef struct word_file {
-    hlg_context *context;
-    const char *path;
-    int descriptor;    /* Negative if it is not open. */
+    shared_file bytes;
     int64_t length;    /* Of the words that count. */
     uint64_t checksum; /* Of those. */
 } word_file;

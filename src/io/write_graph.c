@@ -136,11 +136,11 @@ static hlg_status write_text(const hlg_graph *graph, const char *path, pool *scr
 
 hlg_status hlg_graph_write(const hlg_graph *graph, const char *path)
 {
+    BEGIN_CALL(graph, graph->context, path != NULL);
     /* An edge list under one of these names would be taken for something else. */
     static const char *const NOT_WRITTEN[] = {".gz",  ".bz2", ".xz",  ".zip", ".zst", ".clq",
                                               ".col", ".msh", ".png", ".xml", ".pkl"};
     hlg_context *context = graph->context;
-    begin_call(context);
     TRY(graph_require_edges(graph));
     graph_format named = format_by_name(path);
     const char *foreign = foreign_format_by_name(path);

@@ -213,7 +213,7 @@ static hlg_status write_part(hlg_matrix *matrix, hlg_matrix_part part, const cha
 
 hlg_status hlg_matrix_write(hlg_matrix *matrix, hlg_matrix_part part, const char *path)
 {
-    begin_call(matrix->context);
+    BEGIN_CALL(matrix, matrix->context, path && (unsigned)part <= HLG_PART_SOLUTION);
     phase outer = enter_phase(matrix->context, PHASE_WRITE);
     pool scratch = pool_open(matrix->context);
     hlg_status status = write_part(matrix, part, path, &scratch);

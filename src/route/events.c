@@ -23,7 +23,7 @@ static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64
                              const int64_t *to, const double *costs, list *events, pool *scratch)
 {
     hlg_context *context = route->context;
-    if (!to != !!route->land)
+    if (events->count > 0 && !to != !!route->land)
         return fail(context, HLG_BAD_INPUT, "an event names a cell on terrain, and else an edge");
     record *items = events->items = TAKE(scratch, record, events->count);
     TRY(graph_require_ids(route->graph, from, events->count, "an event's place"));
@@ -43,10 +43,11 @@ static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64
 hlg_status hlg_route_add_events(hlg_route *route, const int64_t *ticks, const int64_t *from,
                                 const int64_t *to, const double *costs, int64_t count)
 {
-    begin_call(route->context);
+    BEGIN_CALL(route, route->context,
+               is_array(ticks, count) && is_array(from, count) && is_array(costs, count));
     pool scratch = pool_open(route->context);
     hlg_status status =
-        add_events(route, ticks, from, to, costs, &(list){.count = GREATER(count, 0)}, &scratch);
+        add_events(route, ticks, from, to, costs, &(list){.count = count}, &scratch);
     pool_close(&scratch);
     return status;
 }
@@ -71,7 +72,7 @@ static hlg_status read_events(hlg_route *route, const char *path, pool *scratch)
 
 hlg_status hlg_route_load_events(hlg_route *route, const char *path)
 {
-    begin_call(route->context);
+    BEGIN_CALL(route, route->context, path != NULL);
     pool scratch = pool_open(route->context);
     hlg_status status = read_events(route, path, &scratch);
     pool_close(&scratch);

@@ -153,6 +153,7 @@ static hlg_status find_paths(planner *job)
 
 hlg_status hlg_route_plan(hlg_route *route)
 {
+    BEGIN_CALL(route, route->context, true);
     hlg_context *context = route->context;
     TRY(begin_query(route->field));
     TRY(begin_routes(route));

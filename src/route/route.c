@@ -19,9 +19,10 @@ static hlg_status prepare(hlg_route *route, bool turned)
 
 hlg_status hlg_route_create(hlg_graph *graph, const hlg_options *options, hlg_route **result)
 {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(graph, graph->context, result != NULL);
     static const char *const NAMES[] = {"turned", NULL};
     hlg_context *context = graph->context;
-    begin_call(context);
     check_option_names(context, options, NAMES);
     graph_require_edges(graph);
     bool turned = option_switch(context, options, "turned");
@@ -82,7 +83,7 @@ hlg_status begin_routes(hlg_route *route)
 
 hlg_status hlg_route_solve(hlg_route *route, int64_t goal)
 {
-    begin_call(route->context);
+    BEGIN_CALL(route, route->context, true);
     TRY(graph_require_ids(route->graph, &goal, 1, "the goal"));
     int64_t cell = goal;
     if (route->land)
@@ -93,11 +94,12 @@ hlg_status hlg_route_solve(hlg_route *route, int64_t goal)
                     goal / route->land->width);
     forget_routes(route);
     route->goal = goal;
-    return hlg_sssp_solve(route->field, &goal, 1);
+    return solve_from_sources(route->field, &goal, 1);
 }
 
 hlg_sssp *hlg_route_field(hlg_route *route)
 {
+    route->field->is_lent = true;
     return route->field;
 }
 
@@ -114,9 +116,9 @@ static int64_t *replace_agents(hlg_route *route, int64_t count)
 
 hlg_status hlg_route_set_agents(hlg_route *route, const int64_t *ids, int64_t count)
 {
-    begin_call(route->context);
+    BEGIN_CALL(route, route->context, is_array(ids, count));
     TRY(graph_require_ids(route->graph, ids, count, "an agent's start"));
-    int64_t *starts = replace_agents(route, GREATER(count, 0));
+    int64_t *starts = replace_agents(route, count);
     for (int64_t i = 0; starts && i < count; i++)
         starts[i] = ids[i];
     return route->context->status;
@@ -146,7 +148,7 @@ static hlg_status read_agents(hlg_route *route, const char *path, pool *scratch)
 
 hlg_status hlg_route_load_agents(hlg_route *route, const char *path)
 {
-    begin_call(route->context);
+    BEGIN_CALL(route, route->context, path != NULL);
     pool scratch = pool_open(route->context);
     hlg_status status = read_agents(route, path, &scratch);
     pool_close(&scratch);
@@ -178,6 +180,7 @@ const double *hlg_route_costs(const hlg_route *route)
 hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
                           const int64_t **ticks, int64_t *length)
 {
+    BEGIN_CALL(route, route->context, ids && length);
     hlg_context *context = route->context;
     const trails *paths = &route->paths;
     TRY(need_paths(route));

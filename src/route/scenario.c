@@ -143,7 +143,8 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
     int64_t misfits = 0;
     for (int64_t i = 0; i < route->problems.count; i++) {
         strangers += problems[i].names_other_map;
-        if (!problems[i].names_other_map || is_optimum(&problems[i], route->costs[i]))
+        if (!problems[i].names_other_map || problems[i].start == problems[i].goal ||
+            is_optimum(&problems[i], route->costs[i]))
             continue;
         if (++misfits < route->problems.count && touches_blocked_cell(route->land, &problems[i]))
             continue;
@@ -151,7 +152,7 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
         return fail(
             route->context, HLG_BAD_INPUT,
             "%s:%" PRId64 ": this is for another map than %s: it names another, and gives the "
-                          "length %.10g where the "
+            "length %.10g where the "
             "path here costs %.10g; if it is the right one, give it the name that the scenario has",
             path, problems[i].line, route->land->name, problems[i].optimum, route->costs[i]);
     }
@@ -164,7 +165,7 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
 
 hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
 {
-    begin_call(route->context);
+    BEGIN_CALL(route, route->context, path != NULL);
     if (!route->land)
         return fail(route->context, HLG_BAD_INPUT, "a scenario needs a map or a raster");
     pool scratch = pool_open(route->context);

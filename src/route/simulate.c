@@ -171,6 +171,7 @@ static hlg_status simulate(simulation *run)
 
 hlg_status hlg_route_simulate(hlg_route *route)
 {
+    BEGIN_CALL(route, route->context, true);
     hlg_context *context = route->context;
     TRY(begin_query(route->field));
     TRY(begin_routes(route));

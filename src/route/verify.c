@@ -214,6 +214,7 @@ static hlg_status inspect(inspection *job)
 
 hlg_status hlg_route_verify(hlg_route *route)
 {
+    BEGIN_CALL(route, route->context, true);
     TRY(need_paths(route));
     if (route->outcome != ROUTES_OF_SCENARIO)
         TRY(hlg_sssp_verify(route->field));

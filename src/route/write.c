@@ -95,6 +95,7 @@ static hlg_status write_hdf5(const hlg_route *route, const char *path)
 
 hlg_status hlg_route_write(hlg_route *route, const char *path)
 {
+    BEGIN_CALL(route, route->context, path != NULL);
     hlg_context *context = route->context;
     TRY(need_paths(route));
     phase outer = enter_phase(context, PHASE_WRITE);

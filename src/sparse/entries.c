@@ -9,8 +9,8 @@ static hlg_status build(hlg_matrix *matrix, int64_t local_rows, int64_t count, c
                         const int64_t *columns, pool *scratch)
 {
     hlg_context *context = matrix->context;
-    if (local_rows < 0 || count < 0)
-        fail(context, HLG_BAD_INPUT, "a count of rows or entries is negative");
+    if (local_rows < 0)
+        fail(context, HLG_BAD_INPUT, "the count of rows is negative");
     if (local_rows > INT32_MAX)
         fail(context, HLG_NO_MEMORY,
              "one rank's memory cannot index over 2^31 rows; use more ranks");
@@ -64,7 +64,8 @@ hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t
 hlg_status hlg_matrix_create(hlg_context *context, int64_t local_rows, int64_t count,
                              const int64_t *rows, const int64_t *columns, hlg_matrix **matrix)
 {
-    begin_call(context);
+    CLEAR_RESULT(matrix);
+    BEGIN_CALL(context, context, is_array(rows, count) && is_array(columns, count) && matrix);
     return matrix_from_entries(context, local_rows, count, rows, columns, matrix);
 }
 
@@ -100,13 +101,13 @@ hlg_status matrix_fill_from_host(hlg_matrix *matrix, const double *values)
 
 hlg_status hlg_matrix_fill(hlg_matrix *matrix, const double *values)
 {
-    begin_call(matrix->context);
+    BEGIN_CALL(matrix, matrix->context, is_array(values, matrix->entries.count));
     return matrix_fill_from_host(matrix, values);
 }
 
 hlg_status hlg_matrix_fill_device(hlg_matrix *matrix, const double *values)
 {
-    begin_call(matrix->context);
+    BEGIN_CALL(matrix, matrix->context, is_array(values, matrix->entries.count));
     return fill(matrix, values, false);
 }
 

@@ -54,7 +54,7 @@ static double entry_at(const host_matrix *copy, int64_t row, local_index column)
 
 hlg_status hlg_matrix_norms(hlg_matrix *matrix, double *trace, double *frobenius_norm)
 {
-    begin_call(matrix->context);
+    BEGIN_CALL(matrix, matrix->context, trace && frobenius_norm);
     pool scratch = pool_open(matrix->context);
     host_matrix copy;
     if (matrix_to_host(matrix, &scratch, &copy) == HLG_OK) {

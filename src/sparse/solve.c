@@ -86,8 +86,8 @@ static hlg_status publish_solution(hlg_matrix *matrix)
 
 hlg_status hlg_matrix_set_rhs(hlg_matrix *matrix, const double *values)
 {
+    BEGIN_CALL(matrix, matrix->context, is_array(values, matrix->pattern.rows));
     hlg_context *context = matrix->context;
-    begin_call(context);
     context->device->upload(context, matrix->rhs, values,
                             (size_t)matrix->pattern.rows * sizeof *values);
     context->device->wait(context);
@@ -123,10 +123,10 @@ static hlg_status prepare(hlg_matrix *matrix, saved_system *saved)
 hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
                             const hlg_solution **solution)
 {
+    CLEAR_RESULT(solution);
+    BEGIN_CALL(matrix, matrix->context, solution != NULL);
     static const char *const NAMES[] = {"rtol", "max-iterations", "preconditioner", NULL};
     hlg_context *context = matrix->context;
-    begin_call(context);
-    *solution = NULL;
     solve_choices choices = read_solve_choices(context, options, matrix->size);
     TRY(check_option_names(context, options, NAMES));
 
@@ -148,9 +148,10 @@ hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
 
 hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
 {
+    BEGIN_CALL(matrix, matrix->context,
+               is_array(x, matrix->pattern.rows) && is_array(y, matrix->pattern.rows));
     hlg_context *context = matrix->context;
     size_t bytes = (size_t)matrix->pattern.rows * sizeof *x;
-    begin_call(context);
     if (!matrix->filled)
         return fail(context, HLG_BAD_INPUT, "the matrix has no values yet");
     if (!matrix->cg.scalars || !matrix->multiplies)

@@ -164,8 +164,8 @@ static hlg_status check_solution(hlg_matrix *matrix, pool *scratch)
 
 hlg_status hlg_matrix_verify(hlg_matrix *matrix)
 {
+    BEGIN_CALL(matrix, matrix->context, true);
     hlg_context *context = matrix->context;
-    begin_call(context);
     phase outer = enter_phase(context, PHASE_VERIFY);
     saved_system saved = {.memory = pool_open(context)};
     matrix->choices.unstoppable = true;

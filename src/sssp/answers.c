@@ -13,6 +13,7 @@ enum { STRETCH_STEPS = 4096 };
 
 hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 {
+    BEGIN_CALL(sssp, sssp->context, distances != NULL);
     TRY(begin_query(sssp));
     TRY(need_distances(sssp));
     *distances = sssp->distances;
@@ -21,6 +22,7 @@ hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 
 hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents)
 {
+    BEGIN_CALL(sssp, sssp->context, parents != NULL);
     TRY(begin_query(sssp));
     TRY(need_parents(sssp));
     *parents = sssp->parents;
@@ -50,6 +52,7 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
 
 hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, double *maximum)
 {
+    BEGIN_CALL(sssp, sssp->context, reached && sum && maximum);
     TRY(begin_query(sssp));
     TRY(need_distances(sssp));
     int64_t count = 0;
@@ -86,6 +89,7 @@ static hlg_status find_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t c
 hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t count, int64_t *target,
                             double *distance)
 {
+    BEGIN_CALL(sssp, sssp->context, is_array(targets, count) && target && distance);
     TRY(begin_query(sssp));
     if (count < 1)
         return fail(sssp->context, HLG_BAD_INPUT, "the nearest of no targets was asked for");
@@ -146,6 +150,7 @@ static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
 
 hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, int64_t *length)
 {
+    BEGIN_CALL(sssp, sssp->context, path && length);
     TRY(begin_query(sssp));
     TRY(graph_require_ids(sssp->graph, &target, 1, "target"));
     TRY(need_parents(sssp));
@@ -163,6 +168,7 @@ hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, i
 
 hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 {
+    BEGIN_CALL(sssp, sssp->context, true);
     TRY(begin_query(sssp));
     TRY(need_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
@@ -174,6 +180,7 @@ hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 
 hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
 {
+    BEGIN_CALL(sssp, sssp->context, path != NULL);
     TRY(begin_query(sssp));
     TRY(need_parents(sssp));
     const vertex_column columns[] = {

@@ -26,9 +26,10 @@ bool may_have_flat_arcs(const hlg_graph *graph)
 
 hlg_status hlg_sssp_create(hlg_graph *graph, const hlg_options *options, hlg_sssp **result)
 {
+    CLEAR_RESULT(result);
+    BEGIN_CALL(graph, graph->context, result != NULL);
     static const char *const NAMES[] = {NULL};
     hlg_context *context = graph->context;
-    begin_call(context);
     check_option_names(context, options, NAMES);
     graph_require_edges(graph);
     check_largest_weight(graph, graph->weight_profile.most);
@@ -92,8 +93,13 @@ void zero_at_sources(hlg_sssp *sssp, double *words)
 
 hlg_status hlg_sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count)
 {
+    BEGIN_CALL(sssp, sssp->context, is_array(sources, count) && !sssp->is_lent);
+    return solve_from_sources(sssp, sources, count);
+}
+
+hlg_status solve_from_sources(hlg_sssp *sssp, const int64_t *sources, int64_t count)
+{
     hlg_context *context = sssp->context;
-    begin_call(context);
     forget_answer(sssp);
     pool_close(&sssp->query);
     sssp->solved = false;

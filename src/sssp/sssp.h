@@ -36,6 +36,7 @@ struct hlg_sssp {
     hlg_context *context;
     hlg_graph *graph; /* The engine's. */
     sssp_engine *engine;
+    bool is_lent; /* By a route, which alone may solve and update it. */
     pool memory;
     list loose; /* Of loose_arc, by tail and head; the same on every rank. */
 
@@ -85,6 +86,8 @@ hlg_status change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t coun
 hlg_status read_edge_updates(pool *owner, hlg_graph *graph, const char *path, list *records);
 
 /* sssp.c */
+/* Collective. */
+hlg_status solve_from_sources(hlg_sssp *sssp, const int64_t *sources, int64_t count);
 void forget_answer(hlg_sssp *sssp);
 /* Fails if the weights are so large that a distance could overflow. */
 hlg_status check_largest_weight(const hlg_graph *graph, double weight);

@@ -151,7 +151,9 @@ static hlg_status update_by_id(hlg_sssp *sssp, const int64_t *from, const int64_
 hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *to,
                            const double *weights, int64_t count)
 {
-    begin_call(sssp->context);
+    BEGIN_CALL(sssp, sssp->context,
+               is_array(from, count) && is_array(to, count) && is_array(weights, count) &&
+                   !sssp->is_lent);
     pool scratch = pool_open(sssp->context);
     hlg_status status = update_by_id(sssp, from, to, weights, count, &scratch);
     pool_close(&scratch);
@@ -183,7 +185,7 @@ static hlg_status change_recorded_arcs(hlg_sssp *sssp, const list *records, int6
 
 hlg_status hlg_sssp_update_from_file(hlg_sssp *sssp, const char *path)
 {
-    begin_call(sssp->context);
+    BEGIN_CALL(sssp, sssp->context, path && !sssp->is_lent);
     pool scratch = pool_open(sssp->context);
     list records = {0};
     hlg_status status = read_edge_updates(&scratch, sssp->graph, path, &records);

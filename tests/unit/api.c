@@ -80,11 +80,69 @@ static void a_request_to_stop_stops_one_call(void **state)
     hlg_graph_destroy(graph);
 }
 
+static void one_ranks_null_is_refused_by_all(void **state)
+{
+    hlg_context *context = ((pool *)*state)->context;
+    const int64_t rows[] = {context->rank};
+    const double values[] = {2};
+    const int64_t *no_rows = context->rank == 0 ? NULL : rows;
+    const double *no_values = context->rank == 0 ? NULL : values;
+    hlg_graph *graph;
+    hlg_matrix *matrix;
+    double product[1];
+    const hlg_solution *solution;
+    assert_int_equal(hlg_graph_from_edges(context, 1, no_rows, rows, NULL, NULL, &graph),
+                     HLG_BAD_INPUT);
+    assert_int_equal(hlg_graph_from_lists(context, 1, NULL, no_rows, rows, NULL, NULL, &graph),
+                     HLG_BAD_INPUT);
+    assert_int_equal(hlg_graph_load(context, NULL, NULL, &graph), HLG_BAD_INPUT);
+    assert_int_equal(hlg_argmin(context, 1, no_values, NULL, product, &(int64_t){0}),
+                     HLG_BAD_INPUT);
+    assert_int_equal(hlg_argmin(context, 1, &(double){NAN}, NULL, product, &(int64_t){0}),
+                     HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_create(context, 1, 1, rows, no_rows, &matrix), HLG_BAD_INPUT);
+    assert_non_null(strstr(context->message, "hlg_matrix_create: rank 0 gave a NULL"));
+    assert_int_equal(hlg_matrix_fill(matrix, values), HLG_BAD_INPUT);
+
+    assert_int_equal(hlg_matrix_create(context, 1, 1, rows, rows, &matrix), HLG_OK);
+    assert_int_equal(hlg_matrix_solve(matrix, NULL, &solution), HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_fill(matrix, no_values), HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_fill(matrix, values), HLG_OK);
+    assert_int_equal(hlg_matrix_set_rhs(matrix, no_values), HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_multiply(matrix, no_values, product), HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_write(matrix, HLG_PART_SOLUTION, "x.mtx"), HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_solve(matrix, NULL, NULL), HLG_BAD_INPUT);
+    assert_int_equal(hlg_matrix_solve(matrix, NULL, &solution), HLG_OK);
+    hlg_matrix_destroy(matrix);
+}
+
+static void a_routes_field_can_only_be_read(void **state)
+{
+    hlg_context *context = ((pool *)*state)->context;
+    const int64_t ends[] = {0, 1};
+    hlg_graph *graph;
+    hlg_route *route;
+    assert_int_equal(hlg_graph_load(context, "grid:3x3", NULL, &graph), HLG_OK);
+    assert_int_equal(hlg_route_create(graph, NULL, &route), HLG_OK);
+    assert_int_equal(hlg_route_plan(route), HLG_BAD_INPUT);
+    assert_int_equal(hlg_route_simulate(route), HLG_BAD_INPUT);
+    assert_int_equal(hlg_route_set_agents(route, ends, -1), HLG_BAD_INPUT);
+    hlg_sssp *field = hlg_route_field(route);
+    assert_int_equal(hlg_route_solve(route, 4), HLG_OK);
+    assert_int_equal(hlg_sssp_solve(field, ends, 1), HLG_BAD_INPUT);
+    assert_int_equal(hlg_sssp_update(field, ends, ends + 1, &(double){2}, 1), HLG_BAD_INPUT);
+    assert_int_equal(hlg_sssp_verify(field), HLG_OK);
+    hlg_route_destroy(route);
+    hlg_graph_destroy(graph);
+}
+
 int run_api_tests(void)
 {
     const struct CMUnitTest tests[] = {
         POOL_TEST(the_device_view_has_each_given_edge),
         POOL_TEST(one_ranks_bad_arrays_are_refused_by_all),
+        POOL_TEST(one_ranks_null_is_refused_by_all),
+        POOL_TEST(a_routes_field_can_only_be_read),
         POOL_TEST(argmin_numbers_values_in_rank_order),
         POOL_TEST(a_request_to_stop_stops_one_call),
     };

@@ -3,6 +3,7 @@
 #include "comm/collective.h"
 #include "core/device.h"
 #include "core/random.h"
+#include "sparse/matrix.h"
 
 enum { SIZE = 40, ENTRIES = 900 };
 
@@ -84,11 +85,48 @@ static void an_entry_outside_the_matrix_fails_on_every_rank(void **state)
     assert_non_null(strstr(context->message, "outside"));
 }
 
+/* A chain that is held at both ends, with a stretch in the middle that conducts 1e11 times as well.
+ * Shifting that stretch leaves next to no residual, and a large error. */
+static void verification_catches_an_error_with_no_residual(void **state)
+{
+    hlg_context *context = ((pool *)*state)->context;
+    int64_t rows[4 * SIZE];
+    int64_t columns[4 * SIZE];
+    double values[4 * SIZE];
+    double rhs[SIZE] = {1e30};
+    int64_t count = 0;
+    for (int64_t i = 0; i + 1 < SIZE; i++)
+        for (int corner = 0; corner < 4; corner++, count++) {
+            rows[count] = i + corner / 2;
+            columns[count] = i + corner % 2;
+            values[count] =
+                (i >= 10 && i < 20 ? 1e11 : 1) * (rows[count] == columns[count] ? 1 : -1);
+        }
+    values[0] = values[count - 1] = 1e30;
+    int64_t own = context->rank == 0 ? SIZE : 0;
+    hlg_matrix *matrix;
+    const hlg_solution *solution;
+    assert_int_equal(hlg_matrix_create(context, own, own ? count : 0, rows, columns, &matrix),
+                     HLG_OK);
+    assert_int_equal(hlg_matrix_fill(matrix, values), HLG_OK);
+    assert_int_equal(hlg_matrix_set_rhs(matrix, rhs), HLG_OK);
+    assert_int_equal(hlg_matrix_solve(matrix, NULL, &solution), HLG_OK);
+    assert_int_equal(hlg_matrix_verify(matrix), HLG_OK);
+
+    for (int64_t i = 0; i < own; i++)
+        values[i] = hlg_solution_values(solution)[i] + (i >= 10 && i <= 20 ? 1e-5 : 0);
+    context->device->upload(context, matrix->unknowns, values, (size_t)own * sizeof *values);
+    assert_int_equal(hlg_matrix_verify(matrix), HLG_NOT_VERIFIED);
+    assert_non_null(strstr(context->message, "the error may be 1"));
+    hlg_matrix_destroy(matrix);
+}
+
 int run_sparse_tests(void)
 {
     const struct CMUnitTest tests[] = {
         POOL_TEST(entries_are_summed_again_and_again_without_allocating),
         POOL_TEST(an_entry_outside_the_matrix_fails_on_every_rank),
+        POOL_TEST(verification_catches_an_error_with_no_residual),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
