@@ -214,10 +214,11 @@ static __global__ void lower_extreme_keys(cg_vectors vectors, int64_t *keys)
     double maxima[CG_EXTREMES];
     for (double &most : maxima)
         most = -INFINITY;
-    for (int64_t i = grid_thread(); i < vectors.rows; i += grid_threads())
+    for (int64_t i = grid_thread(); i < vectors.rows; i += grid_threads()) {
 #pragma unroll
         for (int which = 0; which < CG_EXTREMES; which++)
             maxima[which] = fmax(maxima[which], cg_extreme(which, &vectors, unscale, i));
+    }
 #pragma unroll
     for (int which = 0; which < CG_EXTREMES; which++) {
         int64_t key = warp_min(extreme_key(maxima[which]));

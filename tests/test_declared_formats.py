@@ -20,21 +20,46 @@ MARKET = "%%MatrixMarket matrix coordinate real symmetric\n4 4 3\n2 1 1.5\n3 2 2
 DECLARED = {
     "market.txt": (MARKET, BOTH_WAYS),
     "dimacs.txt": ("c roads\nc\np sp 4 3\na 1 2 1.5\na 2 3 2\na 3 4 3\n", PATH),
-    "pace.gr": ("c so\np tw 3 2\n1 2\nc so\n2 3\n", dict.fromkeys([(1, 2), (2, 1), (2, 3), (3, 2)], 1)),
+    "pace.gr": (
+        "c so\np tw 3 2\n1 2\nc so\n2 3\n",
+        dict.fromkeys([(1, 2), (2, 1), (2, 3), (3, 2)], 1),
+    ),
     "konect.txt": ("% sym posweighted\n% 3 4 4\n1 2 1.5 99\n2 3 2 99\n3 4 3\n", BOTH_WAYS),
     "konect-asym.txt": ("% asym posweighted\n" + ROWS, PATH),
     "snap.txt": ("# Undirected graph: roads\n# Nodes: 4 Edges: 3\n" + ROWS, BOTH_WAYS),
-    "snap-directed.txt": ("# Directed graph: a\n# undirected edges are listed twice\n" + ROWS, PATH),
-    "gephi.csv": ("Source,Target,Type,Weight\n1,2,Undirected,1.5\n2,3,Undirected,2\n3,4,Undirected,3\n", BOTH_WAYS),
-    "mixed.csv": ("Source,Target,Type,Weight\n1,2,Directed,1.5\n2,3,Undirected,2\n3,4,Directed,3\n", PATH | {(3, 2): 2}),
-    "routing.csv": ("id,source,target,cost,reverse_cost\n1,1,2,1.5,7\n2,3,2,-1,2\n3,3,4,3,-1\n4,1,4,-1,-1\n", PATH | {(2, 1): 7}),
+    "snap-directed.txt": (
+        "# Directed graph: a\n# undirected edges are listed twice\n" + ROWS,
+        PATH,
+    ),
+    "gephi.csv": (
+        "Source,Target,Type,Weight\n1,2,Undirected,1.5\n2,3,Undirected,2\n3,4,Undirected,3\n",
+        BOTH_WAYS,
+    ),
+    "mixed.csv": (
+        "Source,Target,Type,Weight\n1,2,Directed,1.5\n2,3,Undirected,2\n3,4,Directed,3\n",
+        PATH | {(3, 2): 2},
+    ),
+    "routing.csv": (
+        "id,source,target,cost,reverse_cost\n1,1,2,1.5,7\n2,3,2,-1,2\n3,3,4,3,-1\n4,1,4,-1,-1\n",
+        PATH | {(2, 1): 7},
+    ),
     "coo.csv": ("data,row,col\n1.5,1,2\n2,2,3\n3,3,4\n", PATH),
-    "hash.csv": ("name,from,to,cost\n#7 bus,1,2,1.5\n# so,1,9,1\nHigh St #2,2,3,2\n%5,3,4,3 # so\n", PATH),
+    "hash.csv": (
+        "name,from,to,cost\n#7 bus,1,2,1.5\n# so,1,9,1\nHigh St #2,2,3,2\n%5,3,4,3 # so\n",
+        PATH,
+    ),
     "remarked.csv": ("id,from,to,cost\n1,1,2,1.5\n#2,1,9,1\n3,2,3,2\n4,3,4,3\n", PATH),
     "title.txt": ("Road report\n" + ROWS, PATH),
-    "dict.txt": ("1 2 {'a': {'weight': 9}, 'weight': np.float64(1.5)}\n2 3 {'b': \"it's, so\", 'weight': 2}\n3 4 {'weight': 3}\n", PATH),
-    "members.txt.gz": (gzip.compress(b"1 2 1.5\n2 3") + gzip.compress(b" 2\n3 4 3\n") + bytes(9), PATH),
-}  # fmt: skip
+    "dict.txt": (
+        "1 2 {'a': {'weight': 9}, 'weight': np.float64(1.5)}\n"
+        "2 3 {'b': \"it's, so\", 'weight': 2}\n3 4 {'weight': 3}\n",
+        PATH,
+    ),
+    "members.txt.gz": (
+        gzip.compress(b"1 2 1.5\n2 3") + gzip.compress(b" 2\n3 4 3\n") + bytes(9),
+        PATH,
+    ),
+}
 
 DOUBTFUL = {
     "lists.txt": ("1 2 3 4\n2 1 3 4\n3 1 2 4\n4 1 2 3\n", "--format adjacency"),

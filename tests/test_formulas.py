@@ -8,7 +8,7 @@ import pytest
 
 from harness import refusal, run, seeds
 
-NAMES = {name: getattr(math, name) for name in "sin cos atan tanh asinh atan2 floor pi".split()}
+NAMES = {name: value for name, value in vars(math).items() if name != "pow"}
 NAMES |= {"rint": lambda v: math.floor(v + 0.5), "sign": lambda v: (v > 0) - (v < 0)}
 NAMES |= {"avg": lambda *v: sum(v) / len(v), "sum": lambda *v: sum(v)}
 

@@ -1,4 +1,4 @@
-"""An output replaces what was there only with something whole, and in the way that people expect."""
+"""An output replaces a file only with something whole, and in the way that people expect."""
 
 import fcntl
 import os

@@ -84,7 +84,8 @@ def joined(first, second, shift, scale=1):
 
 @pytest.mark.parametrize("partition", ["block", "hash"])
 def test_a_piece_that_nothing_holds(partition):
-    line = f"heat {write_gmsh(joined(bar('tri', 12), box_mesh('quad', 3), (2, 0, 0)))} --partition {partition}"
+    write_gmsh(joined(bar("tri", 12), box_mesh("quad", 3), (2, 0, 0)))
+    line = f"heat mesh.msh --partition {partition}"
     for side in ["--dirichlet inlet=1", "--convection 'all=x<1.5,1'"]:
         assert "is not connected to any fixed or convecting side" in refusal(f"{line} {side}", 3)
     assert run(f"{line} --dirichlet inlet=1 --end-time 1 --steps 1", 3)["result"]["minimum"] == 0

@@ -1,4 +1,4 @@
-"""What earlier releases stored still opens and resumes, where the folder of such files is present."""
+"""What earlier releases stored still opens and resumes, where their files are present."""
 
 import shutil
 from pathlib import Path

@@ -235,11 +235,14 @@ static void read_header(text_file *file, table_rules rules, const text_line *tex
     bool mixed = above.numbers > 0 && above.numbers < above.width - above.margin;
     bool lacks_first_cell = !mixed && above.numbers > 0 && above.width == row->width;
     bool is_short = above.width == row->width - 1 && above.width >= 2;
+    bool fits = above.width == row->width || (above.width > row->width && row->separator != ' ') ||
+                (is_short && has_row_names(layout));
     if (rules.header == HEADER_YES) {
         take_names(file, text, layout);
-    } else if (lacks_first_cell ||
-               (mixed && (above.starts_with_number ? above.width <= row->width
-                                                   : above.width == row->width))) {
+        return;
+    }
+    if (lacks_first_cell || (mixed && (above.starts_with_number ? above.width <= row->width
+                                                                : above.width == row->width))) {
         text_fail(file, text->number,
                   "'%.*s' is neither a row of numbers nor a header of names; mend it, or make it a "
                   "comment with #",
@@ -248,9 +251,7 @@ static void read_header(text_file *file, table_rules rules, const text_line *tex
         text_fail(file, text->number,
                   "this row is shorter than the next; if it is a count or a title, make it a "
                   "comment with #");
-    } else if (rules.header == HEADER_AUTO &&
-               (above.width == row->width || (above.width > row->width && row->separator != ' ') ||
-                (is_short && has_row_names(layout)))) {
+    } else if (rules.header == HEADER_AUTO && fits) {
         take_names(file, text, layout);
     } else if (rules.header == HEADER_AUTO && is_short && above.known_names >= 2) {
         text_fail(file, text->number,

@@ -17,7 +17,7 @@ set_target_properties(halograph installed_program PROPERTIES
 install(TARGETS installed_program)
 install(TARGETS halograph EXPORT halograph INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES src/include/halograph.h TYPE INCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs configs TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/halograph)
