@@ -262,7 +262,7 @@ def test_the_host_rarely_waits_for_iterations():
     assert full["result"]["iterations"] > 480
     assert (
         full["counters"]["host_syncs"] - short["counters"]["host_syncs"]
-        <= 12 + full["result"]["iterations"] / 16  # Each new goal takes two more.
+        <= 20 + full["result"]["iterations"] / 16  # Each new goal takes a few more.
     )
 
 

@@ -86,7 +86,7 @@ hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, doub
     return agree(heat->context);
 }
 
-void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums)
+void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, bool new_values)
 {
     hlg_matrix *matrix = heat->matrix;
     matrix->filled = matrix->has_rhs = matrix->known_symmetric = true;
@@ -100,7 +100,7 @@ void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums)
                                          .scales = sums,
                                          .alpha = sums ? 0 : 1,
                                          .beta = heat->reference,
-                                         .out = matrix->values,
+                                         .out = new_values ? matrix->values : NULL,
                                          .rhs = matrix->rhs,
                                          .change = sums ? heat->row_sums : NULL});
 }
@@ -129,7 +129,7 @@ static hlg_status fill_operator(hlg_heat *heat, double time)
         TRY(heat->method->lump_mass(heat,
                                     mass && heat->problem.mass == MASS_LUMPED ? 0 : INFINITY));
     TRY(fill_terms(heat, (term_weights){!mass, !mass, mass, 1}, matrix->values, matrix->rhs));
-    eliminate_fixed(heat, matrix->values, NULL);
+    eliminate_fixed(heat, matrix->values, NULL, true);
     heat->context->device->wait(heat->context);
     return agree(heat->context);
 }

@@ -185,7 +185,7 @@ hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, doub
 /* Sets the matrix to `values`, with the columns of fixed vertices moved to its right-hand side, and
  * their rows made the identity's. For a solve, `sums` are those of the rows of `values`. If nothing
  * is fixed, the two must be the matrix's own. */
-void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums);
+void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, bool new_values);
 /* out = `given`, but with `share` of the fixed values, less the reference, at the fixed vertices.
  */
 void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share);

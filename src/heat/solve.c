@@ -35,7 +35,7 @@ hlg_status solve_system(heat_run *run, const double *guess, solve_choices choice
 {
     hlg_heat *heat = run->heat;
     const hlg_solution *found = &heat->matrix->solution;
-    eliminate_fixed(heat, run->full, run->full_sums);
+    eliminate_fixed(heat, run->full, run->full_sums, request.new_values);
     enter_phase(heat->context, PHASE_SOLVE);
     impose_fixed(heat, heat->matrix->unknowns, guess, 1);
     request.if_singular = HLG_NOT_CONVERGED;

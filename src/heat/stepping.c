@@ -199,6 +199,7 @@ static hlg_status take_step(stepper *steps, int64_t step)
     steps->largest_residual = matrix->record.first_residual;
     run->variation = fmax(run->variation, fmax(steps->high - steps->low, steps->travelled));
     run->heat->solution.steps = step;
+    TRY(agree(matrix->context));
     return write_state(run, run->now, step);
 }
 

@@ -6,8 +6,11 @@
 #include "comm/collective.h"
 #include "sparse/multigrid.h"
 
-/* On a GPU the host queues so many iterations before it waits to see whether they were needed. */
-enum { ITERATIONS_PER_LOOK = 16 };
+/* On a GPU the host queues iterations before it waits to see whether they were needed. Those that
+ * were not still multiply and communicate, so it starts with a few and doubles them. */
+enum { FEWEST_QUEUED = 4, MOST_QUEUED = 16 };
+_Static_assert(sizeof(cg_scalars) <= SMALL_UPLOAD_BYTES,
+               "the host changes its copy without waiting");
 /* The choice of preconditioner is reviewed after so many. */
 enum { ITERATIONS_PER_REVIEW = 8 };
 
@@ -133,7 +136,7 @@ hlg_status cg_project(cg_run *run)
     return look(run);
 }
 
-static void queue_iterations(hlg_matrix *matrix)
+static void queue_iterations(hlg_matrix *matrix, int count)
 {
     bool plain = uses_multigrid(matrix);
     bool runs_ahead = !plain && can_run_ahead(matrix->context);
@@ -141,7 +144,7 @@ static void queue_iterations(hlg_matrix *matrix)
         matrix->cg.preconditioned = multigrid_cycle(matrix);
         run_pass(matrix, CG_WEIGH);
     }
-    for (int ahead = runs_ahead ? ITERATIONS_PER_LOOK : 1; ahead > 0; ahead--) {
+    for (int ahead = runs_ahead ? count : 1; ahead > 0; ahead--) {
         run_pass(matrix, plain ? CG_PLAIN_DIRECTION : CG_DIRECTION);
         matrix_multiply(matrix, &matrix->products[0], matrix->cg.direction, matrix->product);
         run_pass(matrix, CG_CURVATURE);
@@ -169,9 +172,10 @@ static hlg_status iterate(cg_run *run)
     const cg_scalars *seen = &run->seen;
     double first_norm = run->first_norm * matrix->cg.scale;
     cg_scalars earlier = *seen;
-    while (seen->state == CG_RUNNING && !run->stopping && !run->interrupted) {
+    for (int queued = FEWEST_QUEUED; seen->state == CG_RUNNING && !run->stopping;
+         queued = LESSER(2 * queued, MOST_QUEUED)) {
         int64_t before = seen->iterations;
-        queue_iterations(matrix);
+        queue_iterations(matrix, queued);
         TRY(look(run));
         *(uses_multigrid(matrix) ? &run->cycles : &matrix->jacobi_iterations) +=
             seen->iterations - before;

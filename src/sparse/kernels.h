@@ -109,8 +109,8 @@ typedef enum item_pass {
     PASS_INVERT_DIAGONAL, /* out[i] = 1 / a's diagonal; NaN where that is not positive. */
     PASS_COMBINE,         /* out[i] = alpha a[i] + beta b[i] */
     PASS_IMPOSE,          /* out[i] = a[i] where b[i] is NaN, and elsewhere alpha (b[i] - beta). */
-    /* Row i of out = that of a, with the columns for which b is not NaN moved into `rhs` at the
-     * value b - beta. Such rows become identity rows with the right-hand side alpha b[i].
+    /* Row i of out, if given, = that of a, with the columns for which b is not NaN moved into `rhs`
+     * at the value b - beta. Such rows become identity rows with the right-hand side alpha b[i].
      * Optionally change[i] = the new row's sum, from the old one's in scales[i]; 0 if it is fixed.
      */
     PASS_ELIMINATE,
@@ -231,7 +231,10 @@ HOST_DEVICE void eliminate(const pass_arguments *given, int64_t row)
         double value = given->a[at];
         rhs -= is_free(fixed[column]) ? 0 : value * (fixed[column] - given->beta);
         moved += is_free(fixed[column]) ? 0 : value;
-        given->out[at] = !free_row ? (double)(column == row) : is_free(fixed[column]) ? value : 0;
+        if (given->out)
+            given->out[at] = !free_row                ? (double)(column == row)
+                             : is_free(fixed[column]) ? value
+                                                      : 0;
     }
     given->rhs[row] = free_row ? rhs : given->alpha * fixed[row];
     if (given->change)

@@ -157,9 +157,14 @@ hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
     if (!matrix->cg.scalars || !matrix->multiplies)
         TRY(matrix_open_solver(matrix));
     context->device->upload(context, matrix->cg.direction, x, bytes);
-    context->device->fill(context, matrix->product, matrix->pattern.rows, 0); /* It may hold NaN. */
+    context->device->fill(context, matrix->product, matrix->pattern.rows,
+                          0); /* A failed solve may leave NaN. */
     matrix_multiply(matrix, &matrix->products[0], matrix->cg.direction, matrix->product);
     context->device->download(context, y, matrix->product, bytes);
+    /* The iteration multiplies both by 0, which would not clear a NaN. */
+    context->device->fill(context, matrix->cg.direction, matrix->pattern.rows, 0);
+    context->device->fill(context, matrix->product, matrix->pattern.rows, 0);
+    context->device->wait(context);
     return agree(context);
 }
 
