@@ -112,6 +112,9 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
         do_items<PASS_ROOT_DIAGONAL>,
         do_items<PASS_FIXED_VALUES>,
         do_rows<PASS_RESIDUAL, residual_together>,
+        do_items<PASS_FIND_ROOM>,
+        do_items<PASS_CLIP>,
+        do_items<PASS_COMPENSATE>,
     };
     launch(context, KERNELS[pass], threads_over(context, given->count), *given);
 }

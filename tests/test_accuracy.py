@@ -193,3 +193,8 @@ def test_a_singular_matrix_is_refused_whatever_its_right_hand_side():
     io.mmwrite("b.mtx", np.linspace(-1, 1, 30)[:, None])
     for options in ["", "--rhs b.mtx", "--preconditioner amg"]:
         assert "singular" in refusal(f"solve a.mtx {options}", 2)
+
+
+def test_a_small_foil_on_which_jacobi_stalls():
+    line = "heat grid:101x5,size=1x3.5e-5,element=quad --dirichlet xmin=0 --flux xmax=1"
+    assert run(line)["result"]["maximum"] == pytest.approx(1)

@@ -96,3 +96,10 @@ def test_the_heat_that_goes_in_is_the_loads_integral(seed):
     run(f"{line} --output t.csv", 1 + seed % 2)
     found = np.loadtxt("t.csv", delimiter=",", skiprows=1)[:, -1].reshape(3, 3)
     assert np.array([1, 2, 1]) @ found @ [1, 2, 1] / 16 == pytest.approx(integral, rel=1e-4), line
+
+
+def test_loads_that_are_not_defined_everywhere():
+    line = "heat grid:2x2,size=1x1 --end-time 1 --steps 10 --heat-source"
+    assert "is inf at t = 0" in refusal(f"{line} 1/t")
+    result = run(f"{line} 'max(0,sqrt(t-0.75))'")["result"]
+    assert result["maximum"] == pytest.approx(1 / 12, rel=1e-3)

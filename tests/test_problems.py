@@ -109,6 +109,37 @@ def test_pieces_that_touch_without_sharing_nodes(seed):
     run(line, 1 + seed % 3)
 
 
+def ring_sector(boxes, inner, outer, first_angle, last_angle):
+    mesh = box_mesh("tri", boxes)
+    radii = inner + (outer - inner) * mesh.points[:, 0]
+    angles = first_angle + (last_angle - first_angle) * mesh.points[:, 1]
+    mesh.points[:, 0], mesh.points[:, 1] = radii * np.cos(angles), radii * np.sin(angles)
+    return mesh
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_fin_on_a_faceted_pipe(ranks):
+    """The fin's foot is on the circle, between two of the pipe's nodes, and so off its facets."""
+    pipe = ring_sector(6, 0.5, 1, 0, 1.8)
+    write_gmsh(joined(pipe, ring_sector(2, 1, 1.2, 0.7, 0.8), 0))
+    assert "without sharing nodes" in refusal("heat mesh.msh --dirichlet all=1", ranks)
+    write_gmsh(joined(pipe, ring_sector(2, 1.05, 1.2, 0.7, 0.8), 0))
+    run("heat mesh.msh --dirichlet all=1", ranks)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_region_that_is_meshed_twice(ranks):
+    """Quadrilaterals and triangles on the same nodes leave no boundary."""
+    mesh = box_mesh("tri", 4)
+    rows = {tuple(point): row for row, point in enumerate(mesh.points)}
+    quads = box_mesh("quad", 4)
+    mesh.cells += [
+        (kind, tags, [rows[tuple(quads.points[node])] for node in nodes])
+        for kind, tags, nodes in quads.cells
+    ]
+    assert "cells overlap" in refusal(f"heat {write_gmsh(mesh)} --end-time 1 --steps 1", ranks)
+
+
 @pytest.mark.parametrize(("attached", "cause"), [(0, "the side"), (1, "a part of the side")])
 def test_a_side_off_the_mesh(attached, cause):
     mesh = bar()

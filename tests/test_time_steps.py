@@ -4,6 +4,7 @@ import math
 
 import h5py
 import pytest
+from scipy import io
 
 from harness import run
 from meshes import box_mesh, write_gmsh
@@ -15,13 +16,29 @@ def history(line, **how):
         return file["VTKHDF/PointData/temperature"][:]
 
 
-@pytest.mark.parametrize("kinds", ["tri+quad", "tet", "hex+prism", "tri6"])
+@pytest.mark.parametrize("kinds", ["tri+quad", "tet", "hex+prism", "tri6", "tet10"])
 @pytest.mark.parametrize("end", [1e-5, 1e-2, 5])
 @pytest.mark.parametrize("side", ["--dirichlet all=100", "--convection all=1e3,100"])
 def test_a_sudden_change_stays_within_its_range(kinds, end, side):
     line = f"{write_gmsh(box_mesh(kinds, 6))} {side} --initial 25 --end-time {end} --steps 10"
     found = history(line, ranks=2)
-    assert 24.99 < found.min() < 26 < found.max() < 100.03
+    assert 25 - 1e-4 < found.min() < 26 < found.max() < 100 + 1e-4
+
+
+@pytest.mark.parametrize("kinds", ["quad", "tet", "tri6", "tet10"])
+def test_the_limiter_keeps_the_heat(kinds):
+    """A sheared, flattened body takes in a joule for each unit of its size, in steps far too short."""
+    mesh = box_mesh(kinds, 4)
+    mesh.points[:, 0] += 0.7 * mesh.points[:, 1]
+    mesh.points[:, 1] *= 0.2
+    line = f"{write_gmsh(mesh)} --initial 20 --heat-source 'x-3.5*y<0.25?4e4:0' --end-time 1e-4"
+    run("assemble mesh.msh --operator mass --output mass.mtx")
+    capacities = io.mmread("mass.mtx").sum(axis=0)
+    assert history(f"{line} --steps 5 --mass consistent").min() < 19.99
+    found = history(f"{line} --steps 5")
+    assert found.min() > 20 - 1e-5
+    assert (capacities @ (found[-len(mesh.points) :] - 20)).item() == pytest.approx(0.2)
+    assert history(f"{line} --steps 5", ranks=3, backend="nccl") == pytest.approx(found)
 
 
 @pytest.mark.parametrize(("backend", "ranks"), [("cpu", 1), ("nccl", 3)])
@@ -82,7 +99,7 @@ def test_a_switch_costs_no_order():
 
 
 @pytest.mark.parametrize("kinds", ["tri6", "tet10"])
-def test_second_order_cells_are_split_only_where_that_is_needed(kinds):
+def test_second_order_cells_are_split_only_when_lumped(kinds):
     """u = x^2 + 2t is exact on whole cells, and u = 3x on split ones too."""
     line = f"heat {write_gmsh(box_mesh(kinds, 2))} --end-time 1e-3 --steps 4 --probe 0.3,0.6,0"
     result = run(f"{line} --initial x^2 --dirichlet all=x^2+2*t")["result"]

@@ -18,8 +18,10 @@
     X(SINH, sinh)                                                                                  \
     X(COSH, cosh)                                                                                  \
     X(TANH, tanh)                                                                                  \
-    X(ASINH, asinh) X(ACOSH, acosh) X(ATANH, atanh) X(EXP, exp) X(LOG, log) X(LOG2, log2)          \
-        X(LOG10, log10) X(SQRT, sqrt) X(FLOOR, floor)
+    X(ASINH, asinh)                                                                                \
+    X(ACOSH, acosh)                                                                                \
+    X(ATANH, atanh)                                                                                \
+    X(EXP, exp) X(LOG, log) X(LOG2, log2) X(LOG10, log10) X(SQRT, sqrt) X(FLOOR, floor)
 
 #define FUNCTION_OPCODE(name, function) OP_##name,
 typedef enum opcode {
@@ -87,9 +89,9 @@ ALWAYS_INLINE double apply(opcode operation, double a, double b, double c)
     case OP_POWER:
         return b == 2 ? a * a : pow(a, b);
     case OP_MIN:
-        return b < a || isnan(b) ? b : a;
+        return fmin(a, b);
     case OP_MAX:
-        return b > a || isnan(b) ? b : a;
+        return fmax(a, b);
     case OP_ATAN2:
         return atan2(a, b);
     case OP_LESS:

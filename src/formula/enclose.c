@@ -155,6 +155,8 @@ static enclosure enclose(const instruction *step, const enclosure *earlier)
     if (operation > OP_SELECT) {
         double reach;
         result = enclose_function(operation, a, &reach);
+        if (isnan(result.low)) /* It is undefined throughout, which min() or max() may pass over. */
+            return (enclosure){-INFINITY, INFINITY, 0, 0};
         smooth = a.drift <= reach;
     } else if (operation == OP_SELECT) {
         result = hull(b.low, b.high, c.low, c.high);

@@ -113,6 +113,7 @@ static void integrate(const formula *given, place_range places, time_span span, 
     const list *cuts = &given->code->cuts;
     const double *ends = cuts->items;
     double sums[FORMULA_BATCH] = {0};
+    double first_piece = 0;
     for (int64_t piece = 0; piece < cuts->count && !failed(given->context); piece++) {
         double begin = piece > 0 ? ends[piece - 1] : span.begin;
         double length = ends[piece] - begin;
@@ -123,7 +124,12 @@ static void integrate(const formula *given, place_range places, time_span span, 
             for (int i = 0; i < places.count; i++)
                 sums[i] += weight * values[i];
         }
+        first_piece = piece == 0 ? sums[0] : first_piece;
     }
+    /* Gauss's points never meet a pole at the start. That of 1/sqrt(t) adds next to nothing in the
+     * shortest piece. That of 1/t, which has no integral, adds a tenth, and is refused here. */
+    if (cuts->count >= DEEPEST && fabs(first_piece) > 1e-4 * fabs(sums[0]))
+        run_code(given, places, span.begin, false);
     memcpy(means, sums, (size_t)places.count * sizeof *means);
 }
 

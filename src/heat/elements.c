@@ -7,7 +7,7 @@
 
 /* A step shorter than this times c h^2 / k, for a cell of diameter h, makes the mass matrix couple
  * neighbours more strongly than conduction does. Heating one then cools the other. On a line of
- * linear elements under BDF2 that is exact; second-order elements count as half as large. */
+ * linear elements under BDF2 that is exact. */
 static const double SHORTEST_CONSISTENT_STEP = 0.25;
 
 typedef struct element_part {
@@ -265,8 +265,7 @@ static bool is_step_too_short(const element_part *part, int64_t cell, double ste
             vector3 edge = plus_scaled(corners[i], corners[j], -1);
             squared_diameter = GREATER(squared_diameter, dot(edge, edge));
         }
-    double shortest =
-        SHORTEST_CONSISTENT_STEP * squared_diameter / (type->nodes > type->corners ? 4 : 1);
+    double shortest = SHORTEST_CONSISTENT_STEP * squared_diameter;
     bool varies = part->diffusion.place || part->mass.place;
     for (int point = 0; point < (varies ? part->references[0].points : 1); point++)
         if (host_value(&part->diffusion, cell, point) * step_length <
@@ -285,8 +284,8 @@ static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
     while (alike < count && is_step_too_short(part, alike, step_length) == first)
         alike++;
     part->work.form.lumped = (field){.factor = first};
-    if (alike == count || ELEMENT_TYPES[part->kind].nodes > ELEMENT_TYPES[part->kind].corners)
-        return first || alike < count;
+    if (alike == count)
+        return first;
 
     if (!part->device_lumped) {
         part->lumped = TAKE(&heat->memory, double, count);
@@ -301,27 +300,24 @@ static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
     return true;
 }
 
-/* Convection couples neighbours as the mass does, so facets are lumped if any cell is. Second-order
- * cells are split all or none, since a split face does not fit a whole one. */
+/* Convection couples neighbours as the mass does, so facets are lumped if any cell is. */
 static hlg_status lump_mass(hlg_heat *heat, double step_length)
 {
     const element_parts *all = heat->parts;
     element_part **parts = all->parts.items;
-    enum { FIRST_ORDER, SECOND_ORDER };
-    int64_t none_short[] = {true, true};
-    for (int64_t i = 0; i < all->parts.count; i++) {
-        const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
-        if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length))
-            none_short[type->nodes > type->corners] = false;
-    }
-    TRY(agree_on_minima(heat->context, none_short, COUNT_OF(none_short)));
-    heat->could_split = !none_short[SECOND_ORDER] && step_length > 0;
+    int64_t none_lumped = true;
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
         if (type->nodes > type->corners)
             parts[i]->work.form.lumped = (field){.factor = step_length == 0};
-        else if (parts[i]->is_boundary)
-            parts[i]->work.form.lumped = (field){.factor = !none_short[FIRST_ORDER]};
+        else if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length))
+            none_lumped = false;
+    }
+    TRY(agree_on_minima(heat->context, &none_lumped, 1));
+    for (int64_t i = 0; i < all->parts.count; i++) {
+        const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
+        if (parts[i]->is_boundary && type->nodes == type->corners)
+            parts[i]->work.form.lumped = (field){.factor = !none_lumped};
     }
     return HLG_OK;
 }

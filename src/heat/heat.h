@@ -90,8 +90,7 @@ struct hlg_heat {
     double *fixed, *device_fixed; /* [columns] NaN where the vertex is free. */
 
     hlg_matrix *matrix;
-    bool could_split; /* Some second-order cells are too large for the step, and are not lumped. */
-    double *row_sums; /* Device: the matrix's, in a solve. */
+    double *row_sums;      /* Device: the matrix's, in a solve. */
     hlg_matrix *free_part; /* With drop-fixed. */
 
     list output_paths; /* Of char *. */
@@ -142,6 +141,20 @@ static inline double reference_within(double low, double high)
 
 /* stepping.c. Collective. */
 hlg_status solve_transient(heat_run *run);
+
+typedef struct value_range {
+    double low, high;
+} value_range;
+
+static inline bool is_within(value_range inner, value_range outer, double margin)
+{
+    return inner.low >= outer.low - margin && inner.high <= outer.high + margin;
+}
+
+/* limiter.c. Collective. Brings run->now, whose extremes are `found`, within `tolerance` of the
+ * allowed range. */
+hlg_status limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
+                              value_range *found);
 
 /* well_posed.c. Both collective. */
 /* Refuses a flux on a fixed side, and pieces that touch without being joined. */

@@ -7,8 +7,7 @@
  * so it overshoots after a sudden change. Euler therefore takes the first step, those in which and
  * after which something switches, and any that BDF2 would take out of the possible range.
  *
- * Second-order elements leave that range too when a step is short for them, and lumping them costs
- * their order. So only a step that has left it is taken again, with the cells split and lumped. */
+ * What overshoot is left comes from the cells, and limiter.c removes it. */
 #include "heat/heat.h"
 
 #include "comm/collective.h"
@@ -16,19 +15,19 @@
 
 /* The errors of the steps add up. */
 static const double STEP_SHARE_OF_TOLERANCE = 0.1;
-/* An overshoot of this part of the whole range of temperatures is left alone. */
-static const double HARMLESS_OVERSHOOT = 1e-5;
+/* In parts of the whole range of temperatures: the overshoot for which a step is taken again by
+ * Euler, and that which the limiter leaves. */
+static const double OVERSHOOT_OF_BDF2 = 1e-5;
+static const double OVERSHOOT_OF_LIMITER = 1e-7;
 
 /* Temperatures are less the reference. */
 typedef struct stepper {
     heat_run *run;
     double *trend; /* Device: now - before. */
-    double initial_low, initial_high;
-    double low, high;         /* Of now. */
-    double travelled;         /* The sum of the steps' largest changes. */
-    double largest_residual;  /* That a step has started from. */
-    double filled_weight;     /* Of the mass in the matrix; 0 before the first fill. */
-    bool split, filled_split; /* Whether all cells are to be lumped, and whether they were. */
+    value_range initial, present;
+    double travelled;        /* The sum of the steps' largest changes. */
+    double largest_residual; /* That a step has started from. */
+    double filled_weight;    /* Of the mass in the matrix; 0 before the first fill. */
 } stepper;
 
 static bool is_abrupt(const heat_problem *problem, int64_t step)
@@ -80,13 +79,13 @@ static hlg_status start(stepper *steps)
     TRY(agree(context));
     for (int64_t row = 0; heat->fixing && row < rows; row++)
         values[row] = heat->fixing[row] ? heat->fixed[row] : values[row];
-    range_over_ranks(context, values, rows, &steps->initial_low, &steps->initial_high);
-    heat->reference = reference_within(steps->initial_low, steps->initial_high);
-    steps->low = steps->initial_low -= heat->reference;
-    steps->high = steps->initial_high -= heat->reference;
+    range_over_ranks(context, values, rows, &steps->initial.low, &steps->initial.high);
+    heat->reference = reference_within(steps->initial.low, steps->initial.high);
+    steps->present.low = steps->initial.low -= heat->reference;
+    steps->present.high = steps->initial.high -= heat->reference;
     if (run->point.resuming) {
         TRY(resume_heat(run));
-        range_over_ranks(context, values, rows, &steps->low, &steps->high);
+        range_over_ranks(context, values, rows, &steps->present.low, &steps->present.high);
         return HLG_OK;
     }
     for (int64_t row = 0; row < rows; row++)
@@ -105,13 +104,12 @@ static hlg_status fill_step(stepper *steps, time_level level, double mass_weight
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
     bool first = steps->filled_weight == 0;
-    double length = problem->mass == MASS_LUMPED || steps->split ? 0
+    double length = problem->mass == MASS_LUMPED ? 0
                     : problem->mass == MASS_AUTO ? problem->end_time / (double)problem->steps
                                                  : INFINITY;
-    bool new_mass = first || problem->matrix_depends_on_time || steps->split != steps->filled_split;
+    bool new_mass = first || problem->matrix_depends_on_time;
     *new_values = new_mass || mass_weight != steps->filled_weight;
     steps->filled_weight = mass_weight;
-    steps->filled_split = steps->split;
     enter_phase(heat->context, first ? PHASE_FILL : PHASE_REFILL);
     TRY(sample_fields(heat, level));
     if (new_mass) {
@@ -137,7 +135,8 @@ static hlg_status solve_step(stepper *steps, time_level level)
         .start = run->now,
         .trend = steps->trend,
         /* As the body settles, the errors of all steps together stay small against the spread. */
-        .least_change = fmin(steps->high - steps->low, steps->travelled) / (double)problem->steps,
+        .least_change = fmin(steps->present.high - steps->present.low, steps->travelled) /
+                        (double)problem->steps,
         .least_residual = steps->largest_residual,
     };
     TRY(fill_step(steps, level, a * rate, &request.new_values));
@@ -154,18 +153,68 @@ static hlg_status solve_step(stepper *steps, time_level level)
     return solve_system(run, run->now, choices, request);
 }
 
-/* Whether the step has made a new extreme that nothing drives. */
-static bool overshoots(const stepper *steps)
+/* The maximum principle: where temperatures that are now in `range` can be after a step. */
+static value_range reachable_from(const hlg_heat *heat, value_range range)
 {
-    const hlg_heat *heat = steps->run->heat;
-    const solve_record *found = &heat->matrix->record;
-    double low = fmin(steps->low, heat->drive.low - heat->reference);
-    double high = fmax(steps->high, heat->drive.high - heat->reference);
-    double margin =
-        HARMLESS_OVERSHOOT * (fmax(high, steps->initial_high) - fmin(low, steps->initial_low)) +
-        2 * found->allowed_error;
-    return (!heat->drive.cools && found->low < low - margin) ||
-           (!heat->drive.heats && found->high > high + margin);
+    const forcing *drive = &heat->drive;
+    return (value_range){drive->cools ? -INFINITY : fmin(range.low, drive->low - heat->reference),
+                         drive->heats ? INFINITY : fmax(range.high, drive->high - heat->reference)};
+}
+
+static value_range hull(value_range a, value_range b)
+{
+    return (value_range){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
+static value_range solved_range(const hlg_matrix *matrix)
+{
+    return (value_range){matrix->record.low, matrix->record.high};
+}
+
+/* The overshoot that is this share of the range so far, and no mere error of the solve. */
+static double overshoot_margin(const stepper *steps, double share)
+{
+    const hlg_matrix *matrix = steps->run->heat->matrix;
+    value_range whole = hull(hull(steps->initial, steps->present), solved_range(matrix));
+    return share * (whole.high - whole.low) + 2 * matrix->record.allowed_error;
+}
+
+/* Collective. A step of BDF2 is one of Euler from (4 now - before) / 3. So BDF2 is to blame for an
+ * overshoot only if that is out of range too. */
+static bool bdf2_overshoots(const stepper *steps)
+{
+    const heat_run *run = steps->run;
+    hlg_matrix *matrix = run->heat->matrix;
+    value_range allowed = reachable_from(run->heat, steps->present);
+    double margin = overshoot_margin(steps, OVERSHOOT_OF_BDF2);
+    if (is_within(solved_range(matrix), allowed, margin))
+        return false;
+    value_range start;
+    matrix_combine(matrix, matrix->product, 4.0 / 3, run->now, -1.0 / 3, run->before);
+    return matrix_find_range(matrix, matrix->product, &start.low, &start.high) == HLG_OK &&
+           !is_within(start, allowed, margin);
+}
+
+/* Collective. Makes the solved temperatures the present ones. */
+static hlg_status accept_step(stepper *steps)
+{
+    heat_run *run = steps->run;
+    const hlg_heat *heat = run->heat;
+    hlg_matrix *matrix = heat->matrix;
+    value_range allowed = reachable_from(heat, hull(steps->initial, steps->present));
+    double tolerance = overshoot_margin(steps, OVERSHOOT_OF_LIMITER);
+    double *oldest = run->before;
+    run->before = run->now;
+    run->now = oldest;
+    matrix_combine(matrix, run->now, 1, matrix->unknowns, 0, matrix->unknowns);
+    steps->present = solved_range(matrix);
+    if (heat->problem.mass == MASS_AUTO && heat->method->lump_mass)
+        TRY(limit_temperatures(run, allowed, tolerance, &steps->present));
+    steps->travelled += matrix->record.change;
+    steps->largest_residual = matrix->record.first_residual;
+    run->variation =
+        fmax(run->variation, fmax(steps->present.high - steps->present.low, steps->travelled));
+    return agree(heat->context);
 }
 
 /* Collective. */
@@ -177,29 +226,14 @@ static hlg_status take_step(stepper *steps, int64_t step)
     time_level level = {.step = {time_of_step(problem, step - 1), time_of_step(problem, step)},
                         .is_abrupt = is_abrupt(problem, step)};
     level.second_order = step > 1 && !level.is_abrupt && !is_abrupt(problem, step - 1);
-    steps->split = false;
-    if (solve_step(steps, level) == HLG_OK && run->heat->could_split && overshoots(steps)) {
-        steps->split = true;
-        solve_step(steps, level);
-    }
-    if (!failed(matrix->context) && level.second_order && overshoots(steps)) {
+    if (solve_step(steps, level) == HLG_OK && level.second_order && bdf2_overshoots(steps)) {
         level.second_order = false;
         solve_step(steps, level);
     }
     if (failed(matrix->context))
         return publish_temperatures(run, matrix->unknowns, level.step.end);
-
-    double *oldest = run->before;
-    run->before = run->now;
-    run->now = oldest;
-    matrix_combine(matrix, run->now, 1, matrix->unknowns, 0, matrix->unknowns);
-    steps->low = matrix->record.low;
-    steps->high = matrix->record.high;
-    steps->travelled += matrix->record.change;
-    steps->largest_residual = matrix->record.first_residual;
-    run->variation = fmax(run->variation, fmax(steps->high - steps->low, steps->travelled));
+    TRY(accept_step(steps));
     run->heat->solution.steps = step;
-    TRY(agree(matrix->context));
     return write_state(run, run->now, step);
 }
 
@@ -210,7 +244,8 @@ hlg_status solve_transient(heat_run *run)
     const heat_problem *problem = &heat->problem;
     stepper steps = {.run = run};
     TRY(start(&steps));
-    run->variation = fmax(steps.high, steps.initial_high) - fmin(steps.low, steps.initial_low);
+    run->variation =
+        fmax(steps.present.high, steps.initial.high) - fmin(steps.present.low, steps.initial.low);
     for (int64_t step = heat->solution.steps + 1; step <= problem->steps; step++) {
         show_progress(context, "time step %" PRId64 " of %" PRId64, step, problem->steps);
         TRY(take_step(&steps, step));

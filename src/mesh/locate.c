@@ -140,14 +140,19 @@ static void set_centre(element_kind kind, double *place)
                                                             : middle;
 }
 
+shape_sample sample_centre(element_kind kind)
+{
+    double place[3];
+    set_centre(kind, place);
+    return sample_shapes(kind, place);
+}
+
 static void search_cells(const hlg_mesh *mesh, cell_query *query, int64_t count, double margin)
 {
     near_cell *cell = &query->cell;
     const element_type *type = &ELEMENT_TYPES[cell->kind];
     const cell_list *cells = &mesh->blocks[cell->kind].cells;
-    double place[3];
-    set_centre(cell->kind, place);
-    shape_sample centre = sample_shapes(cell->kind, place);
+    shape_sample centre = sample_centre(cell->kind);
     margin += type->nodes > type->corners ? MOST_BULGE : 0;
     for (int64_t i = 0; i < cells->count && !failed(mesh->context); i++) {
         if (i % CELLS_PER_STOP_CHECK == 0)

@@ -29,6 +29,8 @@ typedef void (*pair_visitor)(void *user, const near_cell *cell, const labelled_p
 void visit_near_pairs(const hlg_mesh *mesh, labelled_point *points, int64_t count, double margin,
                       pair_visitor visit, void *user);
 
+/* The shape functions at a place well inside the cell. */
+shape_sample sample_centre(element_kind kind);
 /* Whether the point is in the cell or on it. If so, sets weights[nodes] to the shape functions
  * there. */
 bool cell_holds(const near_cell *cell, vector3 point, double *weights);

@@ -123,10 +123,10 @@ void expect_mesh(const mesh_source *source);
  */
 hlg_status find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces);
 
-/* pieces.c. Both collective. */
-/* Sets marks[columns] to 1 throughout each connected piece in which any rank has set one. */
+/* pieces.c. Collective. Sets marks[columns], which are not negative, to the greatest in each
+ * connected piece. */
 hlg_status spread_marks(const hlg_mesh *mesh, int64_t *marks);
-/* Refuses a mesh in which a vertex lies in or on a cell that it is no node of. */
+/* joints.c. Collective. Refuses a mesh whose parts overlap, or touch without sharing nodes. */
 hlg_status check_joined(const hlg_mesh *mesh);
 
 /* probe.c. A value between vertices is a weighted sum of theirs. */

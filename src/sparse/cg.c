@@ -51,16 +51,33 @@ static hlg_status look(cg_run *run)
     return HLG_OK;
 }
 
-static hlg_status measure_extremes(cg_run *run)
+static hlg_status find_extremes(const hlg_matrix *matrix, const cg_vectors *vectors,
+                                double *extremes)
 {
-    hlg_matrix *matrix = run->matrix;
     hlg_context *context = matrix->context;
     int64_t keys[CG_EXTREMES] = {0};
-    matrix->kernels->find_extremes(context, &matrix->cg, context->reduction_words);
+    matrix->kernels->find_extremes(context, vectors, context->reduction_words);
     context->device->download(context, keys, context->reduction_words, sizeof keys);
     TRY(agree_on_minima(context, keys, CG_EXTREMES));
     for (int which = 0; which < CG_EXTREMES; which++)
-        run->extremes[which] = extreme_of_key(keys[which]);
+        extremes[which] = extreme_of_key(keys[which]);
+    return HLG_OK;
+}
+
+static hlg_status measure_extremes(cg_run *run)
+{
+    return find_extremes(run->matrix, &run->matrix->cg, run->extremes);
+}
+
+hlg_status matrix_find_range(hlg_matrix *matrix, const double *x, double *low, double *high)
+{
+    cg_vectors vectors = matrix->cg;
+    double extremes[CG_EXTREMES];
+    vectors.solution = x;
+    matrix->context->device->fill(matrix->context, vectors.correction, vectors.rows, 0);
+    TRY(find_extremes(matrix, &vectors, extremes));
+    *low = -extremes[EXTREME_NEGATED_LOW];
+    *high = extremes[EXTREME_HIGH];
     return HLG_OK;
 }
 

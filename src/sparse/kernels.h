@@ -123,6 +123,11 @@ typedef enum item_pass {
     PASS_FIXED_VALUES,
     /* out = rhs - a x, where x is b and then `ghosts`. `scales` are optional row sums. */
     PASS_RESIDUAL,
+    /* The three passes of a sweep of heat/limiter.c, on the temperatures in `rhs` and the mass
+     * matrix a. The bound is beta, and alpha is 1 if it is the lower and -1 if it is the upper. */
+    PASS_FIND_ROOM,  /* out[i] = d_i, for the epsilon gamma; change[i] = m_i d_i. */
+    PASS_CLIP,       /* out[i] = q_i, from the m_j d_j in b and `ghosts`; u_i is clipped. */
+    PASS_COMPENSATE, /* u_i moves by scales[i] = d_i times the q_j in b and `ghosts`. */
 } item_pass;
 
 typedef struct pass_arguments {
@@ -132,7 +137,7 @@ typedef struct pass_arguments {
     cell_list entries;
     int64_t *positions;
     const double *a, *b, *scales, *ghosts;
-    double alpha, beta;
+    double alpha, beta, gamma;
     double *out, *rhs, *change;
 } pass_arguments;
 
@@ -181,6 +186,12 @@ HOST_DEVICE void add_row_sum(const pass_arguments *given, int64_t row)
     given->out[row] += given->alpha * sum;
 }
 
+HOST_DEVICE double value_in_column(const pass_arguments *given, local_index column)
+{
+    return column < given->pattern.rows ? given->b[column]
+                                        : given->ghosts[column - given->pattern.rows];
+}
+
 /* The sum of every `stride`th term of a row of A x, from the `first` on. A residual in plain
  * arithmetic carries an error of 1e-16 |A| |x|, which hides the heat that leaks from a good
  * conductor into a poor one. With the rows' sums known, the terms are the flows a_ij (x_j - x_i),
@@ -190,9 +201,7 @@ HOST_DEVICE twofold product_terms(const pass_arguments *given, int64_t row, int 
     const sparse_rows *pattern = &given->pattern;
     twofold sum = {0, 0};
     for (int64_t at = pattern->offsets[row] + first; at < pattern->offsets[row + 1]; at += stride) {
-        local_index column = pattern->targets[at];
-        double x =
-            column < pattern->rows ? given->b[column] : given->ghosts[column - pattern->rows];
+        double x = value_in_column(given, pattern->targets[at]);
         if (given->scales)
             sum.high += given->a[at] * (x - given->b[row]);
         else
@@ -239,6 +248,41 @@ HOST_DEVICE void eliminate(const pass_arguments *given, int64_t row)
     given->rhs[row] = free_row ? rhs : given->alpha * fixed[row];
     if (given->change)
         given->change[row] = free_row ? given->scales[row] - moved : 0;
+}
+
+/* A row's sum in the mass matrix. The corners of second-order triangles have none, and get exactly
+ * 0 in place of a rounding error. */
+HOST_DEVICE double nodal_capacity(const pass_arguments *given, int64_t row)
+{
+    double sum = 0;
+    for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++)
+        sum += given->a[at];
+    return fabs(sum) > 1e-6 * diagonal_of(given, row) ? sum : 0;
+}
+
+HOST_DEVICE double sum_over_neighbours(const pass_arguments *given, int64_t row)
+{
+    double sum = 0;
+    for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++)
+        sum += value_in_column(given, given->pattern.targets[at]);
+    return sum;
+}
+
+HOST_DEVICE void find_room(const pass_arguments *given, int64_t row)
+{
+    double capacity = nodal_capacity(given, row);
+    double room = fmax(given->alpha * (given->rhs[row] - given->beta), 0.0) + given->gamma;
+    given->out[row] = capacity > 0 ? room : 0;
+    given->change[row] = capacity > 0 ? capacity * room : 0;
+}
+
+HOST_DEVICE void clip(const pass_arguments *given, int64_t row)
+{
+    double excess = given->alpha * (given->beta - given->rhs[row]);
+    double heat_nearby = excess > 0 ? sum_over_neighbours(given, row) : 0;
+    given->out[row] = heat_nearby > 0 ? excess * nodal_capacity(given, row) / heat_nearby : 0;
+    if (excess > 0)
+        given->rhs[row] = given->beta;
 }
 
 HOST_DEVICE void do_item(item_pass pass, const pass_arguments *given, int64_t i)
@@ -294,6 +338,15 @@ HOST_DEVICE void do_item(item_pass pass, const pass_arguments *given, int64_t i)
         break;
     case PASS_RESIDUAL:
         finish_residual(given, i, product_terms(given, i, 0, 1));
+        break;
+    case PASS_FIND_ROOM:
+        find_room(given, i);
+        break;
+    case PASS_CLIP:
+        clip(given, i);
+        break;
+    case PASS_COMPENSATE:
+        given->rhs[i] -= given->alpha * given->scales[i] * sum_over_neighbours(given, i);
         break;
     }
 }

@@ -247,3 +247,11 @@ void matrix_multiply(hlg_matrix *matrix, const matrix_product *product, const do
                                      .b = matrix->ghost_values,
                                      .out = y});
 }
+
+void matrix_fetch_ghosts(hlg_matrix *matrix, const double *x)
+{
+    if (matrix->context->ranks == 1)
+        return;
+    halo_begin(&matrix->link, x, matrix->ghost_values);
+    halo_end(&matrix->link);
+}

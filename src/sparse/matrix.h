@@ -127,6 +127,11 @@ void matrix_run_pass(const hlg_matrix *matrix, item_pass pass, pass_arguments gi
 hlg_status matrix_open_products(hlg_matrix *matrix, const double *other);
 /* Collective. y[rows] = A x, where x[columns] has a 0 for each ghost. */
 void matrix_multiply(hlg_matrix *matrix, const matrix_product *product, const double *x, double *y);
+/* Collective. Sets matrix->ghost_values from the other ranks' x[rows]. */
+void matrix_fetch_ghosts(hlg_matrix *matrix, const double *x);
+
+/* cg.c. Collective. The extremes of all ranks' x[rows]. Overwrites the correction. */
+hlg_status matrix_find_range(hlg_matrix *matrix, const double *x, double *low, double *high);
 
 /* solve.c */
 /* Also tells the memory plan whether multigrid is required. */

@@ -9,8 +9,9 @@
 #include "core/device.h"
 
 enum {
-    LEAST_ROWS = 1000, /* Below this either takes milliseconds. */
-    SOLVE_COST = 70,   /* Some 14 cycles of five products. */
+    LEAST_ROWS =
+        1000, /* Below this either takes milliseconds, unless rounding stalls the diagonal. */
+    SOLVE_COST = 70, /* Some 14 cycles of five products. */
     CPU_SETUP_COST = 60,
     LEAST_PATIENCE = 20, /* Cycles; a solve from a good guess says nothing of the others. */
     /* A residual that stands still says little, so the forecast counts for no more than this times
@@ -81,7 +82,8 @@ bool multigrid_would_pay(hlg_matrix *matrix, const cg_scalars *earlier, const cg
                          double first_norm)
 {
     if (matrix->choices.wished == PRECONDITIONER_JACOBI || matrix->hierarchy ||
-        matrix->size < LEAST_ROWS || matrix->resists_multigrid ||
+        (matrix->size < LEAST_ROWS && now->iterations < SOLVE_COST + matrix->size) ||
+        matrix->resists_multigrid ||
         !min_over_ranks(matrix->context,
                         pays(matrix, earlier, now, first_norm) && has_room(matrix)))
         return false;

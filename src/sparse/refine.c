@@ -70,10 +70,7 @@ static hlg_status find_amplification(cg_run *run)
 
 static void compute_residual(hlg_matrix *matrix)
 {
-    if (matrix->context->ranks > 1) {
-        halo_begin(&matrix->link, matrix->unknowns, matrix->ghost_values);
-        halo_end(&matrix->link);
-    }
+    matrix_fetch_ghosts(matrix, matrix->unknowns);
     matrix_run_pass(matrix, PASS_RESIDUAL,
                     (pass_arguments){.count = matrix->pattern.rows,
                                      .a = matrix->values,

@@ -1,0 +1,65 @@
+/* A conservative limiter: it brings temperatures back into the range that physics allows, and keeps
+ * the heat. The idea is the "repair" of Kucharik, Shashkov and Wendroff (2003).
+ *
+ * Obtuse, stretched and second-order cells overshoot at a sharp front even with a lumped mass. A
+ * node beyond a bound is set to that bound, and the heat that this takes is drawn from its
+ * neighbours, in proportion to the room that they have. For the lower bound L, with the nodal
+ * capacities m (the row sums of the mass matrix) and sums over the neighbours j of i:
+ *
+ *     d_i = max(u_i - L, 0) + epsilon            the room; 0 where m_i <= 0
+ *     q_i = m_i max(L - u_i, 0) / sum m_j d_j    the share of their room that i asks of them
+ *     u_i = max(u_i, L) - d_i sum q_j
+ *
+ * A sweep keeps sum m_i u_i. It may overdraw a neighbour, who then asks its own in the next. */
+#include "heat/heat.h"
+
+/* A debt far from any room spreads out slowly, so the last sweep writes off what is left of it. */
+enum { MOST_SWEEPS = 512 };
+/* The epsilon, in parts of the tolerance. It lets a debt pass through nodes that have no room. */
+static const double LEAST_ROOM = 1e-3;
+
+/* Collective. `side` is 1 for a lower bound and -1 for an upper. */
+static void sweep(const heat_run *run, double bound, double side, double tolerance, bool is_last)
+{
+    hlg_matrix *matrix = run->heat->matrix;
+    double *rooms = matrix->cg.residual;
+    double *heats = matrix->product;
+    double *shares = matrix->cg.correction;
+    pass_arguments given = {.count = matrix->pattern.rows,
+                            .a = run->mass,
+                            .rhs = run->now,
+                            .ghosts = matrix->ghost_values,
+                            .alpha = side,
+                            .beta = bound,
+                            .gamma = LEAST_ROOM * tolerance,
+                            .out = rooms,
+                            .change = heats};
+    matrix_run_pass(matrix, PASS_FIND_ROOM, given);
+
+    matrix_fetch_ghosts(matrix, heats);
+    given.b = heats;
+    given.out = shares;
+    matrix_run_pass(matrix, PASS_CLIP, given);
+    if (is_last)
+        return;
+
+    matrix_fetch_ghosts(matrix, shares);
+    given.b = shares;
+    given.scales = rooms;
+    matrix_run_pass(matrix, PASS_COMPENSATE, given);
+    impose_fixed(run->heat, run->now, run->now, 1); /* A fixed side makes good what is drawn. */
+}
+
+hlg_status limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
+                              value_range *found)
+{
+    for (int sweeps = 1; sweeps <= MOST_SWEEPS && !is_within(*found, allowed, tolerance);
+         sweeps++) {
+        if (found->low < allowed.low - tolerance)
+            sweep(run, allowed.low, 1, tolerance, sweeps == MOST_SWEEPS);
+        if (found->high > allowed.high + tolerance)
+            sweep(run, allowed.high, -1, tolerance, sweeps == MOST_SWEEPS);
+        TRY(matrix_find_range(run->heat->matrix, run->now, &found->low, &found->high));
+    }
+    return HLG_OK;
+}
