@@ -49,6 +49,11 @@ DECLARED = {
         PATH,
     ),
     "remarked.csv": ("id,from,to,cost\n1,1,2,1.5\n#2,1,9,1\n3,2,3,2\n4,3,4,3\n", PATH),
+    "spelled.csv": ("start_vid,end_vid,Cost,Reverse Cost\n1,2,1.5,-1\n3,2,-1,2\n3,4,3,-1\n", PATH),
+    "saved-twice.csv": (",Unnamed: 0,a,b,km\n0,0,1,2,1.5\n1,1,2,3,2\n2,2,3,4,3\n", PATH),
+    "printed.txt": ("   a  b   km\n0  1  2  1.5\n1  2  3  2.0\n2  3  4  3.0\n", PATH),
+    "r.tsv": ("a\tb\tkm\n1\t1\t2\t1.5\n2\t2\t3\t2\n3\t3\t4\t3\n", PATH),
+    "unnamed.tsv": ("\t0\t1\t2\n0\t1\t2\t1.5\n1\t2\t3\t2\n2\t3\t4\t3\n", PATH),
     "title.txt": ("Road report\n" + ROWS, PATH),
     "dict.txt": (
         "1 2 {'a': {'weight': 9}, 'weight': np.float64(1.5)}\n"
@@ -67,6 +72,13 @@ DOUBTFUL = {
     "metis.txt": ("4 6\n2 3 4\n1 3 4\n1 2 4\n1 2 3\n", "as wide as the first row"),
     "weighted.adj": ("1 2 7\n2 3 8\n", "--format edges"),
     "table.csv": ("0,7,8,9\n7,0,5,6\n8,5,0,4\n9,6,4,0\n", "--format matrix"),
+    "headed.csv": ("A,B,C\n0,1,1\n1,0,1\n1,1,0\n", "--format matrix"),
+    "labelled.csv": (",0,1,2\n0,0.0,1.0,1.0\n1,1.0,0.0,1.0\n2,1.0,1.0,0.0\n", "--format matrix"),
+    "counted.csv": ("X,person,friend\n1,10,20\n2,10,30\n3,20,30\n", "--columns"),
+    "counted.txt": ("0 10 20 5\n1 10 30 6\n2 10 40 7\n", "--columns"),
+    "rows.txt": ("person friend\n1 10 20\n2 10 30\n3 20 30\n", "--header yes"),
+    "igraph.adj": ("0 1 1 0\n1 0 1 1\n1 1 0 1\n0 1 1 0\n", "--format matrix"),
+    "igraph.lgl": ("# 0\n1 5\n2 6\n", "the LGL format is not read"),
     "r.txt": ("a b km\n1 7 8 0.5\n2 8 9 1.5\n", "--header yes"),
     "short.txt": ("from to\n1 2 5\n", "a name too few"),
     "numbered.csv": ("0,1,2\n5,6,7\n", "--header yes or --header no"),
@@ -199,6 +211,8 @@ def marked(mark):
             {"_FillValue": 254, "scale_factor": 0.25, "add_offset": 0.5},
             "",
         ),
+        (marked(-1), {"missing_value": [-7, -1]}, ""),
+        (marked(99), {"valid_range": [0, 50]}, ""),
         (None, {}, ""),
     ],
 )
@@ -214,6 +228,16 @@ def test_rasters_with_missing_data(values, attributes, options):
             file.create_dataset("cost", data=values).attrs.update(attributes)
     expected = run("route plain.txt --goal 0,0")["result"]
     assert run(f"route raster --goal 0,0 {options}", 3)["result"] == expected
+
+
+def test_cells_that_netcdf_never_wrote_block():
+    with h5py.File("raster", "w") as file:
+        cost = file.create_dataset("cost", data=marked(9.97e36), fillvalue=9.97e36)
+        file["x"] = np.arange(4)
+        file["x"].make_scale()
+        cost.dims[1].attach_scale(file["x"])
+    np.savetxt("plain.txt", COSTS)
+    assert run("route raster --goal 0,0")["result"] == run("route plain.txt --goal 0,0")["result"]
 
 
 def test_a_boolean_raster_is_a_mask():

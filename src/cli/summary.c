@@ -142,7 +142,7 @@ void print_summary(json_t *report)
         print_line(key, value);
     print_line("verified", json_object_get(report, "verified"));
     value = json_object_get(json_object_get(report, "options"), "output");
-    if (value)
+    if (value && strcmp(json_string_value(json_object_get(report, "status")), "ok") == 0)
         print_line("wrote", value);
     print_costs(report);
 }

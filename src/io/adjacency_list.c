@@ -8,7 +8,7 @@
 typedef struct adjacency_list {
     const text_file *file;
     spool *edges;
-    int64_t rows, rows_of_three;
+    int64_t rows, rows_of_three, neighbours;
 } adjacency_list;
 
 static void read_row(void *user, const text_line *line)
@@ -36,6 +36,7 @@ static void read_row(void *user, const text_line *line)
         neighbours++;
     } while (next_field(&row, &field));
     reader->rows++;
+    reader->neighbours += neighbours;
     reader->rows_of_three += neighbours == 2;
 }
 
@@ -47,11 +48,14 @@ hlg_status read_adjacency_list(text_file *file, const read_choices *choices, edg
     TRY(text_deal(file, NULL, read_row, &reader));
     TRY(spool_finish(reader.edges));
     int64_t rows = sum_over_ranks(file->context, reader.rows);
-    if (choices->format_is_given || rows == source->vertices ||
-        rows > sum_over_ranks(file->context, reader.rows_of_three))
+    bool all_three = sum_over_ranks(file->context, reader.rows_of_three) == rows;
+    int64_t neighbours = sum_over_ranks(file->context, reader.neighbours);
+    bool is_square = rows > source->vertices && neighbours / rows == rows - 1;
+    if (choices->format_is_given || rows == source->vertices || !(is_square || all_three))
         return HLG_OK;
-    return fail(file->context, HLG_BAD_INPUT,
-                "%s: every row has three numbers, so it may as well be a list of weighted edges; "
-                "pass --format adjacency or --format edges",
-                file->path);
+    return fail(
+        file->context, HLG_BAD_INPUT, "%s: %s; pass --format adjacency or --format %s", file->path,
+        is_square ? "there are as many rows as columns, so it may as well be a table of weights"
+                  : "every row has three numbers, so it may as well be a list of weighted edges",
+        is_square ? "matrix" : "edges");
 }

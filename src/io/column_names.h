@@ -5,10 +5,11 @@
 
 #include "core/slice.h"
 
-#define SOURCE_NAMES " source src from u tail start origin node1 id1 v1 vertex1 von "
-#define TARGET_NAMES " target tgt dst dest destination to v head end node2 id2 v2 vertex2 nach "
+#define SOURCE_NAMES " source src from u tail start origin node1 id1 v1 vertex1 startvid von "
+#define TARGET_NAMES                                                                               \
+    " target tgt dst dest destination to v head end node2 id2 v2 vertex2 endvid nach "
 #define WEIGHT_NAMES " weight weights w cost length len distance dist value val data gewicht "
-#define INDEX_NAMES "  index idx row unnamed0 id edgeid no nr "
+#define INDEX_NAMES "  index idx row unnamed0 unnamed01 level0 id edgeid objectid fid no nr "
 #define VERTEX_NAMES " vertex node "
 #define TICK_NAMES " batch tick time t step "
 #define X_NAMES " x col column x0 startx xstart posx xpos cellx "

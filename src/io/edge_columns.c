@@ -47,10 +47,13 @@ static int64_t find_column(const table_layout *layout, slice wanted)
 /* The column "reverse_NAME" for that column, if there is one. */
 static int64_t reverse_of(const table_layout *layout, int64_t column)
 {
-    char name[80] = "";
-    if (layout->names && column != NO_COLUMN)
-        snprintf(name, sizeof name, "reverse_%.*s", QUOTED(layout->names[column]));
-    return *name ? column_called(layout, slice_of(name)) : NO_COLUMN;
+    char name[80];
+    if (!layout->names || column == NO_COLUMN)
+        return NO_COLUMN;
+    if (slice_is(layout->names[column], "cost"))
+        return column_named(layout, " reversecost rcost ");
+    snprintf(name, sizeof name, "reverse_%.*s", QUOTED(layout->names[column]));
+    return column_called(layout, slice_of(name));
 }
 
 static hlg_status use_option(const text_file *file, const table_layout *layout, const char *wanted,
@@ -134,7 +137,8 @@ static hlg_status take_ends_in_order(const text_file *file, const table_layout *
     bool indexed =
         named && first + 2 < layout->width && meaning_of(layout->names[first]) == NAME_INDEX;
     bool doubtful = indexed && is_named(layout->names[first], " id no nr row ");
-    first += indexed;
+    while (indexed && first + 2 < layout->width && meaning_of(layout->names[first]) == NAME_INDEX)
+        first++;
     for (int64_t column = 0; named && column < layout->width; column++) {
         int meaning = meaning_of(layout->names[column]);
         bool is_end = column == first || column == first + 1;

@@ -4,20 +4,8 @@
 #include "comm/collective.h"
 #include "graph/spool.h"
 #include "io/edge_columns.h"
+#include "io/edge_doubts.h"
 #include "io/formats.h"
-
-/* What speaks against other readings of a wide table of bare numbers. All are minima over the rows.
- */
-enum {
-    COULD_BE_LISTS, /* Every number is whole, */
-    LEAST_EXTRA,
-    NEGATED_MOST_EXTRA, /* and those after the ends lie */
-    LEAST_END,
-    NEGATED_MOST_END, /* within the ends' range. */
-    COULD_BE_SQUARE,  /* The diagonal is 0. */
-    COULD_BE_INDEXED, /* The first column counts the rows. */
-    CLUES
-};
 
 typedef struct edge_list {
     const text_file *file;
@@ -29,51 +17,9 @@ typedef struct edge_list {
     bool closed; /* No row is wider than the first, */
     bool full;   /* and none narrower. */
     bool plain;  /* The columns are U V [WEIGHT]. */
-    bool doubted;
-    int64_t clues[CLUES];
+    edge_doubts doubts;
     int64_t one_way_rows;
 } edge_list;
-
-static void gather_clues(edge_list *reader, const text_line *line)
-{
-    int64_t *clues = reader->clues;
-    fields row = fields_of(reader->file, line, reader->layout.separator);
-    slice field;
-    for (int64_t column = -reader->layout.margin; next_field(&row, &field); column++) {
-        int64_t value = 0;
-        bool whole = parse_integer(field, &value);
-        if (slice_is_empty(field))
-            continue;
-        int64_t *range = clues + (column < 2 ? LEAST_END : LEAST_EXTRA);
-        range[0] = LESSER(range[0], value);
-        range[1] = LESSER(range[1], ~value);
-        clues[COULD_BE_LISTS] &= whole;
-        clues[COULD_BE_SQUARE] &= column != line->row || (whole && value == 0);
-        clues[COULD_BE_INDEXED] &= column != 0 || value == line->row + 1;
-    }
-}
-
-/* Collective. */
-static hlg_status settle_doubt(edge_list *reader, int64_t vertices)
-{
-    const text_file *file = reader->file;
-    int64_t *clues = reader->clues;
-    TRY(agree_on_minima(file->context, clues, CLUES));
-    const char *other = NULL;
-    if (clues[COULD_BE_LISTS] && file->rows_read == vertices &&
-        clues[LEAST_EXTRA] >= clues[LEAST_END] &&
-        clues[NEGATED_MOST_EXTRA] >= clues[NEGATED_MOST_END])
-        other = "adjacency lists; pass --format adjacency";
-    if (clues[COULD_BE_SQUARE] && file->rows_read == reader->layout.width - reader->layout.margin)
-        other = "a table of weights; pass --format matrix";
-    if (clues[COULD_BE_INDEXED] && reader->layout.has_short_title)
-        other = "rows with an index under a header; pass --header yes";
-    return other ? fail(file->context, HLG_BAD_INPUT,
-                        "%s: this may as well be %s, or --format edges to take the first two "
-                        "columns as the ends",
-                        file->path, other)
-                 : HLG_OK;
-}
 
 /* Takes the fields of each role, and tells how many there are in all. Fails on any beyond the
  * width. */
@@ -126,8 +72,6 @@ static void read_row(edge_list *reader, const text_line *line)
     if (reader->full && count < reader->layout.width)
         text_fail(reader->file, line->number, "the line should be %s%s", WIDTH,
                   ends_within_line(reader->file, line->number) ? "; is the file cut short?" : "");
-    if (reader->doubted)
-        gather_clues(reader, line);
 
     bool both_ways = reader->heeds_type && (slice_is(found[COLUMN_TYPE], "undirected") ||
                                             slice_is(found[COLUMN_TYPE], "mutual"));
@@ -151,6 +95,22 @@ static void read_edge(void *user, const text_line *line)
         spool_edge(reader->edges, ends[0], ends[1], reader->unweighted ? 1 : weight);
     else if (is_table_row(&reader->layout, line, reader->reads_first))
         read_row(reader, line);
+    if (reader->doubts.is_open && has_content(line->text))
+        edge_doubts_gather(&reader->doubts, line);
+}
+
+/* Whether neither an option nor a name says what the first column is. */
+static bool is_guess(const edge_list *reader, const read_choices *choices)
+{
+    const table_layout *layout = &reader->layout;
+    if (choices->columns || choices->format_is_given || !has_header(layout))
+        return reader->full && !choices->format_is_given;
+    slice name = layout->names[layout->margin];
+    bool is_named_index = is_named(name, INDEX_NAMES) &&
+                          reader->columns[COLUMN_SOURCE] == column_named(layout, SOURCE_NAMES);
+    return layout->starts_with_number && reader->columns[COLUMN_SOURCE] <= layout->margin + 1 &&
+           !is_named_index && !is_named(name, SOURCE_NAMES) && !is_named(name, TARGET_NAMES) &&
+           !is_named(name, WEIGHT_NAMES);
 }
 
 static hlg_status plan_reading(edge_list *reader, const read_choices *choices,
@@ -176,10 +136,7 @@ static hlg_status plan_reading(edge_list *reader, const read_choices *choices,
     reader->plain = columns[COLUMN_SOURCE] == 0 && columns[COLUMN_TARGET] == 1 &&
                     layout->width <= 3 && columns[COLUMN_TYPE] == NO_COLUMN &&
                     (reader->unweighted || columns[COLUMN_WEIGHT] == 2);
-    reader->doubted =
-        reader->full && layout->width - layout->margin > 3 && !choices->format_is_given;
-    for (int clue = 0; clue < CLUES; clue++)
-        reader->clues[clue] = INT64_MAX;
+    reader->doubts = edge_doubts_open(reader->file, layout, is_guess(reader, choices));
     return HLG_OK;
 }
 
@@ -196,15 +153,16 @@ hlg_status read_edge_list(text_file *file, const read_choices *choices, edge_sou
         return read_networkx_edges(file, choices, source);
 
     edge_list reader = {.file = file};
-    TRY(table_find_layout(file, (table_rules){2, TABLE_INPUT, choices->header}, &reader.layout));
+    TRY(table_find_layout(file, (table_rules){2, TABLE_INPUT, choices->header, false},
+                          &reader.layout));
     if (reader.layout.width == 0)
         return text_fail(file, file->lines_read, "no edges; each is a line 'U V' or 'U V WEIGHT'");
     TRY(plan_reading(&reader, choices, claims));
     reader.edges = spool_open(source);
-    TRY(text_deal(file, reader.doubted ? has_content : NULL, read_edge, &reader));
+    TRY(text_deal(file, reader.doubts.is_wide ? has_content : NULL, read_edge, &reader));
     if (reader.heeds_type && reader.columns[COLUMN_BACKWARD] == NO_COLUMN &&
         sum_over_ranks(file->context, reader.one_way_rows) == 0)
         source->sense = EDGES_MIRRORED;
     TRY(spool_finish(reader.edges));
-    return reader.doubted ? settle_doubt(&reader, source->vertices) : HLG_OK;
+    return edge_doubts_settle(&reader.doubts, source->vertices);
 }

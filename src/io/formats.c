@@ -14,7 +14,7 @@ static const struct known_format {
     const char *extensions;
     const char *start; /* Of its content; NULL if that tells nothing. */
 } FORMATS[] = {
-    {FORMAT_MARKET, NULL, "mtx|mm", "%+MatrixMarket"},
+    {FORMAT_MARKET, NULL, "mtx|mm", "([%#][^\n]*\n)*%+MatrixMarket"},
     {FORMAT_BINARY_DIMACS, NULL, "clq.b|col.b", NULL},
     {FORMAT_DIMACS, NULL, "gr|clq|col", "p[ \t]+[a-z]+[ \t]+[0-9]+[ \t]"},
     {FORMAT_METIS, NULL, "graph|metis", NULL},
@@ -27,7 +27,9 @@ static const struct known_format {
     {FORMAT_AUTO, "GML", "gml", "(Creator .*)?graph[[:space:]]*[[]"},
     {FORMAT_AUTO, "graph6", "g6|s6|d6|graph6", ">>(graph6|sparse6|digraph6)<<"},
     {FORMAT_AUTO, "Pajek", "net|paj", "[*](vertices|network) "},
-    {FORMAT_AUTO, "Graphviz", "dot|gv", "(strict )?(di)?graph [[:alnum:]_\" ]*[{]"},
+    {FORMAT_AUTO, "Graphviz", "dot|gv", "(strict )?(di)?graph[[:alnum:]_\" ]*[{]"},
+    {FORMAT_AUTO, "LGL", "lgl", NULL},
+    {FORMAT_AUTO, "LEDA", "gw|lgr", "LEDA[.]GRAPH"},
     {FORMAT_AUTO, "JSON", "json", "[{][[:space:]]*\""},
     {FORMAT_AUTO, "Parquet", "parquet|pq", "PAR1[[:cntrl:]]"},
     {FORMAT_AUTO, "Arrow", "arrow|feather", "ARROW1"},
@@ -108,7 +110,9 @@ const char *foreign_format_by_name(const char *path)
 hlg_status refuse_foreign_format(const text_file *file, const char *wanted)
 {
     const struct known_format *found = find_by_content(file);
-    if (!found && !starts_like("[[:space:]]*[0-9#%$]", file->head)) /* None of them starts so. */
+    /* Of them all only LGL starts as an edge list may, with "# VERTEX". */
+    if (!found && (!starts_like("[[:space:]]*[0-9#%$]", file->head) ||
+                   starts_like("# [[:alnum:]_]+\r?\n", file->head)))
         found = find_by_name(file->path);
     return found && found->name
                ? fail(file->context, HLG_BAD_INPUT, "%s: the %s format is not read; save it as %s",

@@ -146,20 +146,30 @@ int64_t hdf5_read_attribute(const hdf5_file *file, const char *object, const cha
     return value;
 }
 
-double hdf5_read_real_attribute(const hdf5_file *file, const char *object, const char *name,
-                                double absent)
+void hdf5_read_real_attribute(const hdf5_array *array, const char *name, double *values, int room)
 {
-    double value = absent;
-    if (failed(file->context) || H5Aexists_by_name(file->id, object, name, H5P_DEFAULT) <= 0)
-        return value;
-    hid_t attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
+    const hdf5_file *file = array->file;
+    if (failed(file->context) || H5Aexists(array->id, name) <= 0)
+        return;
+    hid_t attribute = H5Aopen(array->id, name, H5P_DEFAULT);
     hid_t space = H5Aget_space(attribute);
-    if (H5Sget_simple_extent_npoints(space) != 1 ||
-        H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0)
-        hdf5_fail(file, "the attribute '%s' of %s must be one number", name, object);
+    if (H5Sget_simple_extent_npoints(space) > room ||
+        H5Aread(attribute, H5T_NATIVE_DOUBLE, values) < 0)
+        hdf5_fail(file, "the attribute '%s' of %s must be at most %d number(s)", name, array->name,
+                  room);
     H5Sclose(space);
     H5Aclose(attribute);
-    return value;
+}
+
+void hdf5_read_netcdf_fill(const hdf5_array *array, double *value)
+{
+    if (failed(array->file->context) || H5Aexists(array->id, "DIMENSION_LIST") <= 0)
+        return;
+    hid_t creation = H5Dget_create_plist(array->id);
+    H5D_fill_value_t kind;
+    if (H5Pfill_value_defined(creation, &kind) >= 0 && kind == H5D_FILL_VALUE_USER_DEFINED)
+        H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, value);
+    H5Pclose(creation);
 }
 
 double hdf5_as_stored(const hdf5_array *array, double value)

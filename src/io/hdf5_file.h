@@ -50,8 +50,6 @@ bool hdf5_has(const hdf5_file *file, const char *name);
 int hdf5_count_tables(const hdf5_file *file, char *name, size_t room);
 /* Fails unless the attribute is there and is one integer. */
 int64_t hdf5_read_attribute(const hdf5_file *file, const char *object, const char *name);
-double hdf5_read_real_attribute(const hdf5_file *file, const char *object, const char *name,
-                                double absent);
 
 /* Fails unless the dataset is there, with one dimension, and holds integers, booleans or, if
  * allowed, reals.
@@ -61,6 +59,10 @@ hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_a
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest);
 void hdf5_close_array(hdf5_array *array);
+/* Each leaves alone what the dataset does not give: an attribute of up to `room` numbers, and the
+ * value that netCDF puts in cells that were never written. */
+void hdf5_read_real_attribute(const hdf5_array *array, const char *name, double *values, int room);
+void hdf5_read_netcdf_fill(const hdf5_array *array, double *value);
 /* The value in the precision of the dataset's reals. */
 double hdf5_as_stored(const hdf5_array *array, double value);
 /* Reads [first, first + count) as `type`; a value that the type cannot hold is a failure. */

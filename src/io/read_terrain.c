@@ -184,8 +184,10 @@ static hlg_status parse_raster(parsed_rows *rows)
     if (is_esri) {
         TRY(read_esri_header(rows));
     } else {
-        TRY(table_find_layout(file, (table_rules){1, TABLE_INPUT, rows->choices->header},
-                              &rows->layout));
+        TRY(table_find_layout(
+            file,
+            (table_rules){1, TABLE_INPUT, rows->choices->header, isnan(rows->choices->no_edge)},
+            &rows->layout));
         rows->labels = label_columns(&rows->layout);
         rows->width = rows->layout.width - rows->labels;
     }

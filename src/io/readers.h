@@ -23,12 +23,13 @@ text_reader read_edge_list, read_networkx_edges, read_adjacency_list, read_weigh
     read_dimacs, read_binary_dimacs, read_metis, read_matrix_market_graph;
 
 /* A mark for missing data that was once stored in single precision comes back with other last
- * digits. */
+ * digits. A huge one, such as -3.40282e38, may have been printed with only six. */
 static inline bool is_no_data(double value, double mark)
 {
     bool both_whole = value == trunc(value) && mark == trunc(mark) && fabs(mark) < 0x1p63;
+    double precision = fabs(mark) > 1e30 ? 1e-5 : FLT_EPSILON;
     return value == mark || (isnan(value) && isnan(mark)) ||
-           (!both_whole && fabs(value - mark) <= FLT_EPSILON * fabs(mark) && isfinite(mark));
+           (!both_whole && fabs(value - mark) <= precision * fabs(mark) && isfinite(mark));
 }
 
 /* The cells of a dense table of weights, as text or as a Matrix Market array. */

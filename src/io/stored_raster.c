@@ -9,19 +9,32 @@
 static void unpack_cells(const hdf5_array *table, const read_choices *choices, terrain *land)
 {
     const hdf5_file *file = table->file;
-    double scale = hdf5_read_real_attribute(file, table->name, "scale_factor", 1);
-    double offset = hdf5_read_real_attribute(file, table->name, "add_offset", 0);
-    double marks[] = {choices->no_edge,
-                      hdf5_read_real_attribute(file, table->name, "_FillValue", INFINITY),
-                      hdf5_read_real_attribute(file, table->name, "missing_value", INFINITY)};
-    for (size_t m = 0; m < COUNT_OF(marks); m++)
-        marks[m] = hdf5_as_stored(table, marks[m]);
+    double scale = 1;
+    double offset = 0;
+    double valid[] = {-INFINITY, INFINITY};
+    enum { GIVEN, FILL, NO_DATA, MISSING, MARKS = MISSING + 8 };
+    double marks[MARKS];
+    for (int m = 0; m < MARKS; m++)
+        marks[m] = choices->no_edge;
+    hdf5_read_real_attribute(table, "scale_factor", &scale, 1);
+    hdf5_read_real_attribute(table, "add_offset", &offset, 1);
+    hdf5_read_real_attribute(table, "valid_range", valid, 2);
+    hdf5_read_real_attribute(table, "valid_min", &valid[0], 1);
+    hdf5_read_real_attribute(table, "valid_max", &valid[1], 1);
+    hdf5_read_netcdf_fill(table, &marks[FILL]);
+    hdf5_read_real_attribute(table, "_FillValue", &marks[FILL], 1);
+    hdf5_read_real_attribute(table, "nodata", &marks[NO_DATA], 1);
+    hdf5_read_real_attribute(table, "missing_value", &marks[MISSING], MARKS - MISSING);
+    int distinct = 0; /* Most are absent, and each costs a test for every cell. */
+    for (int m = 0; m < MARKS; m++)
+        if (m == GIVEN || bits_of(marks[m]) != bits_of(choices->no_edge))
+            marks[distinct++] = hdf5_as_stored(table, marks[m]);
     for (int64_t i = 0; i < terrain_stored_rows(land) * land->width && !failed(file->context);
          i++) {
         double stored = land->cells[i];
         double cost = stored * scale + offset + 0.0;
-        bool blocked = is_no_data(cost, choices->no_edge);
-        for (size_t m = 0; m < COUNT_OF(marks); m++)
+        bool blocked = is_no_data(cost, choices->no_edge) || stored < valid[0] || stored > valid[1];
+        for (int m = 0; m < distinct; m++)
             blocked |= is_no_data(stored, marks[m]);
         land->cells[i] = blocked ? INFINITY : cost;
         if (!is_cost(land->cells[i]))

@@ -177,6 +177,23 @@ static line_shape prefer_tabs(const text_line *row, const text_line *above, line
     return !padded && names.width >= by_tabs.width && by_tabs.numbers >= 2 ? by_tabs : shape;
 }
 
+/* Collective. The line's shape by tabs, if those alone can show an empty cell: where the user
+ * expects such cells, and in the header "TAB 0 TAB 1" of pandas. */
+static line_shape heed_empty_cells(text_file *file, table_rules rules, text_line *line,
+                                   line_shape shape)
+{
+    if (shape.separator != SEPARATOR_BLANKS || !slice_has(line->text, '\t') ||
+        slice_has(line->text, ' '))
+        return shape;
+    line_shape by_tabs = shape_of(line, '\t');
+    if (rules.has_empty_cells)
+        return by_tabs;
+    if (!numbers_columns(&by_tabs))
+        return shape;
+    text_line below = text_peek_line(file, line);
+    return shape_of(&below, '\t').margin == 0 && is_as_wide(&below, &by_tabs) ? by_tabs : shape;
+}
+
 static void take_names(text_file *file, const text_line *header, table_layout *layout)
 {
     int64_t named = shape_of(header, layout->separator).width;
@@ -221,10 +238,14 @@ static const text_line *choose_header(const text_file *file, const text_line *ea
     return earlier;
 }
 
-/* R leaves out the name of its row index, and by default quotes the index. */
-static bool has_row_names(const table_layout *layout)
+/* R leaves out the name of its row index, and by default quotes the index; pandas leaves a blank in
+ * its place. No title has tabs. */
+static bool has_row_names(const table_layout *layout, slice header)
 {
-    return !layout->starts_with_number || *slice_trim(layout->first_row.text).start == '"';
+    slice row = slice_trim(layout->first_row.text);
+    return !layout->starts_with_number || *row.start == '"' ||
+           slice_has(slice_trim(header), '\t') ||
+           (*header.start == ' ' && layout->first_row.text.start[0] == '0');
 }
 
 /* Decides what the line of text above the first row is. */
@@ -236,7 +257,7 @@ static void read_header(text_file *file, table_rules rules, const text_line *tex
     bool lacks_first_cell = !mixed && above.numbers > 0 && above.width == row->width;
     bool is_short = above.width == row->width - 1 && above.width >= 2;
     bool fits = above.width == row->width || (above.width > row->width && row->separator != ' ') ||
-                (is_short && has_row_names(layout));
+                (is_short && has_row_names(layout, text->text));
     if (rules.header == HEADER_YES) {
         take_names(file, text, layout);
         return;
@@ -295,7 +316,8 @@ hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *l
         line_shape shape = best_shape(&line, rules.least_numbers != ONE_VALUE_A_ROW ||
                                                  slice_is(slice_trim(line.text), ",0") ||
                                                  (titles > 0 && slice_has(above->text, ',')));
-        shape = has_content(line.text) ? shape : prefer_tabs(&line, above, shape);
+        shape = has_content(line.text) ? heed_empty_cells(file, rules, &line, shape)
+                                       : prefer_tabs(&line, above, shape);
         bool row = is_row(&shape, rules.least_numbers, above);
         bool is_header =
             row && !numeric_header &&

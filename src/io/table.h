@@ -21,6 +21,7 @@ typedef struct table_rules {
     int least_numbers; /* In a row. */
     table_kind kind;
     header_choice header;
+    bool has_empty_cells; /* The user has given them a meaning. */
 } table_rules;
 
 typedef struct table_layout {

@@ -112,7 +112,9 @@ hlg_status read_weight_table(text_file *file, const read_choices *choices, edge_
 {
     weight_table table = {.cells = {.file = file, .choices = choices}};
     file->has_long_rows = true;
-    TRY(table_find_layout(file, (table_rules){1, TABLE_SQUARE, choices->header}, &table.layout));
+    TRY(table_find_layout(file,
+                          (table_rules){1, TABLE_SQUARE, choices->header, isnan(choices->no_edge)},
+                          &table.layout));
     table.labels = label_columns(&table.layout);
     table.vertices = table.layout.width - table.labels;
     TRY(check_vertex_count(file->context, file->path, table.vertices));
