@@ -53,7 +53,7 @@ if(HALOGRAPH_SANITIZE)
 endif()
 
 # The library but for its GPU back end, which is real, absent or, in tests, emulated.
-file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c partition/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c partition/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(halograph_objects OBJECT ${library_sources})
 target_link_libraries(halograph_objects PUBLIC

@@ -1,4 +1,4 @@
-/* Recolouring and unit propagation, as in clique/cpu_bound.h, for sets that fit a warp's registers.
+/* Recolouring and unit propagation, as in clique/cpu/bound.h, for sets that fit a warp's registers.
  * A set is spread over the lanes by chunk, but each of the last 32 colour classes belongs to one
  * lane, so one pass compares the set with them all. */
 #ifndef HLG_CUDA_CLIQUE_BOUND_CUH

@@ -173,7 +173,7 @@ static __device__ void expand_by_pivot(warp_search &self, bit_word *candidates)
 }
 
 /* take_branch(), by all lanes. Tells whether the node had a branch left. */
-static __device__ bool descend(warp_search &self, frame *node, frame *child)
+static __device__ bool descend(warp_search &self, search_frame *node, search_frame *child)
 {
     const subproblem &part = self.part;
     int chunks = 2 * part.words;
@@ -223,7 +223,7 @@ static __device__ bool search_job(warp_search &self)
     read_size_to_beat(self);
     while (self.head.depth >= 0) {
         __syncwarp();
-        frame *node = frame_at(mode, &self.part, self.stack, self.head.depth);
+        search_frame *node = frame_at(mode, &self.part, self.stack, self.head.depth);
         if (__shfl_sync(ALL_LANES, lane_index() == 0 ? node->to_beat : 0, 0) != self.to_beat) {
             if (must_pause(self))
                 return false;
@@ -372,17 +372,13 @@ static void share(hlg_context *context, const clique_batch *batch, int64_t each,
     launch(context, share_branches, threads_over(context, batch->workers), *batch, each, wanted);
 }
 
-const clique_kernels *cuda_clique_kernels(void)
-{
-    static const clique_kernels KERNELS = {
-        .batch_bytes = 1 << 30, /* Some ten thousand subproblems of a sparse network. */
-        .first_tasks = 64,
-        .search_nodes = 1024, /* A few milliseconds, against tens of microseconds for a look. */
-        .plan_workers = plan_workers,
-        .pack_rows = pack_rows,
-        .build = cuda_build_subproblems,
-        .search = search,
-        .share = share,
-    };
-    return &KERNELS;
-}
+const clique_kernels CUDA_CLIQUE_KERNELS = {
+    .batch_bytes = 1 << 30, /* Some ten thousand subproblems of a sparse network. */
+    .first_tasks = 64,
+    .search_nodes = 1024, /* A few milliseconds, against tens of microseconds for a look. */
+    .plan_workers = plan_workers,
+    .pack_rows = pack_rows,
+    .build = cuda_build_subproblems,
+    .search = search,
+    .share = share,
+};

@@ -204,6 +204,7 @@ void gpu_open(hlg_context *context, const gpu_info *info)
     }
     context->cuda = cuda;
     context->device = &CUDA_DEVICE;
+    context->backend = &CUDA_BACKEND;
     context->gpu = cuda->ordinal = info->ordinal;
     cuda->multiprocessors = info->multiprocessors;
     cuda_ok(context, cudaStreamCreateWithFlags(&cuda->stream, cudaStreamNonBlocking),

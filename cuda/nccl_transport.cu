@@ -9,21 +9,22 @@
 
 extern "C" {
 #include "comm/collective.h"
+#include "comm/communicator.h"
 #include "core/gpu.h"
 }
 
 static void require(hlg_context *context, ncclResult_t result, const char *doing)
 {
     if (result != ncclSuccess)
-        abort_job(context, "NCCL failed on rank %d in %s: %s; NCCL_DEBUG=WARN tells more",
-                  context->rank, doing, ncclGetErrorString(result));
+        comm_abort(context, "NCCL failed on rank %d in %s: %s; NCCL_DEBUG=WARN tells more",
+                   context->rank, doing, ncclGetErrorString(result));
 }
 
 static void require_cuda(hlg_context *context, cudaError_t result)
 {
     if (result != cudaSuccess)
-        abort_job(context, "CUDA failed on rank %d while others depend on it through NCCL: %s",
-                  context->rank, cudaGetErrorString(result));
+        comm_abort(context, "CUDA failed on rank %d while others depend on it through NCCL: %s",
+                   context->rank, cudaGetErrorString(result));
 }
 
 static void stamp(hlg_context *context)
@@ -56,8 +57,7 @@ cudaError_t wait_watching_nccl(hlg_context *context)
         require(context, health, "a transfer");
         /* A peer may not have reached its NCCL call yet, and be waiting for an MPI message that
          * this rank's MPI has only buffered. Probing lets MPI make progress. */
-        int pending;
-        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, context->communicator, &pending, MPI_STATUS_IGNORE);
+        comm_make_progress(context);
         sched_yield(); /* NCCL's proxy thread may share this core. */
     }
     require_cuda(context, result);

@@ -3,7 +3,6 @@
 #define HLG_CUDA_RUNTIME_CUH
 
 #include <cuda_runtime.h>
-#include <mpi.h>
 #include <nccl.h>
 
 extern "C" {
@@ -29,6 +28,8 @@ enum {
     BOUNCE_BYTES = 4096,
     MOST_STAMPS = 2048,
 };
+
+extern const backend_table CUDA_BACKEND;
 
 struct cuda_state {
     cudaStream_t stream; /* All of this rank's kernels and copies. */

@@ -380,22 +380,18 @@ static void unpack(void *state, int64_t capacity)
            search->control, capacity);
 }
 
-const sssp_kernels *cuda_sssp_kernels(void)
-{
-    static const sssp_kernels KERNELS = {
-        .open = open_search,
-        .start = start,
-        .seed = seed,
-        .restrain = restrain,
-        .advance = advance,
-        .report = report,
-        .pack = pack,
-        .unpack = unpack,
-        .mark_beyond = cuda_mark_beyond,
-        .pull_beyond = cuda_pull_beyond,
-        .push_beyond = cuda_push_beyond,
-        .claim_parents = cuda_claim_parents,
-        .collect_flat_arcs = cuda_collect_flat_arcs,
-    };
-    return &KERNELS;
-}
+const sssp_kernels CUDA_SSSP_KERNELS = {
+    .open = open_search,
+    .start = start,
+    .seed = seed,
+    .restrain = restrain,
+    .advance = advance,
+    .report = report,
+    .pack = pack,
+    .unpack = unpack,
+    .mark_beyond = cuda_mark_beyond,
+    .pull_beyond = cuda_pull_beyond,
+    .push_beyond = cuda_push_beyond,
+    .claim_parents = cuda_claim_parents,
+    .collect_flat_arcs = cuda_collect_flat_arcs,
+};

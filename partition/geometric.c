@@ -44,7 +44,7 @@ static curve fit_curve(hlg_context *context, int64_t count, vertex_placer place,
         for (int i = 0; i < 6; i++)
             least[i] = fmin(least[i], i < 3 ? at[i] : -at[i - 3]);
     }
-    all_reduce(context, least, 6, MPI_DOUBLE, MPI_MIN);
+    all_reduce(context, least, 6, AS_DOUBLE, REDUCE_MIN);
 
     curve shape = {.low = {least[0], least[1], least[2]}};
     double side = DBL_MIN;

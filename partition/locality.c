@@ -4,7 +4,7 @@
 #include "partition/order.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 
 enum {
     BALL_VERTICES = 1 << 15, /* In three dimensions the last layer is then under a fifth. */
@@ -44,9 +44,9 @@ static hlg_status grow(const hlg_graph *graph, ball *grown, router *mail, bool *
             for (int64_t arc = rows->offsets[grown->listed[done]];
                  arc < rows->offsets[grown->listed[done] + 1]; arc++) {
                 global_index far = graph_global_index(graph, rows->targets[arc]);
-                int owner = graph_owner(graph, far);
+                int owner = layout_owner(&graph->layout, far);
                 *(local_index *)router_post(mail, owner) =
-                    (local_index)(far - graph->starts[owner]);
+                    (local_index)(far - graph->layout.starts[owner]);
             }
         TRY(router_settle(mail));
         layer = sum_over_ranks(context, grown->count - end);

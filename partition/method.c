@@ -1,18 +1,19 @@
-#include "partition/partition.h"
+/* The options that choose a partition. */
+#include "partition/order.h"
 
 #include "core/options.h"
 
-/* The default, then each method in the order of the enumeration. */
-static const char *const NAMES[] = {"auto", "block", "hash", "geometric", "scotch", "stored", NULL};
+static const hlg_option PARTITION[] = {
+    CHOICE("partition", "how vertices are dealt to ranks", PARTITION_NAMES)};
+static const hlg_option PARTS[] = {
+    OPTION("parts", "N", "cut it for so many ranks, and store that (default: this run's)")};
 
-const char *partition_name(partition_method method)
-{
-    return NAMES[method + 1];
-}
+const hlg_option_group PARTITION_OPTIONS = OPTION_GROUP("partition", PARTITION);
+const hlg_option_group PARTS_OPTIONS = OPTION_GROUP("parts", PARTS);
 
 partition_wish read_partition_wish(hlg_context *context, const hlg_options *options)
 {
-    int choice = option_choice(context, options, "partition", NAMES);
+    int choice = option_choice(context, options, PARTITION);
     return (partition_wish){choice == 0 ? PARTITION_AUTO : (partition_method)(choice - 1),
-                            (int)option_integer(context, options, "parts", 1, MOST_PARTS, 0)};
+                            (int)option_integer(context, options, PARTS, 1, MOST_PARTS, 0)};
 }

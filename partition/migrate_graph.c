@@ -22,7 +22,8 @@ static hlg_status choose_method(const hlg_graph *graph, partition_wish *wish)
     bool to_store = wish->parts > 0;
     bool local = graph->vertices < SMALL_GRAPH_VERTICES;
     wish->method = PARTITION_STORED;
-    if (!to_store && (local || graph->parts.count > 0 || !halos_are_large(context, &graph->halo)))
+    if (!to_store &&
+        (local || graph->layout.parts.count > 0 || !halos_are_large(context, &graph->layout.halo)))
         return HLG_OK;
     if (graph->lattice.dimension > 0) {
         wish->method = PARTITION_GEOMETRIC;
@@ -47,7 +48,7 @@ static hlg_status order_by_scotch(pool *owner, const hlg_graph *graph, partition
     if (graph->directed)
         TRY(undirected_copy(graph, &mirrored));
     hlg_status status =
-        scotch_order(owner, mirrored ? mirrored : graph, graph->starts, wish, order);
+        scotch_order(owner, mirrored ? mirrored : graph, graph->layout.starts, wish, order);
     hlg_graph_destroy(mirrored);
     return status;
 }
@@ -68,7 +69,7 @@ static hlg_status migrate(hlg_graph **graph, partition_wish wish, pool *scratch)
 
     hlg_graph *moved;
     TRY(reordered_copy(old, order.positions, order.parts, &moved));
-    moved->partition = wish.method;
+    moved->layout.partition = wish.method;
     moved->terrain = old->terrain;
     old->terrain = NULL;
     hlg_graph_destroy(old);
@@ -84,7 +85,7 @@ static hlg_status partition(hlg_graph **graph, partition_wish wish, pool *scratc
         TRY(migrate(graph, wish, scratch));
     const csr *local = &(*graph)->local;
     return recut_parts(&(*graph)->memory, local->rows, local->offsets, wish.parts,
-                       &(*graph)->parts);
+                       &(*graph)->layout.parts);
 }
 
 hlg_status partition_graph(hlg_graph **graph, partition_wish wish)

@@ -2,8 +2,8 @@
 #include "partition/order.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
-#include "mesh/mesh.h"
+#include "comm/record_exchange.h"
+#include "partition/mesh_graph.h"
 
 /* Below this, no partition saves as much as it costs. */
 enum { SMALL_MESH_VERTICES = 1 << 12 };
@@ -21,8 +21,8 @@ static partition_method choose_method(const hlg_mesh *mesh, int parts)
 {
     if (parts > 0)
         return PARTITION_SCOTCH;
-    if (mesh->vertices < SMALL_MESH_VERTICES || mesh->parts.count > 0 ||
-        !halos_are_large(mesh->context, &mesh->ghosts))
+    if (mesh->vertices < SMALL_MESH_VERTICES || mesh->layout.parts.count > 0 ||
+        !halos_are_large(mesh->context, &mesh->layout.halo))
         return PARTITION_STORED;
     return PARTITION_GEOMETRIC;
 }
@@ -32,7 +32,7 @@ static hlg_status find_order(const hlg_mesh *mesh, partition_wish wish, pool *ow
                              vertex_order *order)
 {
     hlg_context *context = mesh->context;
-    int64_t owned = mesh->ghosts.owned;
+    int64_t owned = mesh->layout.halo.owned;
     if (wish.method == PARTITION_GEOMETRIC)
         return geometric_order(owner, owned, place_vertex, mesh, order);
     if (wish.method == PARTITION_HASH) {
@@ -44,7 +44,7 @@ static hlg_status find_order(const hlg_mesh *mesh, partition_wish wish, pool *ow
     }
     hlg_graph *graph;
     TRY(graph_of_mesh(mesh, &graph));
-    hlg_status status = scotch_order(owner, graph, mesh->starts, wish, order);
+    hlg_status status = scotch_order(owner, graph, mesh->layout.starts, wish, order);
     hlg_graph_destroy(graph);
     return status;
 }
@@ -53,7 +53,7 @@ static hlg_status find_order(const hlg_mesh *mesh, partition_wish wish, pool *ow
 static hlg_status list_mesh(const hlg_mesh *old, const global_index *positions, mesh_source *source)
 {
     pool *memory = &source->memory;
-    int64_t owned = old->ghosts.owned;
+    int64_t owned = old->layout.halo.owned;
     for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
         const mesh_block *block = &old->blocks[kind];
         int width = block->cells.width;
@@ -68,12 +68,12 @@ static hlg_status list_mesh(const hlg_mesh *old, const global_index *positions, 
     int64_t *labels = TAKE(memory, int64_t, owned);
     TRY(agree(old->context));
     hlg_mesh_local_ids(old, ids);
-    TRY(store_words(old->context, old->starts, labels, positions, owned, ids));
+    TRY(store_words(old->context, old->layout.starts, labels, positions, owned, ids));
     memcpy(ids, positions, (size_t)owned * sizeof *ids);
     source->points = (list){old->points, owned, owned};
     source->names = old->groups;
     source->labels = labels;
-    source->label_starts = old->starts;
+    source->label_starts = old->layout.starts;
     return HLG_OK;
 }
 
@@ -105,7 +105,7 @@ static void take_stencil_vertices(void *user, void *records, int64_t count)
     int sides = 2 * mesh->dimension;
     for (const stencil_vertex *given = records; count-- > 0; given++) {
         int64_t row = given->position - arrival->numbering.first;
-        mesh->ids[row] = given->id;
+        mesh->layout.ids[row] = given->id;
         for (int side = 0; side < sides; side++)
             mesh->neighbours[row * sides + side] =
                 given->neighbours[side] < 0
@@ -125,10 +125,11 @@ static hlg_status close_stencil(hlg_mesh *mesh, node_numbering *numbering)
     if (owned + numbering->ghosts.count > INT32_MAX)
         fail(mesh->context, HLG_NO_MEMORY,
              "one rank's memory cannot index over 2^31 rows and ghosts");
-    TRY(halo_build(&mesh->memory, mesh->starts, numbering->ghosts.keys, numbering->ghosts.count,
-                   &mesh->ghosts));
-    mesh->ids = pool_resize(&mesh->memory, mesh->ids, mesh_columns(mesh), sizeof *mesh->ids);
-    return halo_update_host(mesh->context, &mesh->ghosts, mesh->ids);
+    TRY(halo_build(&mesh->memory, mesh->layout.starts, numbering->ghosts.keys,
+                   numbering->ghosts.count, &mesh->layout.halo));
+    mesh->layout.ids =
+        pool_resize(&mesh->memory, mesh->layout.ids, mesh_columns(mesh), sizeof *mesh->layout.ids);
+    return attribute_update_ghosts(&mesh->layout, mesh->layout.ids);
 }
 
 static hlg_status move_stencil(const hlg_mesh *old, const global_index *positions, part_list parts,
@@ -139,18 +140,18 @@ static hlg_status move_stencil(const hlg_mesh *old, const global_index *position
     moved->dimension = old->dimension;
     moved->grid = old->grid;
     moved->groups = old->groups;
-    moved->parts = copy_parts(&moved->memory, parts);
+    moved->layout.parts = copy_parts(&moved->memory, parts);
     TRY(mesh_partition(moved, old->vertices));
-    stencil_arrival arrival = {moved, numbering_open(scratch, moved->starts)};
-    moved->ids = TAKE(&moved->memory, int64_t, arrival.numbering.owned);
+    stencil_arrival arrival = {moved, numbering_open(scratch, moved->layout.starts)};
+    moved->layout.ids = TAKE(&moved->memory, int64_t, arrival.numbering.owned);
     moved->neighbours =
         TAKE(&moved->memory, local_index, arrival.numbering.owned * 2 * old->dimension);
 
     router mail;
     TRY(router_open(context, &mail, sizeof(stencil_vertex), take_stencil_vertices, &arrival));
-    for (local_index vertex = 0; vertex < old->ghosts.owned; vertex++) {
-        stencil_vertex *sent =
-            router_post(&mail, range_holding(moved->starts, context->ranks, positions[vertex]));
+    for (local_index vertex = 0; vertex < old->layout.halo.owned; vertex++) {
+        stencil_vertex *sent = router_post(
+            &mail, range_holding(moved->layout.starts, context->ranks, positions[vertex]));
         *sent = (stencil_vertex){positions[vertex], mesh_global_index(old, vertex), {0}};
         for (int side = 0; side < 2 * old->dimension; side++) {
             local_index far = stencil_neighbour(old, vertex, side);
@@ -169,7 +170,7 @@ static hlg_status migrate(hlg_mesh **mesh, partition_wish wish, pool *scratch)
     TRY(find_order(old, wish, scratch, &order));
     global_index *positions =
         pool_resize(scratch, order.positions, mesh_columns(old), sizeof *positions);
-    TRY(halo_update_host(context, &old->ghosts, positions));
+    TRY(attribute_update_ghosts(&old->layout, positions));
     hlg_mesh *moved = mesh_open(context);
     if (!moved)
         return context->status;
@@ -181,7 +182,7 @@ static hlg_status migrate(hlg_mesh **mesh, partition_wish wish, pool *scratch)
         move_cells(old, positions, order.parts, moved);
         hlg_mesh_destroy(old);
     }
-    moved->partition = wish.method;
+    moved->layout.partition = wish.method;
     *mesh = moved;
     return context->status;
 }
@@ -192,7 +193,8 @@ static hlg_status partition(hlg_mesh **mesh, partition_wish wish, pool *scratch)
         wish.method = choose_method(*mesh, wish.parts);
     if (wish.method != PARTITION_BLOCK && wish.method != PARTITION_STORED)
         TRY(migrate(mesh, wish, scratch));
-    return recut_parts(&(*mesh)->memory, (*mesh)->ghosts.owned, NULL, wish.parts, &(*mesh)->parts);
+    return recut_parts(&(*mesh)->memory, (*mesh)->layout.halo.owned, NULL, wish.parts,
+                       &(*mesh)->layout.parts);
 }
 
 hlg_status partition_mesh(hlg_mesh **mesh, partition_wish wish)

@@ -1,8 +1,8 @@
 #include "partition/order.h"
 
 #include "comm/collective.h"
-#include "comm/directory.h"
 #include "core/random.h"
+#include "layout/directory.h"
 
 int bits_for_keys(int64_t vertices)
 {

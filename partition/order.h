@@ -4,6 +4,15 @@
 
 #include "graph/graph.h"
 
+typedef struct partition_wish {
+    partition_method method;
+    int parts; /* Of a partition that is to be stored; 0 for one that serves only this run. */
+} partition_wish;
+
+extern const hlg_option_group PARTITION_OPTIONS, PARTS_OPTIONS;
+
+partition_wish read_partition_wish(hlg_context *context, const hlg_options *options);
+
 typedef struct vertex_order {
     global_index *positions; /* [owned vertices] where each goes. */
     part_list parts;         /* None if the order may be cut anywhere. */

@@ -1,9 +1,10 @@
 #include "partition/quality.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/public_call.h"
+#include "comm/record_exchange.h"
 #include "core/intern.h"
-#include "mesh/mesh.h"
+#include "partition/mesh_graph.h"
 
 typedef struct surveyor {
     const hlg_graph *graph;
@@ -30,8 +31,8 @@ static void survey_part(surveyor *job, int part, router *mail)
     const hlg_graph *graph = job->graph;
     const csr *local = &graph->local;
     const int64_t *range = job->starts + part;
-    int64_t begin = LESSER(GREATER(range[0] - graph->first, 0), local->rows);
-    int64_t end = LESSER(GREATER(range[1] - graph->first, 0), local->rows);
+    int64_t begin = LESSER(GREATER(range[0] - graph->layout.first, 0), local->rows);
+    int64_t end = LESSER(GREATER(range[1] - graph->layout.first, 0), local->rows);
     job->arcs[part] = local->offsets[end] - local->offsets[begin];
     for (int64_t arc = local->offsets[begin]; arc < local->offsets[end]; arc++) {
         global_index far = graph_global_index(graph, local->targets[arc]);
@@ -41,11 +42,12 @@ static void survey_part(surveyor *job, int part, router *mail)
         if (job->last_counted[local->targets[arc]] == part + 1)
             continue;
         job->last_counted[local->targets[arc]] = part + 1;
-        int owner = graph_owner(graph, far);
+        int owner = layout_owner(&graph->layout, far);
         if (end - begin == range[1] - range[0])
             job->ghosts[part]++;
         else
-            *(int64_t *)router_post(mail, owner) = (far - graph->starts[owner]) * job->parts + part;
+            *(int64_t *)router_post(mail, owner) =
+                (far - graph->layout.starts[owner]) * job->parts + part;
     }
 }
 
@@ -58,7 +60,7 @@ static hlg_status take_survey(const hlg_graph *graph, int parts, pool *scratch, 
     job.ghosts = TAKE_ZEROED(scratch, int64_t, parts);
     job.last_counted = TAKE_ZEROED(scratch, int, graph->local.columns);
     TRY(agree(context));
-    if (!starts_from_parts(graph->parts, parts, job.starts))
+    if (!starts_from_parts(graph->layout.parts, parts, job.starts))
         balanced_starts(context, graph->local.rows, graph->local.offsets, parts, job.starts);
     router mail;
     TRY(router_open(context, &mail, sizeof(int64_t), count_shared_ghosts, &job));
@@ -92,11 +94,13 @@ hlg_status survey_parts(const hlg_graph *graph, int ranks, part_survey *survey)
 hlg_status hlg_graph_quality(const hlg_graph *graph, int64_t *edge_cut, double *imbalance,
                              int64_t *max_halo)
 {
-    BEGIN_CALL(graph, graph->context, edge_cut && imbalance && max_halo);
+    BEGIN_CALL_ON(graph, graph->layout, edge_cut && imbalance && max_halo);
     hlg_context *context = graph->context;
     part_survey survey;
     TRY(graph_require_edges(graph));
-    TRY(survey_parts(graph, graph->parts.count > 0 ? graph->parts.count : context->ranks, &survey));
+    TRY(survey_parts(graph,
+                     graph->layout.parts.count > 0 ? graph->layout.parts.count : context->ranks,
+                     &survey));
     *edge_cut = survey.edge_cut;
     *imbalance = survey.imbalance;
     *max_halo = survey.most_ghosts;
@@ -106,7 +110,7 @@ hlg_status hlg_graph_quality(const hlg_graph *graph, int64_t *edge_cut, double *
 hlg_status hlg_mesh_quality(const hlg_mesh *mesh, int64_t *edge_cut, double *imbalance,
                             int64_t *max_halo)
 {
-    BEGIN_CALL(mesh, mesh->context, edge_cut && imbalance && max_halo);
+    BEGIN_CALL_ON(mesh, mesh->layout, edge_cut && imbalance && max_halo);
     hlg_graph *graph;
     TRY(graph_of_mesh(mesh, &graph));
     hlg_status status = hlg_graph_quality(graph, edge_cut, imbalance, max_halo);

@@ -2,11 +2,14 @@
 #include "partition/order.h"
 
 #include <limits.h>
+
 #include <stdio.h> /* Scotch needs this and mpi.h before its own header. */
 
 #include <ptscotch.h>
 
 #include "comm/collective.h"
+#include "comm/communicator.h"
+#include "comm/mpi_handles.h"
 #include "core/device.h"
 #include "core/random.h"
 
@@ -62,7 +65,7 @@ static hlg_status fill_extract(extract *cut, const int64_t *parts, int part)
     for (int64_t row = 0, next = sum_over_earlier_ranks(context, cut->rows); row < local->rows;
          row++)
         cut->numbers[row] = parts[row] == part ? next++ : -1;
-    TRY(halo_update_host(context, &cut->graph->halo, cut->numbers));
+    TRY(attribute_update_ghosts(&cut->graph->layout, cut->numbers));
 
     cut->offsets[0] = 0;
     for (int64_t row = 0, kept = 0, arcs = 0; row < local->rows; row++) {
@@ -98,13 +101,13 @@ static void call_scotch(const extract *cut, int pieces)
     if (SCOTCH_contextInit(&settings) || seed_privately(&settings) ||
         SCOTCH_contextOptionSetNum(&settings, SCOTCH_OPTIONNUMDETERMINISTIC, 1) ||
         SCOTCH_contextThreadSpawn(&settings, 1, NULL) ||
-        SCOTCH_dgraphInit(&plain, context->communicator) ||
-        SCOTCH_dgraphInit(&bound, context->communicator) ||
+        SCOTCH_dgraphInit(&plain, context->communicator->all) ||
+        SCOTCH_dgraphInit(&bound, context->communicator->all) ||
         SCOTCH_dgraphBuild(&plain, 0, cut->rows, cut->rows, cut->offsets, NULL, cut->loads, NULL,
                            arcs, arcs, cut->targets, NULL, NULL) ||
         SCOTCH_contextBindDgraph(&settings, &plain, &bound) || SCOTCH_stratInit(&strategy) ||
         SCOTCH_dgraphPart(&bound, pieces, &strategy, cut->pieces))
-        abort_job(context, "PT-Scotch failed on rank %d; try --partition block", context->rank);
+        comm_abort(context, "PT-Scotch failed on rank %d; try --partition block", context->rank);
     SCOTCH_stratExit(&strategy);
     SCOTCH_dgraphExit(&bound);
     SCOTCH_dgraphExit(&plain);
@@ -184,7 +187,7 @@ hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *star
     TRY(order_by_keys(context, found, graph->local.rows));
 
     order->positions = TAKE(owner, global_index, starts[context->rank + 1] - starts[context->rank]);
-    TRY(shift_words(context, graph->starts, found, starts, order->positions));
+    TRY(shift_words(context, graph->layout.starts, found, starts, order->positions));
     pool_drop(owner, found);
     return HLG_OK;
 }

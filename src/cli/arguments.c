@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 128, OPERAND = 1, LONG_OPTION = 2 };
+enum { OPERAND = 1, LONG_OPTION = 2 };
 
 const option_spec *find_option(const command *taker, const char *name)
 {
-    for (const option_spec *spec = OPTIONS; spec->name; spec++)
-        if ((spec->group & taker->groups) && strcmp(spec->name, name) == 0)
+    for (const option_spec *spec = all_options(); spec->about.name; spec++)
+        if ((spec->group & taker->groups) && strcmp(spec->about.name, name) == 0)
             return spec;
     return NULL;
 }
@@ -58,14 +58,14 @@ hlg_options *library_options(const session *run, unsigned groups)
 {
     hlg_options *options = hlg_options_create();
     require_memory(options != NULL);
-    for (const option_spec *spec = OPTIONS; spec->name; spec++) {
+    for (const option_spec *spec = all_options(); spec->about.name; spec++) {
         char base[64];
-        snprintf(base, sizeof base, "base-%s", spec->name);
+        snprintf(base, sizeof base, "base-%s", spec->about.name);
         size_t base_count =
-            (size_t)json_integer_value(json_object_get(run->base_counts, spec->name));
-        for (size_t i = 0; (spec->group & groups) && setting_nth(run, spec->name, i); i++)
-            set_option(options, i < base_count ? base : spec->name,
-                       setting_nth(run, spec->name, i));
+            (size_t)json_integer_value(json_object_get(run->base_counts, spec->about.name));
+        for (size_t i = 0; (spec->group & groups) && setting_nth(run, spec->about.name, i); i++)
+            set_option(options, i < base_count ? base : spec->about.name,
+                       setting_nth(run, spec->about.name, i));
     }
     return options;
 }
@@ -140,10 +140,11 @@ static void parse_options(session *run, int argc, char **argv)
 {
     struct option known[MOST_OPTIONS] = {{0}};
     size_t count = 0;
-    for (const option_spec *spec = OPTIONS; spec->name; spec++)
+    for (const option_spec *spec = all_options(); spec->about.name; spec++)
         if (spec->group & run->command->groups)
-            known[count++] = (struct option){
-                spec->name, spec->value ? required_argument : no_argument, NULL, LONG_OPTION};
+            known[count++] = (struct option){spec->about.name,
+                                             spec->about.value ? required_argument : no_argument,
+                                             NULL, LONG_OPTION};
     opterr = 0;
     for (;;) {
         const char *word = optind < argc ? argv[optind] : "--";

@@ -35,15 +35,15 @@ typedef enum option_group {
 } option_group;
 
 typedef struct option_spec {
-    const char *name;
-    const char *value; /* What --help calls its value, or NULL for a switch. "FILE" is a path. */
+    hlg_option about;
     option_group group;
-    bool repeats;
-    const char *help;
 } option_spec;
 
-/* Ends with a NULL name. */
-extern const option_spec OPTIONS[];
+/* The library's options and the program's own, in the order of --help. The list ends with a NULL
+ * name. */
+const option_spec *all_options(void);
+
+enum { MOST_OPTIONS = 128 };
 
 typedef struct session session;
 

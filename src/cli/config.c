@@ -4,11 +4,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <ini.h>
-#include <mpi.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "cli/ranks.h"
 
 enum { LARGEST_CONFIG = 1 << 24, LONGEST_CONFIG_LINE = 1 << 16, LONGEST_KEY = 64 };
 
@@ -41,9 +42,9 @@ static char *share_text(session *run, const char *path)
         complain(run, HLG_BAD_INPUT, "%s: larger than the limit of 16 MiB", path);
     if (stream)
         fclose(stream);
-    MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    ranks_broadcast(&length, sizeof length, 0);
     text = resize_array(text, (size_t)length + 1, 1);
-    MPI_Bcast(text, length, MPI_CHAR, 0, MPI_COMM_WORLD);
+    ranks_broadcast(text, (size_t)length, 0);
     text[length] = '\0';
     return text;
 }
@@ -66,7 +67,7 @@ __attribute__((format(printf, 3, 4))) static void remark(const config_file *file
 /* Spells the first `length` bytes of a name as the option is spelled, and finds that. */
 static const option_spec *find_key(const command *taker, const char *name, size_t length)
 {
-    static const option_spec INPUT = {.name = "input", .value = "FILE"};
+    static const option_spec INPUT = {.about = {.name = "input", .value = "FILE"}};
     char key[LONGEST_KEY];
     size_t dashes = strspn(name, "-");
     snprintf(key, sizeof key, "%.*s", (int)(length - dashes), name + dashes);
@@ -151,7 +152,7 @@ static char *plain_value(const config_file *file, const char *value, bool may_ho
 static void check_section(const config_file *file, const option_spec *spec, const char *rule,
                           const char *section)
 {
-    if (spec->group != GROUP_RULES || strncmp(spec->value, "SIDE", strlen("SIDE")) != 0)
+    if (spec->group != GROUP_RULES || strncmp(spec->about.value, "SIDE", strlen("SIDE")) != 0)
         return;
     char side[256];
     int length = (int)strcspn(rule, "=");
@@ -179,14 +180,16 @@ static int take_pair(void *user, const char *section, const char *name, const ch
                file->run->command->name);
         return 1;
     }
-    if (!spec->repeats && json_object_get(file->settings, spec->name))
-        remark(file, HLG_EVENT_WARNING, "%s is set again; the last value holds", spec->name);
-    char *text = plain_value(file, value, spec->value && strcmp(spec->value, "FILE") == 0);
+    if (!spec->about.repeats && json_object_get(file->settings, spec->about.name))
+        remark(file, HLG_EVENT_WARNING, "%s is set again; the last value holds", spec->about.name);
+    char *text =
+        plain_value(file, value, spec->about.value && strcmp(spec->about.value, "FILE") == 0);
     check_section(file, spec, text, section);
-    if (spec->value || switch_value(text))
-        add_setting(file->settings, spec->name, spec->value ? text : switch_value(text));
+    if (spec->about.value || switch_value(text))
+        add_setting(file->settings, spec->about.name,
+                    spec->about.value ? text : switch_value(text));
     else
-        remark(file, HLG_EVENT_FATAL, "%s is true or false, not '%.60s'", spec->name, value);
+        remark(file, HLG_EVENT_FATAL, "%s is true or false, not '%.60s'", spec->about.name, value);
     free(text);
     return 1;
 }
@@ -195,14 +198,15 @@ static int take_pair(void *user, const char *section, const char *name, const ch
  */
 static void merge_settings(session *run, json_t *from_file)
 {
-    for (const option_spec *spec = OPTIONS; spec->name; spec++) {
-        json_t *rules = spec->group == GROUP_RULES ? json_object_get(from_file, spec->name) : NULL;
+    for (const option_spec *spec = all_options(); spec->about.name; spec++) {
+        json_t *rules =
+            spec->group == GROUP_RULES ? json_object_get(from_file, spec->about.name) : NULL;
         if (!rules)
             continue;
-        json_object_set_new(run->base_counts, spec->name,
+        json_object_set_new(run->base_counts, spec->about.name,
                             json_integer((json_int_t)json_array_size(rules)));
-        json_array_extend(rules, json_object_get(run->settings, spec->name));
-        json_object_del(run->settings, spec->name);
+        json_array_extend(rules, json_object_get(run->settings, spec->about.name));
+        json_object_del(run->settings, spec->about.name);
     }
     json_object_update_missing(run->settings, from_file);
 }

@@ -1,8 +1,9 @@
 /* Progress, notes and warnings on stderr. */
 #include "cli/cli.h"
 
-#include <mpi.h>
 #include <unistd.h>
+
+#include "cli/ranks.h"
 
 /* Where a line cannot be overwritten, as in a log or under mpirun, few are printed. */
 static const double LOGGED_PROGRESS_SECONDS = 5;
@@ -16,7 +17,7 @@ void clear_progress(session *run)
 
 static void show_progress(session *run, const char *text)
 {
-    double elapsed = MPI_Wtime() - run->started;
+    double elapsed = ranks_clock() - run->started;
     if (isatty(STDERR_FILENO)) {
         fprintf(stderr, "\r\033[K[%4.0f s] %.70s", elapsed, text);
         run->progress_showing = true;

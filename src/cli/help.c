@@ -1,6 +1,8 @@
 #include "cli/cli.h"
 
-enum { OPTION_COLUMN = 30 };
+#include <string.h>
+
+enum { OPTION_COLUMN = 30, LINE_COLUMNS = 90 };
 
 static void print_overview(void)
 {
@@ -19,6 +21,19 @@ static void print_overview(void)
            "memory, 4 verification failed, 5 no convergence, 75 stopped early.\n");
 }
 
+static void print_option(const hlg_option *option)
+{
+    int width = printf("  --%s %s", option->name, option->value ? option->value : "");
+    width += printf("%*s %s", width < OPTION_COLUMN ? OPTION_COLUMN - width : 0, "", option->help);
+    for (const char *const *choice = option->choices; choice && *choice; choice++) {
+        width += printf("%s", choice == option->choices ? ":" : choice[1] ? "," : " or");
+        if (width + (int)strlen(*choice) + (int)strlen("  or") > LINE_COLUMNS)
+            width = printf("\n%*s", OPTION_COLUMN, "") - 1;
+        width += printf(" %s", *choice);
+    }
+    putchar('\n');
+}
+
 void print_help(const command *about)
 {
     if (!about) {
@@ -27,11 +42,10 @@ void print_help(const command *about)
     }
     printf("%s\n\nUsage: [mpirun -np RANKS] halograph %s%s [options]\n\nOptions:\n", about->purpose,
            about->name, about->takes_input ? " INPUT" : "");
-    for (const option_spec *spec = OPTIONS; spec->name; spec++) {
+    for (const option_spec *spec = all_options(); spec->about.name; spec++) {
         if (!(spec->group & about->groups))
             continue;
-        int width = printf("  --%s %s", spec->name, spec->value ? spec->value : "");
-        printf("%*s %s\n", width < OPTION_COLUMN ? OPTION_COLUMN - width : 0, "", spec->help);
+        print_option(&spec->about);
     }
     if (about->outputs)
         printf("\nOutput formats:%s\n", about->outputs);

@@ -2,21 +2,16 @@
  * of them would not do what the others do, so running out ends the job. */
 #include "cli/cli.h"
 
-#include <mpi.h>
 #include <stdlib.h>
+
+#include "cli/ranks.h"
 
 void require_memory(bool granted)
 {
-    int started = 0;
     if (granted)
         return;
     fputs("halograph: ran out of host memory\n", stderr);
-    MPI_Initialized(&started);
-    /* A rank that leaves while the others start MPI can hang them, or mpirun. */
-    if (!started)
-        MPI_Init(NULL, NULL);
-    MPI_Abort(MPI_COMM_WORLD, HLG_NO_MEMORY);
-    exit(HLG_NO_MEMORY);
+    ranks_abort(HLG_NO_MEMORY);
 }
 
 void *resize_array(void *array, size_t count, size_t item_bytes)

@@ -1,6 +1,8 @@
 /* Every command and every option, in the order of --help. */
 #include "cli/cli.h"
 
+#include <string.h>
+
 const command *const COMMANDS[] = {&SSSP_COMMAND,
                                    &ROUTE_COMMAND,
                                    &CLIQUE_COMMAND,
@@ -13,78 +15,86 @@ const command *const COMMANDS[] = {&SSSP_COMMAND,
                                    &DOCTOR_COMMAND,
                                    NULL};
 
-const option_spec OPTIONS[] = {
-    {"source", "ID[,ID...]", GROUP_SSSP, true, "start from these (default: the smallest id)"},
-    {"target", "ID[,ID...]", GROUP_SSSP, true, "report the nearest of these, with its path"},
-    {"updates", "FILE", GROUP_SSSP, false, "then repair after lines BATCH U V WEIGHT; inf deletes"},
-
-    {"roots", "N", GROUP_SSSP, false, "time searches from N random roots, as Graph500 does"},
-    {"goal", "X,Y", GROUP_ROUTE, false, "where the agents are bound; on a graph, an id"},
-    {"agents", "FILE", GROUP_ROUTE, false, "their starts: lines X Y, or on a graph an id"},
-    {"events", "FILE", GROUP_ROUTE, false, "lines TICK X Y COST or TICK U V WEIGHT; inf blocks"},
-    {"simulate", NULL, GROUP_ROUTE, false, "move the agents a step a tick, without collisions"},
-    {"scenario", "FILE", GROUP_ROUTE, false, "solve the problems of a Moving AI scenario"},
-
-    {"per-vertex", NULL, GROUP_CLIQUE, false, "the size of the largest clique through each vertex"},
-    {"maximal", NULL, GROUP_CLIQUE, false, "count the maximal cliques; --output lists them"},
-    {"min-size", "K", GROUP_CLIQUE, false, "with --maximal, only those of K vertices or more"},
-    {"at-least", "K", GROUP_CLIQUE, false, "find a clique of K or more, or show there is none"},
-
-    {"conductivity", "[REGION=]EXPR", GROUP_RULES, true,
-     "a formula in x, y, z, t and pi (default: 1)"},
-    {"capacity", "[REGION=]EXPR", GROUP_RULES, true, "heat capacity per volume (default: 1)"},
-    {"heat-source", "[REGION=]EXPR", GROUP_RULES, true, "per volume (default: 0)"},
-    {"dirichlet", "SIDE=EXPR", GROUP_RULES, true, "fix the temperature; SIDE may be 'all'"},
-    {"flux", "SIDE=EXPR", GROUP_RULES, true, "heat per area, positive inward"},
-    {"convection", "SIDE=H,AMBIENT", GROUP_RULES, true, "a flux of H (AMBIENT - temperature)"},
-    {"initial", "EXPR", GROUP_PROBLEM, false, "the temperature at t = 0 (default: 0)"},
-    {"end-time", "T", GROUP_PROBLEM, false, "make the problem transient, with --steps"},
-    {"steps", "N", GROUP_PROBLEM, false, "equal time steps"},
-    {"mass", "NAME", GROUP_PROBLEM, false, "auto, consistent or lumped"},
-    {"allow-unjoined", NULL, GROUP_PROBLEM, false, "let parts touch without sharing nodes"},
-    {"shell", NULL, GROUP_MESH, false, "take a surface mesh whose model has a volume"},
-    {"output-every", "N", GROUP_HEAT, false, "steps between the states in a .vtkhdf (default: 1)"},
-    {"probe", "X,Y[,Z]", GROUP_HEAT, true, "report the final temperature here"},
-    {"operator", "NAME", GROUP_OPERATOR, false, "stiffness or mass"},
-    {"drop-fixed", NULL, GROUP_OPERATOR, false, "leave out the Dirichlet rows and columns"},
-    {"output-rhs", "FILE", GROUP_RHS_OUTPUT, false, "write the right-hand side here"},
-    {"rhs", "FILE", GROUP_RHS, false, "the right-hand side (default: the stored one, else ones)"},
-    {"rtol", "R", GROUP_ITERATION, false, "of the residual and the error (default: 1e-8, 1e-6)"},
-    {"max-iterations", "N", GROUP_ITERATION, false, "for each system (default: 1000 + 10 a row)"},
-    {"preconditioner", "NAME", GROUP_ITERATION, false, "auto, jacobi or amg"},
-
-    {"parts", "N", GROUP_PARTS, false, "how many (default: the ranks of this run)"},
-    {"ranks", "N", GROUP_PLAN, false, "plan the memory for so many (default: this run's)"},
-    {"verify", NULL, GROUP_SOLVING, false, "check the result by an independent method"},
-    {"repeat", "N", GROUP_SOLVING, false, "solve N times and report median times"},
-    {"output", "FILE", GROUP_OUTPUT, true, "write here, in the extension's format; may repeat"},
-
-    {"format", "NAME", GROUP_GRAPH, false, "adjacency, matrix, raster... (default: by extension)"},
-    {"columns", "U,V[,W]", GROUP_GRAPH, false, "an edge list's columns, by name or from 1"},
-    {"header", "yes|no", GROUP_GRAPH, false, "whether a table's first row is a header"},
-    {"no-edge", "VALUE", GROUP_GRAPH, false, "what marks no edge in a matrix (default: inf)"},
-    {"dataset", "NAME", GROUP_GRAPH, false, "the raster in an HDF5 file that has several"},
-    {"directed", NULL, GROUP_GRAPH, false, "edges go only as listed, whatever the file says"},
-    {"undirected", NULL, GROUP_GRAPH, false, "every edge goes both ways"},
-    {"unweighted", NULL, GROUP_GRAPH, false, "every edge has weight 1"},
-    {"reverse", NULL, GROUP_GRAPH, false, "turn every edge round"},
-    {"vertices", "FILE", GROUP_GRAPH, false, "keep only the vertices whose ids it lists"},
-    {"partition", "NAME", GROUP_PARTITION, false, "auto, block, hash, geometric, scotch or stored"},
-
-    {"backend", "NAME", GROUP_CONTEXT, false, "auto, cpu or cuda"},
-    {"transport", "NAME", GROUP_CONTEXT, false, "auto, mpi or nccl"},
-    {"threads", "N", GROUP_CONTEXT, false, "per rank (default: its share of the node's cores)"},
-    {"memory-limit", "SIZE", GROUP_CONTEXT, false, "per rank, such as 512M; on CUDA, of the GPU"},
-    {"host-memory-limit", "SIZE", GROUP_CONTEXT, false, "per rank, for the host side of CUDA"},
-    {"time-limit", "TIME", GROUP_CONTEXT, false, "stop after seconds, 90m, 4h or HH:MM:SS"},
-    {"checkpoint", "FILE", GROUP_CHECKPOINT, false,
-     "clique, transient heat: save here, and resume"},
-    {"checkpoint-every", "TIME", GROUP_CHECKPOINT, false, "besides when stopped (default: 10m)"},
-    {"knob", "NAME=N", GROUP_CONTEXT, true, "change an internal size; for tests"},
-
-    {"config", "FILE", GROUP_PROGRAM, false, "read 'input' and options from an INI file"},
-    {"json", NULL, GROUP_PROGRAM, false, "print one JSON object in place of the summary"},
-    {"quiet", NULL, GROUP_PROGRAM, false, "no progress or notes on stderr"},
-    {"help", NULL, GROUP_PROGRAM, false, "show this text"},
-    {NULL, NULL, 0, false, NULL},
+/* The options that the program acts on itself. */
+static const option_spec OWN_OPTIONS[] = {
+    {{"source", "ID[,ID...]", "start from these (default: the smallest id)", NULL, true},
+     GROUP_SSSP},
+    {{"target", "ID[,ID...]", "report the nearest of these, with its path", NULL, true},
+     GROUP_SSSP},
+    {{"updates", "FILE", "then repair after lines BATCH U V WEIGHT; inf deletes", NULL, false},
+     GROUP_SSSP},
+    {{"roots", "N", "time searches from N random roots, as Graph500 does", NULL, false},
+     GROUP_SSSP},
+    {{"goal", "X,Y", "where the agents are bound; on a graph, an id", NULL, false}, GROUP_ROUTE},
+    {{"agents", "FILE", "their starts: lines X Y, or on a graph an id", NULL, false}, GROUP_ROUTE},
+    {{"events", "FILE", "lines TICK X Y COST or TICK U V WEIGHT; inf blocks", NULL, false},
+     GROUP_ROUTE},
+    {{"simulate", NULL, "move the agents a step a tick, without collisions", NULL, false},
+     GROUP_ROUTE},
+    {{"scenario", "FILE", "solve the problems of a Moving AI scenario", NULL, false}, GROUP_ROUTE},
+    {{"output-rhs", "FILE", "write the right-hand side here", NULL, false}, GROUP_RHS_OUTPUT},
+    {{"rhs", "FILE", "the right-hand side (default: the stored one, else ones)", NULL, false},
+     GROUP_RHS},
+    {{"ranks", "N", "plan the memory for so many (default: this run's)", NULL, false}, GROUP_PLAN},
+    {{"verify", NULL, "check the result by an independent method", NULL, false}, GROUP_SOLVING},
+    {{"repeat", "N", "solve N times and report median times", NULL, false}, GROUP_SOLVING},
+    {{"output", "FILE", "write here, in the extension's format; may repeat", NULL, true},
+     GROUP_OUTPUT},
+    {{"config", "FILE", "read 'input' and options from an INI file", NULL, false}, GROUP_PROGRAM},
+    {{"json", NULL, "print one JSON object in place of the summary", NULL, false}, GROUP_PROGRAM},
+    {{"quiet", NULL, "no progress or notes on stderr", NULL, false}, GROUP_PROGRAM},
+    {{"help", NULL, "show this text", NULL, false}, GROUP_PROGRAM},
 };
+
+/* The order of --help. A section has the program's own options of its group, or else one of the
+ * groups that a function of the library takes. */
+static const struct section {
+    option_group group;
+    const char *function, *name;
+} SECTIONS[] = {
+    {GROUP_SSSP, NULL, NULL},
+    {GROUP_ROUTE, NULL, NULL},
+    {GROUP_CLIQUE, "hlg_clique_create", "clique"},
+    {GROUP_RULES, "hlg_heat_create", "heat-rules"},
+    {GROUP_PROBLEM, "hlg_heat_create", "heat-problem"},
+    {GROUP_MESH, "hlg_mesh_load", "mesh"},
+    {GROUP_HEAT, "hlg_heat_create", "heat-results"},
+    {GROUP_OPERATOR, "hlg_heat_create", "assembly"},
+    {GROUP_RHS_OUTPUT, NULL, NULL},
+    {GROUP_RHS, NULL, NULL},
+    {GROUP_ITERATION, "hlg_matrix_solve", "solver"},
+    {GROUP_PARTS, "hlg_graph_load", "parts"},
+    {GROUP_PLAN, NULL, NULL},
+    {GROUP_SOLVING, NULL, NULL},
+    {GROUP_OUTPUT, NULL, NULL},
+    {GROUP_GRAPH, "hlg_graph_load", "graph-file"},
+    {GROUP_GRAPH, "hlg_graph_load", "graph"},
+    {GROUP_PARTITION, "hlg_graph_load", "partition"},
+    {GROUP_CONTEXT, "hlg_context_create", "context"},
+    {GROUP_CHECKPOINT, "hlg_clique_create", "checkpoint"},
+    {GROUP_PROGRAM, NULL, NULL},
+};
+
+/* Returns where the next option goes. */
+static option_spec *add_section(const struct section *section, option_spec *next)
+{
+    for (size_t i = 0; i < sizeof OWN_OPTIONS / sizeof *OWN_OPTIONS; i++)
+        if (OWN_OPTIONS[i].group == section->group)
+            *next++ = OWN_OPTIONS[i];
+    for (const hlg_option_group *const *group = hlg_options_of(section->function); group && *group;
+         group++)
+        for (int i = 0; strcmp((*group)->name, section->name) == 0 && i < (*group)->count; i++)
+            *next++ = (option_spec){(*group)->options[i], section->group};
+    return next;
+}
+
+const option_spec *all_options(void)
+{
+    static option_spec options[MOST_OPTIONS];
+    if (options[0].about.name)
+        return options;
+    option_spec *next = options;
+    for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++)
+        next = add_section(&SECTIONS[i], next);
+    return options;
+}

@@ -46,9 +46,10 @@ static bool is_same_file(const char *one, const char *other)
 
 static bool is_an_input(const session *run, const char *path)
 {
-    for (const option_spec *spec = OPTIONS; spec->name; spec++)
-        if (!(spec->group & (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_CHECKPOINT)) && spec->value &&
-            strcmp(spec->value, "FILE") == 0 && is_same_file(path, setting(run, spec->name)))
+    for (const option_spec *spec = all_options(); spec->about.name; spec++)
+        if (!(spec->group & (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_CHECKPOINT)) &&
+            spec->about.value && strcmp(spec->about.value, "FILE") == 0 &&
+            is_same_file(path, setting(run, spec->about.name)))
             return true;
     const char *input = setting(run, "input");
     const char *in_recipe = input ? path_within(input) : NULL;

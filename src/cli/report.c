@@ -2,9 +2,10 @@
 #include "cli/cli.h"
 
 #include <math.h>
-#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "cli/ranks.h"
 
 const char *const MEASURES[] = {
     "seconds.read",
@@ -67,22 +68,22 @@ json_t *json_text(const char *text)
 
 static json_t *describe_option(const session *run, const option_spec *spec)
 {
-    if (!spec->value)
-        return json_boolean(switched_on(run, spec->name));
-    if (!spec->repeats)
-        return json_text(setting(run, spec->name));
+    if (!spec->about.value)
+        return json_boolean(switched_on(run, spec->about.name));
+    if (!spec->about.repeats)
+        return json_text(setting(run, spec->about.name));
     json_t *values = json_array();
-    for (size_t i = 0; setting_nth(run, spec->name, i); i++)
-        json_array_append_new(values, json_text(setting_nth(run, spec->name, i)));
+    for (size_t i = 0; setting_nth(run, spec->about.name, i); i++)
+        json_array_append_new(values, json_text(setting_nth(run, spec->about.name, i)));
     return values;
 }
 
 static json_t *describe_options(const session *run)
 {
     json_t *options = json_pack("{s:o}", "input", json_text(setting(run, "input")));
-    for (const option_spec *spec = OPTIONS; run->command && spec->name; spec++)
-        if ((spec->group & run->command->groups) && strcmp(spec->name, "help") != 0)
-            json_object_set_new(options, spec->name, describe_option(run, spec));
+    for (const option_spec *spec = all_options(); run->command && spec->about.name; spec++)
+        if ((spec->group & run->command->groups) && strcmp(spec->about.name, "help") != 0)
+            json_object_set_new(options, spec->about.name, describe_option(run, spec));
     json_object_update(options, run->resolved);
     return options;
 }
@@ -102,8 +103,7 @@ static void add_measures(const session *run, json_t *report)
         json_object_set_new(seconds, "solve",
                             json_real(json_number_value(json_object_get(seconds, "pattern")) +
                                       json_number_value(json_object_get(seconds, "fill"))));
-    double total = MPI_Wtime() - run->started;
-    MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    double total = ranks_max(ranks_clock() - run->started);
     json_object_set_new(seconds, "total", json_real(total));
 }
 

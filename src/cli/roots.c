@@ -3,10 +3,10 @@
  * the figure is the harmonic mean. Parallel edges and loops, which Graph500 counts, are not
  * counted. */
 #include <math.h>
-#include <mpi.h>
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "cli/ranks.h"
 
 typedef struct root_picker {
     int64_t count;
@@ -44,7 +44,7 @@ static hlg_status time_root(session *run, hlg_sssp *solver, root_picker *picker,
         arcs += isfinite(distances[i]) ? (double)picker->degrees[i] : 0;
         picker->lots[i] = picker->ids[i] == root ? INFINITY : picker->lots[i];
     }
-    MPI_Allreduce(MPI_IN_PLACE, &arcs, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    arcs = ranks_sum(arcs);
     *seconds_per_edge += seconds / arcs * (hlg_graph_get(run->graph, HLG_GRAPH_DIRECTED) ? 1 : 2);
     return switched_on(run, "verify") ? record_verdict(run, hlg_sssp_verify(solver)) : HLG_OK;
 }

@@ -2,10 +2,11 @@
 #include "cli/cli.h"
 
 #include <malloc.h>
-#include <mpi.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "cli/ranks.h"
 
 hlg_status complain(session *run, hlg_status status, const char *format, ...)
 {
@@ -21,11 +22,10 @@ hlg_status complain(session *run, hlg_status status, const char *format, ...)
 
 hlg_status agree_on_complaint(session *run)
 {
-    int first = run->status == HLG_OK ? run->ranks : run->rank;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    int first = -(int)ranks_max(-(run->status == HLG_OK ? run->ranks : run->rank));
     if (first < run->ranks) {
-        MPI_Bcast(&run->status, sizeof run->status, MPI_BYTE, first, MPI_COMM_WORLD);
-        MPI_Bcast(run->message, sizeof run->message, MPI_CHAR, first, MPI_COMM_WORLD);
+        ranks_broadcast(&run->status, sizeof run->status, first);
+        ranks_broadcast(run->message, sizeof run->message, first);
     }
     return run->status;
 }
@@ -50,8 +50,7 @@ static hlg_status run_command(session *run)
     TRY(agree_on_complaint(run));
 
     hlg_options *options = library_options(run, GROUP_CONTEXT);
-    hlg_status status =
-        hlg_context_create(MPI_Comm_c2f(MPI_COMM_WORLD), options, tell_user, run, &run->context);
+    hlg_status status = hlg_context_create(HLG_ALL_RANKS, options, tell_user, run, &run->context);
     hlg_options_destroy(options);
     if (status != HLG_OK)
         return status;
@@ -114,10 +113,8 @@ hlg_status run_in_parallel(session *run)
     /* Left to itself, glibc keeps freed blocks of up to 32 MiB, and peaks add up. */
     mallopt(M_MMAP_THRESHOLD, 1 << 18);
     catch_signals(false);
-    hlg_start_mpi();
-    MPI_Comm_rank(MPI_COMM_WORLD, &run->rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &run->ranks);
-    run->started = MPI_Wtime();
+    ranks_start(&run->rank, &run->ranks);
+    run->started = ranks_clock();
     run->result = json_object();
     run->warnings = json_array();
     run->base_counts = json_object();
@@ -135,7 +132,7 @@ hlg_status run_in_parallel(session *run)
     hlg_mesh_destroy(run->mesh);
     hlg_context_destroy(run->context);
     /* mpirun ends the job at the first non-zero exit, so rank 0 must have spoken by then. */
-    MPI_Bcast(&status, sizeof status, MPI_BYTE, 0, MPI_COMM_WORLD);
-    MPI_Finalize();
+    ranks_broadcast(&status, sizeof status, 0);
+    ranks_finish();
     return status;
 }

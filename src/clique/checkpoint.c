@@ -1,9 +1,10 @@
 /* Saving and resuming a clique search: the answer so far, the roots not yet taken, and tasks.
  * Vertices go by their places in id order. A root stands for its later neighbours, so the
  * orientation is part of the fingerprint: changing it would orphan users' checkpoints. */
-#include "clique/clique.h"
+#include "clique/checkpoint.h"
+#include "clique/roots.h"
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 #include "core/device.h"
 #include "core/random.h"
 #include "core/sort.h"
@@ -51,7 +52,7 @@ static hlg_status locate_places(const clique_search *search, int64_t *vertices, 
         return agree(search->context);
     global_index *own = TAKE(scratch, global_index, graph->local.rows);
     for (int64_t row = 0; own && row < graph->local.rows; row++)
-        own[row] = graph->first + row;
+        own[row] = graph->layout.first + row;
     const int64_t *slab = words_to_slab(&search->by_id, own, scratch);
     return fetch_words(search->context, search->by_id.starts, slab, vertices, count, vertices);
 }
@@ -180,8 +181,10 @@ static hlg_status save(clique_search *search, pool *scratch)
     cpu_device.download(context, counts, answer->counts.items,
                         (size_t)answer->counts.count * sizeof *counts);
     sums_over_ranks(context, counts, sizes);
-    for (int64_t i = 0; i < search->roots_left; i++)
-        pending[search->roots[i]] = 1;
+    int64_t root_count;
+    const local_index *roots = roots_left(search, &root_count);
+    for (int64_t i = 0; i < root_count; i++)
+        pending[roots[i]] = 1;
     for (int64_t i = 0; i < stack->tasks.count; i++) {
         clique_task task = ((const clique_task *)stack->tasks.items)[i];
         const int64_t fields[TASK_WORDS] = {task.candidates, task.excluded, task.chosen,
@@ -190,7 +193,7 @@ static hlg_status save(clique_search *search, pool *scratch)
         weights[i] = task.weight;
     }
     if (!graph->implicit) {
-        TRY(fetch_words(context, graph->starts, order->places, stack->vertices.items,
+        TRY(fetch_words(context, graph->layout.starts, order->places, stack->vertices.items,
                         stack->vertices.count, places));
         pending = words_to_slab(order, pending, scratch);
     }
@@ -219,26 +222,4 @@ hlg_status save_clique_checkpoint(clique_search *search)
     hlg_status status = save(search, &scratch);
     pool_close(&scratch);
     return status;
-}
-
-/* Only a reader that starts at the front knows where cliques begin, so rank 0 does it alone. */
-hlg_status replay_journal(clique_search *search)
-{
-    hlg_context *context = search->context;
-    const word_file *journal = &search->point.journal;
-    int64_t room = context->tuning.piece_bytes / 8 + 1 + search->best;
-    clique_list found = {TAKE(&search->memory, int64_t, room), 0, modulus_of(search->solver)};
-    for (int64_t done = 0; done < journal->length && !search->cut_short;
-         done += max_over_ranks(context, found.count)) {
-        int64_t count = context->rank == 0 ? LESSER(journal->length - done, room) : 0;
-        word_file_read(journal, done, count, found.words);
-        for (found.count = 0; !failed(context) && found.count < count &&
-                              found.words[found.count] > 0 &&
-                              found.words[found.count] < count - found.count;)
-            found.count += 1 + found.words[found.count];
-        if (count > 0 && found.count == 0)
-            fail(context, HLG_FAILED, "%s: the journal is damaged", search->point.journal_path);
-        TRY(clique_files_append(search->streams, search->stream_count, &found, &search->cut_short));
-    }
-    return agree(context);
 }

@@ -3,22 +3,46 @@
 
 #include <stdlib.h>
 
+#include "clique/search.h"
+#include "clique/verify.h"
 #include "comm/collective.h"
+#include "comm/public_call.h"
 #include "core/device.h"
 #include "core/options.h"
-#include "io/vertex_table.h"
+#include "io/result/clique_file.h"
+#include "io/result/vertex_table.h"
+
+enum { OPTION_PER_VERTEX, OPTION_MAXIMAL, OPTION_MIN_SIZE, OPTION_AT_LEAST };
+static const hlg_option OPTIONS[] = {
+    [OPTION_PER_VERTEX] =
+        SWITCH("per-vertex", "the size of the largest clique through each vertex"),
+    [OPTION_MAXIMAL] = SWITCH("maximal", "count the maximal cliques; --output lists them"),
+    [OPTION_MIN_SIZE] = OPTION("min-size", "K", "with --maximal, only those of K vertices or more"),
+    [OPTION_AT_LEAST] =
+        OPTION("at-least", "K", "find a clique of K or more, or show there is none"),
+};
+static const hlg_option_group CLIQUE_OPTIONS = OPTION_GROUP("clique", OPTIONS);
+
+const hlg_option_group *const CLIQUE_CREATE_GROUPS[] = {&CLIQUE_OPTIONS, &CHECKPOINT_OPTIONS, NULL};
+
+const solver_footprint CLIQUE_FOOTPRINT = {
+    .work = {.arc = 4},
+    .more_work = {.row = 4},
+    .more_host = {.row = 40, .ghost = 16},
+    .mirrored = {.arc = 4},
+};
 
 static void read_options(hlg_clique *solver, const hlg_options *options)
 {
-    static const char *const NAMES[] = {"per-vertex", "maximal",          "min-size", "at-least",
-                                        "checkpoint", "checkpoint-every", NULL};
     hlg_context *context = solver->context;
-    check_option_names(context, options, NAMES);
-    bool per_vertex = option_switch(context, options, "per-vertex");
-    bool maximal = option_switch(context, options, "maximal");
+    check_option_names(context, options, CLIQUE_CREATE_GROUPS);
+    bool per_vertex = option_switch(context, options, &OPTIONS[OPTION_PER_VERTEX]);
+    bool maximal = option_switch(context, options, &OPTIONS[OPTION_MAXIMAL]);
     solver->mode = maximal ? CLIQUE_MAXIMAL : per_vertex ? CLIQUE_PER_VERTEX : CLIQUE_MAXIMUM;
-    solver->min_size = (int32_t)option_integer(context, options, "min-size", 1, INT32_MAX, 0);
-    solver->at_least = (int32_t)option_integer(context, options, "at-least", 1, INT32_MAX, 0);
+    solver->min_size =
+        (int32_t)option_integer(context, options, &OPTIONS[OPTION_MIN_SIZE], 1, INT32_MAX, 0);
+    solver->at_least =
+        (int32_t)option_integer(context, options, &OPTIONS[OPTION_AT_LEAST], 1, INT32_MAX, 0);
     solver->saving = read_checkpoint_choices(&solver->memory, options);
     if (per_vertex + maximal + (solver->at_least > 0) > 1)
         fail(context, HLG_BAD_INPUT, "give only one of --per-vertex, --maximal and --at-least");
@@ -48,13 +72,13 @@ static hlg_status prepare(hlg_clique *solver, const hlg_options *options)
 hlg_status hlg_clique_create(hlg_graph *graph, const hlg_options *options, hlg_clique **result)
 {
     CLEAR_RESULT(result);
-    BEGIN_CALL(graph, graph->context, result != NULL);
+    BEGIN_CALL_ON(graph, graph->layout, result != NULL);
     hlg_context *context = graph->context;
     hlg_clique *solver = *result = take_handle(context, sizeof *solver);
     if (!solver)
         return context->status;
     *solver = (hlg_clique){.graph = graph, .context = context};
-    solver->kernels = context->device->is_host ? cpu_clique_kernels() : cuda_clique_kernels();
+    solver->kernels = context->backend->clique;
     solver->memory = solver->answer.memory = pool_open(context);
 
     phase outer = enter_phase(context, PHASE_PREPARE);
@@ -77,7 +101,7 @@ void hlg_clique_destroy(hlg_clique *clique)
 
 hlg_status hlg_clique_stream(hlg_clique *clique, const char *path)
 {
-    BEGIN_CALL(clique, clique->context, path != NULL);
+    BEGIN_CALL_ON(clique, clique->graph->layout, path != NULL);
     hlg_context *context = clique->context;
     if (clique->mode != CLIQUE_MAXIMAL)
         return fail(context, HLG_BAD_INPUT, "%s: only maximal cliques are streamed", path);
@@ -88,7 +112,7 @@ hlg_status hlg_clique_stream(hlg_clique *clique, const char *path)
 
 hlg_status hlg_clique_solve(hlg_clique *clique)
 {
-    BEGIN_CALL(clique, clique->context, true);
+    BEGIN_CALL_ON(clique, clique->graph->layout, true);
     pool_close(&clique->answer.memory);
     clique->answer = (clique_answer){.memory = pool_open(clique->context)};
     phase outer = enter_phase(clique->context, PHASE_SOLVE);
@@ -135,7 +159,6 @@ const int64_t *hlg_clique_vertices(const hlg_clique *clique)
 
 static hlg_status begin_query(hlg_clique *clique)
 {
-    begin_call(clique->context);
     return clique->answer.solved
                ? HLG_OK
                : fail(clique->context, HLG_BAD_INPUT, "no cliques have been solved");
@@ -159,7 +182,7 @@ static hlg_status need_sizes(hlg_clique *clique)
 
 hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 {
-    BEGIN_CALL(clique, clique->context, sizes != NULL);
+    BEGIN_CALL_ON(clique, clique->graph->layout, sizes != NULL);
     TRY(begin_query(clique));
     TRY(need_sizes(clique));
     *sizes = clique->answer.sizes;
@@ -168,7 +191,7 @@ hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 
 hlg_status hlg_clique_verify(hlg_clique *clique)
 {
-    BEGIN_CALL(clique, clique->context, true);
+    BEGIN_CALL_ON(clique, clique->graph->layout, true);
     TRY(begin_query(clique));
     const clique_answer *answer = &clique->answer;
     phase outer = enter_phase(clique->context, PHASE_VERIFY);
@@ -203,7 +226,7 @@ static hlg_status write_best(hlg_clique *clique, const char *path, pool *scratch
 
 hlg_status hlg_clique_write(hlg_clique *clique, const char *path)
 {
-    BEGIN_CALL(clique, clique->context, path != NULL);
+    BEGIN_CALL_ON(clique, clique->graph->layout, path != NULL);
     TRY(begin_query(clique));
     char partial[PATH_MAX];
     if (clique->answer.partial) {

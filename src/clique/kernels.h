@@ -2,7 +2,7 @@
 #ifndef HLG_CLIQUE_KERNELS_H
 #define HLG_CLIQUE_KERNELS_H
 
-#include "clique/batch.h"
+#include "clique/batch_math.h"
 
 /* Rows that other ranks have asked for, laid end to end. */
 typedef struct row_stream {
@@ -66,7 +66,7 @@ HOST_DEVICE bool should_pause(int64_t nodes, int64_t most_nodes, int64_t idle, i
     return nodes >= most_nodes || (nodes >= NODES_BEFORE_SHARING && 4 * idle >= workers);
 }
 
-const clique_kernels *cpu_clique_kernels(void);
-const clique_kernels *cuda_clique_kernels(void);
+extern const clique_kernels CPU_CLIQUE_KERNELS;
+extern const clique_kernels CUDA_CLIQUE_KERNELS;
 
 #endif

@@ -5,7 +5,7 @@
  * It adds and swaps vertices until it is stuck. In turns it chooses at random, and avoids the
  * vertices that it has often been stuck with, which finds cliques hidden among low degrees (Pullan
  * and Hoos, 2006). */
-#include "clique/clique.h"
+#include "clique/local_search.h"
 
 #include <math.h>
 
@@ -51,7 +51,7 @@ static hlg_status gather_core(clique_search *search, local_search *guesser, pool
     list own = {0};
     keyed *listed = EXTEND(scratch, &own, keyed, given);
     for (int64_t i = 0; listed && i < given; i++)
-        listed[i] = (keyed){graph->first + roots[i], graph_id(graph, roots[i])};
+        listed[i] = (keyed){graph->layout.first + roots[i], graph_id(graph, roots[i])};
     int64_t count = 0;
     keyed *core = gather_everywhere(scratch, &own, sizeof *core, &count);
     keyed *spare = TAKE(scratch, keyed, count);
@@ -64,7 +64,7 @@ static hlg_status gather_core(clique_search *search, local_search *guesser, pool
     for (int64_t i = 0; i < count; i++)
         guesser->ids[i] = core[i].value;
     for (int64_t i = 0; i < given; i++) {
-        int64_t near = count_below(core, count, graph->first + roots[i]);
+        int64_t near = count_below(core, count, graph->layout.first + roots[i]);
         int64_t far = 0;
         for (int64_t at = oriented->offsets[roots[i]]; at < oriented->offsets[roots[i] + 1]; at++) {
             while (far < count - 1 && core[far].key < oriented->rows[at])
@@ -73,7 +73,7 @@ static hlg_status gather_core(clique_search *search, local_search *guesser, pool
                 guesser->apart[near * count + far] = guesser->apart[far * count + near] = 0;
         }
     }
-    all_reduce(context, guesser->apart, count * count, MPI_UINT8_T, MPI_BAND);
+    all_reduce(context, guesser->apart, count * count, AS_BYTE, REDUCE_AND);
     return HLG_OK;
 }
 

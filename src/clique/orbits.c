@@ -2,7 +2,7 @@
  * where r is the ratio (w - u) / (v - u). The six orders of its corners give six ratios, an orbit.
  * Each orbit gets a task for the cliques through (0, 1, r). Later tasks then need no clique that
  * holds such a triangle on any of their three chosen edges. */
-#include "clique/clique.h"
+#include "clique/orbits.h"
 
 #include <math.h>
 

@@ -13,7 +13,7 @@ static inline uint64_t later_arcs(const hlg_graph *graph, peeling_order order, i
                                   int64_t first)
 {
     const csr *local = &graph->local;
-    uint64_t earlier_ghosts = (uint64_t)graph->halo.ghost_starts[graph->context->rank];
+    uint64_t earlier_ghosts = (uint64_t)graph->layout.halo.ghost_starts[graph->context->rank];
     uint64_t later = 0;
     for (int64_t arc = LESSER(first + 64, local->offsets[row + 1]) - 1; arc >= first; arc--) {
         int64_t far = local->targets[arc];
@@ -52,7 +52,7 @@ static hlg_status orient(const hlg_graph *graph, pool *owner, pool *scratch, ori
     int64_t rows = graph->local.rows;
     int64_t *rounds = TAKE(scratch, int64_t, graph->local.columns);
     TRY(peel_cores(graph, rounds));
-    TRY(halo_update_host(context, &graph->halo, rounds));
+    TRY(attribute_update_ghosts(&graph->layout, rounds));
     peeling_order order = {rounds, graph->in_id_order ? NULL : graph_column_ids(graph, scratch)};
 
     const keyed *by_round = sorted_positions(scratch, rounds, rows);

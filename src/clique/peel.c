@@ -3,7 +3,7 @@
 #include "clique/orientation.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 
 enum {
     /* A level that peels layer after layer, as on a grid, is raised after so many rounds. Rows grow
@@ -58,8 +58,10 @@ static hlg_status peel_round(peeling *peel, int64_t round)
                 lose_neighbour(peel, local->targets[arc]);
                 continue;
             }
-            int owner = range_holding(graph->halo.ghost_starts, graph->context->ranks, ghost);
-            *(local_index *)router_post(&peel->mail, owner) = graph->halo.ghost_origin[ghost];
+            int owner =
+                range_holding(graph->layout.halo.ghost_starts, graph->context->ranks, ghost);
+            *(local_index *)router_post(&peel->mail, owner) =
+                graph->layout.halo.ghost_origin[ghost];
         }
     }
     TRY(router_settle(&peel->mail));

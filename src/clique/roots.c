@@ -1,8 +1,29 @@
 /* The tasks that a search starts from: one for each root of an explicit graph, made as they are
  * needed, or a single one for a graph whose symmetry lets it stand for all. */
-#include "clique/clique.h"
+#include "clique/roots.h"
 
+#include "clique/batch/batch.h"
+#include "clique/orbits.h"
 #include "comm/collective.h"
+
+typedef struct root_queue {
+    const local_index *vertices; /* [count] in degeneracy order. The last is taken first. */
+    int64_t count;
+    double weight;
+    int32_t *bounds; /* [rows + 1] the largest bound among the first so many roots. */
+    int64_t largest_need;
+} root_queue;
+
+const local_index *roots_left(const clique_search *search, int64_t *count)
+{
+    *count = search->roots->count;
+    return search->roots->vertices;
+}
+
+int64_t roots_largest_need(const clique_search *search)
+{
+    return search->roots->largest_need;
+}
 
 int fixed_vertices(const hlg_clique *solver)
 {
@@ -20,7 +41,7 @@ static void push_symmetric_task(clique_search *search, bool wanted)
         count += fixed == 1 || circulant_joins(graph, 1, graph->steps[i]);
     clique_task task = {.candidates = (int32_t)count, .chosen = fixed, .weight = 1};
     task.bound = task.candidates + fixed;
-    search->largest_need = bytes_for_task(search, task);
+    search->roots->largest_need = bytes_for_task(search, task);
     global_index *vertices = wanted ? push_task(&search->tasks, task) : NULL;
     if (!vertices)
         return;
@@ -55,7 +76,7 @@ static void list_root(const hlg_clique *solver, local_index root, clique_task ta
     const hlg_graph *graph = solver->graph;
     const global_index *later = solver->oriented.rows + solver->oriented.offsets[root];
     int64_t count = later_degree(&solver->oriented, root);
-    global_index own = graph->first + root;
+    global_index own = graph->layout.first + root;
     memcpy(vertices, later, (size_t)count * sizeof *vertices);
 
     /* Rows are in order of global index, so the earlier neighbours are what a merge leaves. */
@@ -92,10 +113,10 @@ bool have_task(clique_search *search)
            !is_worthwhile(search, top_task(&search->tasks, &unused)))
         pop_task(&search->tasks);
     /* The last roots come first: they lie in the densest core, and their cliques prune the rest. */
-    while (search->tasks.tasks.count == 0 && search->roots_left > 0 && !failed(search->context)) {
-        local_index root = search->roots[--search->roots_left];
+    while (search->tasks.tasks.count == 0 && search->roots->count > 0 && !failed(search->context)) {
+        local_index root = search->roots->vertices[--search->roots->count];
         clique_task task = task_of_root(solver, root);
-        search->roots_weight -= task.weight;
+        search->roots->weight -= task.weight;
         global_index *vertices =
             is_worthwhile(search, task) ? push_task(&search->tasks, task) : NULL;
         if (vertices)
@@ -104,28 +125,39 @@ bool have_task(clique_search *search)
     return search->tasks.tasks.count > 0 && !failed(search->context);
 }
 
-hlg_status open_roots(clique_search *search, const int64_t *pending)
+hlg_status roots_open(clique_search *search, const int64_t *pending)
 {
     const hlg_clique *solver = search->solver;
+    search->roots = TAKE_ZEROED(&search->memory, root_queue, 1);
+    TRY(agree(search->context));
     int64_t roots = solver->graph->implicit ? 0 : solver->graph->local.rows;
     local_index *kept = pending ? TAKE(&search->memory, local_index, roots) : NULL;
-    search->roots = pending ? kept : solver->oriented.roots;
-    search->root_bounds = TAKE_ZEROED(&search->memory, int32_t, roots + 1);
+    search->roots->vertices = pending ? kept : solver->oriented.roots;
+    search->roots->bounds = TAKE_ZEROED(&search->memory, int32_t, roots + 1);
     if (solver->graph->implicit)
         push_symmetric_task(search, search->context->rank == 0 && !pending);
-    for (int64_t i = 0; search->root_bounds && i < roots; i++) {
+    for (int64_t i = 0; search->roots->bounds && i < roots; i++) {
         local_index root = solver->oriented.roots[i];
         if (pending && !pending[root])
             continue;
         if (kept)
-            kept[search->roots_left] = root;
+            kept[search->roots->count] = root;
         clique_task task = task_of_root(solver, root);
-        int32_t *bound = &search->root_bounds[search->roots_left++];
+        int32_t *bound = &search->roots->bounds[search->roots->count++];
         int64_t need = bytes_for_task(search, task);
         bound[1] = GREATER(bound[0], task.bound);
-        search->roots_weight += task.weight;
-        search->largest_need = GREATER(search->largest_need, need);
+        search->roots->weight += task.weight;
+        search->roots->largest_need = GREATER(search->roots->largest_need, need);
     }
-    search->largest_need = max_over_ranks(search->context, search->largest_need);
+    search->roots->largest_need = max_over_ranks(search->context, search->roots->largest_need);
     return agree(search->context);
+}
+
+void roots_add_pending(clique_search *search, pending_work *pending)
+{
+    if (have_task(search))
+        add_pending(pending, search->roots->weight, search->roots->bounds[search->roots->count]);
+    const clique_task *tasks = search->tasks.tasks.items;
+    for (int64_t i = 0; i < search->tasks.tasks.count; i++)
+        add_pending(pending, tasks[i].weight, tasks[i].bound);
 }

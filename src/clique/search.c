@@ -1,9 +1,15 @@
 /* The clique search across ranks. Each works alone for a slice of time; then they meet to spread
  * the best size, pass on results, even out the work and fetch rows for new batches. */
-#include "clique/clique.h"
+#include "clique/search.h"
 
 #include <math.h>
 
+#include "clique/balance.h"
+#include "clique/batch/batch.h"
+#include "clique/checkpoint.h"
+#include "clique/listing.h"
+#include "clique/local_search.h"
+#include "clique/roots.h"
 #include "comm/argmin.h"
 #include "comm/collective.h"
 
@@ -26,7 +32,10 @@ static hlg_status take_stock(clique_search *search, standing *state)
     int64_t may_go_on[] = {!stop_is_due(context), !checkpoint_is_due(&search->point)};
     TRY(agree_on_minima(context, may_go_on, COUNT_OF(may_go_on)));
     search->best = (int32_t)-transport_min(context, -search->best);
-    state->everyone[context->rank] = survey_pending(search);
+    pending_work *own = &state->everyone[context->rank];
+    *own = (pending_work){0};
+    roots_add_pending(search, own);
+    batch_add_pending(search, own);
     TRY(agree(context));
     all_gather(context, state->everyone, sizeof(pending_work));
 
@@ -43,7 +52,8 @@ static hlg_status take_stock(clique_search *search, standing *state)
     state->finished = busy == 0 || has_enough(search);
     state->finished |=
         search->solver->mode == CLIQUE_MAXIMUM && answer->upper_bound == search->best;
-    state->stopping = (!may_go_on[WITHOUT_STOPPING] && !state->finished) || search->cut_short;
+    state->stopping =
+        (!may_go_on[WITHOUT_STOPPING] && !state->finished) || listing_was_cut_short(search);
     state->saving = search->point.choices.path &&
                     (!may_go_on[WITHOUT_SAVING] || state->stopping || state->finished);
     show_progress(context, "cliques: best %d, at most %" PRId64 ", %.1f%% done", search->best,
@@ -52,23 +62,9 @@ static hlg_status take_stock(clique_search *search, standing *state)
     return HLG_OK;
 }
 
-/* Collective. */
-static hlg_status flush_streams(clique_search *search)
-{
-    clique_list found = {search->emitted.items, search->emitted.count, modulus_of(search->solver)};
-    if (!failed(search->context))
-        sort_each_clique(&found);
-    if (search->point.has_journal)
-        TRY(word_file_append(&search->point.journal, found.words, found.count));
-    TRY(clique_files_append(search->streams, search->stream_count, &found, &search->cut_short));
-    search->emitted.count = 0;
-    return HLG_OK;
-}
-
 static hlg_status run_rounds(clique_search *search, standing *state)
 {
     hlg_context *context = search->context;
-    resident_batch *batch = &search->batch;
     double seconds = SHORTEST_SLICE;
     TRY(take_stock(search, state));
     /* A search that had ended is not saved again, so that a new checkpoint always means progress.
@@ -77,23 +73,23 @@ static hlg_status run_rounds(clique_search *search, standing *state)
     /* The first round runs however short the time, so that there is an answer to give. */
     do {
         TRY(balance_ranks(search, state->everyone));
-        TRY(load_batch(search));
-        work_on_batch(search, fmin(clock_seconds() + seconds, context->stop.deadline));
+        TRY(batch_load(search));
+        batch_search(search, fmin(clock_seconds() + seconds, context->stop.deadline));
         TRY(guess_cliques(search));
-        TRY(flush_streams(search));
-        TRY(retire_batch(search, batch->loaded && batch_is_finished(batch)));
+        TRY(listing_flush(search));
+        TRY(batch_retire(search, batch_is_finished(search)));
         TRY(take_stock(search, state));
         seconds = state->any_idle ? fmax(seconds / 2, SHORTEST_SLICE)
                                   : fmin(seconds * 1.25, LONGEST_SLICE);
         context->measures.rounds++;
         if (state->saving && !had_ended) {
-            if (batch->loaded)
-                unload_batch(search);
-            TRY(retire_batch(search, batch->loaded));
+            if (batch_is_loaded(search))
+                batch_unload(search);
+            TRY(batch_retire(search, batch_is_loaded(search)));
             TRY(save_clique_checkpoint(search));
         }
     } while (!state->finished && !state->stopping);
-    return retire_batch(search, batch->loaded);
+    return batch_retire(search, batch_is_loaded(search));
 }
 
 /* Starts from what the edges alone show, so that the search need not look at small roots. */
@@ -172,33 +168,25 @@ static hlg_status conclude(clique_search *search, const standing *state)
     return solver->mode == CLIQUE_MAXIMAL ? total_maximal_cliques(solver) : HLG_OK;
 }
 
-/* Collective. */
-static hlg_status open_streams(clique_search *search)
-{
-    const list *paths = &search->solver->stream_paths;
-    for (; search->stream_count < paths->count; search->stream_count++)
-        TRY(clique_file_open(search->context, ((char **)paths->items)[search->stream_count],
-                             &search->streams[search->stream_count]));
-    return HLG_OK;
-}
-
 static hlg_status run(clique_search *search, standing *state)
 {
     hlg_clique *solver = search->solver;
     const int64_t *pending = NULL;
     state->everyone = TAKE(&search->memory, pending_work, search->context->ranks);
-    search->streams = TAKE(&search->memory, clique_file, solver->stream_paths.count);
+    listing_create(search);
+    batch_create(search);
     seed_answer(search);
     TRY(agree(search->context));
-    TRY(solver->saving.path ? open_clique_checkpoint(search, &pending) : open_streams(search));
-    TRY(open_roots(search, pending));
+    TRY(solver->saving.path ? open_clique_checkpoint(search, &pending)
+                            : listing_open_files(search));
+    TRY(roots_open(search, pending));
     pool_drop(&search->memory, pending);
     TRY(run_rounds(search, state));
     if (search->point.has_journal && state->finished) {
         TRY(checkpoint_check_journal(&search->point));
-        TRY(open_streams(search));
-        TRY(replay_journal(search));
-        state->stopping = search->cut_short;
+        TRY(listing_open_files(search));
+        TRY(listing_replay_journal(search));
+        state->stopping = listing_was_cut_short(search);
     }
     return conclude(search, state);
 }
@@ -207,15 +195,13 @@ hlg_status search_cliques(hlg_clique *solver)
 {
     hlg_context *context = solver->context;
     clique_search search = {.solver = solver, .context = context, .started = clock_seconds()};
-    search.memory = search.tasks.memory = search.batch.memory = pool_open(context);
-    search.batch_tasks = solver->kernels->first_tasks;
+    search.memory = search.tasks.memory = pool_open(context);
     standing state = {0};
     context->stop.deferred = true;
     run(&search, &state);
-    for (int64_t i = 0; i < search.stream_count; i++)
-        clique_file_finish(&search.streams[i], state.stopping);
+    listing_finish(&search, state.stopping);
     checkpoint_close(&search.point);
-    pool_close(&search.batch.memory);
+    batch_destroy(&search);
     clear_tasks(&search.tasks);
     pool_close(&search.memory);
     solver->answer.solved = !failed(context);

@@ -71,3 +71,27 @@ hlg_status pass_tasks(const task_stack *given, int to, task_stack *received, int
     pool_close(&scratch);
     return status;
 }
+
+bool tasks_fill_a_message(const task_stack *stack)
+{
+    return stack->vertices.count * 8 >= stack->memory.context->tuning.piece_bytes;
+}
+
+void tasks_assert_valid(const task_stack *stack)
+{
+    hlg_context *context = stack->memory.context;
+    const global_index *vertices = stack->vertices.items;
+    int64_t first = 0;
+    if (!should_assert(context))
+        return;
+    for (int64_t t = 0; t < stack->tasks.count; t++) {
+        clique_task task = ((const clique_task *)stack->tasks.items)[t];
+        ASSERT(context,
+               task.chosen <= task.bound && first + task_vertices(task) <= stack->vertices.count);
+        /* The candidates rise, and so do the excluded vertices. */
+        for (int64_t i = 1; i < (int64_t)task.candidates + task.excluded; i++)
+            ASSERT(context, i == task.candidates || vertices[first + i - 1] < vertices[first + i]);
+        first += task_vertices(task);
+    }
+    ASSERT(context, first == stack->vertices.count);
+}

@@ -31,6 +31,9 @@ global_index *push_task(task_stack *stack, clique_task task);
 clique_task top_task(const task_stack *stack, const global_index **vertices);
 void pop_task(task_stack *stack);
 void clear_tasks(task_stack *stack);
+/* Whether the stack holds as much as should go to another rank at once. */
+bool tasks_fill_a_message(const task_stack *stack);
+void tasks_assert_valid(const task_stack *stack);
 
 /* Collective. Sends all of `given` to rank `to`, and adds what rank `from` sends to `received`.
  * Either may be negative, for nobody. */

@@ -1,6 +1,6 @@
 /* Checks of cliques against the graph as it was read, with no solver code. They show that a clique
  * is one; that none is larger rests on the search. */
-#include "clique/clique.h"
+#include "clique/verify.h"
 
 #include "comm/collective.h"
 
@@ -13,7 +13,7 @@ static hlg_status check_rows(hlg_graph *graph, const int64_t *ids, int64_t size,
     int64_t *is_member = TAKE_ZEROED(scratch, int64_t, local->columns);
     for (int64_t i = 0; is_member && i < owned; i++)
         is_member[members[i]] = true;
-    TRY(halo_update_host(graph->context, &graph->halo, is_member));
+    TRY(attribute_update_ghosts(&graph->layout, is_member));
     if (sum_over_ranks(graph->context, owned) != size)
         fail(graph->context, HLG_NOT_VERIFIED,
              "verification failed: the clique has unknown vertices");
@@ -53,7 +53,7 @@ hlg_status verify_clique_sizes(const hlg_graph *graph, const int64_t *sizes)
     int64_t *all = TAKE(&scratch, int64_t, local->columns);
     if (all)
         memcpy(all, sizes, (size_t)local->rows * sizeof *all);
-    halo_update_host(graph->context, &graph->halo, all);
+    attribute_update_ghosts(&graph->layout, all);
     for (local_index row = 0; all && row < local->rows && !failed(graph->context); row++) {
         int64_t peers = 0;
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++)

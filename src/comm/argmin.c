@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "comm/collective.h"
+#include "comm/public_call.h"
 #include "comm/transport.h"
 
 hlg_status argmin_over_ranks(hlg_context *context, ranked *best)

@@ -2,7 +2,7 @@
 #ifndef HLG_COMM_COLLECTIVE_H
 #define HLG_COMM_COLLECTIVE_H
 
-#include "core/context.h"
+#include "comm/self_check.h"
 
 /* Collective. If any rank has failed, all take the status and message of the lowest such rank. */
 hlg_status agree(hlg_context *context);
@@ -12,38 +12,24 @@ enum { REDUCTION_WORDS = 8 };
 /* Collective. agree() and the minimum of each of up to REDUCTION_WORDS words, in one reduction. */
 hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count);
 
-/* Collective. Zeroed memory for a public handle, to be freed with free(). NULL on every rank if
- * any has failed. */
+/* Collective. Zeroed memory for an object, to be freed with free(). NULL on every rank if any has
+ * failed. */
 void *take_handle(hlg_context *context, size_t bytes);
 
-/* Collective. Starts a public call, and refuses it unless every rank's arguments are `valid`. */
-hlg_status check_arguments(hlg_context *context, const char *function, bool valid,
-                           const char *rule);
-
-/* For the first line of a public function. Without its handle there is no context for a message. */
-#define BEGIN_CALL(handle, context, valid)                                                         \
-    TRY((handle) ? check_arguments(context, __func__, valid, #valid) : HLG_BAD_INPUT)
-
-/* Whether it can be an array of `count` items. */
-static inline bool is_array(const void *items, int64_t count)
-{
-    return count == 0 || (count > 0 && items);
-}
-
-/* Sets a handle that a call returns to NULL, until the call has succeeded. */
-#define CLEAR_RESULT(result) ((result) ? (void)(*(result) = NULL) : (void)0)
+typedef enum value_type { AS_BYTE, AS_INT64, AS_UINT64, AS_DOUBLE, AS_LONG_DOUBLE } value_type;
+typedef enum reduce_op { REDUCE_MIN, REDUCE_MAX, REDUCE_SUM, REDUCE_AND, REDUCE_OR } reduce_op;
 
 /* All that follow are collective. The first six make the MPI calls, and count them. */
 
 /* Replaces each of values[count] by the combination of all ranks'; or only rank 0's values. */
-void all_reduce(hlg_context *context, void *values, int64_t count, MPI_Datatype type,
-                MPI_Op combine);
-void reduce_to_first_rank(hlg_context *context, void *values, int count, MPI_Datatype type,
-                          MPI_Op combine);
+void all_reduce(hlg_context *context, void *values, int64_t count, value_type type,
+                reduce_op combine);
+void reduce_to_first_rank(hlg_context *context, void *values, int count, value_type type,
+                          reduce_op combine);
 /* Sets earlier[count] to the combination of the lower ranks' own[count]. Rank 0's is left alone.
  * `count` is at most REDUCTION_WORDS. */
 void exclusive_scan(hlg_context *context, const int64_t *own, int64_t *earlier, int count,
-                    MPI_Op combine);
+                    reduce_op combine);
 /* Fills items[ranks], of which each rank has set its own. */
 void all_gather(hlg_context *context, void *items, size_t item_bytes);
 /* Sends rank r the item sent[r], and receives its item into received[r]. `sent` may be `received`.
@@ -70,6 +56,30 @@ void transpose_starts(hlg_context *context, const int64_t *out_starts, int64_t *
 /* The least and the greatest of all ranks' values[count]. */
 void range_over_ranks(hlg_context *context, const double *values, int64_t count, double *low,
                       double *high);
+
+/* Each call gives its place in the source to the self-checks. */
+#ifndef HLG_DEFINING_COLLECTIVES
+#define agree(context) agree(HERE(context))
+#define agree_on_minima(context, ...) agree_on_minima(HERE(context), __VA_ARGS__)
+#define all_reduce(context, ...) all_reduce(HERE(context), __VA_ARGS__)
+#define reduce_to_first_rank(context, ...) reduce_to_first_rank(HERE(context), __VA_ARGS__)
+#define exclusive_scan(context, ...) exclusive_scan(HERE(context), __VA_ARGS__)
+#define all_gather(context, ...) all_gather(HERE(context), __VA_ARGS__)
+#define all_to_all(context, ...) all_to_all(HERE(context), __VA_ARGS__)
+#define broadcast(context, ...) broadcast(HERE(context), __VA_ARGS__)
+#define take_handle(context, ...) take_handle(HERE(context), __VA_ARGS__)
+#define sum_over_ranks(context, ...) sum_over_ranks(HERE(context), __VA_ARGS__)
+#define min_over_ranks(context, ...) min_over_ranks(HERE(context), __VA_ARGS__)
+#define max_over_ranks(context, ...) max_over_ranks(HERE(context), __VA_ARGS__)
+#define sum_over_earlier_ranks(context, ...) sum_over_earlier_ranks(HERE(context), __VA_ARGS__)
+#define hash_over_ranks(context, ...) hash_over_ranks(HERE(context), __VA_ARGS__)
+#define minima_over_ranks(context, ...) minima_over_ranks(HERE(context), __VA_ARGS__)
+#define sums_over_ranks(context, ...) sums_over_ranks(HERE(context), __VA_ARGS__)
+#define real_sums_over_ranks(context, ...) real_sums_over_ranks(HERE(context), __VA_ARGS__)
+#define gather_starts(context, ...) gather_starts(HERE(context), __VA_ARGS__)
+#define transpose_starts(context, ...) transpose_starts(HERE(context), __VA_ARGS__)
+#define range_over_ranks(context, ...) range_over_ranks(HERE(context), __VA_ARGS__)
+#endif
 
 /* The start of part `part` when `total` items are dealt evenly into `parts`. */
 static inline int64_t even_start(int64_t total, int part, int parts)

@@ -2,9 +2,8 @@
 #include "comm/transport.h"
 
 #include "comm/collective.h"
+#include "comm/mpi_handles.h"
 #include "core/device.h"
-
-enum { EXCHANGE_TAG = 1 };
 
 /* Posts, for each peer, the message that starts `done` bytes into its extent. */
 static bool post_messages(hlg_context *context, const exchange *plan, const char *from, char *to,
@@ -17,11 +16,12 @@ static bool post_messages(hlg_context *context, const exchange *plan, const char
         extent out = plan->sends[peer];
         if (in.bytes > done)
             MPI_Irecv(to + in.offset + done, (int)LESSER(in.bytes - done, most), MPI_BYTE, peer,
-                      EXCHANGE_TAG, context->communicator, &context->requests[peer]);
+                      TAG_EXCHANGE, context->communicator->all,
+                      &context->communicator->requests[peer]);
         if (out.bytes > done)
             MPI_Isend(from + out.offset + done, (int)LESSER(out.bytes - done, most), MPI_BYTE, peer,
-                      EXCHANGE_TAG, context->communicator,
-                      &context->requests[context->ranks + peer]);
+                      TAG_EXCHANGE, context->communicator->all,
+                      &context->communicator->requests[context->ranks + peer]);
         any |= in.bytes > done || out.bytes > done;
     }
     return any;
@@ -35,14 +35,14 @@ static void finish_messages(hlg_context *context, const exchange *plan, const ch
     do {
         /* Singly, because GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
         for (int i = 0; i < 2 * context->ranks; i++)
-            if (context->requests[i] != MPI_REQUEST_NULL)
-                MPI_Wait(&context->requests[i], MPI_STATUS_IGNORE);
+            if (context->communicator->requests[i] != MPI_REQUEST_NULL)
+                MPI_Wait(&context->communicator->requests[i], MPI_STATUS_IGNORE);
         done += (size_t)context->tuning.message_bytes;
     } while (post_messages(context, plan, from, to, done));
     charge_communication(context, clock_seconds() - since);
 }
 
-void exchange_host(hlg_context *context, exchange *plan, const void *from, void *to)
+void(exchange_host)(hlg_context *context, exchange *plan, const void *from, void *to)
 {
     post_messages(context, plan, from, to, 0);
     finish_messages(context, plan, from, to);
@@ -81,7 +81,7 @@ static void end(hlg_context *context, exchange *plan)
         context->device->wait(context);
 }
 
-static void reduce(hlg_context *context, void *words, int count, MPI_Datatype type, MPI_Op combine)
+static void reduce(hlg_context *context, void *words, int count, value_type type, reduce_op combine)
 {
     if (context->ranks == 1)
         return;
@@ -96,12 +96,12 @@ static void reduce(hlg_context *context, void *words, int count, MPI_Datatype ty
 
 static void reduce_min(hlg_context *context, int64_t *words, int count)
 {
-    reduce(context, words, count, MPI_INT64_T, MPI_MIN);
+    reduce(context, words, count, AS_INT64, REDUCE_MIN);
 }
 
 static void reduce_sum(hlg_context *context, double *words, int count)
 {
-    reduce(context, words, count, MPI_DOUBLE, MPI_SUM);
+    reduce(context, words, count, AS_DOUBLE, REDUCE_SUM);
 }
 
 static void close_transport(hlg_context *context)

@@ -5,7 +5,7 @@
 #ifndef HLG_COMM_TRANSPORT_H
 #define HLG_COMM_TRANSPORT_H
 
-#include "core/context.h"
+#include "comm/self_check.h"
 
 /* Part of a buffer, in bytes. */
 typedef struct extent {
@@ -69,6 +69,7 @@ void extents_from_starts(extent *extents, const int64_t *starts, int ranks, size
 
 /* Collective. A whole exchange of host memory over MPI, or of device memory over the transport. */
 void exchange_host(hlg_context *context, exchange *plan, const void *from, void *to);
+#define exchange_host(context, ...) exchange_host(HERE(context), __VA_ARGS__)
 void exchange_device(hlg_context *context, exchange *plan, const void *from, void *to);
 
 /* Collective. Sends host words, held in the ranges `before`, to their owners under `after`. */

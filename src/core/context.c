@@ -3,9 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "core/device.h"
-
-static const double QUIET_SECONDS = 1; /* Shorter work needs no progress line. */
 static const double PROGRESS_INTERVAL = 0.25;
 
 const char *hlg_version(void)
@@ -38,16 +35,6 @@ int hlg_context_gpu(const hlg_context *context)
     return context->gpu;
 }
 
-void begin_call(hlg_context *context)
-{
-    if (context->status == HLG_STOPPED) /* The request has been met. */
-        __atomic_store_n(&context->stop.requested, 0, __ATOMIC_RELAXED);
-    context->status = HLG_OK;
-    context->message[0] = '\0';
-    context->next_progress = clock_seconds() + QUIET_SECONDS;
-    context->device->select(context);
-}
-
 hlg_status fail(hlg_context *context, hlg_status status, const char *format, ...)
 {
     va_list arguments;
@@ -66,6 +53,23 @@ hlg_status fail_for_host_memory(hlg_context *context)
     return fail(context, HLG_NO_MEMORY, "rank %d ran out of host memory", context->rank);
 }
 
+void clear_failure(hlg_context *context)
+{
+    context->status = HLG_OK;
+}
+
+hlg_status suspend_outcome(hlg_context *context)
+{
+    hlg_status outcome = context->status;
+    context->status = HLG_OK;
+    return outcome;
+}
+
+hlg_status resume_outcome(hlg_context *context, hlg_status outcome)
+{
+    return failed(context) ? context->status : (context->status = outcome);
+}
+
 static void call_listener(hlg_context *context, hlg_event event, const char *format,
                           va_list arguments)
 {
@@ -73,15 +77,6 @@ static void call_listener(hlg_context *context, hlg_event event, const char *for
     vsnprintf(text, sizeof text, format, arguments);
     if (context->listener)
         context->listener(context->listener_user, event, text);
-}
-
-void abort_job(hlg_context *context, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    call_listener(context, HLG_EVENT_FATAL, format, arguments);
-    va_end(arguments);
-    MPI_Abort(context->communicator, HLG_FAILED);
 }
 
 void tell(hlg_context *context, hlg_event event, const char *format, ...)

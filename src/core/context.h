@@ -6,11 +6,9 @@
 #ifndef HLG_CORE_CONTEXT_H
 #define HLG_CORE_CONTEXT_H
 
-#include <mpi.h>
-
+#include "core/backend.h"
 #include "core/base.h"
 #include "core/measure.h"
-#include "core/plan.h"
 #include "core/pool.h"
 #include "core/stop.h"
 #include "core/tuning.h"
@@ -18,7 +16,8 @@
 enum { MESSAGE_BYTES = 2048 };
 
 struct hlg_context {
-    MPI_Comm communicator;
+    struct communicator
+        *communicator; /* Private to comm/. NULL if the context could not be created. */
     int rank, ranks;
     int node_rank, node_ranks;
     int node_cores; /* That the node's ranks may run on. */
@@ -32,22 +31,27 @@ struct hlg_context {
     double next_progress; /* Clock time before which progress is not worth showing. */
 
     const struct device *device;
+    const struct backend_table *backend;
     struct cuda_state *cuda; /* NULL on the CPU. */
     const struct transport *transport;
-    MPI_Request *requests;    /* [2 ranks] of the exchange in flight. */
     int64_t *reduction_words; /* Device: [REDUCTION_WORDS]. */
 
     memory_account host_memory, device_memory;
+    /* Fails because `bytes` in all are more than the account's limit, with advice on what would
+     * fit. */
+    hlg_status (*refuse_for_memory)(hlg_context *context, const memory_account *account,
+                                    double bytes);
+    /* See layout/footprint.h. The first is that of the input which the running call is about, or
+     * NULL. The second is that of the input that was last loaded or refused. */
+    struct input_plan *plan, *last_input;
+
     struct measures measures;
     struct tuning tuning;
-    struct plan plan;
     struct stop stop;
     pool memory;
-    char *lent_json; /* The last diagnosis or plan. */
+    bool self_checks; /* See comm/self_check.h. */
+    char *lent_json;  /* The last diagnosis or plan. */
 };
-
-/* Starts a public call: forgets the failure of the last one. */
-void begin_call(hlg_context *context);
 
 /* Records a failure unless there is one already, and returns the status that stands. */
 hlg_status fail(hlg_context *context, hlg_status status, const char *format, ...) PRINTF_LIKE(3);
@@ -59,8 +63,14 @@ static inline bool failed(const hlg_context *context)
     return context->status != HLG_OK;
 }
 
-/* Ends the job, for a failure inside a library's collective where the others cannot be told. */
-void abort_job(hlg_context *context, const char *format, ...) PRINTF_LIKE(2);
+/* Forgets a failure that all ranks share, for a caller that has another way to go on. */
+void clear_failure(hlg_context *context);
+
+/* "Stopped" and "not converged" are outcomes that leave a result to report. They stand in the
+ * context as failures do, so the work of reporting goes between these two calls. The second returns
+ * the outcome again, unless that work has failed. */
+hlg_status suspend_outcome(hlg_context *context);
+hlg_status resume_outcome(hlg_context *context, hlg_status outcome);
 
 /* Passes a note or a warning to rank 0's listener. */
 void tell(hlg_context *context, hlg_event event, const char *format, ...) PRINTF_LIKE(3);

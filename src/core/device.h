@@ -18,6 +18,17 @@ HOST_DEVICE int64_t order_preserving(int64_t bits)
     return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
+/* An integer that is least for the greatest value, since ranks and threads reduce by minimum. */
+HOST_DEVICE int64_t extreme_key(double value)
+{
+    return order_preserving(bits_of(-value));
+}
+
+HOST_DEVICE double extreme_of_key(int64_t key)
+{
+    return -double_of(order_preserving(key));
+}
+
 HOST_DEVICE ranked ranked_of(double value, int64_t id)
 {
     ranked result = {order_preserving(bits_of(value + 0.0)), id}; /* The sum turns -0 into 0. */

@@ -1,6 +1,5 @@
 #include "core/measure.h"
 
-#include <math.h>
 #include <time.h>
 
 #include "core/context.h"
@@ -63,8 +62,7 @@ phase enter_phase(hlg_context *context, phase next)
     return previous;
 }
 
-/* This rank's figure, or -1 if it has none. */
-static double local_measure(const hlg_context *context, const char *name)
+double local_measure(const hlg_context *context, const char *name)
 {
     const struct measures *measures = &context->measures;
     for (int p = PHASE_NONE + 1; p < PHASE_COUNT; p++)
@@ -94,13 +92,4 @@ static double local_measure(const hlg_context *context, const char *name)
         if (strcmp(name, counts[i].key) == 0)
             return (double)counts[i].value;
     return -1;
-}
-
-double hlg_context_measure(hlg_context *context, const char *name)
-{
-    double value = local_measure(context, name);
-    MPI_Op combine = strcmp(name, "counters.bytes_sent") == 0 ? MPI_SUM : MPI_MAX;
-    /* Not counted: reading a measure must not change one. */
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, combine, context->communicator);
-    return value < 0 ? NAN : value;
 }

@@ -31,6 +31,8 @@ struct measures {
     bool communication_unseen; /* It happens on the GPU, untimed. */
     int64_t rounds, bytes_sent, kernel_launches, host_syncs;
     int64_t bytes_to_device, bytes_to_host, collectives;
+    double share_read; /* Of the text file that is being read, from which its whole size is
+                          forecast; else 0. */
 
     double created;     /* Clock time at which the context was made. */
     double gpu_seconds; /* Inside CUDA, cuSPARSE or NCCL, or waiting for the GPU. */
@@ -43,6 +45,9 @@ double clock_seconds(void);
 phase enter_phase(hlg_context *context, phase next);
 
 void charge_communication(hlg_context *context, double seconds);
+
+/* This rank's figure for a JSON key such as "seconds.solve", or -1 if it has none. */
+double local_measure(const hlg_context *context, const char *name);
 
 /* The time between these two does not count as the host's own work. */
 void enter_gpu_call(hlg_context *context);

@@ -51,78 +51,85 @@ void hlg_options_destroy(hlg_options *options)
     free(options);
 }
 
-hlg_status check_option_names(hlg_context *context, const hlg_options *options,
-                              const char *const *known)
+static bool is_in_groups(const char *name, const hlg_option_group *const *groups)
 {
-    for (size_t i = 0; options && i < options->count; i++) {
-        const char *const *name = known;
-        while (*name && strcmp(*name, options->settings[i].name) != 0)
-            name++;
-        if (!*name)
+    for (; *groups; groups++)
+        for (int i = 0; i < (*groups)->count; i++)
+            if (strcmp((*groups)->options[i].name, name) == 0)
+                return true;
+    return false;
+}
+
+hlg_status check_option_names(hlg_context *context, const hlg_options *options,
+                              const hlg_option_group *const *groups)
+{
+    for (size_t i = 0; options && i < options->count; i++)
+        if (!is_in_groups(options->settings[i].name, groups))
             return fail(context, HLG_BAD_INPUT, "unknown option '%s'", options->settings[i].name);
-    }
     return context->status;
 }
 
-const char *option_nth(const hlg_options *options, const char *name, int nth)
+const char *option_nth(const hlg_options *options, const hlg_option *option, int nth)
 {
     for (size_t i = 0; options && i < options->count; i++)
-        if (strcmp(options->settings[i].name, name) == 0 && nth-- == 0)
+        if (strcmp(options->settings[i].name, option->name) == 0 && nth-- == 0)
             return options->settings[i].value;
     return NULL;
 }
 
-const char *option_text(const hlg_options *options, const char *name)
+const char *option_text(const hlg_options *options, const hlg_option *option)
 {
     for (size_t i = options ? options->count : 0; i-- > 0;)
-        if (strcmp(options->settings[i].name, name) == 0)
+        if (strcmp(options->settings[i].name, option->name) == 0)
             return options->settings[i].value;
     return NULL;
 }
 
-bool option_switch(hlg_context *context, const hlg_options *options, const char *name)
+bool option_switch(hlg_context *context, const hlg_options *options, const hlg_option *option)
 {
     static const char *const VALUES[] = {"false", "true", NULL};
-    return option_choice(context, options, name, VALUES) == 1;
+    return option_choice(context, options,
+                         &(hlg_option){.name = option->name, .choices = VALUES}) == 1;
 }
 
-int64_t option_integer(hlg_context *context, const hlg_options *options, const char *name,
-                       int64_t least, int64_t most, int64_t standard)
+int64_t option_integer(hlg_context *context, const hlg_options *options, const hlg_option *option,
+                       int64_t least, int64_t most, int64_t by_default)
 {
-    const char *text = option_text(options, name);
+    const char *text = option_text(options, option);
     int64_t value;
     if (!text)
-        return standard;
+        return by_default;
     if (parse_integer(slice_of(text), &value) && value >= least && value <= most)
         return value;
-    fail(context, HLG_BAD_INPUT, "--%s %s: give a whole number from %" PRId64 " to %" PRId64, name,
-         text, least, most);
-    return standard;
+    fail(context, HLG_BAD_INPUT, "--%s %s: give a whole number from %" PRId64 " to %" PRId64,
+         option->name, text, least, most);
+    return by_default;
 }
 
-size_t option_size(hlg_context *context, const hlg_options *options, const char *name)
+size_t option_size(hlg_context *context, const hlg_options *options, const hlg_option *option)
 {
-    const char *text = option_text(options, name);
+    const char *text = option_text(options, option);
     size_t bytes = 0;
     if (text && !parse_size(slice_of(text), &bytes))
-        fail(context, HLG_BAD_INPUT, "--%s %s: give a size such as 512M or 1.5G", name, text);
+        fail(context, HLG_BAD_INPUT, "--%s %s: give a size such as 512M or 1.5G", option->name,
+             text);
     return bytes;
 }
 
-double option_seconds(hlg_context *context, const hlg_options *options, const char *name)
+double option_seconds(hlg_context *context, const hlg_options *options, const hlg_option *option)
 {
-    const char *text = option_text(options, name);
+    const char *text = option_text(options, option);
     double seconds = INFINITY;
     if (text && !parse_duration(slice_of(text), &seconds))
         fail(context, HLG_BAD_INPUT, "--%s %s: give seconds, or a time such as 90m, 4h or 01:30:00",
-             name, text);
+             option->name, text);
     return seconds;
 }
 
-int option_choice(hlg_context *context, const hlg_options *options, const char *name,
-                  const char *const *choices)
+int option_choice(hlg_context *context, const hlg_options *options, const hlg_option *option)
 {
-    const char *text = option_text(options, name);
+    const char *const *choices = option->choices;
+    const char *text = option_text(options, option);
     char listed[MESSAGE_BYTES / 2] = "";
     for (int i = 0; text && choices[i]; i++) {
         if (strcasecmp(text, choices[i]) == 0)
@@ -131,6 +138,6 @@ int option_choice(hlg_context *context, const hlg_options *options, const char *
         snprintf(listed + used, sizeof listed - used, "%s%s", i > 0 ? ", " : "", choices[i]);
     }
     if (text)
-        fail(context, HLG_BAD_INPUT, "--%s %s: choose one of %s", name, text, listed);
+        fail(context, HLG_BAD_INPUT, "--%s %s: choose one of %s", option->name, text, listed);
     return 0;
 }

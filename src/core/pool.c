@@ -43,7 +43,7 @@ static bool within_limit(hlg_context *context, block_kind kind, size_t more)
     const memory_account *account = account_for(context, kind);
     if (more <= account->limit - account->used)
         return true;
-    refuse_for_memory(context, account, (double)account->used + (double)more);
+    context->refuse_for_memory(context, account, (double)account->used + (double)more);
     return false;
 }
 

@@ -5,8 +5,14 @@
 #include <stdlib.h>
 
 #include "comm/collective.h"
-#include "comm/directory.h"
 #include "graph/rows.h"
+#include "layout/directory.h"
+
+const input_footprint GRAPH_FOOTPRINT = {
+    .kept = {.row = 8, .ghost = 8, .arc = 4, .weight = 1},
+    .loading = {.row = 8, .ghost = 12, .line = 8},
+    .naming = {.row = 88, .ghost = 40},
+};
 
 /* Arcs ahead at which a row's cursor is fetched; its slot is fetched at half the distance. */
 enum { PREFETCH_DISTANCE = 32 };
@@ -49,7 +55,7 @@ void expect_graph(const edge_source *source, const build_choices *choices)
     bool mirror =
         source->sense == EDGES_DIRECTED ? choices->undirected : source->sense != EDGES_MIRRORED;
     bool in_order = grid->dimension > 0 && choices->partition != PARTITION_HASH;
-    expect_size(source->memory.context,
+    plan_expect(source->memory.context,
                 (problem_size){
                     .kind = grid->vertices > 0 && grid->element == GRID_STENCIL ? INPUT_STENCIL
                                                                                 : INPUT_GRAPH,
@@ -164,17 +170,17 @@ static hlg_status cut_rows(edge_sink *sink, const int64_t *counted)
     int64_t *running = sink->degrees - 1; /* Its first word is a spare 0. */
     for (int64_t row = 0; row < counted_rows; row++)
         running[row + 1] += running[row];
-    if (!starts_from_parts(graph->parts, context->ranks, graph->starts))
-        balanced_starts(context, counted_rows, running, context->ranks, graph->starts);
+    if (!starts_from_parts(graph->layout.parts, context->ranks, graph->layout.starts))
+        balanced_starts(context, counted_rows, running, context->ranks, graph->layout.starts);
     for (int64_t row = counted_rows; row > 0; row--)
         running[row] -= running[row - 1];
 
     csr *local = &graph->local;
-    graph->first = graph->starts[context->rank];
-    local->rows = graph->starts[context->rank + 1] - graph->first;
+    graph->layout.first = graph->layout.starts[context->rank];
+    local->rows = graph->layout.starts[context->rank + 1] - graph->layout.first;
     local->offsets = TAKE_ZEROED(&graph->memory, int64_t, local->rows + 1);
     TRY(agree(context));
-    TRY(shift_words(context, counted, sink->degrees, graph->starts, local->offsets + 1));
+    TRY(shift_words(context, counted, sink->degrees, graph->layout.starts, local->offsets + 1));
     start_cursors(local);
     return HLG_OK;
 }
@@ -183,7 +189,7 @@ static hlg_status count_rows(edge_sink *sink, pool *scratch)
 {
     hlg_graph *graph = sink->graph;
     hlg_context *context = graph->context;
-    graph->starts = TAKE(&graph->memory, int64_t, context->ranks + 1);
+    graph->layout.starts = TAKE(&graph->memory, int64_t, context->ranks + 1);
     int64_t *even = TAKE(scratch, int64_t, context->ranks + 1);
     TRY(agree(context));
     even_starts(graph->vertices, context->ranks, even);
@@ -209,14 +215,14 @@ static hlg_status fill_rows(edge_sink *sink)
     csr *local = &graph->local;
     hlg_context *context = graph->context;
     if (sink->choices.planned) {
-        context->plan.size.arcs = (double)sum_over_ranks(context, local->arcs);
-        context->plan.size.weight_bytes =
+        context->plan->size.arcs = (double)sum_over_ranks(context, local->arcs);
+        context->plan->size.weight_bytes =
             (double)weight_bytes(kind_of_weights(&graph->weight_profile));
-        require_room_to_load(context, 1);
+        plan_require_room_to_load(context, 1);
     }
     sink->columns = take_global_columns(graph);
     local->weights = take_weights(&graph->memory, &graph->weight_profile, local->arcs);
-    return replay(sink, graph->starts, false);
+    return replay(sink, graph->layout.starts, false);
 }
 
 /* Sends each id to the owner of its vertex, unless the ids just count up. */
@@ -225,14 +231,14 @@ static hlg_status place_ids(const edge_sink *sink, pool *scratch)
     hlg_graph *graph = sink->graph;
     hlg_context *context = graph->context;
     const edge_source *source = sink->source;
-    if (!source->ids && graph->partition != PARTITION_HASH) {
+    if (!source->ids && graph->layout.partition != PARTITION_HASH) {
         graph->smallest_id = source->first_id;
         return HLG_OK;
     }
-    const int64_t *held = source->ids ? source->id_starts : graph->starts;
+    const int64_t *held = source->ids ? source->id_starts : graph->layout.starts;
     int64_t first = held[context->rank];
     int64_t count = held[context->rank + 1] - first;
-    graph->ids = TAKE(&graph->memory, int64_t, graph->local.rows);
+    graph->layout.ids = TAKE(&graph->memory, int64_t, graph->local.rows);
     int64_t *ids = TAKE(scratch, int64_t, count);
     global_index *positions = TAKE(scratch, global_index, count);
     TRY(agree(context));
@@ -240,7 +246,7 @@ static hlg_status place_ids(const edge_sink *sink, pool *scratch)
         ids[i] = source->ids ? source->ids[i] : source->first_id + first + i;
         positions[i] = position_of(sink, first + i);
     }
-    return store_words(context, graph->starts, graph->ids, positions, count, ids);
+    return store_words(context, graph->layout.starts, graph->layout.ids, positions, count, ids);
 }
 
 /* Collective. Finds the range and order of the ids, and drops them if they just count up. */
@@ -255,11 +261,12 @@ static void survey_ids(hlg_graph *graph)
     }
     graph->smallest_id = min_over_ranks(context, least);
     graph->largest_id = max_over_ranks(context, most);
-    graph->in_id_order = !graph->ids || ids_rise(context, graph->ids, graph->local.rows);
+    graph->in_id_order =
+        !graph->layout.ids || ids_rise(context, graph->layout.ids, graph->local.rows);
     uint64_t span = (uint64_t)graph->largest_id - (uint64_t)graph->smallest_id;
     if (graph->in_id_order && span == (uint64_t)graph->vertices - 1) {
-        pool_drop(&graph->memory, graph->ids);
-        graph->ids = NULL;
+        pool_drop(&graph->memory, graph->layout.ids);
+        graph->layout.ids = NULL;
     }
 }
 
@@ -309,13 +316,14 @@ hlg_status graph_build(edge_source *source, const build_choices *choices, hlg_gr
             .memory = pool_open(context),
             .vertices = source->vertices,
             .directed = source->sense == EDGES_DIRECTED && !choices->undirected,
-            .partition = choices->partition,
+            .layout = layout_open(context),
             .lattice = source->lattice,
         };
+        graph->layout.partition = choices->partition;
         if (choices->partition == PARTITION_STORED)
-            graph->parts = copy_parts(&graph->memory, source->parts);
+            graph->layout.parts = copy_parts(&graph->memory, source->parts);
         if (choices->partition == PARTITION_STORED && source->parts.count == 0)
-            graph->partition = PARTITION_BLOCK;
+            graph->layout.partition = PARTITION_BLOCK;
         edge_sink sink = {.graph = graph, .source = source, .choices = *choices};
         sink.mirror = !graph->directed && source->sense != EDGES_MIRRORED;
         graph->reversed = sink.choices.reverse &= graph->directed;
@@ -323,6 +331,7 @@ hlg_status graph_build(edge_source *source, const build_choices *choices, hlg_gr
         pool scratch = pool_open(context);
         build(&sink, &scratch);
         pool_close(&scratch);
+        graph_assert_valid(graph);
     }
     if (failed(context))
         hlg_graph_destroy(graph);

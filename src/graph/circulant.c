@@ -170,11 +170,11 @@ hlg_status implicit_graph(const circulant *steps, pool *owner, hlg_graph **resul
         .max_degree = steps->degree,
         .largest_id = steps->modulus - 1,
         .in_id_order = true,
-        .starts = starts,
-        .first = starts[context->rank],
+        .layout = layout_open(context),
         .local.rows = starts[context->rank + 1] - starts[context->rank],
         .implicit = kept,
     };
+    layout_set_ranges(&graph->layout, starts);
     *owner = pool_open(context);
     return HLG_OK;
 }

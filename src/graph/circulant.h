@@ -2,7 +2,7 @@
 #ifndef HLG_GRAPH_CIRCULANT_H
 #define HLG_GRAPH_CIRCULANT_H
 
-#include "graph/recipe.h"
+#include "graph/generator_spec.h"
 #include "graph/source.h"
 
 /* So that a count of vertices times any clique size fits 64 bits. */

@@ -27,7 +27,8 @@ static void add_arcs(const hlg_graph *model, const weighted_arc *more, int64_t c
                         weight_at(old->weights, arc));
     for (int64_t i = 0; i < count; i++)
         if (graph_owns(model, more[i].tail))
-            add_arc(local, columns, more[i].tail - model->first, more[i].head, more[i].weight);
+            add_arc(local, columns, more[i].tail - model->layout.first, more[i].head,
+                    more[i].weight);
 }
 
 static hlg_status fill_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,
@@ -43,7 +44,9 @@ static hlg_status fill_copy(const hlg_graph *model, const weighted_arc *more, in
     TRY(agree(copy->context));
     add_arcs(model, more, count, local, columns);
     merge_parallel_arcs(copy, columns);
-    return localize_columns(copy, columns);
+    TRY(localize_columns(copy, columns));
+    graph_assert_valid(copy);
+    return HLG_OK;
 }
 
 hlg_status editable_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,

@@ -4,7 +4,7 @@
 #define HLG_GRAPH_GENERATE_H
 
 #include "core/random.h"
-#include "graph/recipe.h"
+#include "graph/generator_spec.h"
 #include "graph/source.h"
 
 bool is_generator(const char *input);

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "comm/collective.h"
-#include "comm/directory.h"
-#include "comm/router.h"
+#include "comm/public_call.h"
+#include "comm/record_exchange.h"
 #include "core/device.h"
 #include "graph/terrain.h"
+#include "layout/directory.h"
 
 void hlg_graph_destroy(hlg_graph *graph)
 {
@@ -56,7 +57,7 @@ int64_t hlg_graph_get(const hlg_graph *graph, hlg_graph_fact fact)
 
 const char *hlg_graph_partition(const hlg_graph *graph)
 {
-    return partition_name(graph->partition);
+    return partition_name(graph->layout.partition);
 }
 
 void hlg_graph_local_ids(const hlg_graph *graph, int64_t *ids)
@@ -75,7 +76,7 @@ void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees)
 hlg_status hlg_graph_device_csr(hlg_graph *graph, const int64_t **offsets, const uint32_t **columns,
                                 const void **weights, const int64_t **ids)
 {
-    BEGIN_CALL(graph, graph->context, offsets && columns && weights && ids);
+    BEGIN_CALL_ON(graph, graph->layout, offsets && columns && weights && ids);
     hlg_context *context = graph->context;
     TRY(graph_require_edges(graph));
     if (!graph->lent_ids) {
@@ -107,12 +108,12 @@ local_index graph_find(hlg_graph *graph, int64_t id)
     int64_t rows = graph->local.rows;
     if (id < graph->smallest_id || id > graph->largest_id)
         return NO_LOCAL_INDEX;
-    if (!graph->ids) {
-        int64_t vertex = id - graph->smallest_id - graph->first;
+    if (!graph->layout.ids) {
+        int64_t vertex = id - graph->smallest_id - graph->layout.first;
         return vertex >= 0 && vertex < rows ? (local_index)vertex : NO_LOCAL_INDEX;
     }
     if (!graph->by_id)
-        graph->by_id = sorted_positions(&graph->memory, graph->ids, rows);
+        graph->by_id = sorted_positions(&graph->memory, graph->layout.ids, rows);
     int64_t at = graph->by_id ? count_below(graph->by_id, rows, id) : rows;
     return at < rows && graph->by_id[at].key == id ? (local_index)graph->by_id[at].value
                                                    : NO_LOCAL_INDEX;
@@ -134,7 +135,7 @@ hlg_status graph_locate(hlg_graph *graph, const int64_t *ids, int64_t count, glo
 {
     for (int64_t i = 0; i < count && !failed(graph->context); i++) {
         local_index vertex = graph_find(graph, ids[i]);
-        found[i] = vertex == NO_LOCAL_INDEX ? NO_GLOBAL_INDEX : graph->first + vertex;
+        found[i] = vertex == NO_LOCAL_INDEX ? NO_GLOBAL_INDEX : graph->layout.first + vertex;
     }
     TRY(agree(graph->context));
     minima_over_ranks(graph->context, found, count);
@@ -153,7 +154,7 @@ static hlg_status locate_by_directory(const hlg_graph *graph, const int64_t *ids
     for (int64_t i = 0; i < count; i++)
         numbers[rows + i] = ids[i];
     for (int64_t row = 0; row < rows; row++)
-        own[row] = graph->first + row;
+        own[row] = graph->layout.first + row;
     directory order;
     TRY(directory_build(scratch, numbers, rows + count, numbers, &order));
     TRY(store_words(context, order.starts, order.ids, numbers, rows, own));
@@ -164,11 +165,11 @@ hlg_status graph_locate_own(const hlg_graph *graph, const int64_t *ids, int64_t 
                             global_index *found)
 {
     TRY(agree(graph->context));
-    for (int64_t i = 0; !graph->ids && i < count; i++)
+    for (int64_t i = 0; !graph->layout.ids && i < count; i++)
         found[i] = ids[i] - graph->smallest_id;
     pool scratch = pool_open(graph->context);
     hlg_status status =
-        graph->ids ? locate_by_directory(graph, ids, count, found, &scratch) : HLG_OK;
+        graph->layout.ids ? locate_by_directory(graph, ids, count, found, &scratch) : HLG_OK;
     pool_close(&scratch);
     return status;
 }
@@ -200,7 +201,7 @@ hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count
             found[i] = graph->implicit ? (uint64_t)ids[done + i] < (uint64_t)graph->vertices
                                        : graph_find(graph, ids[done + i]) != NO_LOCAL_INDEX;
         TRY(agree(context));
-        all_reduce(context, found, batch, MPI_BYTE, MPI_BOR);
+        all_reduce(context, found, batch, AS_BYTE, REDUCE_OR);
         const unsigned char *missing = memchr(found, 0, (size_t)batch);
         if (missing)
             return fail(context, HLG_BAD_INPUT,
@@ -217,5 +218,28 @@ int64_t *graph_column_ids(const hlg_graph *graph, pool *owner)
     int64_t *ids = TAKE(owner, int64_t, graph->local.columns);
     if (ids)
         hlg_graph_local_ids(graph, ids);
-    return halo_update_host(graph->context, &graph->halo, ids) == HLG_OK ? ids : NULL;
+    return attribute_update_ghosts(&graph->layout, ids) == HLG_OK ? ids : NULL;
+}
+
+void graph_assert_valid(const hlg_graph *graph)
+{
+    hlg_context *context = graph->context;
+    const csr *local = &graph->local;
+    if (!should_assert(context))
+        return;
+    layout_assert_valid(&graph->layout, graph->vertices);
+    ASSERT(context, local->rows == graph->layout.halo.owned &&
+                        local->columns == local->rows + graph->layout.halo.ghosts);
+    assert_starts(context, local->offsets, local->rows, local->arcs);
+    /* Each row is sorted by global index, and has no loop, no parallel arcs and no negative weight.
+     */
+    for (int64_t row = 0; row < local->rows; row++) {
+        global_index previous = -1;
+        for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
+            ASSERT(context, local->targets[arc] < local->columns && local->targets[arc] != row);
+            global_index target = graph_global_index(graph, local->targets[arc]);
+            ASSERT(context, previous < target && weight_at(local->weights, arc) >= 0);
+            previous = target;
+        }
+    }
 }

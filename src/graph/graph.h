@@ -2,16 +2,16 @@
 #ifndef HLG_GRAPH_GRAPH_H
 #define HLG_GRAPH_GRAPH_H
 
-#include "comm/halo.h"
 #include "core/sort.h"
 #include "graph/circulant.h"
 #include "graph/csr.h"
-#include "graph/grid_shape.h"
-#include "partition/partition.h"
+#include "layout/grid_shape.h"
+#include "layout/layout.h"
 
 struct hlg_graph {
     hlg_context *context;
     pool memory;
+    input_plan plan; /* If it is a user's input, and not a copy of one. */
 
     /* The same on every rank. */
     int64_t vertices, edges;
@@ -21,18 +21,13 @@ struct hlg_graph {
     int64_t smallest_id, largest_id;
     bool in_id_order; /* Ids rise with the global index. */
     weight_profile weight_profile;
-    partition_method partition;
-    part_list parts;           /* As stored, or to be stored. */
     grid_shape lattice;        /* Of dimension 0 unless the ids are places on a grid. */
-    int64_t *starts;           /* [ranks + 1] */
     struct terrain *terrain;   /* What the graph was made from, if it was. */
     const circulant *implicit; /* If set, there are no arrays in `local`, and no halo. */
 
     /* This rank's part, on the host. */
-    global_index first; /* starts[rank] */
+    vertex_layout layout; /* Without ids, a vertex has the id smallest_id + its global index. */
     csr local;
-    halo halo;
-    int64_t *ids; /* [local.rows]; NULL where the id is smallest_id + the global index. */
     keyed *by_id; /* [local.rows] (id, local index), made when first needed. */
 
     /* On the device, once a user has asked for them. */
@@ -42,17 +37,13 @@ struct hlg_graph {
 
 static inline int64_t graph_id(const hlg_graph *graph, local_index vertex)
 {
-    return graph->ids ? graph->ids[vertex] : graph->smallest_id + graph->first + vertex;
-}
-
-static inline int graph_owner(const hlg_graph *graph, global_index vertex)
-{
-    return range_holding(graph->starts, graph->context->ranks, vertex);
+    return graph->layout.ids ? graph->layout.ids[vertex]
+                             : graph->smallest_id + graph->layout.first + vertex;
 }
 
 static inline bool graph_owns(const hlg_graph *graph, global_index vertex)
 {
-    return (uint64_t)(vertex - graph->first) < (uint64_t)graph->local.rows;
+    return (uint64_t)(vertex - graph->layout.first) < (uint64_t)graph->local.rows;
 }
 
 /* Fails if the graph is implicit. */
@@ -61,9 +52,8 @@ hlg_status graph_require_edges(const hlg_graph *graph);
 /* Of an owned vertex or a ghost. */
 static inline global_index graph_global_index(const hlg_graph *graph, local_index vertex)
 {
-    return vertex < graph->local.rows
-               ? graph->first + vertex
-               : halo_global_index(&graph->halo, graph->context, graph->starts, vertex);
+    return vertex < graph->local.rows ? graph->layout.first + vertex
+                                      : layout_global_index(&graph->layout, vertex);
 }
 
 /* The owned vertex with this id, or NO_LOCAL_INDEX. */
@@ -88,5 +78,9 @@ hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count
 
 /* Collective. The ids of the owned vertices and the ghosts, [local.columns], or NULL. */
 int64_t *graph_column_ids(const hlg_graph *graph, pool *owner);
+
+void graph_assert_valid(const hlg_graph *graph);
+
+extern const input_footprint GRAPH_FOOTPRINT;
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef HLG_GRAPH_GRID_H
 #define HLG_GRAPH_GRID_H
 
-#include "graph/grid_shape.h"
-#include "graph/recipe.h"
+#include "graph/generator_spec.h"
+#include "layout/grid_shape.h"
 
 hlg_status read_grid_shape(const recipe *given, grid_shape *shape);
 

@@ -30,9 +30,9 @@ static edge_source source_of(stored_edges *edges)
         .vertices = graph->vertices,
         .sense = graph->directed ? EDGES_DIRECTED : EDGES_MIRRORED,
         .first_id = graph->smallest_id,
-        .ids = graph->ids,
-        .id_starts = graph->starts,
-        .parts = graph->parts,
+        .ids = graph->layout.ids,
+        .id_starts = graph->layout.starts,
+        .parts = graph->layout.parts,
         .lattice = graph->lattice,
         .replay = replay,
         .state = edges,
@@ -69,11 +69,11 @@ static hlg_status renumber(edge_source *source, const global_index *own_position
     int64_t *ids = TAKE(&source->memory, int64_t, rows);
     TRY(agree(model->context));
     hlg_graph_local_ids(model, positions);
-    TRY(store_words(model->context, model->starts, ids, own_positions, rows, positions));
+    TRY(attribute_reorder(&model->layout, own_positions, positions, ids));
     memcpy(positions, own_positions, (size_t)rows * sizeof *positions);
     source->ids = ids;
     edges->positions = positions;
-    return halo_update_host(model->context, &model->halo, positions);
+    return attribute_update_ghosts(&model->layout, positions);
 }
 
 hlg_status reordered_copy(const hlg_graph *model, const global_index *positions, part_list parts,

@@ -152,9 +152,9 @@ static void number_columns(hlg_graph *graph, global_columns columns, intern_tabl
     csr *local = &graph->local;
     for (int64_t arc = 0; arc < local->arcs; arc++) {
         global_index column = column_at(columns, arc);
-        bool owned = (uint64_t)(column - graph->first) < (uint64_t)local->rows;
-        local->targets[arc] =
-            (local_index)(owned ? column - graph->first : local->rows + intern(ghosts, column));
+        bool owned = (uint64_t)(column - graph->layout.first) < (uint64_t)local->rows;
+        local->targets[arc] = (local_index)(owned ? column - graph->layout.first
+                                                  : local->rows + intern(ghosts, column));
     }
     local->columns = local->rows + ghosts->count;
     if (local->columns >= NO_LOCAL_INDEX)
@@ -184,15 +184,15 @@ static global_index *number_by_marks(hlg_graph *graph, pool *scratch, int64_t *c
     mark_set marks = {0};
     if (!marks_reserve(scratch, &marks, graph->vertices))
         return NULL;
-    mark_all_but(&marks, local->targets, local->arcs, graph->first, local->rows);
+    mark_all_but(&marks, local->targets, local->arcs, graph->layout.first, local->rows);
     global_index *ghosts = marks_list(scratch, &marks);
     *count = marks.count;
 #pragma omp parallel for num_threads(threads_for(graph->context, local->arcs))
     for (int64_t arc = 0; arc < local->arcs; arc++) {
         local_index column = local->targets[arc];
         int64_t ghost = mark_number(&marks, column);
-        local->targets[arc] =
-            (local_index)(graph_owns(graph, column) ? column - graph->first : local->rows + ghost);
+        local->targets[arc] = (local_index)(graph_owns(graph, column) ? column - graph->layout.first
+                                                                      : local->rows + ghost);
     }
     local->columns = local->rows + *count;
     return ghosts;
@@ -224,8 +224,8 @@ hlg_status localize_columns(hlg_graph *graph, global_columns columns)
     }
     pool_drop(&graph->memory, columns.wide);
     shrink_arcs(graph);
-    hlg_status status =
-        halo_build(&graph->memory, graph->starts, ghosts.keys, ghosts.count, &graph->halo);
+    hlg_status status = halo_build(&graph->memory, graph->layout.starts, ghosts.keys, ghosts.count,
+                                   &graph->layout.halo);
     pool_close(&scratch);
     return status;
 }

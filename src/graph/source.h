@@ -3,10 +3,10 @@
 #ifndef HLG_GRAPH_SOURCE_H
 #define HLG_GRAPH_SOURCE_H
 
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 #include "graph/csr.h"
-#include "graph/grid_shape.h"
-#include "partition/partition.h"
+#include "layout/grid_shape.h"
+#include "layout/ranges.h"
 
 typedef enum edge_sense {
     EDGES_DIRECTED,

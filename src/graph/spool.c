@@ -3,10 +3,11 @@
 #include <math.h>
 
 #include "comm/collective.h"
-#include "comm/directory.h"
 #include "core/intern.h"
 #include "core/marks.h"
 #include "core/vectors.h"
+#include "layout/directory.h"
+#include "layout/footprint.h"
 
 /* Edges are kept in blocks of about a piece, so that each can have its own weight type. */
 typedef struct spool_block {
@@ -92,17 +93,17 @@ static void forecast(const spool *edges)
 {
     const edge_source *source = edges->source;
     hlg_context *context = source->memory.context;
-    if (context->plan.share_read == 0)
+    if (context->measures.share_read == 0 || !context->plan)
         return;
-    double factor = context->ranks / context->plan.share_read;
+    double factor = context->ranks / context->measures.share_read;
     double lines = factor * (double)edges->count;
     double span = (double)edges->largest_key - (double)edges->least_key + 1;
-    expect_size(context,
+    plan_expect(context,
                 (problem_size){
                     .vertices = edges->numbered ? (double)source->vertices
                                                 : fmin(span, factor * (double)(edges->names.count +
                                                                                edges->marks.count)),
-                    .arcs = source->sense == EDGES_UNDIRECTED || context->plan.undirected
+                    .arcs = source->sense == EDGES_UNDIRECTED || context->plan->undirected
                                 ? 2 * lines
                                 : lines,
                     .weight_bytes = (double)edges->weight_bytes,
@@ -110,7 +111,7 @@ static void forecast(const spool *edges)
                     .named = !edges->numbered,
                 });
     /* Later lines may be longer, as where ids rise, but hardly twice as long. */
-    require_room_to_load(context, 0.5);
+    plan_require_room_to_load(context, 0.5);
 }
 
 ALWAYS_INLINE void number_ends(const spool_block *block, mark_set marks)

@@ -3,10 +3,10 @@
 #ifndef HLG_GRAPH_TERRAIN_H
 #define HLG_GRAPH_TERRAIN_H
 
-#include "graph/source.h"
-
 #include <limits.h>
 #include <math.h>
+
+#include "graph/source.h"
 
 typedef struct terrain {
     pool memory;

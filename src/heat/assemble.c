@@ -4,8 +4,18 @@
 #include <stdlib.h>
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/public_call.h"
+#include "comm/record_exchange.h"
 #include "core/device.h"
+#include "sparse/entries.h"
+
+const solver_footprint ASSEMBLY_FOOTPRINT = {
+    .work = {.row = 16, .arc = 12, .cell_node = 8, .cell_term = 4},
+    .copies = {.cell_node = 4},
+    .more_work = {.row = 8, .ghost = 400, .cell_node = 2},
+    .more_host = {.row = 24},
+    .mirrored = {.arc = 14},
+};
 
 static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
 {
@@ -22,14 +32,14 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     TRY(heat->method->open(heat));
     /* A vertex on several sides takes the last rule, whichever rank holds that side. */
     if (heat->fixing)
-        TRY(halo_combine_host(context, &heat->mesh->ghosts, raise_words, heat->fixing));
+        TRY(attribute_combine_ghosts(&heat->mesh->layout, raise_words, heat->fixing));
     return check_conditions(heat);
 }
 
 hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options, hlg_heat **result)
 {
     CLEAR_RESULT(result);
-    BEGIN_CALL(mesh, mesh->context, result != NULL);
+    BEGIN_CALL_ON(mesh, mesh->layout, result != NULL);
     hlg_context *context = mesh->context;
     hlg_heat *heat = *result = take_handle(context, sizeof *heat);
     if (!heat)
@@ -37,7 +47,7 @@ hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options, hlg
     *heat = (hlg_heat){
         .context = context,
         .mesh = mesh,
-        .kernels = context->device->is_host ? cpu_assembly_kernels() : cuda_assembly_kernels(),
+        .kernels = context->backend->fem,
         .method = mesh->is_stencil ? &STENCIL_DISCRETIZATION : &ELEMENT_DISCRETIZATION,
         .memory = pool_open(context),
     };
@@ -54,25 +64,22 @@ void hlg_heat_destroy(hlg_heat *heat)
 {
     if (!heat)
         return;
-    hlg_matrix_destroy(heat->free_part);
-    hlg_matrix_destroy(heat->matrix);
+    system_close(&heat->free_part);
+    system_close(&heat->system);
     pool_close(&heat->memory);
     free(heat);
 }
 
 hlg_status need_pattern(hlg_heat *heat)
 {
-    if (heat->matrix)
+    if (heat->system.matrix)
         return HLG_OK;
     phase outer = enter_phase(heat->context, PHASE_PATTERN);
-    heat->matrix = matrix_open(heat->context);
-    if (heat->matrix) {
-        matrix_set_rows(heat->matrix, heat->mesh->starts, &heat->mesh->ghosts);
-        heat->matrix->ids = heat->mesh->ids;
-        if (heat->method->build_pattern(heat) != HLG_OK) {
-            hlg_matrix_destroy(heat->matrix);
-            heat->matrix = NULL;
-        }
+    heat->system.matrix = matrix_open(heat->context);
+    if (heat->system.matrix) {
+        matrix_set_rows(heat->system.matrix, &heat->mesh->layout);
+        if (heat->method->build_pattern(heat) != HLG_OK)
+            system_close(&heat->system);
     }
     enter_phase(heat->context, outer);
     return heat->context->status;
@@ -81,16 +88,16 @@ hlg_status need_pattern(hlg_heat *heat)
 hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs)
 {
     heat->method->fill(heat, weights, values, rhs);
-    matrix_sum_boundary(heat->matrix, values, rhs);
+    matrix_sum_boundary(heat->system.matrix, values, rhs);
     heat->context->device->wait(heat->context);
     return agree(heat->context);
 }
 
 void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, bool new_values)
 {
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
     matrix->filled = matrix->has_rhs = matrix->known_symmetric = true;
-    matrix->solved = matrix->has_fixed_rows = false;
+    matrix->version++;
     matrix->row_sums = sums ? heat->row_sums : NULL;
     if (heat->fixing)
         matrix_run_pass(matrix, PASS_ELIMINATE,
@@ -108,20 +115,20 @@ void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, b
 void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share)
 {
     if (heat->fixing)
-        matrix_run_pass(heat->matrix, PASS_IMPOSE,
-                        (pass_arguments){.count = heat->matrix->pattern.rows,
+        matrix_run_pass(heat->system.matrix, PASS_IMPOSE,
+                        (pass_arguments){.count = heat->system.matrix->pattern.rows,
                                          .a = given,
                                          .b = heat->device_fixed,
                                          .alpha = share,
                                          .beta = heat->reference,
                                          .out = out});
     else if (out != given)
-        matrix_combine(heat->matrix, out, 1, given, 0, given);
+        matrix_combine(heat->system.matrix, out, 1, given, 0, given);
 }
 
 static hlg_status fill_operator(hlg_heat *heat, double time)
 {
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
     bool mass = heat->problem.mass_operator;
     heat->reference = 0;
     TRY(sample_fields(heat, instant(time)));
@@ -137,18 +144,17 @@ static hlg_status fill_operator(hlg_heat *heat, double time)
 hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix)
 {
     CLEAR_RESULT(matrix);
-    BEGIN_CALL(heat, heat->context, matrix && isfinite(time));
+    BEGIN_CALL_ON(heat, heat->mesh->layout, matrix && isfinite(time));
     hlg_context *context = heat->context;
     TRY(need_pattern(heat));
-    phase outer = enter_phase(context, heat->matrix->filled ? PHASE_REFILL : PHASE_FILL);
+    phase outer = enter_phase(context, heat->system.matrix->filled ? PHASE_REFILL : PHASE_FILL);
     fill_operator(heat, time);
     enter_phase(context, outer);
     TRY(context->status);
 
-    hlg_matrix_destroy(heat->free_part);
-    heat->free_part = NULL;
+    system_close(&heat->free_part);
     if (heat->problem.drop_fixed && heat->fixing)
-        TRY(matrix_without_fixed(heat->matrix, heat->fixed, &heat->free_part));
-    *matrix = heat->free_part ? heat->free_part : heat->matrix;
+        TRY(matrix_without_fixed(heat->system.matrix, heat->fixed, &heat->free_part.matrix));
+    *matrix = heat->free_part.matrix ? &heat->free_part : &heat->system;
     return HLG_OK;
 }

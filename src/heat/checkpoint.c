@@ -19,7 +19,7 @@ static uint64_t hash_with_point(uint64_t hash, vector3 point)
 static uint64_t fingerprint_mesh(const hlg_mesh *mesh, const int64_t *ids)
 {
     uint64_t sum = 0;
-    for (local_index vertex = 0; vertex < mesh->ghosts.owned; vertex++)
+    for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         sum += hash_with_point((uint64_t)ids[vertex], mesh_point(mesh, vertex));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
         const mesh_block *block = &mesh->blocks[kind];
@@ -39,7 +39,7 @@ hlg_status open_heat_checkpoint(heat_run *run)
     const hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
     checkpoint *point = &run->point;
-    int64_t *ids = TAKE(&run->memory, int64_t, heat->mesh->ghosts.owned);
+    int64_t *ids = TAKE(&run->memory, int64_t, heat->mesh->layout.halo.owned);
     TRY(agree(heat->context));
     hlg_mesh_local_ids(heat->mesh, ids);
     *point = (checkpoint){.choices = problem->saving,
@@ -51,7 +51,7 @@ hlg_status open_heat_checkpoint(heat_run *run)
     point->options =
         hash_with(problem->fingerprint, point->has_journal ? problem->output_every : 0);
     TRY(checkpoint_open(heat->context, point));
-    return order_by_id(&run->memory, ids, heat->mesh->ghosts.owned, &run->by_id);
+    return order_by_id(&run->memory, ids, heat->mesh->layout.halo.owned, &run->by_id);
 }
 
 hlg_status resume_heat(heat_run *run)

@@ -65,7 +65,7 @@ static void check_covered(const hlg_heat *heat, const mesh_block *block, const s
 {
     if (!how->choices || !how->rules[0].is_default || how->rules[0].kind == RULE_SOURCE)
         return;
-    const char *option = RULE_NAMES[how->rules[0].kind];
+    const char *option = rule_name(how->rules[0].kind);
     for (int64_t cell = 0; cell < block->cells.count && !failed(heat->context); cell++) {
         if (how->choices[cell] != 0)
             continue;
@@ -204,7 +204,7 @@ static hlg_status build_pattern(hlg_heat *heat)
 {
     const hlg_mesh *mesh = heat->mesh;
     const element_parts *all = heat->parts;
-    pool *memory = &heat->matrix->memory;
+    pool *memory = &heat->system.matrix->memory;
     const vector3 *points =
         pool_to_device(memory, mesh->points, mesh_columns(mesh), sizeof *points);
     cell_list *lists = TAKE(memory, cell_list, all->parts.count + ELEMENT_KINDS + 1);
@@ -225,14 +225,14 @@ static hlg_status build_pattern(hlg_heat *heat)
             lists[count++] = cells_to_device(memory, mesh->blocks[kind].cells);
     if (lists)
         lists[count++] = cells_to_device(memory, mesh->expected);
-    return matrix_build_pattern(heat->matrix, lists, count);
+    return matrix_build_pattern(heat->system.matrix, lists, count);
 }
 
 static void fill(hlg_heat *heat, term_weights weights, double *values, double *rhs)
 {
     hlg_context *context = heat->context;
     const element_parts *all = heat->parts;
-    const hlg_matrix *matrix = heat->matrix;
+    const sparse_matrix *matrix = heat->system.matrix;
     context->device->fill(context, values, matrix->pattern.all_nonzeros, 0);
     context->device->fill(context, rhs, matrix->pattern.all_rows, 0);
     for (int64_t i = 0; i < all->parts.count; i++) {

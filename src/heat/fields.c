@@ -195,7 +195,7 @@ void sample_fixed_values(hlg_heat *heat, time_span step)
 
 void sample_initial(const hlg_heat *heat, double *values)
 {
-    int64_t owned = heat->mesh->ghosts.owned;
+    int64_t owned = heat->mesh->layout.halo.owned;
     for (int64_t first = 0; first < owned; first += FORMULA_BATCH) {
         place_batch places = {0};
         while (places.count < LESSER(FORMULA_BATCH, owned - first))

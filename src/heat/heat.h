@@ -2,10 +2,10 @@
 #ifndef HLG_HEAT_HEAT_H
 #define HLG_HEAT_HEAT_H
 
-#include "assembly/kernels.h"
-#include "comm/directory.h"
+#include "fem/kernels.h"
 #include "heat/problem.h"
-#include "io/field_files.h"
+#include "io/mesh/field_files.h"
+#include "layout/directory.h"
 
 /* How much of each term a fill adds up. */
 typedef struct term_weights {
@@ -36,7 +36,7 @@ static const forcing NO_FORCING = {INFINITY, -INFINITY, false, false};
 typedef struct discretization {
     /* Collective. Finds what each rule applies to, and notes fixed vertices with fix_vertex(). */
     hlg_status (*open)(hlg_heat *heat);
-    /* Collective. Builds the pattern of heat->matrix. */
+    /* Collective. Builds the pattern of heat->system.matrix. */
     hlg_status (*build_pattern)(hlg_heat *heat);
     /* Sets the rows of values and rhs, ghost rows included, from this rank's part. */
     void (*fill)(hlg_heat *heat, term_weights weights, double *values, double *rhs);
@@ -71,7 +71,7 @@ typedef struct sampled_field {
 struct hlg_heat {
     hlg_context *context;
     const hlg_mesh *mesh;
-    const assembly_kernels *kernels;
+    const fem_kernels *kernels;
     const discretization *method;
     pool memory;
     heat_problem problem;
@@ -89,9 +89,9 @@ struct hlg_heat {
     int64_t *fixing;
     double *fixed, *device_fixed; /* [columns] NaN where the vertex is free. */
 
-    hlg_matrix *matrix;
-    double *row_sums;      /* Device: the matrix's, in a solve. */
-    hlg_matrix *free_part; /* With drop-fixed. */
+    hlg_matrix system;
+    double *row_sums;     /* Device: the matrix's, in a solve. */
+    hlg_matrix free_part; /* With drop-fixed. */
 
     list output_paths; /* Of char *. */
     mesh_probe *probes;
@@ -202,5 +202,11 @@ void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, b
 /* out = `given`, but with `share` of the fixed values, less the reference, at the fixed vertices.
  */
 void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share);
+
+extern const solver_footprint ASSEMBLY_FOOTPRINT;
+
+extern const solver_footprint STEADY_HEAT_FOOTPRINT;
+
+extern const solver_footprint TRANSIENT_HEAT_FOOTPRINT;
 
 #endif

@@ -21,32 +21,26 @@ static const double LEAST_ROOM = 1e-3;
 /* Collective. `side` is 1 for a lower bound and -1 for an upper. */
 static void sweep(const heat_run *run, double bound, double side, double tolerance, bool is_last)
 {
-    hlg_matrix *matrix = run->heat->matrix;
-    double *rooms = matrix->cg.residual;
-    double *heats = matrix->product;
-    double *shares = matrix->cg.correction;
-    pass_arguments given = {.count = matrix->pattern.rows,
-                            .a = run->mass,
-                            .rhs = run->now,
-                            .ghosts = matrix->ghost_values,
-                            .alpha = side,
-                            .beta = bound,
-                            .gamma = LEAST_ROOM * tolerance,
-                            .out = rooms,
-                            .change = heats};
-    matrix_run_pass(matrix, PASS_FIND_ROOM, given);
-
-    matrix_fetch_ghosts(matrix, heats);
-    given.b = heats;
-    given.out = shares;
-    matrix_run_pass(matrix, PASS_CLIP, given);
+    const hlg_heat *heat = run->heat;
+    sparse_matrix *matrix = heat->system.matrix;
+    solver_scratch scratch = solver_lend_scratch(heat->system.solver);
+    limiter_work work = {.pattern = matrix->pattern,
+                         .mass = run->mass,
+                         .bound = bound,
+                         .epsilon = LEAST_ROOM * tolerance,
+                         .side = side,
+                         .temperatures = run->now,
+                         .rooms = scratch.spare[0],
+                         .heats = scratch.output,
+                         .shares = scratch.spare[1],
+                         .ghosts = matrix->ghost_values};
+    heat->kernels->run_limiter(heat->context, LIMITER_FIND_ROOM, &work);
+    matrix_fetch_ghosts(matrix, work.heats);
+    heat->kernels->run_limiter(heat->context, LIMITER_CLIP, &work);
     if (is_last)
         return;
-
-    matrix_fetch_ghosts(matrix, shares);
-    given.b = shares;
-    given.scales = rooms;
-    matrix_run_pass(matrix, PASS_COMPENSATE, given);
+    matrix_fetch_ghosts(matrix, work.shares);
+    heat->kernels->run_limiter(heat->context, LIMITER_COMPENSATE, &work);
     impose_fixed(run->heat, run->now, run->now, 1); /* A fixed side makes good what is drawn. */
 }
 
@@ -59,7 +53,7 @@ hlg_status limit_temperatures(const heat_run *run, value_range allowed, double t
             sweep(run, allowed.low, 1, tolerance, sweeps == MOST_SWEEPS);
         if (found->high > allowed.high + tolerance)
             sweep(run, allowed.high, -1, tolerance, sweeps == MOST_SWEEPS);
-        TRY(matrix_find_range(run->heat->matrix, run->now, &found->low, &found->high));
+        TRY(solver_find_range(run->heat->system.solver, run->now, &found->low, &found->high));
     }
     return HLG_OK;
 }

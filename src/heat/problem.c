@@ -4,35 +4,34 @@
 #include "core/options.h"
 #include "core/random.h"
 
-static const char *const OPTION_NAMES[] = {
-    "conductivity",
-    "capacity",
-    "heat-source",
-    "dirichlet",
-    "flux",
-    "convection",
-    "base-conductivity",
-    "base-capacity",
-    "base-heat-source",
-    "base-dirichlet",
-    "base-flux",
-    "base-convection",
-    "initial",
-    "end-time",
-    "steps",
-    "mass",
-    "output-every",
-    "probe",
-    "operator",
-    "drop-fixed",
-    "allow-unjoined",
-    "rtol",
-    "max-iterations",
-    "preconditioner",
-    "checkpoint",
-    "checkpoint-every",
-    NULL,
+enum { OPTION_INITIAL, OPTION_END_TIME, OPTION_STEPS, OPTION_MASS, OPTION_ALLOW_UNJOINED };
+static const hlg_option PROBLEM[] = {
+    [OPTION_INITIAL] = OPTION("initial", "EXPR", "the temperature at t = 0 (default: 0)"),
+    [OPTION_END_TIME] = OPTION("end-time", "T", "make the problem transient, with --steps"),
+    [OPTION_STEPS] = OPTION("steps", "N", "equal time steps"),
+    [OPTION_MASS] = CHOICE("mass", "the mass matrix", CHOICES("auto", "consistent", "lumped")),
+    [OPTION_ALLOW_UNJOINED] = SWITCH("allow-unjoined", "let parts touch without sharing nodes"),
 };
+static const hlg_option_group PROBLEM_OPTIONS = OPTION_GROUP("heat-problem", PROBLEM);
+
+enum { OPTION_OUTPUT_EVERY, OPTION_PROBE };
+static const hlg_option RESULTS[] = {
+    [OPTION_OUTPUT_EVERY] =
+        OPTION("output-every", "N", "steps between the states in a .vtkhdf (default: 1)"),
+    [OPTION_PROBE] = REPEATED("probe", "X,Y[,Z]", "report the final temperature here"),
+};
+static const hlg_option_group RESULT_OPTIONS = OPTION_GROUP("heat-results", RESULTS);
+
+enum { OPTION_OPERATOR, OPTION_DROP_FIXED };
+static const hlg_option ASSEMBLY[] = {
+    [OPTION_OPERATOR] = CHOICE("operator", "the matrix to assemble", CHOICES("stiffness", "mass")),
+    [OPTION_DROP_FIXED] = SWITCH("drop-fixed", "leave out the Dirichlet rows and columns"),
+};
+static const hlg_option_group ASSEMBLY_OPTIONS = OPTION_GROUP("assembly", ASSEMBLY);
+
+const hlg_option_group *const HEAT_CREATE_GROUPS[] = {
+    &RULE_OPTIONS,     &BASE_RULE_OPTIONS, &PROBLEM_OPTIONS,    &RESULT_OPTIONS,
+    &ASSEMBLY_OPTIONS, &SOLVER_OPTIONS,    &CHECKPOINT_OPTIONS, NULL};
 
 static void add_probe(pool *owner, const hlg_mesh *mesh, const char *given, heat_problem *problem)
 {
@@ -52,9 +51,10 @@ static void add_probe(pool *owner, const hlg_mesh *mesh, const char *given, heat
 
 static void read_times(hlg_context *context, const hlg_options *options, heat_problem *problem)
 {
-    const char *end = option_text(options, "end-time");
-    problem->steps = option_integer(context, options, "steps", 1, INT32_MAX, 0);
-    problem->output_every = option_integer(context, options, "output-every", 1, INT32_MAX, 1);
+    const char *end = option_text(options, &PROBLEM[OPTION_END_TIME]);
+    problem->steps = option_integer(context, options, &PROBLEM[OPTION_STEPS], 1, INT32_MAX, 0);
+    problem->output_every =
+        option_integer(context, options, &RESULTS[OPTION_OUTPUT_EVERY], 1, INT32_MAX, 1);
     if (end && !(parse_real(slice_of(end), &problem->end_time) && problem->end_time > 0 &&
                  isfinite(problem->end_time)))
         fail(context, HLG_BAD_INPUT, "--end-time %s: give a positive number", end);
@@ -85,8 +85,8 @@ static void take_fingerprints(const hlg_options *options, heat_problem *problem)
                                  group ? group->tag : 0);
         }
     }
-    for (int i = 0; option_nth(options, "initial", i); i++)
-        texts = hash_with_text(texts, RULE_KINDS, option_nth(options, "initial", i));
+    for (int i = 0; option_nth(options, &PROBLEM[OPTION_INITIAL], i); i++)
+        texts = hash_with_text(texts, RULE_KINDS, option_nth(options, &PROBLEM[OPTION_INITIAL], i));
     problem->fingerprint = texts;
     problem->settings_fingerprint = settings;
 }
@@ -94,20 +94,18 @@ static void take_fingerprints(const hlg_options *options, heat_problem *problem)
 void read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
                   heat_problem *problem)
 {
-    static const char *const OPERATORS[] = {"stiffness", "mass", NULL};
-    static const char *const MASSES[] = {"auto", "consistent", "lumped", NULL};
     hlg_context *context = mesh->context;
-    check_option_names(context, options, OPTION_NAMES);
+    check_option_names(context, options, HEAT_CREATE_GROUPS);
     read_rules(owner, mesh, options, problem);
-    const char *initial = option_text(options, "initial");
+    const char *initial = option_text(options, &PROBLEM[OPTION_INITIAL]);
     problem->initial = formula_parse(owner, "initial", slice_of(initial ? initial : "0"), false);
-    for (int i = 0; option_nth(options, "probe", i); i++)
-        add_probe(owner, mesh, option_nth(options, "probe", i), problem);
+    for (int i = 0; option_nth(options, &RESULTS[OPTION_PROBE], i); i++)
+        add_probe(owner, mesh, option_nth(options, &RESULTS[OPTION_PROBE], i), problem);
     read_times(context, options, problem);
-    problem->mass = (mass_choice)option_choice(context, options, "mass", MASSES);
-    problem->mass_operator = option_choice(context, options, "operator", OPERATORS) == 1;
-    problem->drop_fixed = option_switch(context, options, "drop-fixed");
-    problem->allows_unjoined = option_switch(context, options, "allow-unjoined");
+    problem->mass = (mass_choice)option_choice(context, options, &PROBLEM[OPTION_MASS]);
+    problem->mass_operator = option_choice(context, options, &ASSEMBLY[OPTION_OPERATOR]) == 1;
+    problem->drop_fixed = option_switch(context, options, &ASSEMBLY[OPTION_DROP_FIXED]);
+    problem->allows_unjoined = option_switch(context, options, &PROBLEM[OPTION_ALLOW_UNJOINED]);
     problem->solving = read_solve_choices(context, options, mesh->vertices);
     problem->saving = read_checkpoint_choices(owner, options);
     take_fingerprints(options, problem);

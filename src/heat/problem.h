@@ -3,9 +3,9 @@
 #define HLG_HEAT_PROBLEM_H
 
 #include "formula/formula.h"
-#include "io/checkpoint.h"
+#include "io/hdf5/checkpoint.h"
+#include "linsolve/solver.h"
 #include "mesh/mesh.h"
-#include "sparse/matrix.h"
 
 /* The first three hold in regions, and the others on sides. */
 typedef enum rule_kind {
@@ -20,8 +20,10 @@ typedef enum rule_kind {
 
 enum { MATERIAL_RULES = RULE_DIRICHLET };
 
-/* The rules' options, by kind. */
-extern const char *const RULE_NAMES[RULE_KINDS];
+extern const hlg_option_group RULE_OPTIONS, BASE_RULE_OPTIONS;
+
+/* The name of its option. */
+const char *rule_name(rule_kind kind);
 
 typedef struct rule {
     rule_kind kind;
@@ -67,5 +69,6 @@ void read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
 const char *rule_text(const hlg_options *options, rule_kind kind, int nth);
 /* As the user would write it. */
 const char *rule_group_name(const rule *applied);
+extern const hlg_option_group *const HEAT_CREATE_GROUPS[];
 
 #endif

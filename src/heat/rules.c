@@ -7,24 +7,39 @@
 #include "core/number.h"
 #include "core/options.h"
 
-const char *const RULE_NAMES[RULE_KINDS] = {"conductivity", "capacity", "heat-source",
-                                            "dirichlet",    "flux",     "convection"};
+/* In the order of rule_kind. */
+#define DESCRIBE_RULES(prefix)                                                                     \
+    REPEATED(prefix "conductivity", "[REGION=]EXPR",                                               \
+             "a formula in x, y, z, t and pi (default: 1)"),                                       \
+        REPEATED(prefix "capacity", "[REGION=]EXPR", "heat capacity per volume (default: 1)"),     \
+        REPEATED(prefix "heat-source", "[REGION=]EXPR", "per volume (default: 0)"),                \
+        REPEATED(prefix "dirichlet", "SIDE=EXPR", "fix the temperature; SIDE may be 'all'"),       \
+        REPEATED(prefix "flux", "SIDE=EXPR", "heat per area, positive inward"),                    \
+        REPEATED(prefix "convection", "SIDE=H,AMBIENT", "a flux of H (AMBIENT - temperature)")
 
-static int count_base_rules(const hlg_options *options, rule_kind kind, char *name, size_t room)
+static const hlg_option RULES[RULE_KINDS] = {DESCRIBE_RULES("")};
+static const hlg_option BASE_RULES[RULE_KINDS] = {DESCRIBE_RULES("base-")};
+const hlg_option_group RULE_OPTIONS = OPTION_GROUP("heat-rules", RULES);
+const hlg_option_group BASE_RULE_OPTIONS = OPTION_GROUP("heat-base-rules", BASE_RULES);
+
+const char *rule_name(rule_kind kind)
+{
+    return RULES[kind].name;
+}
+
+static int count_base_rules(const hlg_options *options, rule_kind kind)
 {
     int count = 0;
-    snprintf(name, room, "base-%s", RULE_NAMES[kind]);
-    while (option_nth(options, name, count))
+    while (option_nth(options, &BASE_RULES[kind], count))
         count++;
     return count;
 }
 
 const char *rule_text(const hlg_options *options, rule_kind kind, int nth)
 {
-    char base[32];
-    int count = count_base_rules(options, kind, base, sizeof base);
-    return nth < count ? option_nth(options, base, nth)
-                       : option_nth(options, RULE_NAMES[kind], nth - count);
+    int count = count_base_rules(options, kind);
+    return nth < count ? option_nth(options, &BASE_RULES[kind], nth)
+                       : option_nth(options, &RULES[kind], nth - count);
 }
 
 const char *rule_group_name(const rule *applied)
@@ -69,7 +84,7 @@ static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
             snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", groups[i].name);
     bool is_surface = on_side && mesh->dimension == 2 && find_group(mesh, RULE_SOURCE, name);
     fail(mesh->context, HLG_BAD_INPUT, "--%s: there is no %s '%.*s'; the %ss are: %s%s",
-         RULE_NAMES[kind], what, QUOTED(name), what, known,
+         rule_name(kind), what, QUOTED(name), what, known,
          is_surface ? ". That name is a surface, and the mesh has no volume cells; if it is meant "
                       "as a solid, add a Physical Volume in Gmsh and mesh it in 3D"
                     : "");
@@ -84,13 +99,13 @@ static void check_group(const hlg_mesh *mesh, const rule *given)
         fail(mesh->context, HLG_BAD_INPUT,
              "--%s: the region '%s' has no cells; check its physical group in Gmsh, and save the "
              "mesh without Mesh.SaveAll or as MSH 4.1",
-             RULE_NAMES[given->kind], group->name);
+             rule_name(given->kind), group->name);
     else
         fail(mesh->context, HLG_BAD_INPUT,
              "--%s: %sthe side '%s' touches no cell; in Gmsh, embed it with 'In Surface', 'In "
              "Volume' or BooleanFragments, and give the body "
              "that it bounds a physical group",
-             RULE_NAMES[given->kind], group->cells > 0 ? "a part of " : "", group->name);
+             rule_name(given->kind), group->cells > 0 ? "a part of " : "", group->name);
 }
 
 /* Removes and returns what precedes the first comma that is not within parentheses. */
@@ -107,7 +122,7 @@ static slice cut_argument(slice *text)
 
 static rule parse_rule(pool *owner, const hlg_mesh *mesh, rule_kind kind, const char *given)
 {
-    const char *option = RULE_NAMES[kind];
+    const char *option = rule_name(kind);
     slice text = slice_of(given);
     const char *equals = find_lone_equals(text);
     slice name = equals ? slice_trim((slice){text.start, equals}) : slice_of("all");
@@ -169,19 +184,19 @@ void read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
 {
     static const char *const DEFAULTS[MATERIAL_RULES] = {"1", "1", "0"};
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++) {
-        char name[32];
-        int count = count_base_rules(options, kind, name, sizeof name);
+        int count = count_base_rules(options, kind);
         for (int i = (int)kind < MATERIAL_RULES ? -1 : 0; i < count; i++) {
-            rule base = parse_rule(owner, mesh, kind,
-                                   i < 0 ? DEFAULTS[kind] : option_nth(options, name, i));
+            rule base =
+                parse_rule(owner, mesh, kind,
+                           i < 0 ? DEFAULTS[kind] : option_nth(options, &BASE_RULES[kind], i));
             base.is_default = i < 0;
             base.is_base = true;
             add_rule(owner, base, problem);
         }
     }
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
-        for (int i = 0; option_nth(options, RULE_NAMES[kind], i); i++)
-            add_rule(owner, parse_rule(owner, mesh, kind, option_nth(options, RULE_NAMES[kind], i)),
+        for (int i = 0; option_nth(options, &RULES[kind], i); i++)
+            add_rule(owner, parse_rule(owner, mesh, kind, option_nth(options, &RULES[kind], i)),
                      problem);
 
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++)

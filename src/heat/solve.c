@@ -1,14 +1,25 @@
 /* A solve from start to end: its system, its probes and its outputs; and the steady problem. */
 #include "heat/heat.h"
 
+#include <float.h>
+
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/public_call.h"
+#include "comm/record_exchange.h"
 #include "core/device.h"
-#include "io/field_files.h"
+#include "io/mesh/field_files.h"
+
+const solver_footprint STEADY_HEAT_FOOTPRINT = {
+    .work = {.row = 64, .arc = 12, .cell_node = 8, .cell_term = 4},
+    .copies = {.cell_node = 4},
+    .more_work = {.row = 24, .ghost = 400, .cell_node = 2},
+    .more_host = {.row = 48},
+    .mirrored = {.arc = 14},
+};
 
 static void add_row_sums(const heat_run *run, const double *values, double weight)
 {
-    const hlg_matrix *matrix = run->heat->matrix;
+    const sparse_matrix *matrix = run->heat->system.matrix;
     matrix_run_pass(
         matrix, PASS_ADD_ROW_SUMS,
         (pass_arguments){
@@ -20,7 +31,8 @@ hlg_status fill_system(heat_run *run, double mass_weight, bool new_values)
 {
     hlg_heat *heat = run->heat;
     if (new_values)
-        heat->context->device->fill(heat->context, run->full_sums, heat->matrix->pattern.rows, 0);
+        heat->context->device->fill(heat->context, run->full_sums,
+                                    heat->system.matrix->pattern.rows, 0);
     if (new_values && heat->problem.rules[RULE_CONVECTION].count > 0) {
         TRY(fill_terms(heat, (term_weights){.convection = 1}, run->full, run->load));
         add_row_sums(run, run->full, 1);
@@ -34,12 +46,12 @@ hlg_status solve_system(heat_run *run, const double *guess, solve_choices choice
                         solve_request request)
 {
     hlg_heat *heat = run->heat;
-    const hlg_solution *found = &heat->matrix->solution;
+    const hlg_solution *found = solver_solution(heat->system.solver);
     eliminate_fixed(heat, run->full, run->full_sums, request.new_values);
     enter_phase(heat->context, PHASE_SOLVE);
-    impose_fixed(heat, heat->matrix->unknowns, guess, 1);
+    impose_fixed(heat, solver_unknowns(heat->system.solver), guess, 1);
     request.if_singular = HLG_NOT_CONVERGED;
-    hlg_status status = refine_solution(heat->matrix, choices, request);
+    hlg_status status = solver_refine(heat->system.solver, choices, request);
     if (leaves_iterate(status)) {
         heat->solution.levels = found->levels;
         heat->solution.iterations += found->iterations;
@@ -57,11 +69,10 @@ hlg_status publish_temperatures(heat_run *run, const double *unknowns, double ti
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
     hlg_solution *solution = &heat->solution;
-    int64_t rows = heat->matrix->pattern.rows;
-    hlg_status outcome = context->status;
-    if (!leaves_iterate(outcome))
-        return outcome;
-    context->status = HLG_OK;
+    int64_t rows = heat->system.matrix->pattern.rows;
+    if (!leaves_iterate(context->status))
+        return context->status;
+    hlg_status outcome = suspend_outcome(context);
     context->device->download(context, solution->values, unknowns, (size_t)rows * sizeof *unknowns);
     if (heat->problem.depends_on_time) /* A step may have taken their mean. */
         sample_fixed_values(heat, (time_span){time, time});
@@ -71,7 +82,7 @@ hlg_status publish_temperatures(heat_run *run, const double *unknowns, double ti
                                     ? heat->fixed[row]
                                     : solution->values[row] + heat->reference;
     range_over_ranks(context, solution->values, rows, &solution->minimum, &solution->maximum);
-    return context->status = outcome;
+    return resume_outcome(context, outcome);
 }
 
 /* Collective. */
@@ -91,8 +102,9 @@ static hlg_status write_solution(heat_run *run, double time, bool last)
 {
     hlg_heat *heat = run->heat;
     if (heat->mesh->home)
-        TRY(store_words(heat->context, run->shown->starts, run->shown_values, heat->mesh->ids,
-                        heat->mesh->ghosts.owned, heat->solution.values));
+        TRY(store_words(heat->context, run->shown->layout.starts, run->shown_values,
+                        heat->mesh->layout.ids, heat->mesh->layout.halo.owned,
+                        heat->solution.values));
     for (int64_t i = 0; i < run->output_count; i++)
         TRY(field_file_add(&run->outputs[i], time, run->shown_values, last));
     return HLG_OK;
@@ -123,7 +135,9 @@ hlg_status write_state(heat_run *run, const double *unknowns, int64_t step)
 static hlg_status solve_steady(heat_run *run)
 {
     hlg_heat *heat = run->heat;
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
+    double *unknowns = solver_unknowns(heat->system.solver);
+    const solve_record *record = solver_record(heat->system.solver);
     run->full = matrix->values;
     run->load = matrix->rhs;
     run->full_sums = heat->row_sums;
@@ -135,12 +149,12 @@ static hlg_status solve_steady(heat_run *run)
     if (heat->method->lump_mass)
         TRY(heat->method->lump_mass(heat, INFINITY));
     TRY(fill_system(run, 0, true));
-    hlg_status status = solve_system(run, matrix->unknowns, heat->problem.solving,
-                                     (solve_request){.new_values = true});
+    hlg_status status =
+        solve_system(run, unknowns, heat->problem.solving, (solve_request){.new_values = true});
     enter_phase(heat->context, PHASE_NONE);
-    run->variation = matrix->record.high - matrix->record.low;
-    return status == HLG_OK ? write_state(run, matrix->unknowns, 0)
-                            : publish_temperatures(run, matrix->unknowns, 0);
+    run->variation = record->high - record->low;
+    return status == HLG_OK ? write_state(run, unknowns, 0)
+                            : publish_temperatures(run, unknowns, 0);
 }
 
 static hlg_status start_run(heat_run *run)
@@ -149,22 +163,22 @@ static hlg_status start_run(heat_run *run)
     hlg_context *context = heat->context;
     const heat_problem *problem = &heat->problem;
     if (!heat->readings) {
-        heat->row_sums = TAKE_DEVICE(&heat->memory, double, heat->mesh->ghosts.owned);
-        heat->solution.values = TAKE(&heat->memory, double, heat->mesh->ghosts.owned);
+        heat->row_sums = TAKE_DEVICE(&heat->memory, double, heat->mesh->layout.halo.owned);
+        heat->solution.values = TAKE(&heat->memory, double, heat->mesh->layout.halo.owned);
         heat->probes = TAKE_ZEROED(&heat->memory, mesh_probe, problem->probes.count);
         heat->readings = TAKE_ZEROED(&heat->memory, double, problem->probes.count);
     }
     heat->solution.iterations = heat->solution.steps = 0;
     heat->solution.relative_residual = heat->solution.error = 0;
     run->shown = heat->mesh->home ? heat->mesh->home : heat->mesh;
-    run->shown_values = heat->mesh->home ? TAKE(&run->memory, double, run->shown->ghosts.owned)
+    run->shown_values = heat->mesh->home ? TAKE(&run->memory, double, run->shown->layout.halo.owned)
                                          : heat->solution.values;
     run->outputs = TAKE(&run->memory, field_file, heat->output_paths.count);
     TRY(agree(context));
     TRY(locate_probes(run->shown, problem->probes.items, problem->probes.count, heat->probes));
     context->stop.deferred = true; /* From here on there is something to report. */
     TRY(need_pattern(heat));
-    TRY(matrix_open_solver(heat->matrix));
+    TRY(system_open_solver(&heat->system));
 
     if (problem->saving.path && problem->steps == 0)
         tell(context, HLG_EVENT_NOTE, "a steady problem has no checkpoints");
@@ -190,7 +204,7 @@ static hlg_status solve(heat_run *run)
 hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
 {
     CLEAR_RESULT(solution);
-    BEGIN_CALL(heat, heat->context, solution != NULL);
+    BEGIN_CALL_ON(heat, heat->mesh->layout, solution != NULL);
     hlg_context *context = heat->context;
     heat_run run = {.heat = heat, .memory = pool_open(context)};
     phase outer = enter_phase(context, PHASE_PREPARE);
@@ -208,7 +222,7 @@ hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
 
 hlg_status hlg_heat_output(hlg_heat *heat, const char *path)
 {
-    BEGIN_CALL(heat, heat->context, path != NULL);
+    BEGIN_CALL_ON(heat, heat->mesh->layout, path != NULL);
     TRY(check_field_file(heat->mesh, path));
     return add_path(&heat->memory, &heat->output_paths, path);
 }
@@ -221,7 +235,7 @@ const double *hlg_heat_probes(const hlg_heat *heat, int64_t *count)
 
 hlg_status hlg_heat_verify(hlg_heat *heat)
 {
-    BEGIN_CALL(heat, heat->context, true);
-    return heat->matrix ? hlg_matrix_verify(heat->matrix)
-                        : fail(heat->context, HLG_BAD_INPUT, "nothing has been assembled");
+    BEGIN_CALL_ON(heat, heat->mesh->layout, true);
+    return heat->system.matrix ? system_verify(&heat->system)
+                               : fail(heat->context, HLG_BAD_INPUT, "nothing has been assembled");
 }

@@ -28,8 +28,9 @@ static vector3 edge_place(const void *where, int64_t row, int side)
     const hlg_mesh *mesh = where;
     int64_t at[3];
     double place[3];
-    grid_coordinates(&mesh->grid,
-                     mesh->ids ? mesh->ids[row] : mesh_global_index(mesh, (local_index)row), at);
+    grid_coordinates(
+        &mesh->grid,
+        mesh->layout.ids ? mesh->layout.ids[row] : mesh_global_index(mesh, (local_index)row), at);
     double shift = is_on_side(&mesh->grid, at, side) ? 0 : side % 2 - 0.5;
     for (int axis = 0; axis < 3; axis++)
         place[axis] =
@@ -54,12 +55,13 @@ static list list_side(hlg_heat *heat, const stencil_work *work, int side)
     const hlg_mesh *mesh = heat->mesh;
     list rows = {0};
     int64_t first = work->side_first[side];
-    int64_t count =
-        mesh->ids ? 0 : side_vertices_below(&mesh->grid, side, work->first + work->rows) - first;
+    int64_t count = mesh->layout.ids
+                        ? 0
+                        : side_vertices_below(&mesh->grid, side, work->first + work->rows) - first;
     local_index *row = EXTEND(&heat->memory, &rows, local_index, count);
     for (int64_t i = 0; row && i < count; i++)
         row[i] = (local_index)(side_vertex(&mesh->grid, side, first + i) - work->first);
-    for (local_index vertex = 0; mesh->ids && row && vertex < work->rows; vertex++)
+    for (local_index vertex = 0; mesh->layout.ids && row && vertex < work->rows; vertex++)
         if (stencil_neighbour(mesh, vertex, side) == NO_LOCAL_INDEX &&
             (row = EXTEND(&heat->memory, &rows, local_index, 1)))
             *row = vertex;
@@ -102,12 +104,13 @@ static hlg_status open_parts(hlg_heat *heat)
     TRY(agree(heat->context));
     stencil_work *work = &all->work;
     work->grid = mesh->grid;
-    work->first = mesh->starts[heat->context->rank];
-    work->rows = mesh->ghosts.owned;
-    work->ids = pool_to_device(&heat->memory, mesh->ids, work->rows, sizeof *mesh->ids);
+    work->first = mesh->layout.starts[heat->context->rank];
+    work->rows = mesh->layout.halo.owned;
+    work->ids =
+        pool_to_device(&heat->memory, mesh->layout.ids, work->rows, sizeof *mesh->layout.ids);
     work->neighbours = pool_to_device(&heat->memory, mesh->neighbours,
                                       work->rows * 2 * mesh->dimension, sizeof(local_index));
-    work->ghosts_before = mesh->ghosts.ghost_starts[heat->context->rank];
+    work->ghosts_before = mesh->layout.halo.ghost_starts[heat->context->rank];
 
     sampled_field *materials[MATERIAL_RULES] = {&all->diffusion, &all->mass, &all->load};
     for (int kind = 0; kind < MATERIAL_RULES; kind++) {
@@ -127,7 +130,7 @@ static hlg_status build_pattern(hlg_heat *heat)
 {
     hlg_context *context = heat->context;
     const stencil_parts *all = heat->parts;
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
     sparse_rows *pattern = &matrix->pattern;
     pattern->offsets = TAKE_DEVICE(&matrix->memory, int64_t, pattern->rows + 1);
     TRY(agree(context));
@@ -153,8 +156,8 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
         all->work.side_mass[side] = weighted(&all->sides[side].mass, weights.convection);
         all->work.side_load[side] = weighted(&all->sides[side].load, weights.load);
     }
-    heat->kernels->run_stencil(heat->context, STENCIL_VALUES, &all->work, &heat->matrix->pattern,
-                               values, rhs);
+    heat->kernels->run_stencil(heat->context, STENCIL_VALUES, &all->work,
+                               &heat->system.matrix->pattern, values, rhs);
 }
 
 const discretization STENCIL_DISCRETIZATION = {

@@ -13,6 +13,14 @@
 #include "comm/collective.h"
 #include "core/device.h"
 
+const solver_footprint TRANSIENT_HEAT_FOOTPRINT = {
+    .work = {.row = 80, .arc = 20, .cell_node = 8, .cell_term = 4},
+    .copies = {.cell_node = 4},
+    .more_work = {.row = 32, .ghost = 400, .arc = 8, .cell_node = 2},
+    .more_host = {.row = 48},
+    .mirrored = {.arc = 14},
+};
+
 /* The errors of the steps add up. */
 static const double STEP_SHARE_OF_TOLERANCE = 0.1;
 /* In parts of the whole range of temperatures: the overshoot for which a step is taken again by
@@ -23,7 +31,9 @@ static const double OVERSHOOT_OF_LIMITER = 1e-7;
 /* Temperatures are less the reference. */
 typedef struct stepper {
     heat_run *run;
-    double *trend; /* Device: now - before. */
+    linear_solver *solver;
+    const solve_record *solved; /* Of the last system. */
+    double *trend;              /* Device: now - before. */
     value_range initial, present;
     double travelled;        /* The sum of the steps' largest changes. */
     double largest_residual; /* That a step has started from. */
@@ -48,7 +58,7 @@ static hlg_status take_arrays(stepper *steps)
 {
     heat_run *run = steps->run;
     const hlg_heat *heat = run->heat;
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
     const sparse_rows *pattern = &matrix->pattern;
     run->now = TAKE_DEVICE(&run->memory, double, pattern->rows);
     run->before = TAKE_DEVICE(&run->memory, double, pattern->rows);
@@ -70,7 +80,7 @@ static hlg_status start(stepper *steps)
     heat_run *run = steps->run;
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
-    int64_t rows = heat->matrix->pattern.rows;
+    int64_t rows = heat->system.matrix->pattern.rows;
     double *values = heat->solution.values;
     TRY(take_arrays(steps));
     sample_initial(heat, values);
@@ -91,7 +101,7 @@ static hlg_status start(stepper *steps)
     for (int64_t row = 0; row < rows; row++)
         values[row] -= heat->reference;
     context->device->upload(context, run->now, values, (size_t)rows * sizeof *values);
-    matrix_combine(heat->matrix, run->before, 1, run->now, 0, run->now);
+    matrix_combine(heat->system.matrix, run->before, 1, run->now, 0, run->now);
     context->device->wait(context);
     TRY(agree(context));
     return write_state(run, run->now, 0);
@@ -127,7 +137,7 @@ static hlg_status solve_step(stepper *steps, time_level level)
     heat_run *run = steps->run;
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
     double rate = (double)problem->steps / problem->end_time;
     double a = level.second_order ? 1.5 : 1;
     double b = a - 1;
@@ -142,9 +152,10 @@ static hlg_status solve_step(stepper *steps, time_level level)
     TRY(fill_step(steps, level, a * rate, &request.new_values));
 
     enter_phase(heat->context, PHASE_SOLVE);
-    matrix_combine(matrix, matrix->cg.direction, (a + b) * rate, run->now, -b * rate, run->before);
-    matrix_multiply(matrix, &matrix->products[1], matrix->cg.direction, matrix->product);
-    matrix_combine(matrix, matrix->rhs, 1, run->load, 1, matrix->product);
+    solver_scratch scratch = solver_lend_scratch(steps->solver);
+    matrix_combine(matrix, scratch.input, (a + b) * rate, run->now, -b * rate, run->before);
+    matrix_multiply(matrix, &matrix->products[1], scratch.input, scratch.output);
+    matrix_combine(matrix, matrix->rhs, 1, run->load, 1, scratch.output);
     matrix_combine(matrix, steps->trend, 1, run->now, -1, run->before);
     impose_fixed(heat, steps->trend, steps->trend, 0);
     solve_choices choices = problem->solving;
@@ -166,17 +177,16 @@ static value_range hull(value_range a, value_range b)
     return (value_range){fmin(a.low, b.low), fmax(a.high, b.high)};
 }
 
-static value_range solved_range(const hlg_matrix *matrix)
+static value_range solved_range(const stepper *steps)
 {
-    return (value_range){matrix->record.low, matrix->record.high};
+    return (value_range){steps->solved->low, steps->solved->high};
 }
 
 /* The overshoot that is this share of the range so far, and no mere error of the solve. */
 static double overshoot_margin(const stepper *steps, double share)
 {
-    const hlg_matrix *matrix = steps->run->heat->matrix;
-    value_range whole = hull(hull(steps->initial, steps->present), solved_range(matrix));
-    return share * (whole.high - whole.low) + 2 * matrix->record.allowed_error;
+    value_range whole = hull(hull(steps->initial, steps->present), solved_range(steps));
+    return share * (whole.high - whole.low) + 2 * steps->solved->allowed_error;
 }
 
 /* Collective. A step of BDF2 is one of Euler from (4 now - before) / 3. So BDF2 is to blame for an
@@ -184,14 +194,15 @@ static double overshoot_margin(const stepper *steps, double share)
 static bool bdf2_overshoots(const stepper *steps)
 {
     const heat_run *run = steps->run;
-    hlg_matrix *matrix = run->heat->matrix;
+    sparse_matrix *matrix = run->heat->system.matrix;
     value_range allowed = reachable_from(run->heat, steps->present);
     double margin = overshoot_margin(steps, OVERSHOOT_OF_BDF2);
-    if (is_within(solved_range(matrix), allowed, margin))
+    if (is_within(solved_range(steps), allowed, margin))
         return false;
     value_range start;
-    matrix_combine(matrix, matrix->product, 4.0 / 3, run->now, -1.0 / 3, run->before);
-    return matrix_find_range(matrix, matrix->product, &start.low, &start.high) == HLG_OK &&
+    solver_scratch scratch = solver_lend_scratch(steps->solver);
+    matrix_combine(matrix, scratch.output, 4.0 / 3, run->now, -1.0 / 3, run->before);
+    return solver_find_range(steps->solver, scratch.output, &start.low, &start.high) == HLG_OK &&
            !is_within(start, allowed, margin);
 }
 
@@ -200,18 +211,19 @@ static hlg_status accept_step(stepper *steps)
 {
     heat_run *run = steps->run;
     const hlg_heat *heat = run->heat;
-    hlg_matrix *matrix = heat->matrix;
+    sparse_matrix *matrix = heat->system.matrix;
     value_range allowed = reachable_from(heat, hull(steps->initial, steps->present));
     double tolerance = overshoot_margin(steps, OVERSHOOT_OF_LIMITER);
     double *oldest = run->before;
     run->before = run->now;
     run->now = oldest;
-    matrix_combine(matrix, run->now, 1, matrix->unknowns, 0, matrix->unknowns);
-    steps->present = solved_range(matrix);
+    matrix_combine(matrix, run->now, 1, solver_unknowns(steps->solver), 0,
+                   solver_unknowns(steps->solver));
+    steps->present = solved_range(steps);
     if (heat->problem.mass == MASS_AUTO && heat->method->lump_mass)
         TRY(limit_temperatures(run, allowed, tolerance, &steps->present));
-    steps->travelled += matrix->record.change;
-    steps->largest_residual = matrix->record.first_residual;
+    steps->travelled += steps->solved->change;
+    steps->largest_residual = steps->solved->first_residual;
     run->variation =
         fmax(run->variation, fmax(steps->present.high - steps->present.low, steps->travelled));
     return agree(heat->context);
@@ -221,7 +233,7 @@ static hlg_status accept_step(stepper *steps)
 static hlg_status take_step(stepper *steps, int64_t step)
 {
     heat_run *run = steps->run;
-    hlg_matrix *matrix = run->heat->matrix;
+    sparse_matrix *matrix = run->heat->system.matrix;
     const heat_problem *problem = &run->heat->problem;
     time_level level = {.step = {time_of_step(problem, step - 1), time_of_step(problem, step)},
                         .is_abrupt = is_abrupt(problem, step)};
@@ -231,7 +243,7 @@ static hlg_status take_step(stepper *steps, int64_t step)
         solve_step(steps, level);
     }
     if (failed(matrix->context))
-        return publish_temperatures(run, matrix->unknowns, level.step.end);
+        return publish_temperatures(run, solver_unknowns(steps->solver), level.step.end);
     TRY(accept_step(steps));
     run->heat->solution.steps = step;
     return write_state(run, run->now, step);
@@ -242,7 +254,8 @@ hlg_status solve_transient(heat_run *run)
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
     const heat_problem *problem = &heat->problem;
-    stepper steps = {.run = run};
+    stepper steps = {
+        .run = run, .solver = heat->system.solver, .solved = solver_record(heat->system.solver)};
     TRY(start(&steps));
     run->variation =
         fmax(steps.present.high, steps.initial.high) - fmin(steps.present.low, steps.initial.low);

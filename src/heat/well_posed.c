@@ -28,7 +28,7 @@ static hlg_status check_side_is_open(const hlg_heat *heat, const rule *flow)
             return fail(heat->context, HLG_BAD_INPUT,
                         "--%s on '%s' would do nothing, because --dirichlet on '%s' fixes the "
                         "temperature there; %s",
-                        RULE_NAMES[flow->kind], rule_group_name(flow), rule_group_name(fixing),
+                        rule_name(flow->kind), rule_group_name(flow), rule_group_name(fixing),
                         fixing->group == flow->group ? "give one or the other"
                                                      : "name the fixed sides one by one");
     }
@@ -52,7 +52,8 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
         anchored[vertex] = heat->fixing && heat->fixing[vertex] != 0;
     heat->method->mark_convecting(heat, anchored);
     TRY(spread_marks(mesh, anchored));
-    for (local_index vertex = 0; vertex < mesh->ghosts.owned && !failed(heat->context); vertex++)
+    for (local_index vertex = 0; vertex < mesh->layout.halo.owned && !failed(heat->context);
+         vertex++)
         if (!anchored[vertex])
             fail(heat->context, HLG_BAD_INPUT,
                  "the piece of the mesh at node %" PRId64
@@ -60,7 +61,7 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
                  "so the steady problem is singular; give it such a side, or in Gmsh join it to "
                  "the rest with Coherence or "
                  "BooleanFragments, or leave it out of the physical groups",
-                 mesh->ids[vertex], mesh->points[vertex].x, mesh->points[vertex].y,
+                 mesh->layout.ids[vertex], mesh->points[vertex].x, mesh->points[vertex].y,
                  mesh->points[vertex].z);
     return agree(heat->context);
 }

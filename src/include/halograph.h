@@ -52,6 +52,25 @@ HLG_API hlg_options *hlg_options_create(void);
 HLG_API hlg_status hlg_options_set(hlg_options *options, const char *name, const char *value);
 HLG_API void hlg_options_destroy(hlg_options *options);
 
+/* What an option is, for help texts and bindings. */
+typedef struct hlg_option {
+    const char *name;
+    const char *value; /* A placeholder such as "N", or "FILE" for a path. NULL for a switch. */
+    const char *help;
+    const char *const *choices; /* NULL, or all that it takes: the default first, and NULL last. */
+    int repeats;                /* Whether each value counts, and not only the last. */
+} hlg_option;
+
+typedef struct hlg_option_group {
+    const char *name;
+    int count;
+    const hlg_option *options; /* [count] */
+} hlg_option_group;
+
+/* The groups of options that a function of this header takes, given its name. The list is in static
+ * storage and ends with NULL. Returns NULL for a function that has no `options`. */
+HLG_API const hlg_option_group *const *hlg_options_of(const char *function);
+
 /* ---- Context: a group of ranks, each with its device. ---- */
 
 typedef struct hlg_context hlg_context;

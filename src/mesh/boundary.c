@@ -2,7 +2,7 @@
 #include "mesh/mesh.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 #include "core/sort.h"
 
 typedef struct face_record {
@@ -92,7 +92,8 @@ static hlg_status search_faces(face_search *search)
             for (int face = 0; type->faces[face].kind != ELEMENT_POINT; face++) {
                 face_record record = record_of(mesh, kind, cell, face);
                 *(face_record *)router_post(
-                    &mail, range_holding(mesh->starts, context->ranks, record.corners[0])) = record;
+                    &mail, range_holding(mesh->layout.starts, context->ranks, record.corners[0])) =
+                    record;
             }
     }
     TRY(router_close(&mail));

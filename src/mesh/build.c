@@ -2,9 +2,9 @@
 #include "mesh/mesh.h"
 
 #include "comm/collective.h"
-#include "comm/directory.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 #include "core/sort.h"
+#include "layout/directory.h"
 
 /* A cell whose measure is less than this part of what its size suggests has none but for rounding.
  */
@@ -112,16 +112,16 @@ static hlg_status place_vertices(mesh_builder *builder, int64_t **coordinates)
     }
     int64_t vertices = sum_over_ranks(context, used);
     if (vertices == builder->kept.starts[context->ranks] && builder->source->parts.count > 0) {
-        mesh->parts = copy_parts(&mesh->memory, builder->source->parts);
-        mesh->partition = PARTITION_STORED;
+        mesh->layout.parts = copy_parts(&mesh->memory, builder->source->parts);
+        mesh->layout.partition = PARTITION_STORED;
     }
     TRY(mesh_partition(mesh, vertices));
     if (mesh->vertices < builder->kept.starts[context->ranks])
         tell(context, HLG_EVENT_NOTE, "%s: %" PRId64 " node(s) are in no cell, and are left out",
              builder->source->path, builder->kept.starts[context->ranks] - mesh->vertices);
 
-    int64_t owned = mesh->starts[context->rank + 1] - mesh->starts[context->rank];
-    mesh->ids = TAKE(&mesh->memory, int64_t, owned);
+    int64_t owned = mesh->layout.starts[context->rank + 1] - mesh->layout.starts[context->rank];
+    mesh->layout.ids = TAKE(&mesh->memory, int64_t, owned);
     *coordinates = TAKE(scratch, int64_t, 3 * owned);
     global_index *renumbered = TAKE(scratch, global_index, count);
     int64_t *words = TAKE(scratch, int64_t, 5 * used); /* Positions, ids, and each coordinate. */
@@ -137,8 +137,9 @@ static hlg_status place_vertices(mesh_builder *builder, int64_t **coordinates)
         at += renumbered[i] >= 0;
     }
     for (int64_t v = 1; v < 5; v++)
-        TRY(store_words(context, mesh->starts, v == 1 ? mesh->ids : *coordinates + (v - 2) * owned,
-                        words, used, words + v * used));
+        TRY(store_words(context, mesh->layout.starts,
+                        v == 1 ? mesh->layout.ids : *coordinates + (v - 2) * owned, words, used,
+                        words + v * used));
     return fetch_words(context, builder->kept.starts, renumbered, builder->numbers,
                        builder->nodes.count, builder->numbers);
 }
@@ -182,7 +183,8 @@ static hlg_status send_cells(mesh_builder *builder, element_kind kind)
                                   sizeof group) != 0))
             list_append(&builder->source->memory, &builder->loose, &group, 1, sizeof group);
         if (lowest >= 0 && (cell[0] != NO_TAG || ELEMENT_TYPES[kind].dimension == mesh->dimension))
-            memcpy(router_post(&mail, range_holding(mesh->starts, mesh->context->ranks, lowest)),
+            memcpy(router_post(&mail,
+                               range_holding(mesh->layout.starts, mesh->context->ranks, lowest)),
                    cell, bytes);
     }
     pool_drop(&builder->source->memory, given->items);
@@ -282,7 +284,7 @@ static hlg_status note_loose_groups(mesh_builder *builder)
         gather_everywhere(&builder->source->memory, &builder->loose, sizeof *loose, &count);
     for (int64_t i = 0; loose && i < count; i++) {
         mesh_group *group = mesh_group_of(builder->mesh, (int)loose[i].key, loose[i].value);
-        if (group && !group->has_loose_cells && builder->mesh->context->plan.work == WORKLOAD_LOAD)
+        if (group && !group->has_loose_cells && !builder->mesh->context->plan->solver)
             tell(builder->mesh->context, HLG_EVENT_WARNING,
                  "%s: elements of the group '%s' touch no cell, and are left out",
                  builder->source->path, group->name);
@@ -295,12 +297,12 @@ static hlg_status note_loose_groups(mesh_builder *builder)
 /* Collective. */
 static hlg_status spread_points(hlg_mesh *mesh, const int64_t *coordinates, pool *scratch)
 {
-    int64_t owned = mesh->ghosts.owned;
+    int64_t owned = mesh->layout.halo.owned;
     int64_t *words = TAKE(scratch, int64_t, mesh_columns(mesh));
     TRY(agree(mesh->context));
     for (int64_t axis = 0; axis < 3; axis++) {
         memcpy(words, coordinates + axis * owned, (size_t)owned * sizeof *words);
-        TRY(halo_update_host(mesh->context, &mesh->ghosts, words));
+        TRY(attribute_update_ghosts(&mesh->layout, words));
         for (int64_t vertex = 0; vertex < mesh_columns(mesh); vertex++) {
             vector3 *point = &mesh->points[vertex];
             *(axis == 0 ? &point->x : axis == 1 ? &point->y : &point->z) = double_of(words[vertex]);
@@ -350,7 +352,7 @@ static void check_cells(const hlg_mesh *mesh, element_kind kind, const char *pat
         fail(mesh->context, HLG_BAD_INPUT,
              "%s: a %s at node %" PRId64
              " (%g, %g, %g) is degenerate: it is flat, or folded over itself",
-             path, ELEMENT_TYPES[kind].name, mesh->ids[lowest], at.x, at.y, at.z);
+             path, ELEMENT_TYPES[kind].name, mesh->layout.ids[lowest], at.x, at.y, at.z);
     }
 }
 
@@ -394,9 +396,10 @@ hlg_status build_mesh(hlg_mesh *mesh, mesh_source *source)
     TRY(gather_nodes(&builder));
     TRY(place_vertices(&builder, &coordinates));
     if (source->labels)
-        TRY(fetch_words(context, source->label_starts, source->labels, mesh->ids,
-                        mesh->starts[context->rank + 1] - mesh->starts[context->rank], mesh->ids));
-    builder.numbering = numbering_open(&source->memory, mesh->starts);
+        TRY(fetch_words(context, source->label_starts, source->labels, mesh->layout.ids,
+                        mesh->layout.starts[context->rank + 1] - mesh->layout.starts[context->rank],
+                        mesh->layout.ids));
+    builder.numbering = numbering_open(&source->memory, mesh->layout.starts);
     for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
         TRY(send_cells(&builder, (element_kind)kind));
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension)

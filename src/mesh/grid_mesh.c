@@ -90,7 +90,7 @@ static hlg_status make_cells(hlg_mesh *mesh, pool *scratch)
     const box_cells *facets = grid->dimension == 2
                                   ? &BOX_LINE
                                   : &BOX_CELLS[grid->element == GRID_TET ? GRID_TRI : GRID_QUAD];
-    grid_filler filler = {mesh, numbering_open(scratch, mesh->starts), NO_TAG};
+    grid_filler filler = {mesh, numbering_open(scratch, mesh->layout.starts), NO_TAG};
     global_index first = filler.numbering.first;
     global_index end = first + filler.numbering.owned;
     int64_t on_sides = 0;
@@ -121,7 +121,7 @@ static hlg_status make_cells(hlg_mesh *mesh, pool *scratch)
 /* A stencil's ghosts are the layer of vertices before a rank's own, and the layer after. */
 static hlg_status make_stencil_halo(hlg_mesh *mesh, pool *scratch)
 {
-    const int64_t *range = mesh->starts + mesh->context->rank;
+    const int64_t *range = mesh->layout.starts + mesh->context->rank;
     int64_t layer = range[0] < range[1] ? grid_stride(&mesh->grid, mesh->dimension - 1) : 0;
     int64_t before = LESSER(layer, range[0]);
     int64_t count = before + LESSER(layer, mesh->vertices - range[1]);
@@ -131,7 +131,7 @@ static hlg_status make_stencil_halo(hlg_mesh *mesh, pool *scratch)
     global_index *ghosts = TAKE(scratch, global_index, count);
     for (int64_t i = 0; ghosts && i < count; i++)
         ghosts[i] = (i < before ? range[0] : range[1]) + i - before;
-    return halo_build(&mesh->memory, mesh->starts, ghosts, count, &mesh->ghosts);
+    return halo_build(&mesh->memory, mesh->layout.starts, ghosts, count, &mesh->layout.halo);
 }
 
 hlg_status build_grid_mesh(hlg_mesh *mesh, const grid_shape *shape)
@@ -163,6 +163,5 @@ local_index stencil_neighbour(const hlg_mesh *mesh, local_index vertex, int side
     int64_t stride = grid_stride(&mesh->grid, side / 2);
     if (own / stride % mesh->grid.extents[side / 2] * stride == side_offset(&mesh->grid, side))
         return NO_LOCAL_INDEX;
-    return halo_local_index(&mesh->ghosts, mesh->context, mesh->starts,
-                            side % 2 ? own + stride : own - stride);
+    return layout_local_index(&mesh->layout, side % 2 ? own + stride : own - stride);
 }

@@ -8,7 +8,7 @@
 #include "mesh/locate.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 #include "core/sort.h"
 
 /* A region that is meshed twice may have no boundary, so one cell in so many is tried too. */
@@ -61,7 +61,7 @@ static hlg_status mark_boundary(const hlg_mesh *mesh, int64_t *words, pool *scra
         }
     }
     pool_drop(scratch, hashes);
-    return halo_combine_host(mesh->context, &mesh->ghosts, toggle_words, words);
+    return attribute_combine_ghosts(&mesh->layout, toggle_words, words);
 }
 
 static void keep_points(void *user, void *records, int64_t count)
@@ -170,7 +170,7 @@ static hlg_status find_overlaps(joint_check *check)
     const hlg_mesh *mesh = check->mesh;
     router mail;
     TRY(router_open(mesh->context, &mail, sizeof(labelled_point), keep_points, check));
-    for (local_index vertex = 0; vertex < mesh->ghosts.owned; vertex++)
+    for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         if (check->on_boundary[vertex])
             post_point(check, &mail,
                        (labelled_point){mesh->points[vertex], mesh_global_index(mesh, vertex)},
@@ -215,7 +215,7 @@ static hlg_status measure_bends(joint_check *check)
         }
     }
     /* Positive doubles are ordered as their bits are. */
-    return halo_combine_host(mesh->context, &mesh->ghosts, raise_words, (int64_t *)check->bends);
+    return attribute_combine_ghosts(&mesh->layout, raise_words, (int64_t *)check->bends);
 }
 
 static void refuse_if_within_gap(void *user, const near_cell *cell, const labelled_point *point)
@@ -247,7 +247,7 @@ static hlg_status find_curved_joints(joint_check *check)
         check->pieces[vertex] = mesh_global_index(mesh, vertex) + 1;
     TRY(spread_marks(mesh, check->pieces));
     bool is_one_piece = true;
-    for (local_index vertex = 0; vertex < mesh->ghosts.owned; vertex++)
+    for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         is_one_piece &= check->pieces[vertex] == mesh->vertices;
     if (min_over_ranks(mesh->context, is_one_piece))
         return HLG_OK;
@@ -256,7 +256,7 @@ static hlg_status find_curved_joints(joint_check *check)
     router mail;
     check->points.count = 0;
     TRY(router_open(mesh->context, &mail, sizeof(labelled_point), keep_points, check));
-    for (local_index vertex = 0; vertex < mesh->ghosts.owned; vertex++)
+    for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         if (check->on_boundary[vertex])
             post_point(check, &mail, (labelled_point){mesh->points[vertex], check->pieces[vertex]},
                        widest_gap);

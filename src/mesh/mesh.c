@@ -5,14 +5,15 @@
 
 #include "comm/collective.h"
 #include "core/sort.h"
-#include "partition/partition.h"
+#include "layout/ranges.h"
 
 hlg_mesh *mesh_open(hlg_context *context)
 {
     hlg_mesh *mesh = take_handle(context, sizeof *mesh);
     if (!mesh)
         return NULL;
-    *mesh = (hlg_mesh){.context = context, .memory = pool_open(context)};
+    *mesh = (hlg_mesh){
+        .context = context, .memory = pool_open(context), .layout = layout_open(context)};
     for (int kind = 0; kind < ELEMENT_KINDS; kind++)
         mesh->blocks[kind].cells.width = ELEMENT_TYPES[kind].nodes;
     return mesh;
@@ -35,10 +36,11 @@ hlg_status mesh_partition(hlg_mesh *mesh, int64_t vertices)
              "%" PRId64 " vertices do not fit in the memory of %d rank(s); a rank holds under 2^31",
              vertices, context->ranks);
     mesh->vertices = vertices;
-    mesh->starts = TAKE(&mesh->memory, int64_t, context->ranks + 1);
+    mesh->layout.starts = TAKE(&mesh->memory, int64_t, context->ranks + 1);
     TRY(agree(context));
-    if (!starts_from_parts(mesh->parts, context->ranks, mesh->starts))
-        even_starts(vertices, context->ranks, mesh->starts);
+    if (!starts_from_parts(mesh->layout.parts, context->ranks, mesh->layout.starts))
+        even_starts(vertices, context->ranks, mesh->layout.starts);
+    layout_set_ranges(&mesh->layout, mesh->layout.starts);
     return HLG_OK;
 }
 
@@ -111,7 +113,7 @@ hlg_status mesh_close_blocks(hlg_mesh *mesh, node_numbering *numbering)
             ELEMENT_TYPES[kind].dimension == mesh->dimension ? mesh->blocks[kind].cells.count : 0;
     }
     TRY(numbering_close(numbering, &mesh->memory, lists, coupling, ELEMENT_KINDS, &mesh->expected,
-                        &mesh->ghosts));
+                        &mesh->layout.halo));
     mesh->cells = sum_over_ranks(mesh->context, cells);
     for (int dimension = mesh->dimension; dimension >= 0; dimension--)
         TRY(count_groups(mesh, dimension, numbering->ghosts.owner));
@@ -121,22 +123,23 @@ hlg_status mesh_close_blocks(hlg_mesh *mesh, node_numbering *numbering)
 
 vector3 mesh_point(const hlg_mesh *mesh, local_index vertex)
 {
-    return mesh->points ? mesh->points[vertex]
-                        : grid_point(&mesh->grid, mesh->ids ? mesh->ids[vertex]
-                                                            : mesh_global_index(mesh, vertex));
+    return mesh->points
+               ? mesh->points[vertex]
+               : grid_point(&mesh->grid, mesh->layout.ids ? mesh->layout.ids[vertex]
+                                                          : mesh_global_index(mesh, vertex));
 }
 
 void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high)
 {
     double least[6] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
-    for (local_index vertex = 0; vertex < mesh->ghosts.owned; vertex++) {
+    for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++) {
         vector3 point = mesh_point(mesh, vertex);
         const double signed_coordinates[6] = {point.x,  point.y,  point.z,
                                               -point.x, -point.y, -point.z};
         for (int i = 0; i < 6; i++)
             least[i] = LESSER(least[i], signed_coordinates[i]);
     }
-    all_reduce(mesh->context, least, 6, MPI_DOUBLE, MPI_MIN);
+    all_reduce(mesh->context, least, 6, AS_DOUBLE, REDUCE_MIN);
     *low = vector_of(least[0], least[1], least[2]);
     *high = vector_of(-least[3], -least[4], -least[5]);
 }
@@ -149,7 +152,7 @@ void gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell, 
 
 void visit_mesh_cells(const hlg_mesh *mesh, cell_visitor visit, void *user)
 {
-    const int64_t *range = mesh->starts + mesh->context->rank;
+    const int64_t *range = mesh->layout.starts + mesh->context->rank;
     if (mesh->is_stencil)
         visit_grid_cells(&mesh->grid, mesh->dimension == 2 ? GRID_QUAD : GRID_HEX, range[0],
                          range[1], visit, user);
@@ -177,14 +180,14 @@ int64_t hlg_mesh_get(const hlg_mesh *mesh, hlg_mesh_fact fact)
     case HLG_MESH_GROUPS:
         return mesh->groups.count;
     case HLG_MESH_LOCAL_VERTICES:
-        return mesh->ghosts.owned;
+        return mesh->layout.halo.owned;
     }
     return -1;
 }
 
 const char *hlg_mesh_partition(const hlg_mesh *mesh)
 {
-    return partition_name(mesh->partition);
+    return partition_name(mesh->layout.partition);
 }
 
 const char *hlg_mesh_group(const hlg_mesh *mesh, int64_t index, int *dimension, int64_t *number,
@@ -201,6 +204,31 @@ const char *hlg_mesh_group(const hlg_mesh *mesh, int64_t index, int *dimension, 
 
 void hlg_mesh_local_ids(const hlg_mesh *mesh, int64_t *ids)
 {
-    for (int64_t vertex = 0; vertex < mesh->ghosts.owned; vertex++)
-        ids[vertex] = mesh->ids ? mesh->ids[vertex] : mesh->starts[mesh->context->rank] + vertex;
+    for (int64_t vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
+        ids[vertex] = mesh->layout.ids ? mesh->layout.ids[vertex]
+                                       : mesh->layout.starts[mesh->context->rank] + vertex;
+}
+
+void mesh_assert_valid(const hlg_mesh *mesh)
+{
+    hlg_context *context = mesh->context;
+    if (!should_assert(context))
+        return;
+    layout_assert_valid(&mesh->layout, mesh->vertices);
+    for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
+        const mesh_block *block = &mesh->blocks[kind];
+        ASSERT(context, block->cells.width == ELEMENT_TYPES[kind].nodes &&
+                            block->cells.count <= block->listed);
+        ASSERT(context, block->listed == 0 || ELEMENT_TYPES[kind].dimension <= mesh->dimension);
+        /* A cell's nodes are all known here, and this rank owns one or more of them. */
+        for (int64_t cell = 0; cell < block->listed; cell++) {
+            bool owns_a_node = false;
+            for (int node = 0; node < block->cells.width; node++) {
+                local_index vertex = block->cells.nodes[cell * block->cells.width + node];
+                ASSERT(context, vertex < mesh_columns(mesh));
+                owns_a_node |= vertex < mesh->layout.halo.owned;
+            }
+            ASSERT(context, owns_a_node);
+        }
+    }
 }

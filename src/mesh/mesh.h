@@ -3,10 +3,10 @@
 #ifndef HLG_MESH_MESH_H
 #define HLG_MESH_MESH_H
 
-#include "graph/grid.h"
+#include "layout/grid_shape.h"
+#include "layout/layout.h"
+#include "layout/numbering.h"
 #include "mesh/element.h"
-#include "partition/partition.h"
-#include "sparse/numbering.h"
 
 enum { LONGEST_GROUP_NAME = 255, NO_TAG = 0 };
 
@@ -37,11 +37,8 @@ struct hlg_mesh {
     bool is_grid, is_stencil;
     grid_shape grid;
 
-    partition_method partition;
-    part_list parts; /* As stored, or to be stored. */
-    int64_t *starts; /* [ranks + 1] */
-    halo ghosts;
-    int64_t *ids;    /* [owned], or NULL where they are the global indices. */
+    vertex_layout layout;
+    input_plan plan;
     vector3 *points; /* [owned + ghosts] */
     mesh_block blocks[ELEMENT_KINDS];
     cell_list expected; /* Entries in this rank's rows that only other ranks' cells may have. */
@@ -53,12 +50,12 @@ struct hlg_mesh {
 
 static inline int64_t mesh_columns(const hlg_mesh *mesh)
 {
-    return mesh->ghosts.owned + mesh->ghosts.ghosts;
+    return mesh->layout.halo.owned + mesh->layout.halo.ghosts;
 }
 
 static inline global_index mesh_global_index(const hlg_mesh *mesh, local_index vertex)
 {
-    return halo_global_index(&mesh->ghosts, mesh->context, mesh->starts, vertex);
+    return layout_global_index(&mesh->layout, vertex);
 }
 
 /* NULL if there is none. */
@@ -90,10 +87,6 @@ void visit_grid_cells(const grid_shape *grid, grid_element element, global_index
 
 /* The column of an owned vertex's neighbour in a stencil, or NO_LOCAL_INDEX. */
 local_index stencil_neighbour(const hlg_mesh *mesh, local_index vertex, int side);
-
-/* vertex_graph.c. Collective. The vertices in the mesh's order, joined where the matrix joins them.
- */
-hlg_status graph_of_mesh(const hlg_mesh *mesh, hlg_graph **graph);
 
 /* build.c. A mesh as a file lists it; any rank may hold any of its nodes and cells. */
 typedef struct mesh_source {
@@ -145,5 +138,11 @@ bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe);
 /* Collective. Each rank's own probes[count] on values[owned vertices]. */
 hlg_status read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,
                        int64_t count, double *readings);
+
+void mesh_assert_valid(const hlg_mesh *mesh);
+
+extern const input_footprint STENCIL_FOOTPRINT;
+
+extern const input_footprint MESH_FOOTPRINT;
 
 #endif

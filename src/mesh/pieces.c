@@ -3,7 +3,7 @@
 #include "mesh/mesh.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 
 static local_index root_of(local_index *parents, local_index vertex)
 {
@@ -46,7 +46,7 @@ static hlg_status flood(const hlg_mesh *mesh, int64_t *marks, pool *scratch)
             marks[roots[vertex]] = GREATER(marks[roots[vertex]], marks[vertex]);
         for (int64_t vertex = 0; vertex < columns; vertex++)
             marks[vertex] = marks[roots[vertex]];
-        TRY(halo_combine_host(mesh->context, &mesh->ghosts, raise_words, marks));
+        TRY(attribute_combine_ghosts(&mesh->layout, raise_words, marks));
         marked = 0;
         for (int64_t vertex = 0; vertex < columns; vertex++)
             marked += (uint64_t)marks[vertex];

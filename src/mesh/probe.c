@@ -2,7 +2,7 @@
 #include "mesh/locate.h"
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 
 /* In parts of a cell: how far outside it a point may lie, since flat cells only approach a curved
  * body. That is enough for a circle of eight edges. */
@@ -145,7 +145,8 @@ hlg_status read_probes(const hlg_mesh *mesh, const double *values, const mesh_pr
     for (int64_t p = 0; words && p < count; p++)
         for (int node = 0; node < probes[p].count; node++)
             words[total++] = probes[p].vertices[node];
-    hlg_status status = fetch_words(mesh->context, mesh->starts, values, words, total, words);
+    hlg_status status =
+        fetch_words(mesh->context, mesh->layout.starts, values, words, total, words);
     for (int64_t p = 0; status == HLG_OK && words && p < count; p++) {
         readings[p] = 0;
         for (int node = 0; node < probes[p].count; node++)

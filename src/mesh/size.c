@@ -6,6 +6,14 @@
 #include "core/slice.h"
 #include "mesh/mesh.h"
 
+const input_footprint MESH_FOOTPRINT = {
+    .kept = {.row = 24, .ghost = 32, .cell_node = 4},
+    .loading = {.ghost = 64, .line = 20},
+    .naming = {.row = 300, .ghost = 40},
+};
+
+const input_footprint STENCIL_FOOTPRINT = {.kept = {.ghost = 8}, .loading = {.ghost = 8}};
+
 /* The nonzeros that each cell adds deep inside a regular mesh. */
 static const double NONZEROS[ELEMENT_KINDS] = {
     [ELEMENT_TRI] = 3.5,  [ELEMENT_TRI6] = 23, [ELEMENT_QUAD] = 9,     [ELEMENT_TET] = 2.5,
@@ -41,7 +49,8 @@ void expect_grid(hlg_context *context, const grid_shape *grid)
     }
     size.arcs = size.vertices + (grid->element == GRID_STENCIL ? size.arcs : 0);
     add_cells(&size, CELLS[grid->element].kind, boxes * CELLS[grid->element].per_box);
-    expect_size(context, size);
+    context->plan->input = size.kind == INPUT_STENCIL ? &STENCIL_FOOTPRINT : &MESH_FOOTPRINT;
+    plan_expect(context, size);
 }
 
 static void expect_listed(hlg_context *context, problem_size size)
@@ -50,7 +59,7 @@ static void expect_listed(hlg_context *context, problem_size size)
     size.lines = size.cell_nodes;
     size.named = true;
     size.layer = 2 * pow(size.vertices, 2.0 / 3);
-    expect_size(context, size);
+    plan_expect(context, size);
 }
 
 void expect_mesh_file(hlg_context *context, const char *path)

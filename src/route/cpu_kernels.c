@@ -157,8 +157,4 @@ static void search_trips(hlg_context *context, const trip_problem *problem, trip
     }
 }
 
-const route_kernels *cpu_route_kernels(void)
-{
-    static const route_kernels KERNELS = {measure_legs, extract_legs, trip_workers, search_trips};
-    return &KERNELS;
-}
+const route_kernels CPU_ROUTE_KERNELS = {measure_legs, extract_legs, trip_workers, search_trips};

@@ -1,6 +1,8 @@
 /* Events: taking them in, and turning those of a tick into one batch of changed arcs. */
 #include "route/route.h"
 
+#include "comm/public_call.h"
+
 enum { TICK, FROM, TO, COST }; /* An event's words. */
 enum { PATCH = 3, PATCH_CELLS = PATCH * PATCH };
 
@@ -43,8 +45,8 @@ static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64
 hlg_status hlg_route_add_events(hlg_route *route, const int64_t *ticks, const int64_t *from,
                                 const int64_t *to, const double *costs, int64_t count)
 {
-    BEGIN_CALL(route, route->context,
-               is_array(ticks, count) && is_array(from, count) && is_array(costs, count));
+    BEGIN_CALL_ON(route, route->graph->layout,
+                  is_array(ticks, count) && is_array(from, count) && is_array(costs, count));
     pool scratch = pool_open(route->context);
     hlg_status status =
         add_events(route, ticks, from, to, costs, &(list){.count = count}, &scratch);
@@ -72,7 +74,7 @@ static hlg_status read_events(hlg_route *route, const char *path, pool *scratch)
 
 hlg_status hlg_route_load_events(hlg_route *route, const char *path)
 {
-    BEGIN_CALL(route, route->context, path != NULL);
+    BEGIN_CALL_ON(route, route->graph->layout, path != NULL);
     pool scratch = pool_open(route->context);
     hlg_status status = read_events(route, path, &scratch);
     pool_close(&scratch);

@@ -118,7 +118,7 @@ typedef struct route_kernels {
                          int64_t count, int64_t *ids);
 } route_kernels;
 
-const route_kernels *cpu_route_kernels(void);
-const route_kernels *cuda_route_kernels(void);
+extern const route_kernels CPU_ROUTE_KERNELS;
+extern const route_kernels CUDA_ROUTE_KERNELS;
 
 #endif

@@ -1,7 +1,8 @@
 /* Shortest paths from the field's tree. Each rank measures the legs that enter it and passes their
  * agents on; then all legs are written into a buffer of exactly their size, and sent to the ranks
  * that hold the agents. */
-#include "comm/router.h"
+#include "comm/public_call.h"
+#include "comm/record_exchange.h"
 #include "route/route.h"
 
 typedef struct planner {
@@ -58,20 +59,22 @@ hlg_status deliver_legs(hlg_route *route, const leg *legs, int64_t count, int64_
 static hlg_status open_walk(planner *job)
 {
     hlg_context *context = job->route->context;
-    const hlg_sssp *field = job->route->field;
-    const hlg_graph *graph = field->graph;
+    sssp_view field = sssp_view_of(job->route->field);
+    const hlg_graph *graph = field.graph;
     int64_t rows = graph->local.rows;
-    int64_t *next = field->parents;
-    if (graph->ids) {
+    int64_t *next = field.parents;
+    if (graph->layout.ids) {
         next = TAKE(&job->scratch, int64_t, rows);
         for (int64_t row = 0; next && row < rows; row++)
-            next[row] = field->distances[row] < INFINITY ? field->parents[row] : graph->ids[row];
+            next[row] =
+                field.distances[row] < INFINITY ? field.parents[row] : graph->layout.ids[row];
         TRY(graph_locate_own(graph, next, rows, next));
     }
-    job->walk = (walk_problem){.rows = rows, .first = graph->first};
-    job->walk.origin = graph->ids || rows == 0 ? graph->first : graph_id(graph, 0);
+    job->walk = (walk_problem){.rows = rows, .first = graph->layout.first};
+    job->walk.origin = graph->layout.ids || rows == 0 ? graph->layout.first : graph_id(graph, 0);
     job->walk.next = pool_to_device(&job->scratch, next, rows, sizeof *next);
-    job->walk.ids = pool_to_device(&job->scratch, graph->ids, rows, sizeof *graph->ids);
+    job->walk.ids =
+        pool_to_device(&job->scratch, graph->layout.ids, rows, sizeof *graph->layout.ids);
     if (context->device->is_host)
         job->walk.notes = TAKE_ZEROED(&job->scratch, keyed, rows);
     return agree(context);
@@ -90,9 +93,9 @@ static hlg_status start_legs(planner *job)
     add_legs(job, &(leg){0}, 0); /* So that even an empty list has an address. */
     for (int64_t agent = 0; agent < route->agents.count; agent++) {
         local_index start = graph_find(route->graph, ((const int64_t *)route->agents.items)[agent]);
-        if (start == NO_LOCAL_INDEX || route->field->distances[start] == INFINITY)
+        if (start == NO_LOCAL_INDEX || sssp_view_of(route->field).distances[start] == INFINITY)
             continue;
-        route->costs[agent] = route->field->distances[start];
+        route->costs[agent] = sssp_view_of(route->field).distances[start];
         add_legs(job, &(leg){.agent = agent, .start = start}, 1);
     }
     TRY(agree(route->context));
@@ -118,10 +121,10 @@ static hlg_status advance_legs(planner *job, int64_t first, int64_t end)
         leg done = ((const leg *)job->legs.items)[i];
         if (done.exit == NO_GLOBAL_INDEX)
             continue;
-        int owner = graph_owner(graph, done.exit);
+        int owner = layout_owner(&graph->layout, done.exit);
         *(leg *)router_post(&mail, owner) = (leg){.agent = done.agent,
                                                   .first_step = done.first_step + done.length,
-                                                  .start = done.exit - graph->starts[owner]};
+                                                  .start = done.exit - graph->layout.starts[owner]};
     }
     return router_close(&mail);
 }
@@ -153,7 +156,7 @@ static hlg_status find_paths(planner *job)
 
 hlg_status hlg_route_plan(hlg_route *route)
 {
-    BEGIN_CALL(route, route->context, true);
+    BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
     TRY(begin_query(route->field));
     TRY(begin_routes(route));

@@ -1,8 +1,8 @@
 /* The terrain, the field and the paths as a picture. Each rank draws what it holds. */
-#include "io/picture.h"
-#include "route/route.h"
-
 #include <stdlib.h>
+
+#include "io/image/picture.h"
+#include "route/route.h"
 
 /* Of the longer side: small maps are enlarged, and huge ones shrunk. */
 enum { LEAST_PIXELS = 800, MOST_PIXELS = 2048 };
@@ -113,7 +113,7 @@ static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scrat
 
     double farthest = 0;
     for (local_index row = 0; has_field && row < route->graph->local.rows; row++) {
-        double distance = route->field->distances[row];
+        double distance = sssp_view_of(route->field).distances[row];
         if (distance == INFINITY)
             continue;
         farthest = GREATER(farthest, distance);

@@ -3,8 +3,25 @@
 
 #include <stdlib.h>
 
+#include "comm/public_call.h"
 #include "core/options.h"
 #include "graph/rebuild.h"
+
+enum { OPTION_TURNED };
+static const hlg_option OPTIONS[] = {
+    [OPTION_TURNED] =
+        SWITCH("turned", "agents travel against the graph's edges, so no reversed copy is needed"),
+};
+static const hlg_option_group ROUTE_OPTIONS = OPTION_GROUP("route", OPTIONS);
+
+const hlg_option_group *const ROUTE_CREATE_GROUPS[] = {&ROUTE_OPTIONS, NULL};
+
+const solver_footprint ROUTE_FOOTPRINT = {
+    .work = {.row = 8, .ghost = 13},
+    .copies = {.row = 8, .ghost = 4, .arc = 4, .weight = 1},
+    .more_work = {.row = 56, .ghost = 48, .arc = 0.25},
+    .more_host = {.row = 48},
+};
 
 static hlg_status prepare(hlg_route *route, bool turned)
 {
@@ -20,17 +37,16 @@ static hlg_status prepare(hlg_route *route, bool turned)
 hlg_status hlg_route_create(hlg_graph *graph, const hlg_options *options, hlg_route **result)
 {
     CLEAR_RESULT(result);
-    BEGIN_CALL(graph, graph->context, result != NULL);
-    static const char *const NAMES[] = {"turned", NULL};
+    BEGIN_CALL_ON(graph, graph->layout, result != NULL);
     hlg_context *context = graph->context;
-    check_option_names(context, options, NAMES);
+    check_option_names(context, options, ROUTE_CREATE_GROUPS);
     graph_require_edges(graph);
-    bool turned = option_switch(context, options, "turned");
+    bool turned = option_switch(context, options, &OPTIONS[OPTION_TURNED]);
     hlg_route *route = *result = take_handle(context, sizeof *route);
     if (!route)
         return context->status;
     *route = (hlg_route){.context = context, .graph = graph};
-    route->kernels = context->device->is_host ? cpu_route_kernels() : cuda_route_kernels();
+    route->kernels = context->backend->route;
     route->memory = route->answer = pool_open(context);
     phase outer = enter_phase(context, PHASE_PREPARE);
     if (prepare(route, turned) != HLG_OK) {
@@ -83,7 +99,7 @@ hlg_status begin_routes(hlg_route *route)
 
 hlg_status hlg_route_solve(hlg_route *route, int64_t goal)
 {
-    BEGIN_CALL(route, route->context, true);
+    BEGIN_CALL_ON(route, route->graph->layout, true);
     TRY(graph_require_ids(route->graph, &goal, 1, "the goal"));
     int64_t cell = goal;
     if (route->land)
@@ -99,7 +115,7 @@ hlg_status hlg_route_solve(hlg_route *route, int64_t goal)
 
 hlg_sssp *hlg_route_field(hlg_route *route)
 {
-    route->field->is_lent = true;
+    sssp_make_read_only(route->field);
     return route->field;
 }
 
@@ -116,7 +132,7 @@ static int64_t *replace_agents(hlg_route *route, int64_t count)
 
 hlg_status hlg_route_set_agents(hlg_route *route, const int64_t *ids, int64_t count)
 {
-    BEGIN_CALL(route, route->context, is_array(ids, count));
+    BEGIN_CALL_ON(route, route->graph->layout, is_array(ids, count));
     TRY(graph_require_ids(route->graph, ids, count, "an agent's start"));
     int64_t *starts = replace_agents(route, count);
     for (int64_t i = 0; starts && i < count; i++)
@@ -148,7 +164,7 @@ static hlg_status read_agents(hlg_route *route, const char *path, pool *scratch)
 
 hlg_status hlg_route_load_agents(hlg_route *route, const char *path)
 {
-    BEGIN_CALL(route, route->context, path != NULL);
+    BEGIN_CALL_ON(route, route->graph->layout, path != NULL);
     pool scratch = pool_open(route->context);
     hlg_status status = read_agents(route, path, &scratch);
     pool_close(&scratch);
@@ -180,7 +196,7 @@ const double *hlg_route_costs(const hlg_route *route)
 hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
                           const int64_t **ticks, int64_t *length)
 {
-    BEGIN_CALL(route, route->context, ids && length);
+    BEGIN_CALL_ON(route, route->graph->layout, ids && length);
     hlg_context *context = route->context;
     const trails *paths = &route->paths;
     TRY(need_paths(route));

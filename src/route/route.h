@@ -4,8 +4,8 @@
 #define HLG_ROUTE_ROUTE_H
 
 #include "comm/collective.h"
-#include "io/records.h"
-#include "io/scenario.h"
+#include "io/graph/records.h"
+#include "io/graph/scenario.h"
 #include "route/kernels.h"
 #include "sssp/sssp.h"
 
@@ -78,10 +78,13 @@ hlg_status apply_events(hlg_route *route, int64_t tick, int64_t *next);
 hlg_status deliver_legs(hlg_route *route, const leg *legs, int64_t count, int64_t *ids,
                         pool *scratch);
 
-/* scenario.c: starts a public call that needs the paths' ids. */
+/* scenario.c: fails unless there are paths, and finds their ids if that is still to be done. */
 hlg_status need_paths(hlg_route *route);
 
 /* picture.c */
 hlg_status write_route_picture(hlg_route *route, const char *path);
+
+extern const solver_footprint ROUTE_FOOTPRINT;
+extern const hlg_option_group *const ROUTE_CREATE_GROUPS[];
 
 #endif

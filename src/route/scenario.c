@@ -4,6 +4,8 @@
 
 #include <float.h>
 
+#include "comm/public_call.h"
+
 /* Collective. */
 static hlg_status share_terrain(const terrain *land, pool *scratch, trip_problem *problem)
 {
@@ -57,7 +59,7 @@ static void equip_workers(const hlg_route *route, int64_t trips, pool *scratch,
     problem->marks = (unsigned *)TAKE_DEVICE(scratch, int64_t, divide_up(cells, 2));
     problem->queues = TAKE_DEVICE(scratch, local_index, cells * TRIP_QUEUES);
     problem->next_trip = TAKE_DEVICE(scratch, int64_t, 1);
-    context->device->fill(context, problem->distances, cells, UNREACHED_BITS);
+    context->device->fill(context, problem->distances, cells, bits_of(INFINITY));
     context->device->fill(context, problem->marks, divide_up(cells, 2), 0);
 }
 
@@ -165,7 +167,7 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
 
 hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
 {
-    BEGIN_CALL(route, route->context, path != NULL);
+    BEGIN_CALL_ON(route, route->graph->layout, path != NULL);
     if (!route->land)
         return fail(route->context, HLG_BAD_INPUT, "a scenario needs a map or a raster");
     pool scratch = pool_open(route->context);
@@ -178,7 +180,6 @@ hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
 
 hlg_status need_paths(hlg_route *route)
 {
-    begin_call(route->context);
     if (route->outcome == ROUTES_NONE)
         return fail(route->context, HLG_BAD_INPUT, "no routes have been found");
     return route->outcome == ROUTES_OF_SCENARIO && !route->paths.ids

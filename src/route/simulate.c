@@ -3,6 +3,8 @@
  * two agents meet or swap. */
 #include "route/survey.h"
 
+#include "comm/public_call.h"
+
 typedef struct walker {
     local_index spot;
     bool entered; /* Of agents with one start, all but one wait off the map. */
@@ -171,7 +173,7 @@ static hlg_status simulate(simulation *run)
 
 hlg_status hlg_route_simulate(hlg_route *route)
 {
-    BEGIN_CALL(route, route->context, true);
+    BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
     TRY(begin_query(route->field));
     TRY(begin_routes(route));

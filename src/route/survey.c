@@ -15,7 +15,7 @@ typedef struct standing {
 } standing;
 
 typedef struct offers {
-    const hlg_sssp *field;
+    sssp_view field;
     const standing *standings;
     pool *scratch;
     list items;
@@ -49,45 +49,31 @@ void ask_for_steps(survey *known, local_index number)
 
 /* Agents only ever step nearer to the goal, or to their parent where that is no nearer. So none
  * goes in circles, and the foremost can always move. */
-static void offer_step(offers *made, int64_t asker, local_index to, double cost)
+static void offer_step(void *user, int64_t asker, local_index to, double cost)
 {
-    const hlg_graph *graph = made->field->graph;
+    offers *made = user;
+    const hlg_graph *graph = made->field.graph;
     standing from = made->standings[asker];
-    double distance = made->field->distances[to];
+    double distance = made->field.distances[to];
     if (!(distance + cost < INFINITY) ||
         (bits_of(distance) >= from.distance && graph_id(graph, to) != from.parent))
         return;
     offered_step *added = EXTEND(made->scratch, &made->items, offered_step, 1);
     if (added)
         *added = (offered_step){asker, bits_of(distance + cost), graph_id(graph, to),
-                                graph->first + to, cost};
+                                graph->layout.first + to, cost};
 }
 
 /* Offers the steps to this rank's vertices, which are the field's arcs taken backwards. */
 static void offer_steps(const survey *known, offers *made)
 {
-    const hlg_sssp *field = made->field;
-    const hlg_graph *graph = field->graph;
-    const inward_arcs *inward = &field->engine->inward;
     const local_index *asked = known->asked.items;
-    keyed *by_spot = TAKE(made->scratch, keyed, 2 * known->asked.count);
-    for (int64_t i = 0; by_spot && i < known->asked.count; i++) {
-        by_spot[i] = (keyed){known->numbers.keys[asked[i]], i};
-        local_index column =
-            halo_local_index(&graph->halo, graph->context, graph->starts, by_spot[i].key);
-        if (column != NO_LOCAL_INDEX)
-            for (int64_t at = inward->offsets[column]; at < inward->offsets[column + 1]; at++)
-                offer_step(made, i, inward->tails[at], inward_weight(&graph->local, inward, at));
-    }
-    if (by_spot && field->loose.count > 0)
-        sort_keyed(by_spot, by_spot + known->asked.count, known->asked.count);
-    for (int64_t i = 0; by_spot && i < field->loose.count; i++) {
-        const loose_arc *arc = (const loose_arc *)field->loose.items + i;
-        int64_t at = count_below(by_spot, known->asked.count, arc->head);
-        if (graph_owns(graph, arc->tail) && at < known->asked.count && by_spot[at].key == arc->head)
-            offer_step(made, by_spot[at].value, (local_index)(arc->tail - graph->first),
-                       arc->weight);
-    }
+    global_index *heads = TAKE(made->scratch, global_index, known->asked.count);
+    if (!heads)
+        return;
+    for (int64_t i = 0; i < known->asked.count; i++)
+        heads[i] = known->numbers.keys[asked[i]];
+    sssp_visit_arcs_into(known->route->field, heads, known->asked.count, offer_step, made);
 }
 
 /* Keeps the best step, and those that lose no more than it costs, as waiting a tick would. */
@@ -113,21 +99,21 @@ static void keep_steps(survey *known, const offered_step *offered, int64_t count
 static hlg_status find_steps(survey *known, pool *scratch)
 {
     hlg_context *context = known->route->context;
-    hlg_sssp *field = known->route->field;
+    hlg_sssp *solver = known->route->field;
     const local_index *asked = known->asked.items;
-    bool flat = may_have_flat_arcs(field->graph);
-    if (!field->engine->editable) /* Only then does it list arcs by their heads. */
-        TRY(rebuild_engine(field, NULL, 0));
-    TRY(flat ? need_parents(field) : need_distances(field));
+    bool flat = may_have_flat_arcs(sssp_view_of(solver).graph);
+    TRY(sssp_need_inward_arcs(solver));
+    TRY(flat ? need_parents(solver) : need_distances(solver));
+    sssp_view field = sssp_view_of(solver);
     standing *standings = TAKE(scratch, standing, known->asked.count);
     TRY(agree(context));
     for (int64_t i = 0; i < known->asked.count; i++) {
         global_index vertex = known->numbers.keys[asked[i]];
-        int64_t row = vertex - field->graph->first;
+        int64_t row = vertex - field.graph->layout.first;
         standings[i] = (standing){INT64_MAX, INT64_MAX};
-        if (graph_owns(field->graph, vertex)) /* No step leads to the spot's own id. */
-            standings[i] = (standing){bits_of(field->distances[row]),
-                                      flat ? field->parents[row] : spot_at(known, asked[i])->id};
+        if (graph_owns(field.graph, vertex)) /* No step leads to the spot's own id. */
+            standings[i] = (standing){bits_of(field.distances[row]),
+                                      flat ? field.parents[row] : spot_at(known, asked[i])->id};
     }
     minima_over_ranks(context, standings, 2 * known->asked.count);
     for (int64_t i = 0; i < known->asked.count; i++) {

@@ -1,7 +1,8 @@
 /* Checks paths against the graph as it was given and the log of events. Each step must follow an
  * edge that was there at its tick, the steps must add up to the cost, and in a simulation no two
  * agents may use a vertex, an edge or a diagonal's square at once. */
-#include "comm/router.h"
+#include "comm/public_call.h"
+#include "comm/record_exchange.h"
 #include "core/random.h"
 #include "route/route.h"
 
@@ -50,7 +51,8 @@ static double weight_then(const hlg_route *route, global_index tail, global_inde
     }
     if (low > 0 && log[low - 1].tail == tail && log[low - 1].head == head)
         return log[low - 1].weight;
-    int64_t arc = graph_find_arc(route->graph, (local_index)(tail - route->graph->first), head);
+    int64_t arc =
+        graph_find_arc(route->graph, (local_index)(tail - route->graph->layout.first), head);
     return arc < 0 ? INFINITY : weight_at(route->graph->local.weights, arc);
 }
 
@@ -100,7 +102,8 @@ static hlg_status check_steps(inspection *job)
             int64_t agent = paths->first_agent + own;
             if (paths->ticks && paths->ticks[at] <= paths->ticks[at - 1])
                 refute(route, agent, "takes two steps in a tick");
-            *(asked_step *)router_post(&mail, graph_owner(route->graph, job->vertices[at])) =
+            *(asked_step *)router_post(&mail,
+                                       layout_owner(&route->graph->layout, job->vertices[at])) =
                 (asked_step){agent, paths->ticks ? paths->ticks[at] : INT64_MAX,
                              job->vertices[at - 1], job->vertices[at], 0};
         }
@@ -122,8 +125,8 @@ static hlg_status check_against_field(inspection *job)
                          ? paths->ids[paths->starts[own + 1] - 1]
                          : ((const int64_t *)route->agents.items)[paths->first_agent + own];
     TRY(graph_locate_own(route->graph, words, paths->agents, words));
-    TRY(fetch_words(route->context, route->graph->starts, route->field->distances, words,
-                    paths->agents, words));
+    TRY(fetch_words(route->context, route->graph->layout.starts,
+                    sssp_view_of(route->field).distances, words, paths->agents, words));
     for (int64_t own = 0; own < paths->agents; own++) {
         double cost = route->costs[paths->first_agent + own];
         if ((!paths->ticks || cost == INFINITY) && cost != double_of(words[own]))
@@ -214,7 +217,7 @@ static hlg_status inspect(inspection *job)
 
 hlg_status hlg_route_verify(hlg_route *route)
 {
-    BEGIN_CALL(route, route->context, true);
+    BEGIN_CALL_ON(route, route->graph->layout, true);
     TRY(need_paths(route));
     if (route->outcome != ROUTES_OF_SCENARIO)
         TRY(hlg_sssp_verify(route->field));

@@ -1,10 +1,11 @@
 /* Paths as a table. A simulation has a row for each busy tick that an agent spends on the map, so
  * its rows are made as they are written. */
-#include "io/hdf5_file.h"
-#include "io/output.h"
-#include "route/route.h"
-
 #include <stdio.h>
+
+#include "comm/public_call.h"
+#include "io/file/output.h"
+#include "io/hdf5/file.h"
+#include "route/route.h"
 
 enum { AGENT, STEP, X_OR_VERTEX, Y, MOST_COLUMNS };
 
@@ -95,7 +96,7 @@ static hlg_status write_hdf5(const hlg_route *route, const char *path)
 
 hlg_status hlg_route_write(hlg_route *route, const char *path)
 {
-    BEGIN_CALL(route, route->context, path != NULL);
+    BEGIN_CALL_ON(route, route->graph->layout, path != NULL);
     hlg_context *context = route->context;
     TRY(need_paths(route));
     phase outer = enter_phase(context, PHASE_WRITE);

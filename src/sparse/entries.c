@@ -1,12 +1,15 @@
-/* Matrices from coordinate entries: the pattern once, the values many times. */
-#include "sparse/matrix.h"
+#include "sparse/entries.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
-#include "sparse/numbering.h"
+#include "layout/numbering.h"
+#include "sparse/host_matrix.h"
 
-static hlg_status build(hlg_matrix *matrix, int64_t local_rows, int64_t count, const int64_t *rows,
-                        const int64_t *columns, pool *scratch)
+const input_footprint MATRIX_FOOTPRINT = {.kept = {.ghost = 8},
+                                          .loading = {.ghost = 64, .line = 36}};
+
+static hlg_status build(sparse_matrix *matrix, int64_t local_rows, int64_t count,
+                        const int64_t *rows, const int64_t *columns, pool *scratch)
 {
     hlg_context *context = matrix->context;
     if (local_rows < 0)
@@ -31,10 +34,11 @@ static hlg_status build(hlg_matrix *matrix, int64_t local_rows, int64_t count, c
         given.nodes[2 * i + 1] = number_node(&numbering, columns[i]);
     }
     cell_list expected;
-    halo ghosts;
+    vertex_layout layout = layout_open(context);
+    layout_set_ranges(&layout, starts);
     TRY(numbering_close(&numbering, &matrix->memory, (cell_list *[]){&given}, 1, 1, &expected,
-                        &ghosts));
-    matrix_set_rows(matrix, starts, &ghosts);
+                        &layout.halo));
+    matrix_set_rows(matrix, &layout);
 
     cell_list lists[] = {cells_to_device(scratch, given), cells_to_device(scratch, expected)};
     lists[0].places = TAKE_DEVICE(&matrix->memory, local_index, count);
@@ -47,13 +51,13 @@ static hlg_status build(hlg_matrix *matrix, int64_t local_rows, int64_t count, c
 }
 
 hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t count,
-                               const int64_t *rows, const int64_t *columns, hlg_matrix **matrix)
+                               const int64_t *rows, const int64_t *columns, sparse_matrix **matrix)
 {
     phase outer = enter_phase(context, PHASE_PATTERN);
     pool scratch = pool_open(context);
     *matrix = matrix_open(context);
     if (*matrix && build(*matrix, local_rows, count, rows, columns, &scratch) != HLG_OK) {
-        hlg_matrix_destroy(*matrix);
+        matrix_destroy(*matrix);
         *matrix = NULL;
     }
     pool_close(&scratch);
@@ -61,15 +65,7 @@ hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t
     return context->status;
 }
 
-hlg_status hlg_matrix_create(hlg_context *context, int64_t local_rows, int64_t count,
-                             const int64_t *rows, const int64_t *columns, hlg_matrix **matrix)
-{
-    CLEAR_RESULT(matrix);
-    BEGIN_CALL(context, context, is_array(rows, count) && is_array(columns, count) && matrix);
-    return matrix_from_entries(context, local_rows, count, rows, columns, matrix);
-}
-
-static hlg_status fill(hlg_matrix *matrix, const double *values, bool on_host)
+hlg_status matrix_fill_entries(sparse_matrix *matrix, const double *values, bool on_host)
 {
     hlg_context *context = matrix->context;
     if (!matrix->entries.places)
@@ -89,30 +85,14 @@ static hlg_status fill(hlg_matrix *matrix, const double *values, bool on_host)
     matrix_sum_boundary(matrix, matrix->values, NULL);
     context->device->wait(context);
     matrix->filled = agree(context) == HLG_OK;
-    matrix->solved = matrix->known_symmetric = false;
+    matrix->known_symmetric = false;
+    matrix->version++;
     enter_phase(context, outer);
     return context->status;
 }
 
-hlg_status matrix_fill_from_host(hlg_matrix *matrix, const double *values)
-{
-    return fill(matrix, values, true);
-}
-
-hlg_status hlg_matrix_fill(hlg_matrix *matrix, const double *values)
-{
-    BEGIN_CALL(matrix, matrix->context, is_array(values, matrix->entries.count));
-    return matrix_fill_from_host(matrix, values);
-}
-
-hlg_status hlg_matrix_fill_device(hlg_matrix *matrix, const double *values)
-{
-    BEGIN_CALL(matrix, matrix->context, is_array(values, matrix->entries.count));
-    return fill(matrix, values, false);
-}
-
-static hlg_status copy_free_part(const hlg_matrix *whole, const double *fixed, pool *scratch,
-                                 hlg_matrix **part)
+static hlg_status copy_free_part(const sparse_matrix *whole, const double *fixed, pool *scratch,
+                                 sparse_matrix **part)
 {
     hlg_context *context = whole->context;
     host_matrix copy;
@@ -130,7 +110,7 @@ static hlg_status copy_free_part(const hlg_matrix *whole, const double *fixed, p
     for (int64_t row = 0, next = sum_over_earlier_ranks(context, kept); row < copy.pattern.rows;
          row++)
         numbers[row] = is_free(fixed[row]) ? next++ : -1;
-    TRY(halo_update_host(context, &whole->ghosts, numbers));
+    TRY(attribute_update_ghosts(&whole->layout, numbers));
 
     int64_t count = 0;
     for (int64_t row = 0; row < copy.pattern.rows; row++)
@@ -141,16 +121,17 @@ static hlg_status copy_free_part(const hlg_matrix *whole, const double *fixed, p
             count += rows[count] >= 0 && columns[count] >= 0;
         }
     TRY(matrix_from_entries(context, kept, count, rows, columns, part));
-    int64_t *ids = whole->ids ? TAKE(&(*part)->memory, int64_t, kept) : NULL;
-    (*part)->ids = ids;
+    int64_t *ids = whole->layout.ids ? TAKE(&(*part)->memory, int64_t, kept) : NULL;
+    (*part)->layout.ids = ids;
     for (int64_t row = 0; ids && row < copy.pattern.rows; row++)
         if (is_free(fixed[row]))
-            *ids++ = whole->ids[row];
-    TRY(matrix_fill_from_host(*part, values));
-    return hlg_matrix_set_rhs(*part, rhs);
+            *ids++ = whole->layout.ids[row];
+    TRY(matrix_fill_entries(*part, values, true));
+    return matrix_set_rhs(*part, rhs);
 }
 
-hlg_status matrix_without_fixed(const hlg_matrix *whole, const double *fixed, hlg_matrix **part)
+hlg_status matrix_without_fixed(const sparse_matrix *whole, const double *fixed,
+                                sparse_matrix **part)
 {
     pool scratch = pool_open(whole->context);
     *part = NULL;

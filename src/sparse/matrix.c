@@ -5,33 +5,61 @@
 
 #include "comm/collective.h"
 #include "core/device.h"
-#include "sparse/multigrid.h"
 
-hlg_matrix *matrix_open(hlg_context *context)
+sparse_matrix *matrix_open(hlg_context *context)
 {
-    hlg_matrix *matrix = take_handle(context, sizeof *matrix);
+    sparse_matrix *matrix = take_handle(context, sizeof *matrix);
     if (matrix) {
         matrix->context = context;
-        matrix->kernels = context->device->is_host ? cpu_sparse_kernels() : cuda_sparse_kernels();
+        matrix->kernels = context->backend->sparse;
         matrix->memory = pool_open(context);
     }
     return matrix;
 }
 
-void matrix_set_rows(hlg_matrix *matrix, const int64_t *starts, const halo *ghosts)
+void matrix_set_rows(sparse_matrix *matrix, const vertex_layout *layout)
 {
-    matrix->starts = starts;
-    matrix->size = starts[matrix->context->ranks];
-    matrix->ghosts = *ghosts;
-    matrix->pattern.rows = matrix->pattern.all_rows = ghosts->owned;
-    matrix->pattern.columns = ghosts->owned + ghosts->ghosts;
+    matrix->layout = *layout;
+    matrix->size = layout->starts[matrix->context->ranks];
+    matrix->pattern.rows = matrix->pattern.all_rows = layout->halo.owned;
+    matrix->pattern.columns = layout->halo.owned + layout->halo.ghosts;
 }
 
-void hlg_matrix_destroy(hlg_matrix *matrix)
+hlg_status matrix_set_rhs(sparse_matrix *matrix, const double *values)
+{
+    hlg_context *context = matrix->context;
+    context->device->upload(context, matrix->rhs, values,
+                            (size_t)matrix->pattern.rows * sizeof *values);
+    context->device->wait(context);
+    matrix->has_rhs = agree(context) == HLG_OK;
+    matrix->version++;
+    return context->status;
+}
+
+void matrix_assert_valid(const sparse_matrix *matrix)
+{
+    hlg_context *context = matrix->context;
+    const sparse_rows *pattern = &matrix->pattern;
+    if (!should_assert(context))
+        return;
+    layout_assert_valid(&matrix->layout, matrix->size);
+    ASSERT(context, pattern->all_rows == pattern->rows || pattern->all_rows == pattern->columns);
+    if (!context->device->is_host)
+        return;
+    assert_starts(context, pattern->offsets, pattern->all_rows, pattern->all_nonzeros);
+    ASSERT(context, pattern->offsets[pattern->rows] == pattern->nonzeros);
+    for (int64_t row = 0; row < pattern->all_rows; row++)
+        for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++) {
+            ASSERT(context, pattern->targets[at] < pattern->columns);
+            ASSERT(context,
+                   at == pattern->offsets[row] || pattern->targets[at - 1] < pattern->targets[at]);
+        }
+}
+
+void matrix_destroy(sparse_matrix *matrix)
 {
     if (!matrix)
         return;
-    multigrid_close(matrix);
     for (size_t i = 0; i < COUNT_OF(matrix->products); i++)
         if (matrix->products[i].state)
             matrix->kernels->close_product(matrix->products[i].state);
@@ -39,28 +67,13 @@ void hlg_matrix_destroy(hlg_matrix *matrix)
     free(matrix);
 }
 
-int64_t hlg_matrix_get(const hlg_matrix *matrix, hlg_matrix_fact fact)
-{
-    switch (fact) {
-    case HLG_MATRIX_ROWS:
-        return matrix->size;
-    case HLG_MATRIX_NONZEROS:
-        return matrix->nonzeros;
-    case HLG_MATRIX_FIRST_ROW:
-        return matrix->starts[matrix->context->rank];
-    case HLG_MATRIX_LOCAL_ROWS:
-        return matrix->pattern.rows;
-    }
-    return -1;
-}
-
-void matrix_run_pass(const hlg_matrix *matrix, item_pass pass, pass_arguments given)
+void matrix_run_pass(const sparse_matrix *matrix, item_pass pass, pass_arguments given)
 {
     given.pattern = matrix->pattern;
     matrix->kernels->run_pass(matrix->context, pass, &given);
 }
 
-void matrix_combine(const hlg_matrix *matrix, double *out, double alpha, const double *a,
+void matrix_combine(const sparse_matrix *matrix, double *out, double alpha, const double *a,
                     double beta, const double *b)
 {
     matrix_run_pass(matrix, PASS_COMBINE,
@@ -72,7 +85,7 @@ void matrix_combine(const hlg_matrix *matrix, double *out, double alpha, const d
                                      .out = out});
 }
 
-static void open_boundary_sum(hlg_matrix *matrix, boundary_sum *sum, const int64_t *out_starts)
+static void open_boundary_sum(sparse_matrix *matrix, boundary_sum *sum, const int64_t *out_starts)
 {
     int ranks = matrix->context->ranks;
     sum->inbox = TAKE_DEVICE(&matrix->memory, double, sum->starts[ranks]);
@@ -85,16 +98,16 @@ static void open_boundary_sum(hlg_matrix *matrix, boundary_sum *sum, const int64
     extents_from_starts(sum->plan.receives, sum->starts, ranks, sizeof(double));
 }
 
-hlg_status matrix_plan_rhs_sum(hlg_matrix *matrix)
+hlg_status matrix_plan_rhs_sum(sparse_matrix *matrix)
 {
     hlg_context *context = matrix->context;
-    int64_t boundary = matrix->ghosts.boundary_starts[context->ranks];
+    int64_t boundary = matrix->layout.halo.boundary_starts[context->ranks];
     pool scratch = pool_open(context);
     int64_t *rows = TAKE(&scratch, int64_t, boundary);
     for (int64_t i = 0; rows && i < boundary; i++)
-        rows[i] = matrix->ghosts.boundary[i];
-    matrix->rhs_sum.starts = matrix->ghosts.boundary_starts;
-    open_boundary_sum(matrix, &matrix->rhs_sum, matrix->ghosts.ghost_starts);
+        rows[i] = matrix->layout.halo.boundary[i];
+    matrix->rhs_sum.starts = matrix->layout.halo.boundary_starts;
+    open_boundary_sum(matrix, &matrix->rhs_sum, matrix->layout.halo.ghost_starts);
     context->device->upload(context, matrix->rhs_sum.positions, rows,
                             (size_t)boundary * sizeof *rows);
     context->device->wait(context);
@@ -103,11 +116,11 @@ hlg_status matrix_plan_rhs_sum(hlg_matrix *matrix)
 }
 
 /* Lists the entries of the ghost rows as global (row, column), and where each rank's start. */
-static global_index *list_ghost_entries(const hlg_matrix *matrix, pool *scratch,
+static global_index *list_ghost_entries(const sparse_matrix *matrix, pool *scratch,
                                         int64_t *out_starts)
 {
     const sparse_rows *pattern = &matrix->pattern;
-    int64_t ghosts = matrix->ghosts.ghosts;
+    int64_t ghosts = matrix->layout.halo.ghosts;
     int64_t count = pattern->all_nonzeros - pattern->nonzeros;
     const int64_t *offsets =
         pool_to_host(scratch, pattern->offsets + pattern->rows, ghosts + 1, sizeof *offsets);
@@ -117,17 +130,18 @@ static global_index *list_ghost_entries(const hlg_matrix *matrix, pool *scratch,
     if (!entries)
         return NULL;
     for (int rank = 0; rank <= matrix->context->ranks; rank++)
-        out_starts[rank] = offsets[matrix->ghosts.ghost_starts[rank]] - pattern->nonzeros;
+        out_starts[rank] = offsets[matrix->layout.halo.ghost_starts[rank]] - pattern->nonzeros;
     for (int64_t ghost = 0, at = 0; ghost < ghosts; ghost++)
         for (; at < offsets[ghost + 1] - pattern->nonzeros; at++) {
-            entries[2 * at] = matrix_column(matrix, (local_index)(pattern->rows + ghost));
-            entries[2 * at + 1] = matrix_column(matrix, targets[at]);
+            entries[2 * at] =
+                layout_global_index(&matrix->layout, (local_index)(pattern->rows + ghost));
+            entries[2 * at + 1] = layout_global_index(&matrix->layout, targets[at]);
         }
     return entries;
 }
 
 /* Collective. Owners look up, this once, where each value of another rank's ghost rows belongs. */
-static hlg_status plan_boundary(hlg_matrix *matrix, pool *scratch)
+static hlg_status plan_boundary(sparse_matrix *matrix, pool *scratch)
 {
     hlg_context *context = matrix->context;
     int ranks = context->ranks;
@@ -148,7 +162,7 @@ static hlg_status plan_boundary(hlg_matrix *matrix, pool *scratch)
     extents_from_starts(plan.receives, sum->starts, ranks, 2 * sizeof(global_index));
     exchange_host(context, &plan, sent, received);
     for (int64_t i = 0; i < 2 * count; i++)
-        entries[i] = halo_local_index(&matrix->ghosts, context, matrix->starts, received[i]);
+        entries[i] = layout_local_index(&matrix->layout, received[i]);
 
     open_boundary_sum(matrix, sum, out_starts);
     pass_arguments locating = {.count = count, .positions = sum->positions};
@@ -157,15 +171,16 @@ static hlg_status plan_boundary(hlg_matrix *matrix, pool *scratch)
     return matrix_plan_rhs_sum(matrix);
 }
 
-hlg_status matrix_take_values(hlg_matrix *matrix)
+hlg_status matrix_take_values(sparse_matrix *matrix)
 {
     matrix->values = TAKE_DEVICE(&matrix->memory, double, matrix->pattern.all_nonzeros);
     matrix->rhs = TAKE_DEVICE(&matrix->memory, double, matrix->pattern.all_rows);
     matrix->nonzeros = sum_over_ranks(matrix->context, matrix->pattern.nonzeros);
+    matrix_assert_valid(matrix);
     return agree(matrix->context);
 }
 
-hlg_status matrix_build_pattern(hlg_matrix *matrix, const cell_list *lists, int count)
+hlg_status matrix_build_pattern(sparse_matrix *matrix, const cell_list *lists, int count)
 {
     matrix->pattern.all_rows = matrix->pattern.columns;
     matrix->kernels->build_pattern(&matrix->memory, lists, count, &matrix->pattern,
@@ -179,7 +194,7 @@ hlg_status matrix_build_pattern(hlg_matrix *matrix, const cell_list *lists, int 
 
 /* One sender after another, so that no two threads add to one word, and always in the same order.
  */
-static void add_ghost_rows(hlg_matrix *matrix, boundary_sum *sum, double *array, int64_t owned)
+static void add_ghost_rows(sparse_matrix *matrix, boundary_sum *sum, double *array, int64_t owned)
 {
     hlg_context *context = matrix->context;
     exchange_device(context, &sum->plan, array + owned, sum->inbox);
@@ -191,13 +206,13 @@ static void add_ghost_rows(hlg_matrix *matrix, boundary_sum *sum, double *array,
                                          .out = array});
 }
 
-void matrix_sum_rhs(hlg_matrix *matrix, double *rhs)
+void matrix_sum_rhs(sparse_matrix *matrix, double *rhs)
 {
     if (matrix->context->ranks > 1)
         add_ghost_rows(matrix, &matrix->rhs_sum, rhs, matrix->pattern.rows);
 }
 
-void matrix_sum_boundary(hlg_matrix *matrix, double *values, double *rhs)
+void matrix_sum_boundary(sparse_matrix *matrix, double *values, double *rhs)
 {
     if (!matrix->value_sum.starts)
         return;
@@ -206,13 +221,13 @@ void matrix_sum_boundary(hlg_matrix *matrix, double *values, double *rhs)
         matrix_sum_rhs(matrix, rhs);
 }
 
-hlg_status matrix_open_products(hlg_matrix *matrix, const double *other)
+hlg_status matrix_open_products(sparse_matrix *matrix, const double *other)
 {
     hlg_context *context = matrix->context;
     pool *memory = &matrix->memory;
     if (!matrix->multiplies) {
-        int64_t ghosts = matrix->ghosts.ghosts;
-        matrix->link = halo_link_open(memory, &matrix->ghosts);
+        int64_t ghosts = matrix->layout.halo.ghosts;
+        matrix->link = halo_link_open(memory, &matrix->layout.halo);
         matrix->ghost_values = TAKE_DEVICE(memory, double, ghosts);
         local_index *rows = TAKE_DEVICE(memory, local_index, ghosts > 0 ? matrix->pattern.rows : 0);
         matrix->boundary_rows.nodes = rows;
@@ -231,7 +246,8 @@ hlg_status matrix_open_products(hlg_matrix *matrix, const double *other)
 
 /* The ghosts' values travel while the whole matrix is multiplied with zeros in their place; the few
  * rows that have ghost columns are put right afterwards. */
-void matrix_multiply(hlg_matrix *matrix, const matrix_product *product, const double *x, double *y)
+void matrix_multiply(sparse_matrix *matrix, const matrix_product *product, const double *x,
+                     double *y)
 {
     bool shared = matrix->context->ranks > 1;
     if (shared)
@@ -248,7 +264,7 @@ void matrix_multiply(hlg_matrix *matrix, const matrix_product *product, const do
                                      .out = y});
 }
 
-void matrix_fetch_ghosts(hlg_matrix *matrix, const double *x)
+void matrix_fetch_ghosts(sparse_matrix *matrix, const double *x)
 {
     if (matrix->context->ranks == 1)
         return;

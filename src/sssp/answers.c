@@ -1,19 +1,20 @@
 /* Questions about a finished search. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <math.h>
 
 #include "comm/argmin.h"
 #include "comm/collective.h"
+#include "comm/public_call.h"
 #include "core/number.h"
-#include "io/vertex_table.h"
+#include "io/result/vertex_table.h"
 
 /* The most steps that one rank walks before the others hear of them. */
 enum { STRETCH_STEPS = 4096 };
 
 hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 {
-    BEGIN_CALL(sssp, sssp->context, distances != NULL);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, distances != NULL);
     TRY(begin_query(sssp));
     TRY(need_distances(sssp));
     *distances = sssp->distances;
@@ -22,7 +23,7 @@ hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 
 hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents)
 {
-    BEGIN_CALL(sssp, sssp->context, parents != NULL);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, parents != NULL);
     TRY(begin_query(sssp));
     TRY(need_parents(sssp));
     *parents = sssp->parents;
@@ -52,7 +53,7 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
 
 hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, double *maximum)
 {
-    BEGIN_CALL(sssp, sssp->context, reached && sum && maximum);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, reached && sum && maximum);
     TRY(begin_query(sssp));
     TRY(need_distances(sssp));
     int64_t count = 0;
@@ -89,7 +90,7 @@ static hlg_status find_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t c
 hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t count, int64_t *target,
                             double *distance)
 {
-    BEGIN_CALL(sssp, sssp->context, is_array(targets, count) && target && distance);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(targets, count) && target && distance);
     TRY(begin_query(sssp));
     if (count < 1)
         return fail(sssp->context, HLG_BAD_INPUT, "the nearest of no targets was asked for");
@@ -150,7 +151,7 @@ static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
 
 hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, int64_t *length)
 {
-    BEGIN_CALL(sssp, sssp->context, path && length);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, path && length);
     TRY(begin_query(sssp));
     TRY(graph_require_ids(sssp->graph, &target, 1, "target"));
     TRY(need_parents(sssp));
@@ -168,7 +169,7 @@ hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, i
 
 hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 {
-    BEGIN_CALL(sssp, sssp->context, true);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, true);
     TRY(begin_query(sssp));
     TRY(need_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
@@ -180,7 +181,7 @@ hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 
 hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
 {
-    BEGIN_CALL(sssp, sssp->context, path != NULL);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, path != NULL);
     TRY(begin_query(sssp));
     TRY(need_parents(sssp));
     const vertex_column columns[] = {

@@ -5,7 +5,7 @@
  * plain search finishes.
  *
  * Any bound gives the same distances. A bad one costs a pass over the arcs. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef HLG_SSSP_CPU_RELAX_H
 #define HLG_SSSP_CPU_RELAX_H
 
+#include "sssp/bucket_queue.h"
 #include "sssp/kernels.h"
-#include "sssp/ladder.h"
 
 /* Work done, in the units that steer the search. */
 typedef struct effort {

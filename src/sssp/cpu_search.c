@@ -139,6 +139,7 @@ static void advance(void *state)
     ladder *queue = &search->queue;
     double horizon = next_horizon(search);
     int64_t budget = search->problem.ranks == 1 ? SOLITARY_ROUND_ARCS : SHARED_ROUND_ARCS;
+    bucket_queue_assert_valid(queue);
     search->round = (effort){0};
     while (search->round.arcs < budget && search->allowance > 0 && !failed(search->context)) {
         int previous = queue->lowest;
@@ -224,22 +225,18 @@ static void unpack(void *state, int64_t capacity)
     }
 }
 
-const sssp_kernels *cpu_sssp_kernels(void)
-{
-    static const sssp_kernels KERNELS = {
-        .open = open_search,
-        .start = start,
-        .seed = seed,
-        .restrain = restrain,
-        .advance = advance,
-        .report = report,
-        .pack = pack,
-        .unpack = unpack,
-        .mark_beyond = cpu_mark_beyond,
-        .pull_beyond = cpu_pull_beyond,
-        .push_beyond = cpu_push_beyond,
-        .claim_parents = cpu_claim_parents,
-        .collect_flat_arcs = cpu_collect_flat_arcs,
-    };
-    return &KERNELS;
-}
+const sssp_kernels CPU_SSSP_KERNELS = {
+    .open = open_search,
+    .start = start,
+    .seed = seed,
+    .restrain = restrain,
+    .advance = advance,
+    .report = report,
+    .pack = pack,
+    .unpack = unpack,
+    .mark_beyond = cpu_mark_beyond,
+    .pull_beyond = cpu_pull_beyond,
+    .push_beyond = cpu_push_beyond,
+    .claim_parents = cpu_claim_parents,
+    .collect_flat_arcs = cpu_collect_flat_arcs,
+};

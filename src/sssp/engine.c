@@ -1,10 +1,17 @@
 /* Preparing a graph for searches and repairs. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <stdlib.h>
 
 #include "comm/collective.h"
 #include "core/device.h"
+
+const solver_footprint SSSP_FOOTPRINT = {
+    .work = {.row = 8, .ghost = 13},
+    .copies = {.row = 8, .ghost = 4, .arc = 4, .weight = 1},
+    .more_work = {.row = 40, .ghost = 48, .arc = 0.25},
+    .more_host = {.row = 16},
+};
 
 /* Collective. That of the vertex at the end of a random arc, which in a skewed graph is far above
  * the mean. */
@@ -56,7 +63,7 @@ static void prepare_repairs(sssp_engine *engine)
     pool *owner = &engine->memory;
     hlg_context *context = owner->context;
     const csr *local = &engine->graph->local;
-    const halo *ghosts = &engine->graph->halo;
+    const halo *ghosts = &engine->graph->layout.halo;
     const sssp_problem *searched = &engine->search.problem;
     int64_t boundary = ghosts->boundary_starts[context->ranks];
     inward_arcs inward = engine->inward = list_inward_arcs(owner, local);
@@ -100,9 +107,9 @@ static hlg_status prepare(sssp_engine *engine)
     double *distances = TAKE_DEVICE(&engine->memory, double, graph->local.columns);
     /* Touching the pages now keeps their faults out of the first query. */
     context->device->fill(context, distances, graph->local.columns, UNREACHED_BITS);
-    TRY(search_open(&engine->memory, &on_device, &graph->halo, distances, base_width,
+    TRY(search_open(&engine->memory, &on_device, &graph->layout.halo, distances, base_width,
                     &engine->search));
-    engine->link = halo_link_open(&engine->memory, &graph->halo);
+    engine->link = halo_link_open(&engine->memory, &graph->layout.halo);
     prepare_bound(engine, degree);
     if (engine->editable)
         prepare_repairs(engine);
@@ -184,4 +191,32 @@ hlg_status rebuild_engine(hlg_sssp *sssp, const weighted_arc *wanted, int64_t co
     pool_close(&scratch);
     engine_close(spare);
     return sssp->context->status;
+}
+
+hlg_status sssp_need_inward_arcs(hlg_sssp *sssp)
+{
+    return sssp->engine->editable ? HLG_OK : rebuild_engine(sssp, NULL, 0);
+}
+
+void sssp_visit_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64_t count,
+                          inward_arc_visitor visit, void *user)
+{
+    const hlg_graph *graph = sssp->graph;
+    const inward_arcs *inward = &sssp->engine->inward;
+    for (int64_t i = 0; i < count; i++) {
+        local_index column = layout_local_index(&graph->layout, heads[i]);
+        if (column != NO_LOCAL_INDEX)
+            for (int64_t at = inward->offsets[column]; at < inward->offsets[column + 1]; at++)
+                visit(user, i, inward->tails[at], inward_weight(&graph->local, inward, at));
+    }
+    pool scratch = pool_open(sssp->context);
+    const keyed *sorted = sssp->loose.count > 0 ? sorted_positions(&scratch, heads, count) : NULL;
+    for (int64_t i = 0; sorted && i < sssp->loose.count; i++) {
+        const loose_arc *arc = (const loose_arc *)sssp->loose.items + i;
+        int64_t at = count_below(sorted, count, arc->head);
+        if (graph_owns(graph, arc->tail) && at < count && sorted[at].key == arc->head)
+            visit(user, sorted[at].value, (local_index)(arc->tail - graph->layout.first),
+                  arc->weight);
+    }
+    pool_close(&scratch);
 }

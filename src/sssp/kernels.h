@@ -162,7 +162,7 @@ typedef struct sssp_kernels {
                               local_index *targets);
 } sssp_kernels;
 
-const sssp_kernels *cpu_sssp_kernels(void);
-const sssp_kernels *cuda_sssp_kernels(void);
+extern const sssp_kernels CPU_SSSP_KERNELS;
+extern const sssp_kernels CUDA_SSSP_KERNELS;
 
 #endif

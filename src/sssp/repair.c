@@ -3,7 +3,7 @@
  * bits from any upper bounds, so the result is that of a fresh solve.
  *
  * Loose arcs are few, and the host follows them itself between the kernels' steps. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
@@ -12,7 +12,7 @@ typedef struct repair {
     hlg_sssp *sssp;
     hlg_context *context;
     sssp_engine *engine;
-    const damage_kernels *kernels;
+    const repair_kernels *kernels;
     damage_tally tally; /* As last seen. */
     pool scratch;
 
@@ -28,7 +28,7 @@ static repair repair_open(hlg_sssp *sssp)
     hlg_context *context = sssp->context;
     repair job = {
         .sssp = sssp, .context = context, .engine = sssp->engine, .scratch = pool_open(context)};
-    job.kernels = context->device->is_host ? cpu_damage_kernels() : cuda_damage_kernels();
+    job.kernels = context->backend->repair;
     int64_t ends = 2 * sssp->loose.count;
     if (ends > 0) {
         job.labels = TAKE(&job.scratch, int64_t, ends);
@@ -61,7 +61,7 @@ static hlg_status read_loose_ends(repair *job)
     for (int64_t end = 0; end < ends; end++)
         if (graph_owns(engine->graph, loose_end(job->sssp, end)))
             job->owned_ends[owned++] =
-                (local_index)(loose_end(job->sssp, end) - engine->graph->first);
+                (local_index)(loose_end(job->sssp, end) - engine->graph->layout.first);
     void *found = landing_reserve(&engine->memory, &engine->words, ends, sizeof(int64_t));
     context->device->gather(context, found, engine->search.problem.distances,
                             landing_upload(&engine->memory, &engine->indices, job->owned_ends,
@@ -89,7 +89,7 @@ static hlg_status doubt_loose_arcs(repair *job)
         if (graph_owns(engine->graph, arcs[i].head) &&
             (job->labels[2 * i] < 0 || arcs[i].weight > arcs[i].before))
             job->messages[count++] =
-                message_of((local_index)(arcs[i].head - engine->graph->first),
+                message_of((local_index)(arcs[i].head - engine->graph->layout.first),
                            double_of(job->labels[2 * i] & INT64_MAX) + arcs[i].before);
     const sssp_message *messages =
         landing_upload(&engine->memory, &engine->words, job->messages, count, sizeof *messages);
@@ -113,7 +113,7 @@ static hlg_status relax_loose_arcs(repair *job)
             any |= offer < job->labels[2 * i + 1];
             if (offer >= job->labels[2 * i + 1] || !graph_owns(engine->graph, arcs[i].head))
                 continue;
-            job->owned_ends[count] = (local_index)(arcs[i].head - engine->graph->first);
+            job->owned_ends[count] = (local_index)(arcs[i].head - engine->graph->layout.first);
             job->words[count++] = offer;
         }
         if (!any)
@@ -135,7 +135,7 @@ static hlg_status relax_loose_arcs(repair *job)
 static hlg_status share_damage(repair *job, damage_pass posting, int64_t first)
 {
     hlg_context *context = job->context;
-    const halo *ghosts = &job->engine->graph->halo;
+    const halo *ghosts = &job->engine->graph->layout.halo;
     const damage_problem *damage = &job->engine->damage;
     bool recalling = posting == DAMAGE_POST_RECALLS;
     exchange *plan = recalling ? &job->engine->recalls : &job->engine->withdrawals;

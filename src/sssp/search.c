@@ -77,7 +77,7 @@ hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double
     hlg_context *context = owner->context;
     *search = (sssp_search){
         .context = context,
-        .kernels = context->device->is_host ? cpu_sssp_kernels() : cuda_sssp_kernels(),
+        .kernels = context->backend->sssp,
         .problem = {.graph = *graph, .base_width = base_width, .ranks = context->ranks},
     };
     search->problem.distances = distances;

@@ -2,7 +2,7 @@
 #ifndef HLG_SSSP_SEARCH_H
 #define HLG_SSSP_SEARCH_H
 
-#include "comm/halo.h"
+#include "layout/halo.h"
 #include "sssp/kernels.h"
 
 typedef struct sssp_search {

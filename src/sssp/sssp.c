@@ -1,12 +1,15 @@
 /* A solver's life, and solving from sources. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <float.h>
 #include <stdlib.h>
 
 #include "comm/collective.h"
+#include "comm/public_call.h"
 #include "core/device.h"
 #include "core/options.h"
+
+const hlg_option_group *const SSSP_CREATE_GROUPS[] = {NULL};
 
 static const double LARGEST_DISTANCE = 1e299;
 
@@ -27,10 +30,9 @@ bool may_have_flat_arcs(const hlg_graph *graph)
 hlg_status hlg_sssp_create(hlg_graph *graph, const hlg_options *options, hlg_sssp **result)
 {
     CLEAR_RESULT(result);
-    BEGIN_CALL(graph, graph->context, result != NULL);
-    static const char *const NAMES[] = {NULL};
+    BEGIN_CALL_ON(graph, graph->layout, result != NULL);
     hlg_context *context = graph->context;
-    check_option_names(context, options, NAMES);
+    check_option_names(context, options, SSSP_CREATE_GROUPS);
     graph_require_edges(graph);
     check_largest_weight(graph, graph->weight_profile.most);
     hlg_sssp *sssp = *result = take_handle(context, sizeof *sssp);
@@ -93,7 +95,7 @@ void zero_at_sources(hlg_sssp *sssp, double *words)
 
 hlg_status hlg_sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count)
 {
-    BEGIN_CALL(sssp, sssp->context, is_array(sources, count) && !sssp->is_lent);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(sources, count) && !sssp->is_lent);
     return solve_from_sources(sssp, sources, count);
 }
 
@@ -111,9 +113,18 @@ hlg_status solve_from_sources(hlg_sssp *sssp, const int64_t *sources, int64_t co
     return context->status;
 }
 
+void sssp_make_read_only(hlg_sssp *sssp)
+{
+    sssp->is_lent = true;
+}
+
+sssp_view sssp_view_of(const hlg_sssp *sssp)
+{
+    return (sssp_view){sssp->graph, sssp->distances, sssp->parents};
+}
+
 hlg_status begin_query(hlg_sssp *sssp)
 {
-    begin_call(sssp->context);
     return sssp->solved ? HLG_OK
                         : fail(sssp->context, HLG_BAD_INPUT, "no shortest paths have been solved");
 }

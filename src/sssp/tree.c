@@ -3,7 +3,7 @@
  * A vertex's parent is the smallest id among the strictly nearer vertices with a tight arc to it.
  * Where there is none, because it is reached only over flat arcs, the same rule is applied to hop
  * counts over those arcs. So the parents form a tree even round cycles of weight 0. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <math.h>
 
@@ -47,7 +47,7 @@ static hlg_status claim_over_flat_arcs(hlg_sssp *sssp, tree_problem tree, pool *
     TRY(gather_flat_arcs(sssp, &tree, scratch, &flat));
     if (sum_over_ranks(context, flat.arcs) == 0)
         return HLG_OK;
-    TRY(search_open(scratch, &flat, &sssp->graph->halo, tree.hops, 1, &hop_search));
+    TRY(search_open(scratch, &flat, &sssp->graph->layout.halo, tree.hops, 1, &hop_search));
     TRY(search_settle(&hop_search));
     halo_update(link, tree.hops);
 
@@ -67,12 +67,13 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     int64_t rows = graph->local.rows;
     int64_t columns = graph->local.columns;
     tree_problem tree = {.graph = solved->graph, .distances = solved->distances};
-    tree.first_id = graph->ids || rows == 0 ? 0 : graph_id(graph, 0);
+    tree.first_id = graph->layout.ids || rows == 0 ? 0 : graph_id(graph, 0);
     tree.bound = sssp->engine->pulled ? sssp->engine->rest.bound : INFINITY;
 
     bool names_ghosts = sssp->engine->pulled && context->ranks > 1;
-    tree.ids = pool_to_device(scratch, names_ghosts ? graph_column_ids(graph, scratch) : graph->ids,
-                              names_ghosts ? columns : rows, sizeof *tree.ids);
+    tree.ids =
+        pool_to_device(scratch, names_ghosts ? graph_column_ids(graph, scratch) : graph->layout.ids,
+                       names_ghosts ? columns : rows, sizeof *tree.ids);
     tree.parents = TAKE_DEVICE(&sssp->answer, int64_t, columns);
     if (may_have_flat_arcs(graph))
         tree.hops = TAKE_DEVICE(scratch, double, columns);

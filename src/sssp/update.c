@@ -1,11 +1,12 @@
 /* Batches of changed edges. An arc that the rows hold gets its new weight in place; a new one stays
  * loose until there are enough to pay for new rows. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <stdlib.h>
 
 #include "comm/collective.h"
-#include "io/records.h"
+#include "comm/public_call.h"
+#include "io/graph/records.h"
 
 /* Each batch looks at all k loose arcs, and new rows for m arcs cost about 16 m / k such looks for
  * each insertion. The two balance at 4 sqrt(m). */
@@ -51,10 +52,10 @@ static int64_t find_places(const hlg_graph *graph, const weighted_arc *arcs, int
                            int64_t *places)
 {
     for (int64_t i = 0; i < count; i++)
-        places[i] =
-            graph_owns(graph, arcs[i].tail)
-                ? graph_find_arc(graph, (local_index)(arcs[i].tail - graph->first), arcs[i].head)
-                : INT64_MAX;
+        places[i] = graph_owns(graph, arcs[i].tail)
+                        ? graph_find_arc(graph, (local_index)(arcs[i].tail - graph->layout.first),
+                                         arcs[i].head)
+                        : INT64_MAX;
     minima_over_ranks(graph->context, places, count);
     int64_t missing = 0;
     for (int64_t i = 0; i < count; i++)
@@ -81,7 +82,7 @@ static int64_t record_changes(hlg_sssp *sssp, const weighted_arc *arcs, int64_t 
         } else if (places[i] < 0 && arc.weight < INFINITY) {
             loose[sssp->loose.count++] = (loose_arc){arc.tail, arc.head, arc.weight, INFINITY};
         } else if (places[i] >= 0 && graph_owns(graph, arc.tail)) {
-            edits[edited++] = (arc_edit){places[i], arc.tail - graph->first,
+            edits[edited++] = (arc_edit){places[i], arc.tail - graph->layout.first,
                                          weight_at(graph->local.weights, places[i]), arc.weight};
             set_weight(graph->local.weights, places[i], arc.weight);
         }
@@ -151,9 +152,9 @@ static hlg_status update_by_id(hlg_sssp *sssp, const int64_t *from, const int64_
 hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *to,
                            const double *weights, int64_t count)
 {
-    BEGIN_CALL(sssp, sssp->context,
-               is_array(from, count) && is_array(to, count) && is_array(weights, count) &&
-                   !sssp->is_lent);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout,
+                  is_array(from, count) && is_array(to, count) && is_array(weights, count) &&
+                      !sssp->is_lent);
     pool scratch = pool_open(sssp->context);
     hlg_status status = update_by_id(sssp, from, to, weights, count, &scratch);
     pool_close(&scratch);
@@ -185,7 +186,7 @@ static hlg_status change_recorded_arcs(hlg_sssp *sssp, const list *records, int6
 
 hlg_status hlg_sssp_update_from_file(hlg_sssp *sssp, const char *path)
 {
-    BEGIN_CALL(sssp, sssp->context, path && !sssp->is_lent);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, path && !sssp->is_lent);
     pool scratch = pool_open(sssp->context);
     list records = {0};
     hlg_status status = read_edge_updates(&scratch, sssp->graph, path, &records);

@@ -4,12 +4,12 @@
  *   3. every other reached vertex has a tight arc from its parent, and parents lead to a source.
  * It runs on the host, and sends each arc's offer to the owner of its target, so it depends on
  * neither the device, the transport nor the ghosts' copies. */
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 #include <math.h>
 
 #include "comm/collective.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 
 /* States of a vertex's link; any other is the global index of an ancestor at the same distance. */
 enum { LINK_MISSING = -2, LINK_GROUNDED = -1 };
@@ -62,10 +62,10 @@ static hlg_status check_arcs(certificate *proof)
             show_progress(graph->context, "verifying: %.0f%%", 100.0 * row / (double)local->rows);
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
             global_index target = graph_global_index(graph, local->targets[arc]);
-            int owner = graph_owner(graph, target);
-            *(offer *)router_post(&mail, owner) =
-                (offer){target - graph->starts[owner], graph->first + row, graph_id(graph, row),
-                        proof->distances[row], weight_at(local->weights, arc)};
+            int owner = layout_owner(&graph->layout, target);
+            *(offer *)router_post(&mail, owner) = (offer){
+                target - graph->layout.starts[owner], graph->layout.first + row,
+                graph_id(graph, row), proof->distances[row], weight_at(local->weights, arc)};
         }
     }
     return router_close(&mail);
@@ -92,7 +92,7 @@ static hlg_status check_for_cycles(const certificate *proof, pool *scratch)
         if (sum_over_ranks(context, open.count) == 0)
             return HLG_OK;
         global_index *next = open.items;
-        TRY(fetch_words(context, graph->starts, proof->links, next, open.count, next));
+        TRY(fetch_words(context, graph->layout.starts, proof->links, next, open.count, next));
         for (int64_t row = 0; next && row < graph->local.rows; row++)
             if (proof->links[row] >= 0)
                 proof->links[row] = *next++;

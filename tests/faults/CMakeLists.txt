@@ -9,3 +9,7 @@ foreach(call malloc calloc realloc reallocarray strdup free
   target_link_options(halograph-faulty PRIVATE LINKER:--wrap=${call})
 endforeach()
 set_target_properties(halograph-faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_executable(planted-protocol planted_protocol.c)
+target_link_libraries(planted-protocol PRIVATE halograph_objects ${test_gpu})
+set_target_properties(planted-protocol PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

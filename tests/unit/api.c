@@ -1,8 +1,8 @@
 /* The public calls that the program does not use. */
+#include <math.h>
+
 #include "comm/collective.h"
 #include "unit.h"
-
-#include <math.h>
 
 static void the_device_view_has_each_given_edge(void **state)
 {

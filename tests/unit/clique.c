@@ -1,7 +1,9 @@
 #include "unit.h"
 
-#include "clique/clique.h"
+#include "clique/solver.h"
+#include "clique/verify.h"
 #include "comm/collective.h"
+#include "comm/public_call.h"
 #include "core/device.h"
 
 static void the_verifier_accepts_only_cliques(void **state)
@@ -22,7 +24,7 @@ static void the_verifier_accepts_only_cliques(void **state)
         assert_int_equal(hlg_graph_load(context, "circulant:n=20,diffs=1-3", options, &graph),
                          HLG_OK);
         for (size_t i = 0; i < COUNT_OF(answers); i++) {
-            begin_call(context);
+            reset_for_call(context);
             assert_int_equal(verify_clique(graph, answers[i].ids, 4), answers[i].verdict);
         }
         hlg_graph_destroy(graph);

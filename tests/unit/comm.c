@@ -1,13 +1,14 @@
 #include "unit.h"
 
 #include <math.h>
+#include <mpi.h>
 
 #include "comm/argmin.h"
 #include "comm/collective.h"
-#include "comm/directory.h"
-#include "comm/router.h"
+#include "comm/record_exchange.h"
 #include "core/random.h"
 #include "graph/graph.h"
+#include "layout/directory.h"
 
 /* Few distinct values, of both signs, so that most minima are tied. */
 static double value_at(int64_t id, uint64_t seed)
@@ -110,8 +111,8 @@ static void blocks_are_balanced_by_arcs_and_ghosts_mirror_their_owners(void **st
 
     int64_t *words = TAKE_ZEROED(scratch, int64_t, local->columns);
     for (local_index vertex = 0; vertex < local->rows; vertex++)
-        words[vertex] = graph->first + vertex;
-    halo_link link = halo_link_open(scratch, &graph->halo);
+        words[vertex] = graph->layout.first + vertex;
+    halo_link link = halo_link_open(scratch, &graph->layout.halo);
     void *on_device = pool_to_device(scratch, words, local->columns, sizeof *words);
     halo_update(&link, on_device);
     words = pool_to_host(scratch, on_device, local->columns, sizeof *words);

@@ -8,7 +8,7 @@
 #include "core/number.h"
 #include "core/random.h"
 #include "core/sort.h"
-#include "partition/partition.h"
+#include "layout/ranges.h"
 
 static void integers_are_read_in_any_spelling(void **state)
 {

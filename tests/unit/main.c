@@ -1,15 +1,18 @@
 /* Usage: unit-tests BACKEND TRANSPORT */
 #include "unit.h"
 
+#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "comm/public_call.h"
 
 static hlg_context *context;
 static pool scratch;
 
 int open_pool(void **state)
 {
-    begin_call(context);
+    reset_for_call(context);
     scratch = pool_open(context);
     *state = &scratch;
     return 0;

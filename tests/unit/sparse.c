@@ -3,7 +3,7 @@
 #include "comm/collective.h"
 #include "core/device.h"
 #include "core/random.h"
-#include "sparse/matrix.h"
+#include "linsolve/solver.h"
 
 enum { SIZE = 40, ENTRIES = 900 };
 
@@ -115,7 +115,8 @@ static void verification_catches_an_error_with_no_residual(void **state)
 
     for (int64_t i = 0; i < own; i++)
         values[i] = hlg_solution_values(solution)[i] + (i >= 10 && i <= 20 ? 1e-5 : 0);
-    context->device->upload(context, matrix->unknowns, values, (size_t)own * sizeof *values);
+    context->device->upload(context, solver_unknowns(matrix->solver), values,
+                            (size_t)own * sizeof *values);
     assert_int_equal(hlg_matrix_verify(matrix), HLG_NOT_VERIFIED);
     assert_non_null(strstr(context->message, "the error may be 1"));
     hlg_matrix_destroy(matrix);

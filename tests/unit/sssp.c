@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sssp/sssp.h"
+#include "sssp/private.h"
 
 enum { PATH_VERTICES = 6 };
 
@@ -13,8 +13,9 @@ static hlg_status verdict_on(hlg_context *context, const char *path, const doubl
     hlg_graph *graph;
     assert_int_equal(hlg_graph_load(context, path, NULL, &graph), HLG_OK);
     local_index source = graph_find(graph, 0);
-    hlg_status verdict = verify_shortest_paths(graph, &source, source != NO_LOCAL_INDEX,
-                                               distances + graph->first, parents + graph->first);
+    hlg_status verdict =
+        verify_shortest_paths(graph, &source, source != NO_LOCAL_INDEX,
+                              distances + graph->layout.first, parents + graph->layout.first);
     hlg_graph_destroy(graph);
     return verdict;
 }

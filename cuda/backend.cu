@@ -1,0 +1,21 @@
+/* The CUDA back end's table of kernels. */
+#include "cuda/runtime.cuh"
+
+extern "C" {
+#include "clique/kernels.h"
+#include "fem/kernels.h"
+#include "linsolve/kernels.h"
+#include "route/kernels.h"
+#include "sparse/kernels.h"
+#include "sssp/affected.h"
+}
+
+const backend_table CUDA_BACKEND = {
+    .sssp = &CUDA_SSSP_KERNELS,
+    .repair = &CUDA_REPAIR_KERNELS,
+    .route = &CUDA_ROUTE_KERNELS,
+    .clique = &CUDA_CLIQUE_KERNELS,
+    .sparse = &CUDA_SPARSE_KERNELS,
+    .cg = &CUDA_CG_KERNELS,
+    .fem = &CUDA_FEM_KERNELS,
+};

@@ -1,0 +1,129 @@
+/* Assembly on the GPU. A thread gathers one matrix row, recomputing its row of each cell that
+ * touches it. That needs no atomics and no buffer of cell matrices, and sums in the same order
+ * every time. */
+#include <math.h>
+
+#include "cuda/warp.cuh"
+
+extern "C" {
+#include "fem/kernels.h"
+}
+
+/* Second-order tetrahedra need over 128 registers a thread, and large blocks would then fit badly.
+ */
+enum { ELEMENT_THREADS = 128 };
+
+template <int Nodes, int Dimension>
+static __global__ void __launch_bounds__(ELEMENT_THREADS, 1)
+    gather_rows(const __grid_constant__ element_work work, sparse_rows pattern, incidence touching,
+                double *values, double *rhs)
+{
+    for (int64_t row = grid_thread(); row < pattern.all_rows; row += grid_threads()) {
+        double *own = values + pattern.offsets[row];
+        double load = 0;
+        for (int64_t t = touching.starts[row]; t < touching.starts[row + 1]; t++) {
+            touch at = touching.touches[t];
+            if (list_of(at) != work.list_index)
+                continue;
+            double matrix[Nodes] = {};
+            integrate_cell(Nodes, Dimension, &work, cell_of(at), node_of(at), 1, matrix, &load);
+            const local_index *places =
+                work.cells.places + (cell_of(at) * Nodes + node_of(at)) * Nodes;
+            for (int j = 0; j < Nodes; j++)
+                own[places[j]] += matrix[j];
+        }
+        if (load != 0)
+            rhs[row] += load;
+    }
+}
+
+static void add_elements(hlg_context *context, const element_work *work, const sparse_rows *pattern,
+                         const incidence *touching, double *values, double *rhs)
+{
+#define GATHER_ENTRY(kind, nodes, dimension) gather_rows<nodes, dimension>,
+    static void (*const KERNELS[ELEMENT_KINDS])(element_work, sparse_rows, incidence, double *,
+                                                double *) = {FOR_EACH_ELEMENT(GATHER_ENTRY)};
+    launch_shape shape = {work->cells.count > 0 ? divide_up(pattern->all_rows, ELEMENT_THREADS) : 0,
+                          ELEMENT_THREADS, 0};
+    launch(context, KERNELS[work->kind], shape, *work, *pattern, *touching, values, rhs);
+}
+
+/* Dividing in 32 bits is several times quicker, and would otherwise rival the memory traffic. */
+static __device__ void find_coordinates(const grid_shape &grid, int64_t vertex, int64_t *at)
+{
+    if (grid.vertices > UINT32_MAX) {
+        grid_coordinates(&grid, vertex, at);
+        return;
+    }
+    unsigned line = (unsigned)vertex / (unsigned)grid.extents[0];
+    at[0] = vertex - line * grid.extents[0];
+    at[2] = line / (unsigned)grid.extents[1];
+    at[1] = line - at[2] * grid.extents[1];
+}
+
+template <int Dimension, stencil_pass Pass>
+static __global__ void __launch_bounds__(BLOCK_THREADS, 1)
+    stencil_pattern(const __grid_constant__ stencil_work work, sparse_rows pattern,
+                    double * /* values */, double * /* rhs */)
+{
+    for (int64_t row = grid_thread(); row < work.rows; row += grid_threads()) {
+        int64_t at[3];
+        find_coordinates(work.grid, stencil_vertex_id(&work, row), at);
+        do_stencil_row(Dimension, Pass, &work, &pattern, row, at, nullptr, nullptr);
+    }
+}
+
+/* A warp's rows are put together in shared memory, so that they reach global memory in whole lines.
+ */
+template <int Dimension>
+static __global__ void __launch_bounds__(BLOCK_THREADS, 1)
+    stencil_fill(const __grid_constant__ stencil_work work, sparse_rows pattern, double *values,
+                 double *rhs)
+{
+    DYNAMIC_SHARED(double, staged);
+    double *tile = staged + threadIdx.x / WARP_LANES * WARP_LANES * (2 * Dimension + 1);
+    for (int64_t first = grid_warp() * WARP_LANES; first < work.rows; first += grid_threads()) {
+        int64_t row = first + lane_index();
+        int64_t begin = pattern.offsets[first];
+        int64_t end = pattern.offsets[LESSER(first + WARP_LANES, work.rows)];
+        if (row < work.rows) {
+            int64_t at[3];
+            find_coordinates(work.grid, stencil_vertex_id(&work, row), at);
+            do_stencil_row(Dimension, STENCIL_VALUES, &work, &pattern, row, at,
+                           tile + (pattern.offsets[row] - begin), rhs);
+        }
+        __syncwarp();
+        for (int64_t i = lane_index(); begin + i < end; i += WARP_LANES)
+            values[begin + i] = tile[i];
+        __syncwarp();
+    }
+}
+
+static void run_stencil(hlg_context *context, stencil_pass pass, const stencil_work *work,
+                        const sparse_rows *pattern, double *values, double *rhs)
+{
+    static void (*const KERNELS[2][3])(stencil_work, sparse_rows, double *, double *) = {
+        {stencil_pattern<2, STENCIL_COUNT>, stencil_pattern<2, STENCIL_COLUMNS>, stencil_fill<2>},
+        {stencil_pattern<3, STENCIL_COUNT>, stencil_pattern<3, STENCIL_COLUMNS>, stencil_fill<3>},
+    };
+    int dimension = work->grid.dimension;
+    launch_shape shape = threads_over(context, work->rows);
+    if (pass == STENCIL_VALUES) {
+        shape = one_wave(context, work->rows, 3); /* It takes up to 70 registers. */
+        shape.shared_bytes = (size_t)(BLOCK_THREADS * (2 * dimension + 1)) * sizeof(double);
+    }
+    launch(context, KERNELS[dimension - 2][pass], shape, *work, *pattern, values, rhs);
+}
+
+static __global__ void limit_rows(limiter_pass pass, const __grid_constant__ limiter_work work)
+{
+    for (int64_t row = grid_thread(); row < work.pattern.rows; row += grid_threads())
+        limit_row(pass, &work, row);
+}
+
+static void run_limiter(hlg_context *context, limiter_pass pass, const limiter_work *work)
+{
+    launch(context, limit_rows, threads_over(context, work->pattern.rows), pass, *work);
+}
+
+const fem_kernels CUDA_FEM_KERNELS = {add_elements, run_stencil, run_limiter};

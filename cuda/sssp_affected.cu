@@ -1,0 +1,126 @@
+/* Finding damage on a GPU, level by level, a warp for each vertex. Damage is mostly narrow and
+ * deep, so one block follows it without returning to the host, and hands only wide levels to the
+ * device. */
+#include "cuda/warp.cuh"
+
+extern "C" {
+#include "sssp/affected.h"
+}
+
+enum { FOLLOWING_THREADS = 1024 };
+
+/* Whole warp. Of lanes that name one column, the first to set its sign lists it. */
+static __device__ void mark(const damage_problem &problem, local_index column)
+{
+    const auto sign = (unsigned long long)INT64_MIN;
+    bool first = column != NO_LOCAL_INDEX &&
+                 !(atomicOr((unsigned long long *)&problem.distances[column], sign) & sign);
+    warp_append(first, column, problem.damaged, &problem.tally->listed);
+}
+
+static __device__ void follow_level(const damage_problem &problem, int64_t begin, int64_t end)
+{
+    const csr &graph = problem.graph;
+    int64_t work = 0;
+    for (int64_t i = begin + grid_warp(); i < end; i += grid_warps()) {
+        local_index column = problem.damaged[i];
+        if (column >= graph.rows)
+            continue;
+        double distance = old_distance(&problem, column);
+        int64_t last = graph.offsets[column + 1];
+        for (int64_t arc = graph.offsets[column] + lane_index(); arc - lane_index() < last;
+             arc += WARP_LANES)
+            mark(problem,
+                 arc < last ? follow_damage(&problem, distance, arc, &work) : NO_LOCAL_INDEX);
+    }
+    unsigned total = warp_sum((unsigned)LESSER(work, (int64_t)(UINT32_MAX / WARP_LANES)));
+    if (lane_index() == 0 && total > 0)
+        atomic_add(&problem.tally->work, total);
+}
+
+static __global__ void follow_wide_level(const __grid_constant__ damage_problem problem)
+{
+    follow_level(problem, problem.tally->spread, problem.tally->level_end);
+}
+
+static __global__ void __launch_bounds__(FOLLOWING_THREADS)
+    follow_narrow_levels(const __grid_constant__ damage_problem problem, int64_t narrow)
+{
+    __shared__ int64_t begin;
+    __shared__ int64_t end;
+    volatile damage_tally *tally = problem.tally;
+    for (;;) {
+        if (threadIdx.x == 0) {
+            tally->spread = begin = tally->level_end;
+            tally->level_end = end = tally->work > problem.most_work ? begin : tally->listed;
+        }
+        __syncthreads();
+        if (begin == end || end - begin > narrow)
+            return;
+        follow_level(problem, begin, end);
+        __syncthreads();
+    }
+}
+
+static __global__ void
+take_all_news(damage_pass pass, const __grid_constant__ damage_problem problem, damage_items items)
+{
+    for (int64_t i = grid_thread(); i - lane_index() < items.count; i += grid_threads())
+        mark(problem, i < items.count ? take_news(pass, &problem, &items, i) : NO_LOCAL_INDEX);
+}
+
+static __global__ void post_damage(damage_pass pass, const __grid_constant__ damage_problem problem,
+                                   damage_items items)
+{
+    for (int64_t i = grid_thread(); i < items.count * problem.ranks; i += grid_threads()) {
+        int rank = (int)(i / items.count);
+        sssp_message message = {};
+        sssp_message *box = box_for_damage(
+            pass, &problem, problem.damaged[items.first + i % items.count], rank, &message);
+        if (box)
+            box[atomic_add(&problem.box_counts[rank], 1)] = message;
+    }
+}
+
+static __global__ void reseed(const __grid_constant__ damage_problem problem, int64_t count)
+{
+    for (int64_t i = grid_warp(); i < count; i += grid_warps()) {
+        local_index column = problem.damaged[i];
+        double best = warp_min(best_sound_offer(&problem, column, lane_index(), WARP_LANES));
+        if (lane_index() == 0)
+            RACING(problem.distances[column]) = double_of(bits_of(best) | INT64_MIN);
+    }
+}
+
+static __global__ void unmark(const __grid_constant__ damage_problem problem, int64_t count)
+{
+    for (int64_t i = grid_thread(); i < count; i += grid_threads())
+        problem.distances[problem.damaged[i]] = old_distance(&problem, problem.damaged[i]);
+}
+
+static void run_pass(hlg_context *context, damage_pass pass, const damage_problem *problem,
+                     damage_items items)
+{
+    if (pass < DAMAGE_POST_WITHDRAWALS)
+        launch(context, take_all_news, threads_over(context, items.count), pass, *problem, items);
+    else if (pass == DAMAGE_RESEED)
+        launch(context, reseed, threads_over(context, items.count * WARP_LANES), *problem,
+               items.count);
+    else if (pass == DAMAGE_UNMARK)
+        launch(context, unmark, threads_over(context, items.count), *problem, items.count);
+    else
+        launch(context, post_damage, threads_over(context, items.count * problem->ranks), pass,
+               *problem, items);
+}
+
+static void spread(hlg_context *context, const damage_problem *problem)
+{
+    launch(context, follow_wide_level, threads_over(context, problem->graph.rows * WARP_LANES),
+           *problem);
+    /* A warp, and not a thread, takes each vertex, so a narrow level is a few passes of the block.
+     */
+    launch(context, follow_narrow_levels, one_block(FOLLOWING_THREADS), *problem,
+           divide_up(context->tuning.block_frontier, 8));
+}
+
+const repair_kernels CUDA_REPAIR_KERNELS = {.run_pass = run_pass, .spread = spread};

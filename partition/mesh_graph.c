@@ -1,0 +1,39 @@
+/* A mesh's vertices as a graph, for partitioning it. */
+#include "partition/mesh_graph.h"
+
+#include "graph/source.h"
+
+static void join_nodes(void *sink, element_kind kind, const global_index *nodes)
+{
+    for (int a = 1; a < ELEMENT_TYPES[kind].nodes; a++)
+        for (int b = 0; b < a; b++)
+            emit_edge(sink, nodes[a], nodes[b], 1);
+}
+
+static void replay(const edge_source *source, edge_sink *sink)
+{
+    const hlg_mesh *mesh = source->state;
+    if (!mesh->is_stencil)
+        visit_mesh_cells(mesh, join_nodes, sink);
+    for (local_index vertex = 0; mesh->is_stencil && vertex < mesh->layout.halo.owned; vertex++)
+        for (int side = 1; side < 2 * mesh->dimension; side += 2) {
+            local_index far = stencil_neighbour(mesh, vertex, side);
+            if (far != NO_LOCAL_INDEX)
+                emit_edge(sink, mesh_global_index(mesh, vertex), mesh_global_index(mesh, far), 1);
+        }
+}
+
+hlg_status graph_of_mesh(const hlg_mesh *mesh, hlg_graph **graph)
+{
+    edge_source source = {
+        .memory = pool_open(mesh->context),
+        .vertices = mesh->vertices,
+        .sense = EDGES_UNDIRECTED,
+        .parts = mesh->layout.parts.count > 0
+                     ? mesh->layout.parts
+                     : (part_list){mesh->context->ranks, mesh->layout.starts},
+        .replay = replay,
+        .state = (void *)mesh,
+    };
+    return graph_build(&source, &(build_choices){.partition = PARTITION_STORED}, graph);
+}

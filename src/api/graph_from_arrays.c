@@ -1,0 +1,84 @@
+/* Graphs from the caller's arrays. */
+#include <math.h>
+
+#include "api/graph_input.h"
+#include "api/options.h"
+#include "api/plan.h"
+#include "comm/collective.h"
+#include "comm/public_call.h"
+#include "core/options.h"
+#include "graph/spool.h"
+#include "partition/order.h"
+
+const hlg_option_group *const GRAPH_FROM_ARRAYS_GROUPS[] = {&GRAPH_OPTIONS, &PARTITION_OPTIONS,
+                                                            &PARTS_OPTIONS, &PLAN_OPTIONS, NULL};
+
+typedef struct given_edges {
+    int64_t count; /* Of lists if there are offsets, and else of edges. */
+    const int64_t *from, *offsets, *to;
+    const double *weights;
+} given_edges;
+
+static void take_edges(hlg_context *context, const given_edges *given, int64_t first_id,
+                       spool *edges)
+{
+    for (int64_t i = 0; i < given->count && !failed(context); i++) {
+        int64_t from = given->from ? given->from[i] : first_id + i;
+        int64_t begin = given->offsets ? given->offsets[i] : i;
+        int64_t end = given->offsets ? given->offsets[i + 1] : i + 1;
+        if (begin < 0 || end < begin || (end > begin && !given->to))
+            fail(context, HLG_BAD_INPUT, "the offsets of rank %d fall at list %" PRId64,
+                 context->rank, i);
+        if (begin == end)
+            spool_vertex(edges, from);
+        for (int64_t at = begin; at < end && !failed(context); at++) {
+            double weight = given->weights ? given->weights[at] : 1;
+            if (weight >= 0 && weight < INFINITY)
+                spool_edge(edges, from, given->to[at], weight);
+            else
+                fail(context, HLG_BAD_INPUT,
+                     "the edge from %" PRId64 " to %" PRId64
+                     " weighs %g; a weight is finite and not negative",
+                     from, given->to[at], weight);
+        }
+    }
+}
+
+static hlg_status build(hlg_context *context, given_edges given, const hlg_options *options,
+                        hlg_graph **graph)
+{
+    phase outer = enter_phase(context, PHASE_READ);
+    check_option_names(context, options, GRAPH_FROM_ARRAYS_GROUPS);
+    build_choices choices = start_input(context, options);
+    given.weights = choices.unweighted ? NULL : given.weights;
+    edge_source source = {.memory = pool_open(context)};
+    spool *edges = spool_open(&source);
+    take_edges(context, &given, sum_over_earlier_ranks(context, given.count), edges);
+    if (agree(context) == HLG_OK && spool_finish(edges) == HLG_OK)
+        build_input("the arrays", &source, &choices, graph);
+    pool_close(&source.memory);
+    finish_input(context, options, graph);
+    enter_phase(context, outer);
+    return context->status;
+}
+
+hlg_status hlg_graph_from_edges(hlg_context *context, int64_t count, const int64_t *from,
+                                const int64_t *to, const double *weights,
+                                const hlg_options *options, hlg_graph **graph)
+{
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context, is_array(from, count) && is_array(to, count) && graph);
+    return build(context, (given_edges){count, from, NULL, to, weights}, options, graph);
+}
+
+hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, const int64_t *ids,
+                                const int64_t *offsets, const int64_t *neighbours,
+                                const double *weights, const hlg_options *options,
+                                hlg_graph **graph)
+{
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context,
+               is_array(offsets, lists) &&
+                   (lists == 0 || neighbours || offsets[lists] == offsets[0]) && graph);
+    return build(context, (given_edges){lists, ids, offsets, neighbours, weights}, options, graph);
+}

@@ -1,0 +1,17 @@
+/* What a user's graph goes through, whether it comes from a file, a generator or arrays. */
+#ifndef HLG_API_GRAPH_INPUT_H
+#define HLG_API_GRAPH_INPUT_H
+
+#include "graph/source.h"
+
+extern const hlg_option_group GRAPH_OPTIONS;
+
+/* Reads the options that all share, and starts the memory plan. */
+build_choices start_input(hlg_context *context, const hlg_options *options);
+/* Collective. Builds the graph, unless it is too large. `name` is for messages. */
+hlg_status build_input(const char *name, edge_source *source, const build_choices *choices,
+                       hlg_graph **graph);
+/* Collective. Partitions it for its solver; or, after any failure, destroys it. */
+hlg_status finish_input(hlg_context *context, const hlg_options *options, hlg_graph **graph);
+
+#endif

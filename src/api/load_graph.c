@@ -1,0 +1,257 @@
+/* Picks the reader or generator for an input, and builds the graph. */
+#include <math.h>
+#include <stdio.h>
+
+#include "api/graph_input.h"
+#include "api/options.h"
+#include "api/plan.h"
+#include "comm/collective.h"
+#include "comm/public_call.h"
+#include "core/number.h"
+#include "core/options.h"
+#include "graph/generate.h"
+#include "graph/subgraph.h"
+#include "io/graph/formats.h"
+#include "io/graph/hdf5.h"
+#include "io/graph/number_lists.h"
+#include "io/graph/terrain.h"
+#include "io/hdf5/file.h"
+#include "partition/order.h"
+
+enum {
+    OPTION_FORMAT,
+    OPTION_COLUMNS,
+    OPTION_HEADER,
+    OPTION_NO_EDGE,
+    OPTION_DATASET,
+    OPTION_DIRECTED,
+    OPTION_VERTICES
+};
+static const hlg_option FILE_OPTIONS[] = {
+    [OPTION_FORMAT] = CHOICE("format", "of the file", GRAPH_FORMAT_NAMES),
+    [OPTION_COLUMNS] = OPTION("columns", "U,V[,W]", "an edge list's columns, by name or from 1"),
+    [OPTION_HEADER] =
+        CHOICE("header", "whether a table's first row is a header", CHOICES("auto", "yes", "no")),
+    [OPTION_NO_EDGE] = OPTION("no-edge", "VALUE", "what marks no edge in a matrix (default: inf)"),
+    [OPTION_DATASET] = OPTION("dataset", "NAME", "the raster in an HDF5 file that has several"),
+    [OPTION_DIRECTED] = SWITCH("directed", "edges go only as listed, whatever the file says"),
+    [OPTION_VERTICES] = OPTION("vertices", "FILE", "keep only the vertices whose ids it lists"),
+};
+static const hlg_option_group GRAPH_FILE_OPTIONS = OPTION_GROUP("graph-file", FILE_OPTIONS);
+
+enum { OPTION_TERRAIN, OPTION_IMPLICIT };
+static const hlg_option USE_OPTIONS[] = {
+    [OPTION_TERRAIN] = SWITCH("terrain", "a table, an HDF5 file or a grid is a raster of costs"),
+    [OPTION_IMPLICIT] =
+        SWITCH("implicit", "a circulant or Paley graph stores no edges, and serves only cliques"),
+};
+static const hlg_option_group GRAPH_USE_OPTIONS = OPTION_GROUP("graph-use", USE_OPTIONS);
+
+const hlg_option_group *const GRAPH_LOAD_GROUPS[] = {&GRAPH_FILE_OPTIONS,
+                                                     &GRAPH_OPTIONS,
+                                                     &GRAPH_USE_OPTIONS,
+                                                     &PARTITION_OPTIONS,
+                                                     &PARTS_OPTIONS,
+                                                     &PLAN_OPTIONS,
+                                                     NULL};
+
+typedef struct graph_input {
+    const char *name;
+    const hlg_options *options;
+    const graph_format *format; /* NULL until it is known, and for a generator. */
+    read_choices reading;
+    build_choices building;
+    text_file text; /* Open unless its context is NULL. */
+    hdf5_graph *stored;
+} graph_input;
+
+static hlg_status read_options(hlg_context *context, graph_input *input)
+{
+    const hlg_options *options = input->options;
+    const char *no_edge = option_text(options, &FILE_OPTIONS[OPTION_NO_EDGE]);
+    check_option_names(context, options, GRAPH_LOAD_GROUPS);
+    input->format = GRAPH_FORMATS[option_choice(context, options, &FILE_OPTIONS[OPTION_FORMAT])];
+    input->building = start_input(context, options);
+    input->reading = (read_choices){
+        .unweighted = input->building.unweighted,
+        .directed = option_switch(context, options, &FILE_OPTIONS[OPTION_DIRECTED]),
+        .undirected = input->building.undirected,
+        .columns = option_text(options, &FILE_OPTIONS[OPTION_COLUMNS]),
+        .has_no_edge = no_edge,
+        .no_edge = INFINITY,
+        .header = (header_choice)option_choice(context, options, &FILE_OPTIONS[OPTION_HEADER]),
+        .format_is_given = input->format != NULL};
+    if (no_edge && !parse_real(slice_of(no_edge), &input->reading.no_edge))
+        fail(context, HLG_BAD_INPUT, "--no-edge %s: give a number, inf or nan", no_edge);
+    if (input->reading.directed && input->building.undirected)
+        fail(context, HLG_BAD_INPUT, "--directed cannot go with --undirected, nor with cliques");
+    return context->status;
+}
+
+/* Collective. Whether the input is to be opened with HDF5. */
+static bool is_hdf5_input(hlg_context *context, const graph_input *input)
+{
+    const graph_format *named = format_by_name(input->name);
+    bool may_be =
+        input->format ? input->format == &RASTER_FORMAT : !named || named == &HDF5_GRAPH_FORMAT;
+    return input->format == &HDF5_GRAPH_FORMAT || (may_be && is_stored_input(context, input->name));
+}
+
+/* Collective. Opens the input if it is text. */
+static hlg_status choose_format(hlg_context *context, graph_input *input)
+{
+    const graph_format *given = input->format;
+    const graph_format *raster =
+        option_switch(context, input->options, &USE_OPTIONS[OPTION_TERRAIN]) ? &RASTER_FORMAT
+                                                                             : NULL;
+    if ((!given || given == &RASTER_FORMAT) &&
+        (is_generator(input->name) || is_circulant(input->name))) {
+        input->format = given ? given : raster;
+        return context->status;
+    }
+    if (is_hdf5_input(context, input)) {
+        input->format = given ? given : raster ? raster : &HDF5_GRAPH_FORMAT;
+        return context->status;
+    }
+    TRY(text_open(context, input->name, &input->text));
+    input->format = given ? given : format_by_content(&input->text);
+    if (input->format)
+        return HLG_OK;
+    TRY(refuse_foreign_format(&input->text, raster ? "a table of costs, an ESRI .asc grid or HDF5"
+                                                   : "an edge list or Matrix Market"));
+    if (strncmp(input->text.head, "$MeshFormat", strlen("$MeshFormat")) == 0)
+        return fail(context, HLG_BAD_INPUT, "%s is a mesh, and this needs a graph", input->name);
+    const graph_format *named = format_by_name(input->name);
+    input->format = named ? named : raster ? raster : &EDGE_LIST_FORMAT;
+    return HLG_OK;
+}
+
+static hlg_status check_options_apply(hlg_context *context, const graph_input *input)
+{
+    int takes = input->format ? input->format->takes : 0;
+    if (input->reading.columns && !(takes & TAKES_COLUMNS))
+        fail(context, HLG_BAD_INPUT, "--columns is for edge lists, and %s is not one", input->name);
+    if (input->reading.has_no_edge && !(takes & TAKES_NO_EDGE))
+        fail(context, HLG_BAD_INPUT,
+             "--no-edge is for weight tables and rasters; add --format matrix");
+    if (input->reading.header != HEADER_AUTO && !(takes & TAKES_HEADER))
+        fail(context, HLG_BAD_INPUT, "--header is for edge lists and tables, and %s is neither",
+             input->name);
+    if (option_text(input->options, &FILE_OPTIONS[OPTION_DATASET]) && !(takes & TAKES_DATASET))
+        fail(context, HLG_BAD_INPUT, "--dataset is for rasters; add --format raster");
+    if (input->reading.directed && !(takes & TAKES_DIRECTED))
+        fail(context, HLG_BAD_INPUT, "--directed is for files that list edges, and %s is not one",
+             input->name);
+    return context->status;
+}
+
+/* Collective. The graph keeps the terrain that it is made from. */
+static hlg_status build_on_terrain(terrain *land, graph_input *input, edge_source *source,
+                                   hlg_graph **graph)
+{
+    const build_choices *choices = &input->building;
+    text_close(&input->text);
+    if (!land)
+        return source->memory.context->status;
+    terrain_source(land, source);
+    expect_graph(source, choices);
+    hlg_status status = graph_build(source, choices, graph);
+    if (status == HLG_OK)
+        (*graph)->terrain = land;
+    else
+        terrain_destroy(land);
+    return status;
+}
+
+/* Collective. */
+static terrain *read_terrain(hlg_context *context, graph_input *input)
+{
+    if (input->text.context)
+        return input->format->read_terrain(&input->text, &input->reading);
+    return is_generator(input->name) || is_circulant(input->name)
+               ? generate_raster(context, input->name, &input->reading)
+               : read_stored_raster(context, input->name,
+                                    option_text(input->options, &FILE_OPTIONS[OPTION_DATASET]),
+                                    &input->reading);
+}
+
+static hlg_status load(graph_input *input, edge_source *source, hlg_graph **graph)
+{
+    hlg_context *context = source->memory.context;
+    TRY(read_options(context, input));
+    TRY(choose_format(context, input));
+    TRY(check_options_apply(context, input));
+    if (input->format && input->format->read_terrain)
+        return build_on_terrain(read_terrain(context, input), input, source, graph);
+
+    if (!input->format && is_circulant(input->name)) {
+        recipe given = recipe_read(context, input->name);
+        circulant steps;
+        bool implicit = option_switch(context, input->options, &USE_OPTIONS[OPTION_IMPLICIT]);
+        TRY(read_circulant(&given, &source->memory, &steps));
+        circulant_source(&steps, &given, source);
+        if (implicit) {
+            expect_graph(source, &input->building);
+            context->plan->size.implicit_degree = (double)steps.degree;
+            return implicit_graph(&steps, &source->memory, graph);
+        }
+    } else if (!input->format)
+        generator_open(input->name, source);
+    else if (input->format == &HDF5_GRAPH_FORMAT)
+        hdf5_graph_open(input->name, &input->reading, source, &input->stored);
+    else
+        input->format->read_edges(&input->text, &input->reading, source);
+    text_close(&input->text);
+    if (input->reading.directed)
+        source->sense = EDGES_DIRECTED;
+    TRY(build_input(input->name, source, &input->building, graph));
+
+    int64_t declared = source->declared_edges;
+    if (declared == 0 || input->reading.directed || declared == (*graph)->edges ||
+        declared == 2 * (*graph)->edges)
+        return HLG_OK;
+    return fail(context, HLG_BAD_INPUT,
+                "%s: expected %" PRId64 " edges, but the file holds %" PRId64, input->name,
+                declared, (*graph)->edges);
+}
+
+/* Collective. Replaces the graph by its part on the vertices that a file lists. */
+static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
+{
+    hlg_graph *whole = *graph;
+    pool scratch = pool_open(whole->context);
+    list ids = {0};
+    char role[MESSAGE_BYTES / 2];
+    snprintf(role, sizeof role, "%s: id", path);
+    *graph = NULL;
+    hlg_status status = read_id_list(&scratch, path, &ids);
+    if (status == HLG_OK)
+        status =
+            induced_subgraph(whole, ids.items, ids.count, role, whole->layout.partition, graph);
+    if (*graph) {
+        (*graph)->reversed = whole->reversed;
+        (*graph)->unweighted = whole->unweighted;
+    }
+    pool_close(&scratch);
+    hlg_graph_destroy(whole);
+    return status;
+}
+
+hlg_status hlg_graph_load(hlg_context *context, const char *input, const hlg_options *options,
+                          hlg_graph **graph)
+{
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context, input && graph);
+    phase outer = enter_phase(context, PHASE_READ);
+    edge_source source = {.memory = pool_open(context)};
+    graph_input given = {.name = input, .options = options};
+    hlg_status status = load(&given, &source, graph);
+    text_close(&given.text);
+    hdf5_graph_close(given.stored);
+    pool_close(&source.memory);
+    if (status == HLG_OK && option_text(options, &FILE_OPTIONS[OPTION_VERTICES]))
+        keep_listed_vertices(option_text(options, &FILE_OPTIONS[OPTION_VERTICES]), graph);
+    status = finish_input(context, options, graph);
+    enter_phase(context, outer);
+    return status;
+}

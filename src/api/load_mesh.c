@@ -1,0 +1,99 @@
+/* Picks the reader or generator for a mesh. */
+#include "io/mesh/readers.h"
+
+#include "api/options.h"
+#include "api/plan.h"
+#include "comm/collective.h"
+#include "comm/public_call.h"
+#include "core/options.h"
+#include "graph/grid.h"
+#include "partition/order.h"
+
+enum { OPTION_SHELL };
+static const hlg_option OPTIONS[] = {
+    [OPTION_SHELL] = SWITCH("shell", "take a surface mesh whose model has a volume"),
+};
+static const hlg_option_group MESH_OPTIONS = OPTION_GROUP("mesh", OPTIONS);
+
+const hlg_option_group *const MESH_LOAD_GROUPS[] = {&MESH_OPTIONS, &PARTITION_OPTIONS,
+                                                    &PARTS_OPTIONS, &PLAN_OPTIONS, NULL};
+
+static bool names_grid(const char *input)
+{
+    return strncasecmp(input, "grid:", strlen("grid:")) == 0;
+}
+
+static bool names_gmsh(const char *input)
+{
+    return has_extension(input, ".msh") || has_extension(input, ".msh.gz");
+}
+
+int hlg_input_is_mesh(hlg_context *context, const char *input)
+{
+    reset_for_call(context);
+    if (!input)
+        return false;
+    if (names_grid(input)) {
+        recipe given = recipe_read(context, input);
+        return recipe_value(&given, "element", &(slice){0});
+    }
+    bool stored = false;
+    if (context->rank == 0 && is_hdf5_file(input)) {
+        hdf5_file file;
+        hdf5_open(context, input, &file);
+        stored = hdf5_has(&file, "/mesh") && !hdf5_has(&file, "/graph");
+        hdf5_close(&file);
+    }
+    reset_for_call(context); /* A faulty file is reported when it is loaded. */
+    return max_over_ranks(context, stored) || names_gmsh(input);
+}
+
+static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_wish wish)
+{
+    hlg_context *context = mesh->context;
+    const char *input = source->path;
+    if (names_grid(input)) {
+        recipe given = recipe_read(context, input);
+        grid_shape shape;
+        TRY(read_grid_shape(&given, &shape));
+        expect_grid(context, &shape);
+        plan_require_room_to_load(context, 1);
+        plan_require_room_to_solve(context);
+        TRY(agree(context));
+        return build_grid_mesh(mesh, &shape);
+    }
+    expect_mesh_file(context, input);
+
+    TRY(is_stored_input(context, input) ? read_hdf5_mesh(source) : read_gmsh(source));
+    expect_mesh(source);
+    if (wish.method != PARTITION_AUTO && wish.method != PARTITION_STORED)
+        source->parts = (part_list){0};
+    return build_mesh(mesh, source);
+}
+
+hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_options *options,
+                         hlg_mesh **mesh)
+{
+    CLEAR_RESULT(mesh);
+    BEGIN_CALL(context, context, input && mesh);
+    check_option_names(context, options, MESH_LOAD_GROUPS);
+    plan_start(context, &MESH_FOOTPRINT, options);
+    partition_wish wish = read_partition_wish(context, options);
+    phase outer = enter_phase(context, PHASE_READ);
+    mesh_source source = {.memory = pool_open(context),
+                          .path = input,
+                          .is_shell = option_switch(context, options, &OPTIONS[OPTION_SHELL])};
+    *mesh = mesh_open(context);
+    if (*mesh)
+        load(*mesh, &source, wish);
+    pool_close(&source.memory);
+    if (failed(context) || partition_mesh(mesh, wish) != HLG_OK) {
+        hlg_mesh_destroy(*mesh);
+        *mesh = NULL;
+    } else {
+        layout_keep_plan(&(*mesh)->layout, &(*mesh)->plan);
+        mesh_assert_valid(*mesh);
+    }
+    enter_phase(context, outer);
+    return context->status;
+}

@@ -1,0 +1,176 @@
+/* The public functions of matrices, which join the matrix to its files and its solver. */
+#include <stdlib.h>
+
+#include "api/options.h"
+#include "api/plan.h"
+#include "core/device.h"
+#include "io/matrix/files.h"
+#include "linsolve/solver.h"
+#include "sparse/entries.h"
+#include "sparse/host_matrix.h"
+
+#define BEGIN_MATRIX_CALL(system, valid) BEGIN_CALL_ON(system, (system)->matrix->layout, valid)
+
+/* Ends the making of a handle: after a failure it is destroyed. */
+static hlg_status finish_system(hlg_context *context, hlg_matrix **system)
+{
+    if (failed(context)) {
+        hlg_matrix_destroy(*system);
+        *system = NULL;
+    }
+    return context->status;
+}
+
+hlg_status hlg_matrix_create(hlg_context *context, int64_t local_rows, int64_t count,
+                             const int64_t *rows, const int64_t *columns, hlg_matrix **matrix)
+{
+    CLEAR_RESULT(matrix);
+    BEGIN_CALL(context, context, is_array(rows, count) && is_array(columns, count) && matrix);
+    *matrix = take_handle(context, sizeof **matrix);
+    if (*matrix)
+        matrix_from_entries(context, local_rows, count, rows, columns, &(*matrix)->matrix);
+    return finish_system(context, matrix);
+}
+
+hlg_status hlg_matrix_load(hlg_context *context, const char *path, hlg_matrix **matrix)
+{
+    CLEAR_RESULT(matrix);
+    BEGIN_CALL(context, context, path && matrix);
+    plan_start(context, &MATRIX_FOOTPRINT, NULL);
+    context->plan->solver = &LINEAR_SOLVER_FOOTPRINT;
+    hlg_matrix *system = *matrix = take_handle(context, sizeof *system);
+    if (system && read_matrix(context, path, &system->matrix) == HLG_OK)
+        layout_keep_plan(&system->matrix->layout, &system->plan);
+    return finish_system(context, matrix);
+}
+
+void hlg_matrix_destroy(hlg_matrix *matrix)
+{
+    if (matrix)
+        system_close(matrix);
+    free(matrix);
+}
+
+int64_t hlg_matrix_get(const hlg_matrix *matrix, hlg_matrix_fact fact)
+{
+    const sparse_matrix *data = matrix->matrix;
+    switch (fact) {
+    case HLG_MATRIX_ROWS:
+        return data->size;
+    case HLG_MATRIX_NONZEROS:
+        return data->nonzeros;
+    case HLG_MATRIX_FIRST_ROW:
+        return data->layout.first;
+    case HLG_MATRIX_LOCAL_ROWS:
+        return data->pattern.rows;
+    }
+    return -1;
+}
+
+hlg_status hlg_matrix_fill(hlg_matrix *matrix, const double *values)
+{
+    BEGIN_MATRIX_CALL(matrix, is_array(values, matrix->matrix->entries.count));
+    return matrix_fill_entries(matrix->matrix, values, true);
+}
+
+hlg_status hlg_matrix_fill_device(hlg_matrix *matrix, const double *values)
+{
+    BEGIN_MATRIX_CALL(matrix, is_array(values, matrix->matrix->entries.count));
+    return matrix_fill_entries(matrix->matrix, values, false);
+}
+
+hlg_status hlg_matrix_set_rhs(hlg_matrix *matrix, const double *values)
+{
+    BEGIN_MATRIX_CALL(matrix, is_array(values, matrix->matrix->pattern.rows));
+    return matrix_set_rhs(matrix->matrix, values);
+}
+
+hlg_status hlg_matrix_load_rhs(hlg_matrix *matrix, const char *path)
+{
+    BEGIN_MATRIX_CALL(matrix, path != NULL);
+    return read_rhs(matrix->matrix, path);
+}
+
+hlg_status hlg_matrix_write(hlg_matrix *matrix, hlg_matrix_part part, const char *path)
+{
+    BEGIN_MATRIX_CALL(matrix, path && (unsigned)part <= HLG_PART_SOLUTION);
+    const double *solution =
+        system_is_solved(matrix) ? solver_solution(matrix->solver)->values : NULL;
+    return write_matrix_part(matrix->matrix, solution, part, path);
+}
+
+hlg_status hlg_matrix_norms(hlg_matrix *matrix, double *trace, double *frobenius_norm)
+{
+    BEGIN_MATRIX_CALL(matrix, trace && frobenius_norm);
+    return matrix_norms(matrix->matrix, trace, frobenius_norm);
+}
+
+hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
+{
+    BEGIN_MATRIX_CALL(matrix, is_array(x, matrix->matrix->pattern.rows) &&
+                                  is_array(y, matrix->matrix->pattern.rows));
+    sparse_matrix *data = matrix->matrix;
+    hlg_context *context = data->context;
+    int64_t rows = data->pattern.rows;
+    if (!data->filled)
+        return fail(context, HLG_BAD_INPUT, "the matrix has no values yet");
+    if (!matrix->solver || !data->multiplies)
+        TRY(system_open_solver(matrix));
+    solver_scratch scratch = solver_lend_scratch(matrix->solver);
+    context->device->upload(context, scratch.input, x, (size_t)rows * sizeof *x);
+    context->device->fill(context, scratch.output, rows, 0); /* A failed solve may leave NaN. */
+    matrix_multiply(data, &data->products[0], scratch.input, scratch.output);
+    context->device->download(context, y, scratch.output, (size_t)rows * sizeof *y);
+    /* The caller's x may not be finite. */
+    context->device->fill(context, scratch.input, rows, 0);
+    context->device->fill(context, scratch.output, rows, 0);
+    context->device->wait(context);
+    return agree(context);
+}
+
+const hlg_option_group *const MATRIX_SOLVE_GROUPS[] = {&SOLVER_OPTIONS, NULL};
+
+hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
+                            const hlg_solution **solution)
+{
+    CLEAR_RESULT(solution);
+    BEGIN_MATRIX_CALL(matrix, solution != NULL);
+    hlg_context *context = matrix->matrix->context;
+    solve_choices choices = read_solve_choices(context, options, matrix->matrix->size);
+    TRY(check_option_names(context, options, MATRIX_SOLVE_GROUPS));
+    if (leaves_iterate(system_solve(matrix, choices)))
+        *solution = solver_solution(matrix->solver);
+    return context->status;
+}
+
+hlg_status hlg_matrix_verify(hlg_matrix *matrix)
+{
+    BEGIN_MATRIX_CALL(matrix, true);
+    return system_verify(matrix);
+}
+
+double hlg_solution_get(const hlg_solution *solution, hlg_solution_fact fact)
+{
+    switch (fact) {
+    case HLG_SOLUTION_ITERATIONS:
+        return (double)solution->iterations;
+    case HLG_SOLUTION_RELATIVE_RESIDUAL:
+        return solution->relative_residual;
+    case HLG_SOLUTION_MINIMUM:
+        return solution->minimum;
+    case HLG_SOLUTION_LEVELS:
+        return (double)solution->levels;
+    case HLG_SOLUTION_STEPS:
+        return (double)solution->steps;
+    case HLG_SOLUTION_ERROR_ESTIMATE:
+        return solution->error;
+    case HLG_SOLUTION_MAXIMUM:
+        return solution->maximum;
+    }
+    return NAN;
+}
+
+const double *hlg_solution_values(const hlg_solution *solution)
+{
+    return solution->values;
+}

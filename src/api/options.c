@@ -1,0 +1,28 @@
+#include "api/options.h"
+
+#include "clique/clique.h"
+#include "heat/problem.h"
+#include "route/route.h"
+
+const hlg_option_group *const *hlg_options_of(const char *function)
+{
+    static const struct {
+        const char *name;
+        const hlg_option_group *const *groups;
+    } FUNCTIONS[] = {
+        {"hlg_context_create", CONTEXT_CREATE_GROUPS},
+        {"hlg_graph_load", GRAPH_LOAD_GROUPS},
+        {"hlg_graph_from_edges", GRAPH_FROM_ARRAYS_GROUPS},
+        {"hlg_graph_from_lists", GRAPH_FROM_ARRAYS_GROUPS},
+        {"hlg_sssp_create", SSSP_CREATE_GROUPS},
+        {"hlg_route_create", ROUTE_CREATE_GROUPS},
+        {"hlg_clique_create", CLIQUE_CREATE_GROUPS},
+        {"hlg_matrix_solve", MATRIX_SOLVE_GROUPS},
+        {"hlg_mesh_load", MESH_LOAD_GROUPS},
+        {"hlg_heat_create", HEAT_CREATE_GROUPS},
+    };
+    for (size_t i = 0; function && i < COUNT_OF(FUNCTIONS); i++)
+        if (strcmp(FUNCTIONS[i].name, function) == 0)
+            return FUNCTIONS[i].groups;
+    return NULL;
+}

@@ -1,0 +1,218 @@
+#include "api/plan.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "clique/clique.h"
+#include "comm/public_call.h"
+#include "core/device.h"
+#include "heat/heat.h"
+#include "partition/quality.h"
+#include "route/route.h"
+
+/* Bytes: for a run on the CPU, and for the two sides of one on CUDA. */
+typedef struct memory_need {
+    double cpu, device, host;
+} memory_need;
+
+static const solver_footprint STORING_FOOTPRINT = {.more_host = {.row = 8, .ghost = 16}};
+
+enum {
+    GRAPHS = 1 << INPUT_GRAPH,
+    STENCILS = 1 << INPUT_STENCIL,
+    MESHES = 1 << INPUT_MESH,
+    MATRICES = 1 << INPUT_MATRIX
+};
+
+/* X(name, footprint, the inputs that it takes) */
+#define FOR_EACH_WORKLOAD(X)                                                                       \
+    X("convert", STORING_FOOTPRINT, GRAPHS | STENCILS | MESHES)                                    \
+    X("sssp", SSSP_FOOTPRINT, GRAPHS | STENCILS)                                                   \
+    X("route", ROUTE_FOOTPRINT, GRAPHS | STENCILS)                                                 \
+    X("clique", CLIQUE_FOOTPRINT, GRAPHS | STENCILS)                                               \
+    X("assemble", ASSEMBLY_FOOTPRINT, STENCILS | MESHES)                                           \
+    X("heat", STEADY_HEAT_FOOTPRINT, STENCILS | MESHES)                                            \
+    X("transient_heat", TRANSIENT_HEAT_FOOTPRINT, STENCILS | MESHES)                               \
+    X("solve", LINEAR_SOLVER_FOOTPRINT, MATRICES)
+
+#define WORKLOAD_ENTRY(name, footprint, inputs) {name, &(footprint), inputs},
+static const struct workload {
+    const char *name;
+    const solver_footprint *footprint;
+    int inputs;
+} WORKLOADS[] = {FOR_EACH_WORKLOAD(WORKLOAD_ENTRY)};
+
+#define WORKLOAD_NAME(name, footprint, inputs) name,
+static const char *const WORKLOAD_NAMES[] = {FOR_EACH_WORKLOAD(WORKLOAD_NAME) NULL};
+static const hlg_option SOLVER[] = {
+    CHOICE("solver", "the solver to come, so that an input too large for it is refused early",
+           WORKLOAD_NAMES),
+};
+const hlg_option_group PLAN_OPTIONS = OPTION_GROUP("plan", SOLVER);
+
+void plan_start(hlg_context *context, const input_footprint *input, const hlg_options *options)
+{
+    int chosen = option_choice(context, options, SOLVER);
+    context->plan = context->last_input;
+    *context->plan =
+        (input_plan){.input = input, .solver = chosen > 0 ? WORKLOADS[chosen].footprint : NULL};
+}
+
+/* The largest rank's share. It errs on the high side. */
+static rank_share share_of(const problem_size *size, double ranks)
+{
+    const double imbalance = 1.1; /* Parts balance rows plus arcs, and not each. */
+    rank_share share = mean_share(size, fmax(ranks / imbalance, 1));
+    share.arcs = fmax(share.arcs, size->max_degree);
+    /* How many vertices of other ranks so many arcs hit, if they go anywhere. */
+    share.ghosts = size->vertices * (1 - 1 / ranks) * -expm1(-share.arcs / size->vertices);
+    if (size->layer > 0)
+        share.ghosts = fmin(share.ghosts, 2 * size->layer);
+    return share;
+}
+
+static double with_buffers(double bytes)
+{
+    /* Eight pieces, which shrink to a 64th of a tight limit; and tables of fixed size. */
+    return ceil(bytes + fmin(8 << 20, bytes / 7) + (384 << 10));
+}
+
+static memory_need estimate_need(const input_footprint *input, const solver_footprint *solver,
+                                 const problem_size *size, rank_share share)
+{
+    if (solver == &CLIQUE_FOOTPRINT && size->implicit_degree > 0) {
+        double matrices = with_buffers(size->implicit_degree * (size->implicit_degree / 2 + 512));
+        return (memory_need){matrices, matrices, matrices};
+    }
+    double kept = footprint_bytes(input->kept, size, share) + size->named * 8 * share.rows;
+    double loading = footprint_bytes(input->loading, size, share) +
+                     size->weight_bytes * share.lines +
+                     size->named * footprint_bytes(input->naming, size, share);
+    double working = footprint_bytes(solver->work, size, share) +
+                     footprint_bytes(solver->more_work, size, share);
+    double host = footprint_bytes(solver->more_host, size, share) + size->named * 48 * share.rows;
+    /* The entries of the ghost rows, as they are sent and looked up. */
+    if (size->kind == INPUT_MESH)
+        host += 40 * share.ghosts * size->arcs / size->vertices;
+    double mirrored = footprint_bytes(solver->mirrored, size, share);
+    /* A GPU also holds the points, and a row's candidates while the pattern is made. */
+    double meshing = size->kind == INPUT_MESH ? 32 * share.rows + 2 * share.cell_terms : 0;
+    return (memory_need){
+        .cpu = with_buffers(kept + (size->kind == INPUT_MATRIX ? loading + working
+                                                               : fmax(loading, working + host))),
+        .device = with_buffers(working + meshing + footprint_bytes(solver->copies, size, share)),
+        .host = with_buffers(kept + fmax(loading, host + mirrored + 16 * share.rows)),
+    };
+}
+
+static memory_need planned_need(const input_plan *plan, double ranks)
+{
+    rank_share share = share_of(&plan->size, ranks);
+    memory_need need = estimate_need(plan->input, plan->solver ? plan->solver : &STORING_FOOTPRINT,
+                                     &plan->size, share);
+    double levels =
+        plan->preconditioner ? footprint_bytes(*plan->preconditioner, &plan->size, share) : 0;
+    return (memory_need){need.cpu + levels, need.device + levels, need.host + levels};
+}
+
+static bool would_fit(const hlg_context *context, double ranks)
+{
+    const input_plan *plan = context->plan;
+    memory_need need = planned_need(plan, ranks);
+    double host = (double)context->host_memory.limit;
+    /* Local indices have 32 bits, and those of a matrix 31. */
+    return plan->size.vertices / ranks < (double)INT32_MAX / 2 &&
+           (context->device->is_host
+                ? need.cpu <= host
+                : need.host <= host && need.device <= (double)context->device_memory.limit);
+}
+
+/* The fewest that would fit, to within an eighth; 0 if no number would. */
+static int64_t ranks_that_fit(const hlg_context *context)
+{
+    for (int64_t ranks = context->ranks + 1; ranks < INT32_MAX; ranks += 1 + ranks / 8)
+        if (would_fit(context, (double)ranks))
+            return ranks;
+    return 0;
+}
+
+hlg_status plan_refuse(hlg_context *context, const memory_account *account, double bytes)
+{
+    const input_plan *plan = context->plan;
+    bool on_device = account == &context->device_memory;
+    double planned = 0;
+    if (plan && plan->size.vertices > 0) {
+        memory_need need = planned_need(plan, context->ranks);
+        planned = context->device->is_host ? need.cpu : on_device ? need.device : need.host;
+    }
+    /* Where the plan falls short, something outside it is large, and its advice would mislead. */
+    int64_t ranks = planned >= bytes ? ranks_that_fit(context) : 0;
+    char advice[128] = "use more ranks, or more memory for each";
+    if (ranks > 0)
+        snprintf(advice, sizeof advice, "%" PRId64 " ranks with as much each would fit", ranks);
+    return fail(context, HLG_NO_MEMORY,
+                "the problem does not fit: on %d rank(s), each needs %s %.0f bytes of %s memory, "
+                "but %s is %zu bytes; %s",
+                context->ranks, planned >= bytes ? "about" : "at least", fmax(planned, bytes),
+                on_device ? "device" : "host", account->limit_origin, account->limit, advice);
+}
+
+/* A stencil is loaded as a graph by all that take graphs. */
+static const input_footprint *footprint_of_input(const struct workload *work, input_kind kind)
+{
+    if (kind == INPUT_MESH || kind == INPUT_MATRIX)
+        return kind == INPUT_MESH ? &MESH_FOOTPRINT : &MATRIX_FOOTPRINT;
+    return work->inputs & GRAPHS ? &GRAPH_FOOTPRINT : &STENCIL_FOOTPRINT;
+}
+
+static json_t *describe_needs(const problem_size *size, rank_share share)
+{
+    json_t *cpu = json_object();
+    json_t *gpu = json_object();
+    json_t *host = json_object();
+    for (const struct workload *work = WORKLOADS; work < WORKLOADS + COUNT_OF(WORKLOADS); work++) {
+        if (!(work->inputs & 1 << size->kind))
+            continue;
+        memory_need need =
+            estimate_need(footprint_of_input(work, size->kind), work->footprint, size, share);
+        json_t *tables[] = {cpu, gpu, host};
+        const double bytes[] = {need.cpu, need.device, need.host};
+        for (size_t i = 0; i < (work->footprint == &STORING_FOOTPRINT ? 1 : COUNT_OF(tables)); i++)
+            json_object_set_new(tables[i], work->name,
+                                json_integer((json_int_t)LESSER(bytes[i], 0x1p62)));
+    }
+    return json_pack("{s:o, s:o, s:o}", "cpu", cpu, "cuda_device", gpu, "cuda_host", host);
+}
+
+hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph, int ranks,
+                            const char **json)
+{
+    CLEAR_RESULT(json);
+    BEGIN_CALL(context, context, json != NULL);
+    problem_size known = (graph ? graph->layout.plan : context->last_input)->size;
+    const problem_size *size = &known;
+    if (ranks < 1 || ranks > MOST_PARTS)
+        return fail(context, HLG_BAD_INPUT, "a plan is for 1 to %d ranks", MOST_PARTS);
+    /* Ranks forecast a text each from their own lines. */
+    broadcast(context, &known, sizeof known, 0);
+    if (size->vertices == 0)
+        return fail(context, HLG_BAD_INPUT, "nothing is known of the input's size");
+
+    rank_share share = share_of(size, ranks);
+    if (graph && !graph->implicit) {
+        part_survey survey;
+        TRY(survey_parts(graph, ranks, &survey));
+        share.rows = (double)survey.most_rows;
+        share.arcs = GREATER(share.arcs, (double)survey.most_arcs);
+        share.ghosts = (double)survey.most_ghosts;
+    }
+    json_t *needs = describe_needs(size, share);
+    free(context->lent_json);
+    *json = context->lent_json = json_dumps(needs, 0);
+    json_decref(needs);
+    if (!*json)
+        fail(context, HLG_NO_MEMORY, "out of memory");
+    return agree(context);
+}

@@ -1,0 +1,18 @@
+/* The memory plan: what each solver needs on a rank for an input, from the footprints that they
+ * state. It gives `info` its figures, and a refusal its advice. */
+#ifndef HLG_API_PLAN_H
+#define HLG_API_PLAN_H
+
+#include "core/options.h"
+#include "layout/footprint.h"
+
+/* The option "solver". */
+extern const hlg_option_group PLAN_OPTIONS;
+
+/* Starts the plan for a new input of this footprint, and for the solver that the options name. */
+void plan_start(hlg_context *context, const input_footprint *input, const hlg_options *options);
+
+/* The context's refuse_for_memory(). */
+hlg_status plan_refuse(hlg_context *context, const memory_account *account, double bytes);
+
+#endif

@@ -1,0 +1,104 @@
+/* Keeping one rank's workers busy: they search until too many have run dry, and then the rest hand
+ * over shallow branches. */
+#include "clique/batch/private.h"
+
+#include "clique/listing.h"
+#include "core/device.h"
+
+bool batch_is_finished(const clique_search *search)
+{
+    const batch_control *control = &search->batch->control;
+    return search->batch->loaded && control->busy == 0 && control->queued == 0 &&
+           control->next_job == control->job_count;
+}
+
+static void write_control(clique_search *search)
+{
+    resident_batch *batch = search->batch;
+    search->context->device->upload(search->context, batch->on_device.control, &batch->control,
+                                    sizeof batch->control);
+}
+
+/* Takes back what the kernels' atomics overshot. */
+static void read_control(clique_search *search, int64_t most_queued)
+{
+    resident_batch *batch = search->batch;
+    batch_control *control = &batch->control;
+    search->context->device->download(search->context, control, batch->on_device.control,
+                                      sizeof *control);
+    control->next_job = LESSER(control->next_job, control->job_count);
+    control->queued = LESSER(GREATER(control->queued, 0), most_queued);
+}
+
+void share_branches(clique_search *search, int64_t wanted)
+{
+    resident_batch *batch = search->batch;
+    wanted = LESSER(wanted, batch->queue_capacity);
+    if (batch->control.busy == 0 || batch->control.queued >= wanted)
+        return;
+    write_control(search);
+    search->solver->kernels->share(search->context, &batch->on_device,
+                                   divide_up(wanted - batch->control.queued, batch->control.busy),
+                                   wanted);
+    read_control(search, wanted);
+}
+
+static bool has_news(const clique_search *search)
+{
+    return listing_is_full(search) || has_enough(search);
+}
+
+void batch_search(clique_search *search, double until)
+{
+    hlg_context *context = search->context;
+    resident_batch *batch = search->batch;
+    batch_control *control = &batch->control;
+    clique_answer *answer = &search->solver->answer;
+    int64_t nodes = LESSER(search->solver->kernels->search_nodes, context->tuning.search_nodes);
+    /* A node costs about the square of its width, which is counted here in 512 vertices. */
+    int64_t width = GREATER(batch->on_device.words / 8, 1);
+    nodes = divide_up(nodes, width * width);
+    while (batch->loaded && !batch_is_finished(search) && !has_news(search) && !failed(context)) {
+        if (control->idle > 0)
+            share_branches(search, batch->queue_capacity);
+        control->best = (int64_t)search->best << 32 | NO_WORKER;
+        control->idle = control->busy = control->nodes = 0;
+        write_control(search);
+        search->solver->kernels->search(context, &batch->on_device, nodes);
+        read_control(search, batch->queue_capacity);
+        answer->nodes += control->nodes;
+        harvest_cliques(search);
+        if (clock_seconds() >= until)
+            return;
+    }
+}
+
+static void add_jobs(resident_batch *batch, job_head *on_device, int64_t count,
+                     pending_work *pending)
+{
+    pool scratch = pool_open(batch->memory.context);
+    const subproblem *parts = batch->subproblems.items;
+    const job_head *heads = count ? pool_to_host(&scratch, on_device, count, sizeof *heads) : NULL;
+    for (int64_t i = 0; i < count && !failed(scratch.context); i++)
+        if (heads[i].subproblem != NO_SUBPROBLEM)
+            add_pending(pending, heads[i].weight,
+                        parts[heads[i].subproblem].chosen + parts[heads[i].subproblem].colours);
+    pool_close(&scratch);
+}
+
+void batch_add_pending(clique_search *search, pending_work *pending)
+{
+    resident_batch *batch = search->batch;
+    if (!batch->loaded)
+        return;
+    const subproblem *parts = batch->subproblems.items;
+    int64_t end = batch->control.job_count;
+    for (int64_t i = batch->subproblems.count - 1; end > batch->control.next_job;
+         end = parts[i--].first_job) {
+        int64_t left = end - GREATER(parts[i].first_job, batch->control.next_job);
+        add_pending(pending, parts[i].weight * (double)left / (double)(end - parts[i].first_job),
+                    parts[i].chosen + parts[i].colours);
+    }
+    add_jobs(batch, batch->on_device.heads, batch->on_device.workers, pending);
+    add_jobs(batch, batch->on_device.job_heads, batch->control.queued, pending);
+}

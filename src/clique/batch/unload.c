@@ -1,0 +1,208 @@
+/* Turning what a batch has left to do back into tasks, for another rank or for a checkpoint. */
+#include "clique/batch/private.h"
+#include "core/device.h"
+
+static void push_subproblem(const resident_batch *batch, const subproblem *part, task_stack *stack)
+{
+    const local_index *members = members_of(batch, part);
+    clique_task task = {part->candidates, part->excluded, part->chosen,
+                        part->chosen + part->colours, part->weight};
+    global_index *vertices = push_task(stack, task);
+    for (int64_t i = 0; vertices && i < task_vertices(task); i++)
+        vertices[i] = batch->vertices.keys[members[i]];
+}
+
+/* Appends, in the members' order, the candidates whose positions are in `set`. */
+static global_index *list_candidates(const resident_batch *batch, const subproblem *part,
+                                     const local_index *positions, const bit_word *set,
+                                     global_index *to)
+{
+    const local_index *members = members_of(batch, part);
+    for (int32_t member = 0; member < part->candidates; member++)
+        if (has_bit(set, positions[member]))
+            *to++ = batch->vertices.keys[members[member]];
+    return to;
+}
+
+/* Excluded vertices are former candidates and the subproblem's own, merged by global index. */
+static global_index *list_excluded(const resident_batch *batch, const subproblem *part,
+                                   const local_index *positions, const bit_word *set,
+                                   global_index *to)
+{
+    const local_index *members = members_of(batch, part);
+    global_index *end = list_candidates(batch, part, positions, set, to);
+    for (int32_t nth = 0; nth < part->excluded; nth++) {
+        if (!has_bit(set + part->words, nth))
+            continue;
+        global_index index = batch->vertices.keys[members[part->candidates + nth]];
+        global_index *at = end++;
+        for (; at > to && at[-1] > index; at--)
+            *at = at[-1];
+        *at = index;
+    }
+    return end;
+}
+
+static void push_job(resident_batch *batch, job_head head, bit_word *record, task_stack *stack)
+{
+    clique_mode mode = batch->on_device.mode;
+    const subproblem *part = subproblem_at(batch, head.subproblem);
+    const local_index *members = members_of(batch, part);
+    const bit_word *sets = sets_of(frame_at(mode, part, record, 0));
+    const bit_word *excluded = sets + 2 * part->words;
+    clique_task task = {
+        .candidates = count_set(sets, part->words), .chosen = head.size, .weight = head.weight};
+    task.excluded = mode == CLIQUE_MAXIMAL ? count_set(excluded, part->all_words) : 0;
+    task.bound = LESSER(head.size + task.candidates, part->chosen + part->colours);
+    local_index *positions = TAKE(&batch->memory, local_index, part->candidates);
+    global_index *to = positions ? push_task(stack, task) : NULL;
+    if (!to)
+        return;
+    for (int32_t position = 0; position < part->candidates; position++)
+        positions[batch->order[part->first_member + position]] = (local_index)position;
+
+    to = list_candidates(batch, part, positions, sets, to);
+    global_index *chosen =
+        task.excluded > 0 ? list_excluded(batch, part, positions, excluded, to) : to;
+    for (int32_t nth = 0; nth < part->chosen; nth++)
+        chosen[nth] = batch->vertices.keys[members[part->candidates + part->excluded + nth]];
+    list_candidates(batch, part, positions, record, chosen + part->chosen);
+    for (int32_t nth = 1; mode == CLIQUE_PER_VERTEX && nth < task.chosen; nth++)
+        if (chosen[nth] == batch->vertices.keys[head.focus]) {
+            chosen[nth] = chosen[0];
+            chosen[0] = batch->vertices.keys[head.focus];
+        }
+    pool_drop(&batch->memory, positions);
+}
+
+/* The jobs from `first` to `end` of a subproblem that has one for each candidate. */
+static void unload_foci(resident_batch *batch, int32_t index, int64_t first, int64_t end,
+                        bit_word *record, task_stack *stack)
+{
+    const subproblem *part = subproblem_at(batch, index);
+    const local_index *members = members_of(batch, part);
+    const bit_word *matrix = pool_to_host(&batch->memory, batch->on_device.matrices + part->matrix,
+                                          matrix_words_of(part), sizeof *matrix);
+    for (int64_t focus = first - part->first_job;
+         focus < end - part->first_job && !failed(stack->memory.context); focus++) {
+        for (int w = 0; w < part->words; w++) {
+            record[w] = w == focus / WORD_BITS ? bit_for(focus) : 0;
+            sets_of(frame_at(CLIQUE_PER_VERTEX, part, record, 0))[w] =
+                matrix[row_start(part, focus) + w];
+        }
+        local_index vertex = members[batch->order[part->first_member + focus]];
+        push_job(batch, (job_head){index, 1, (int32_t)vertex, 0, part->weight / part->candidates},
+                 record, stack);
+    }
+}
+
+/* A frame has lost the candidates that it has branched on, so as a task it is just what is left. */
+static void unload_worker(resident_batch *batch, job_head head, bit_word *frames, bit_word *record,
+                          task_stack *stack)
+{
+    clique_mode mode = batch->on_device.mode;
+    const subproblem *part = subproblem_at(batch, head.subproblem);
+    for (int depth = 0; depth <= head.depth; depth++) {
+        search_frame *node = frame_at(mode, part, frames, depth);
+        if (node->to_beat != UNEXPANDED && count_set(sets_of(node) + part->words, part->words) == 0)
+            continue;
+        chosen_set(mode, part, frames, depth, record);
+        memcpy(frame_at(mode, part, record, 0), node,
+               (size_t)frame_words_of(mode, part) * sizeof *record);
+        push_job(batch, (job_head){head.subproblem, head.size + depth, head.focus, 0, node->weight},
+                 record, stack);
+    }
+}
+
+void batch_unload(clique_search *search)
+{
+    resident_batch *batch = search->batch;
+    const clique_batch *on_device = &batch->on_device;
+    const batch_control *control = &batch->control;
+    const subproblem *parts = batch->subproblems.items;
+    pool *memory = &batch->memory;
+    const job_head *heads =
+        pool_to_host(memory, on_device->heads, on_device->workers, sizeof *heads);
+    const job_head *queued =
+        pool_to_host(memory, on_device->job_heads, control->queued, sizeof *queued);
+    bit_word *records = pool_to_host(memory, on_device->job_records,
+                                     control->queued * on_device->job_words, sizeof *records);
+    bit_word *record = TAKE(memory, bit_word, on_device->job_words);
+    bit_word *frames = TAKE(memory, bit_word, on_device->stack_words);
+    if (!batch_order(batch))
+        return;
+
+    /* What would have been searched next ends up on top. */
+    for (int64_t i = batch->subproblems.count - 1, end = control->job_count;
+         end > control->next_job; end = parts[i--].first_job) {
+        if (parts[i].first_job >= control->next_job)
+            push_subproblem(batch, &parts[i], &search->tasks);
+        else
+            unload_foci(batch, (int32_t)i, control->next_job, end, record, &search->tasks);
+    }
+    for (int64_t slot = 0; slot < control->queued; slot++)
+        push_job(batch, queued[slot], records + slot * on_device->job_words, &search->tasks);
+    for (int64_t worker = 0; worker < on_device->workers; worker++) {
+        if (heads[worker].subproblem == NO_SUBPROBLEM)
+            continue;
+        const subproblem *part = &parts[heads[worker].subproblem];
+        int64_t words =
+            part->words + (heads[worker].depth + 1) * frame_words_of(on_device->mode, part);
+        search->context->device->download(search->context, frames,
+                                          on_device->stacks + worker * on_device->stack_words,
+                                          (size_t)words * sizeof *frames);
+        if (!failed(search->context))
+            unload_worker(batch, heads[worker], frames, record, &search->tasks);
+    }
+}
+
+/* Each branch is built into a subproblem of its own by the taker, so a few large ones are best. */
+enum { BRANCHES_PER_GIFT = 8 };
+
+static void give_subproblems(resident_batch *batch, task_stack *gift)
+{
+    batch_control *control = &batch->control;
+    /* Half of the jobs not yet begun stay, and the odd one too if no worker has anything. */
+    int64_t kept_jobs =
+        control->next_job + (control->job_count - control->next_job + !control->busy) / 2;
+    while (batch->subproblems.count > 0 && !tasks_fill_a_message(gift)) {
+        const subproblem *part = subproblem_at(batch, batch->subproblems.count - 1);
+        if (part->first_job < kept_jobs)
+            return;
+        push_subproblem(batch, part, gift);
+        control->job_count = part->first_job;
+        batch->subproblems.count--;
+    }
+}
+
+static void give_branches(clique_search *search, task_stack *gift)
+{
+    resident_batch *batch = search->batch;
+    const clique_batch *on_device = &batch->on_device;
+    int64_t wanted = GREATER(BRANCHES_PER_GIFT, on_device->workers / 8);
+    share_branches(search, wanted);
+    int64_t count = LESSER(batch->control.queued, wanted);
+    if (count == 0 || !batch_order(batch))
+        return;
+    int64_t first = batch->control.queued - count;
+    pool scratch = pool_open(search->context);
+    const job_head *heads =
+        pool_to_host(&scratch, on_device->job_heads + first, count, sizeof *heads);
+    bit_word *records =
+        pool_to_host(&scratch, on_device->job_records + first * on_device->job_words,
+                     count * on_device->job_words, sizeof *records);
+    for (; count > 0 && !tasks_fill_a_message(gift) && !failed(search->context); count--) {
+        push_job(batch, heads[count - 1], records + (count - 1) * on_device->job_words, gift);
+        batch->control.queued--;
+    }
+    pool_close(&scratch);
+}
+
+void batch_give_away(clique_search *search, task_stack *gift)
+{
+    if (!search->batch->loaded)
+        return;
+    give_subproblems(search->batch, gift);
+    if (gift->tasks.count == 0)
+        give_branches(search, gift);
+}

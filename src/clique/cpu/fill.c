@@ -1,0 +1,178 @@
+#include "clique/cpu/fill.h"
+
+#include "core/context.h"
+#include "core/random.h"
+#include "core/sort.h"
+#include "core/vectors.h"
+
+/* Members are looked up without a branch, in a table with one member, plus 1, to a slot. It stays
+ * in the L2 cache. Those whose slots are taken wait for another pass over the rows, which is seldom
+ * needed. */
+enum { SLOTS = 1 << 15 };
+
+ALWAYS_INLINE uint64_t slot_for(global_index index, uint64_t stride)
+{
+    return ((uint64_t)index + ((uint64_t)index / SLOTS * stride >> 32)) % SLOTS;
+}
+
+static int64_t position_of_member(const subproblem *part, int64_t member)
+{
+    return member < part->candidates ? member
+                                     : (int64_t)part->words * WORD_BITS + member - part->candidates;
+}
+
+/* Sets the bits of a member's edges to those in the slots. indices[] is by member plus 1. */
+ALWAYS_INLINE void fill_row(const workshop *shop, const clique_batch *batch, const subproblem *part,
+                            int64_t member, uint64_t stride, int64_t modulus)
+{
+    const batch_vertex vertex = batch->vertices[batch->members[part->first_member + member]];
+    const global_index *indices = shop->indices.items;
+    const subproblem shape = *part;
+    bit_word *matrix = batch->matrices + shape.matrix;
+    int64_t own = position_of_member(&shape, member);
+    bit_word *row = matrix + row_start(&shape, own);
+    /* Edges between excluded vertices do not matter. */
+    int32_t last_wanted = member < shape.candidates ? INT32_MAX : shape.candidates;
+    for (int64_t first = 0; first < vertex.length; first += WORD_BITS) {
+        int32_t found[WORD_BITS];
+        bit_word hits = 0;
+        for (int64_t i = LESSER(vertex.length - first, WORD_BITS) - 1; i >= 0; i--) {
+            global_index index = neighbour_of(&vertex, first + i, modulus);
+            int32_t held = found[i] = shop->slots[slot_for(index, stride)];
+            hits = 2 * hits + ((indices[held] == index) & (held <= last_wanted));
+        }
+        for (; hits; hits &= hits - 1) {
+            uint64_t far = (uint64_t)position_of_member(&shape, found[__builtin_ctzll(hits)] - 1);
+            row[far / WORD_BITS] |= bit_for((int64_t)far);
+            matrix[row_start(&shape, (int64_t)far) + own / WORD_BITS] |= bit_for(own);
+        }
+    }
+}
+
+static bool fill_from_rows(workshop *shop, const clique_batch *batch, const subproblem *part)
+{
+    int32_t count = part->candidates + part->excluded;
+    global_index *indices = room_for(shop, &shop->indices, count + 1, sizeof *indices);
+    int32_t *waiting = room_for(shop, &shop->waiting, count, sizeof *waiting);
+    shop->slots = shop->slots ? shop->slots : TAKE_ZEROED(&shop->memory, int32_t, SLOTS);
+    if (!shop->slots || !indices || !waiting)
+        return false;
+    memset(batch->matrices + part->matrix, 0, (size_t)matrix_words_of(part) * sizeof(bit_word));
+    indices[0] = NO_GLOBAL_INDEX;
+    for (int32_t member = 0; member < count; member++) {
+        const batch_vertex *vertex = &batch->vertices[batch->members[part->first_member + member]];
+        __builtin_prefetch(vertex->row);
+        indices[member + 1] = vertex->index;
+        waiting[member] = member + 1;
+    }
+    for (int32_t left = count, pass = 1; left > 0; pass++) {
+        uint64_t stride = mix((uint64_t)pass);
+        int32_t tried = left;
+        left = 0;
+        for (int32_t i = 0; i < tried; i++) {
+            int32_t *slot = &shop->slots[slot_for(indices[waiting[i]], stride)];
+            *(*slot ? &waiting[left++] : slot) = waiting[i];
+        }
+        for (int32_t member = 0; member < count; member++)
+            if (batch->modulus > 0)
+                fill_row(shop, batch, part, member, stride, batch->modulus);
+            else
+                fill_row(shop, batch, part, member, stride, 0);
+        for (int32_t held = 1; held <= count; held++)
+            shop->slots[slot_for(indices[held], stride)] = 0;
+    }
+    return true;
+}
+
+/* Clearing so many bytes costs about as much as looking up one edge. */
+enum { BYTES_PER_LOOKUP = 16, LEAST_OVERLAP = 2 };
+
+batch_matrix build_batch_matrix(workshop *shop, const clique_batch *batch)
+{
+    int64_t count = batch->vertex_count;
+    batch_matrix whole = {.words = words_for(count)};
+    int64_t lookups = 0;
+    for (int64_t member = 0; member < batch->member_count; member++)
+        lookups += batch->vertices[batch->members[member]].length;
+    int64_t bytes = count * (8 * whole.words + 64);
+    if (!HAS_VECTORS() || batch->member_count < LEAST_OVERLAP * count ||
+        bytes > BYTES_PER_LOOKUP * lookups ||
+        (size_t)bytes > host_memory_left(shop->memory.context) / 4)
+        return whole;
+    keyed *sorted = TAKE(&shop->memory, keyed, 2 * count);
+    local_index *members = TAKE(&shop->memory, local_index, count);
+    whole.positions = TAKE(&shop->memory, local_index, count);
+    whole.bits = TAKE(&shop->memory, bit_word, count * whole.words);
+    if (!whole.bits)
+        return whole;
+    for (int64_t vertex = 0; vertex < count; vertex++)
+        sorted[vertex] = (keyed){batch->vertices[vertex].index, vertex};
+    sort_keyed(sorted, sorted + count, count);
+    for (int64_t position = 0; position < count; position++) {
+        members[position] = (local_index)sorted[position].value;
+        whole.positions[members[position]] = (local_index)position;
+    }
+    clique_batch single = {.modulus = batch->modulus,
+                           .vertices = batch->vertices,
+                           .members = members,
+                           .matrices = whole.bits};
+    subproblem all = {.candidates = (int32_t)count,
+                      .words = (int32_t)whole.words,
+                      .all_words = (int32_t)whole.words};
+    whole.bits = fill_from_rows(shop, &single, &all) ? whole.bits : NULL;
+    return whole;
+}
+
+/* Those members of a word of the batch's matrix that go into one word of a subproblem's. */
+typedef struct cut {
+    bit_word mask;
+    int32_t from;
+    int8_t shift;
+    bool ends_word;
+} cut;
+
+static cut *plan_cuts(const batch_matrix *whole, const local_index *members, int32_t count,
+                      cut *next)
+{
+    for (int32_t member = 0; member < count; member++) {
+        local_index position = whole->positions[members[member]];
+        int32_t from = (int32_t)(position / WORD_BITS);
+        if (member % WORD_BITS == 0 || next[-1].from != from)
+            *next++ = (cut){0, from, (int8_t)(member % WORD_BITS), false};
+        next[-1].mask |= bit_for(position);
+        next[-1].ends_word = member % WORD_BITS == WORD_BITS - 1 || member == count - 1;
+    }
+    return next;
+}
+
+WITH_VECTORS static bool fill_by_cutting(workshop *shop, const clique_batch *batch,
+                                         const batch_matrix *whole, const subproblem *part)
+{
+    const local_index *members = batch->members + part->first_member;
+    int32_t count = part->candidates + part->excluded;
+    cut *cuts = room_for(shop, &shop->cuts, count, sizeof *cuts);
+    if (!cuts)
+        return false;
+    cut *of_excluded = plan_cuts(whole, members, part->candidates, cuts);
+    const cut *end = plan_cuts(whole, members + part->candidates, part->excluded, of_excluded);
+    bit_word *to = batch->matrices + part->matrix;
+    for (int32_t member = 0; member < count; member++) {
+        const bit_word *row = whole->bits + whole->positions[members[member]] * whole->words;
+        end = member == part->candidates ? of_excluded : end;
+        for (const cut *next = cuts; next < end;) {
+            bit_word word = 0;
+            do
+                word |= extract_bits(row[next->from], next->mask) << next->shift;
+            while (!next++->ends_word);
+            *to++ = word;
+        }
+    }
+    return true;
+}
+
+bool fill_matrix(workshop *shop, const clique_batch *batch, const batch_matrix *whole,
+                 const subproblem *part)
+{
+    return whole->bits ? fill_by_cutting(shop, batch, whole, part)
+                       : fill_from_rows(shop, batch, part);
+}

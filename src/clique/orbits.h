@@ -1,0 +1,11 @@
+/* Orbit pruning for Paley graphs. */
+#ifndef HLG_CLIQUE_ORBITS_H
+#define HLG_CLIQUE_ORBITS_H
+
+#include "clique/tasks.h"
+#include "graph/circulant.h"
+
+/* Replaces the top task, for the edge (0, 1), by ones that have as large a clique. */
+void split_edge_into_orbits(const circulant *graph, task_stack *stack);
+
+#endif

@@ -1,0 +1,41 @@
+/* The frame round each collective function of halograph.h. */
+#ifndef HLG_COMM_PUBLIC_CALL_H
+#define HLG_COMM_PUBLIC_CALL_H
+
+#include "comm/collective.h"
+
+typedef struct public_call {
+    hlg_context *context;
+    const char *function;
+    struct input_plan *outer_plan; /* One public call may make another. */
+} public_call;
+
+/* Collective. Forgets the last call's failure, and refuses this call unless every rank's arguments
+ * are `valid`. */
+hlg_status public_call_begin(const public_call *call, bool valid, const char *rule);
+/* Collective under self-checks, which assert that no failure is left unagreed. */
+void public_call_end(const public_call *call);
+
+/* The first statement of a public function. public_call_end() then runs at each of its returns.
+ * Without a handle there is no context for a message. */
+#define BEGIN_CALL(handle, context, valid)                                                         \
+    if (!(handle))                                                                                 \
+        return HLG_BAD_INPUT;                                                                      \
+    __attribute__((cleanup(public_call_end)))                                                      \
+    const public_call this_call = {context, __func__, (context)->plan};                            \
+    TRY(public_call_begin(&this_call, valid, #valid))
+
+/* For a public function that returns no status: forgets the last call's failure, and selects the
+ * context's GPU. */
+void reset_for_call(hlg_context *context);
+
+/* Whether it can be an array of `count` items. */
+static inline bool is_array(const void *items, int64_t count)
+{
+    return count == 0 || (count > 0 && items);
+}
+
+/* Sets a handle that a call returns to NULL, until the call has succeeded. */
+#define CLEAR_RESULT(result) ((result) ? (void)(*(result) = NULL) : (void)0)
+
+#endif

@@ -1,0 +1,100 @@
+/* A cell's matrix and load by Gauss quadrature of the weak form. Both back ends compile this. */
+#ifndef HLG_FEM_ELEMENT_MATH_H
+#define HLG_FEM_ELEMENT_MATH_H
+
+#include "mesh/element.h"
+#include "sparse/pattern.h"
+
+/* A coefficient: a constant, a value for each item, or one for each of an item's points. */
+typedef struct field {
+    double factor; /* Times the values, if there are any. 0 leaves the term out. */
+    const double *values;
+    int64_t per_item;
+} field;
+
+HOST_DEVICE double field_at(field given, int64_t item, int point)
+{
+    return given.values ? given.factor *
+                              given.values[item * given.per_item + (given.per_item > 1 ? point : 0)]
+                        : given.factor;
+}
+
+/* The weak form: diffusion grad u . grad v + mass u v = load v. */
+typedef struct weak_form {
+    field diffusion, mass, load;
+    field lumped; /* Not 0 for the cells whose mass matrix is made diagonal, by its rows' sums. */
+} weak_form;
+
+typedef struct element_work {
+    element_kind kind;
+    int list_index; /* Among the lists that the pattern was built from. */
+    cell_list cells;
+    const reference_element *references; /* [2] the element, and as it is split when lumped. */
+    const vector3 *points;
+    weak_form form;
+} element_work;
+
+GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
+                            const shape_sample *sample, double weight, int first_row, int rows,
+                            double *matrix)
+{
+    vector3 gradients[MOST_NODES];
+    for (int j = 0; j < nodes; j++) {
+        if (nodes != dimension + 1)
+            gradients[j] = gradient_of(dimension, frame, sample->slopes[j]);
+        else if (j > 0) /* On a simplex they are the dual vectors themselves. */
+            gradients[j] = frame->duals[j - 1];
+        else
+            gradients[j] = scaled(plus_scaled(plus_scaled(frame->duals[0], frame->duals[1], 1),
+                                              frame->duals[2], dimension == 3),
+                                  -1);
+    }
+    for (int i = 0; i < rows; i++) {
+        vector3 own = rows == nodes ? gradients[i]
+                                    : gradient_of(dimension, frame, sample->slopes[first_row + i]);
+        for (int j = 0; j < nodes; j++)
+            matrix[i * nodes + j] += weight * dot(own, gradients[j]);
+    }
+}
+
+/* Adds `rows` rows of a cell's matrix and load, from `first_row` on: all on the CPU, and one on a
+ * GPU. `nodes`, `dimension` and `rows` are constants, so the loops unroll into registers. */
+GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work, int64_t cell,
+                             int first_row, int rows, double *matrix, double *load)
+{
+    const weak_form *form = &work->form;
+    bool affine = nodes == dimension + 1;
+    bool lumped = field_at(form->lumped, cell, 0) != 0;
+    const reference_element *reference = &work->references[lumped];
+    vector3 corners[MOST_NODES];
+    for (int j = 0; j < nodes; j++)
+        corners[j] = work->points[work->cells.nodes[cell * nodes + j]];
+
+    local_frame frame = frame_at_sample(nodes, dimension, corners, &reference->at[0]);
+    double affine_diffusion = 0; /* With constant gradients, only the coefficient is integrated. */
+    for (int point = 0; point < reference->points; point++) {
+        const shape_sample *sample = &reference->at[point];
+        if (!affine && point > 0)
+            frame = frame_at_sample(nodes, dimension, corners, sample);
+        double weight = reference->weights[point] * fabs(frame.measure);
+        double diffusion = weight * field_at(form->diffusion, cell, point);
+        affine_diffusion += diffusion;
+        if (!affine && form->diffusion.factor != 0)
+            add_diffusion(nodes, dimension, &frame, sample, diffusion, first_row, rows, matrix);
+        if (form->mass.factor != 0) {
+            double mass = weight * field_at(form->mass, cell, point);
+            for (int i = 0; i < rows; i++)
+                for (int j = 0; j < nodes; j++)
+                    matrix[i * nodes + j] +=
+                        mass * (sample->values[first_row + i] *
+                                (lumped ? j == first_row + i : sample->values[j]));
+        }
+        for (int i = 0; form->load.factor != 0 && i < rows; i++)
+            load[i] += weight * field_at(form->load, cell, point) * sample->values[first_row + i];
+    }
+    if (affine && form->diffusion.factor != 0)
+        add_diffusion(nodes, dimension, &frame, &reference->at[0], affine_diffusion, first_row,
+                      rows, matrix);
+}
+
+#endif

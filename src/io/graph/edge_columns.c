@@ -1,0 +1,212 @@
+#include "io/graph/edge_columns.h"
+
+#include <stdio.h>
+
+#include "core/number.h"
+
+/* The roles that --columns gives. */
+enum { CHOSEN_ROLES = COLUMN_WEIGHT + 1 };
+/* What a name may mean beyond those. */
+enum { NAME_INDEX = CHOSEN_ROLES, NAME_NO_WEIGHT, NAME_UNKNOWN };
+
+static const char *const KNOWN_NAMES[NAME_UNKNOWN] = {
+    [COLUMN_SOURCE] = SOURCE_NAMES,
+    [COLUMN_TARGET] = TARGET_NAMES,
+    [COLUMN_WEIGHT] = WEIGHT_NAMES,
+    [NAME_INDEX] = INDEX_NAMES,
+    [NAME_NO_WEIGHT] = " timestamp date datetime year type label name key ",
+};
+
+static int meaning_of(slice name)
+{
+    int meaning = 0;
+    while (meaning < NAME_UNKNOWN && !is_named(name, KNOWN_NAMES[meaning]))
+        meaning++;
+    return meaning;
+}
+
+static int64_t column_called(const table_layout *layout, slice wanted)
+{
+    for (int64_t column = 0; layout->names && column < layout->width; column++)
+        if (slice_length(layout->names[column]) == slice_length(wanted) &&
+            strncasecmp(layout->names[column].start, wanted.start, slice_length(wanted)) == 0)
+            return column;
+    return NO_COLUMN;
+}
+
+static int64_t find_column(const table_layout *layout, slice wanted)
+{
+    int64_t named = column_called(layout, wanted);
+    int64_t number;
+    return named == NO_COLUMN && parse_integer(wanted, &number) && number >= 1 &&
+                   number <= layout->width
+               ? number - 1
+               : named;
+}
+
+/* The column "reverse_NAME" for that column, if there is one. */
+static int64_t reverse_of(const table_layout *layout, int64_t column)
+{
+    char name[80];
+    if (!layout->names || column == NO_COLUMN)
+        return NO_COLUMN;
+    if (slice_is(layout->names[column], "cost"))
+        return column_named(layout, " reversecost rcost ");
+    snprintf(name, sizeof name, "reverse_%.*s", QUOTED(layout->names[column]));
+    return column_called(layout, slice_of(name));
+}
+
+static hlg_status use_option(const text_file *file, const table_layout *layout, const char *wanted,
+                             int64_t *columns)
+{
+    slice rest = slice_of(wanted);
+    for (int role = 0; role < CHOSEN_ROLES && !slice_is_empty(rest); role++) {
+        slice name = slice_trim(slice_cut(&rest, ','));
+        columns[role] = find_column(layout, name);
+        if (columns[role] == NO_COLUMN)
+            return text_fail(file, layout->names ? layout->header_line : layout->first_row.number,
+                             "--columns: there is no column '%.*s'; give names from the header, or "
+                             "numbers from 1 to %" PRId64,
+                             QUOTED(name), layout->width);
+    }
+    if (columns[COLUMN_TARGET] == NO_COLUMN || columns[COLUMN_TARGET] == columns[COLUMN_SOURCE] ||
+        !slice_is_empty(rest))
+        return fail(file->context, HLG_BAD_INPUT,
+                    "--columns %s: give SOURCE,TARGET or SOURCE,TARGET,WEIGHT", wanted);
+    return HLG_OK;
+}
+
+static hlg_status ask_for_columns(const text_file *file, const table_layout *layout,
+                                  const char *role)
+{
+    return text_fail(file, layout->header_line,
+                     "cannot tell from the header which column is the %s; name them with --columns "
+                     "SOURCE,TARGET[,WEIGHT]",
+                     role);
+}
+
+/* How many columns have a name with this meaning; *column is the first. */
+static int count_named(const table_layout *layout, int meaning, int64_t *column)
+{
+    int count = 0;
+    for (int64_t c = layout->width - 1; layout->names && c >= 0; c--)
+        if (meaning_of(layout->names[c]) == meaning) {
+            *column = c;
+            count++;
+        }
+    return count;
+}
+
+/* The weight among named columns: one called so, or else the only number left over. */
+static hlg_status find_weight(const text_file *file, const table_layout *layout, int64_t *columns)
+{
+    int64_t *weight = &columns[COLUMN_WEIGHT];
+    int candidates = count_named(layout, COLUMN_WEIGHT, weight);
+    int64_t cost = column_called(layout, slice_of("cost"));
+    int64_t plain =
+        reverse_of(layout, cost) != NO_COLUMN ? cost : column_called(layout, slice_of("weight"));
+    if (plain != NO_COLUMN) {
+        *weight = plain;
+        return HLG_OK;
+    }
+    bool guessing = candidates == 0 && layout->names;
+    fields row = fields_of(file, &layout->first_row, layout->separator);
+    slice field;
+    double number;
+    for (int64_t c = 0; guessing && c < layout->width && next_field(&row, &field); c++)
+        if (c != columns[COLUMN_SOURCE] && c != columns[COLUMN_TARGET] &&
+            meaning_of(layout->names[c]) == NAME_UNKNOWN && parse_real(field, &number)) {
+            *weight = c;
+            candidates++;
+        }
+    if (candidates > 1)
+        return ask_for_columns(file, layout, "weight");
+    if (guessing && candidates == 1)
+        tell(file->context, HLG_EVENT_NOTE, "%s: taking the column '%.*s' as the weight",
+             file->path, QUOTED(layout->names[*weight]));
+    return HLG_OK;
+}
+
+/* By their order, after a row index, as long as no name says otherwise. A name such as "id" may be
+ * an index or an end. */
+static hlg_status take_ends_in_order(const text_file *file, const table_layout *layout,
+                                     int64_t *columns)
+{
+    bool named = has_header(layout);
+    int64_t first = layout->margin;
+    bool indexed =
+        named && first + 2 < layout->width && meaning_of(layout->names[first]) == NAME_INDEX;
+    bool doubtful = indexed && is_named(layout->names[first], " id no nr row ");
+    while (indexed && first + 2 < layout->width && meaning_of(layout->names[first]) == NAME_INDEX)
+        first++;
+    for (int64_t column = 0; named && column < layout->width; column++) {
+        int meaning = meaning_of(layout->names[column]);
+        bool is_end = column == first || column == first + 1;
+        if (meaning <= COLUMN_TARGET)
+            doubtful = doubtful || column != first + meaning;
+        else if (is_end)
+            doubtful |= meaning == COLUMN_WEIGHT ||
+                        (layout->width > first + 2 &&
+                         is_named(layout->names[column], " time timestamp date year "));
+    }
+    columns[COLUMN_SOURCE] = first;
+    columns[COLUMN_TARGET] = first + 1;
+    return doubtful ? ask_for_columns(file, layout, "source and which the target") : HLG_OK;
+}
+
+static hlg_status use_header(const text_file *file, const table_layout *layout, bool unweighted,
+                             int64_t *columns)
+{
+    bool named = count_named(layout, COLUMN_SOURCE, &columns[COLUMN_SOURCE]) == 1 &&
+                 count_named(layout, COLUMN_TARGET, &columns[COLUMN_TARGET]) == 1;
+    if (!named) { /* As a sparse matrix's entries. */
+        columns[COLUMN_SOURCE] = column_named(layout, " row rows i ");
+        columns[COLUMN_TARGET] = column_named(layout, " col cols column j ");
+        named = columns[COLUMN_SOURCE] != NO_COLUMN && columns[COLUMN_TARGET] != NO_COLUMN;
+    }
+    if (!named)
+        TRY(take_ends_in_order(file, layout, columns));
+    if (named || has_header(layout))
+        return unweighted ? HLG_OK : find_weight(file, layout, columns);
+    if (columns[COLUMN_TARGET] + 1 < layout->width)
+        columns[COLUMN_WEIGHT] = columns[COLUMN_TARGET] + 1;
+    return HLG_OK;
+}
+
+static void warn_of_unused(const text_file *file, const table_layout *layout,
+                           const int64_t *columns)
+{
+    int64_t unused = 0;
+    int64_t first = 0;
+    for (int64_t c = layout->width - 1; c >= layout->margin; c--) {
+        bool used = false;
+        for (int role = 0; role < COLUMN_ROLES; role++)
+            used |= columns[role] == c;
+        unused += !used;
+        first = used ? first : c;
+    }
+    if (unused > 0)
+        tell(file->context, HLG_EVENT_WARNING,
+             "%s: ignoring column %" PRId64 "%s; --columns chooses which to read", file->path,
+             first + 1, unused > 1 ? " and others" : "");
+}
+
+hlg_status choose_edge_columns(const text_file *file, const table_layout *layout,
+                               const char *wanted, bool unweighted, int64_t *columns)
+{
+    for (int role = 0; role < COLUMN_ROLES; role++)
+        columns[role] = NO_COLUMN;
+    TRY(wanted ? use_option(file, layout, wanted, columns)
+               : use_header(file, layout, unweighted, columns));
+    int64_t forward = reverse_of(layout, columns[COLUMN_WEIGHT]) != NO_COLUMN
+                          ? columns[COLUMN_WEIGHT]
+                          : column_called(layout, slice_of("cost"));
+    columns[COLUMN_BACKWARD] = reverse_of(layout, forward);
+    columns[COLUMN_FORWARD] = columns[COLUMN_BACKWARD] != NO_COLUMN ? forward : NO_COLUMN;
+    columns[COLUMN_TYPE] = column_called(layout, slice_of("type"));
+    if (!wanted && !(unweighted && layout->names))
+        warn_of_unused(file, layout, columns);
+    if (unweighted)
+        columns[COLUMN_WEIGHT] = NO_COLUMN;
+    return HLG_OK;
+}

@@ -1,0 +1,24 @@
+/* Which columns of an edge list mean what. */
+#ifndef HLG_IO_GRAPH_EDGE_COLUMNS_H
+#define HLG_IO_GRAPH_EDGE_COLUMNS_H
+
+#include "io/text/table.h"
+
+enum {
+    COLUMN_SOURCE,
+    COLUMN_TARGET,
+    COLUMN_WEIGHT,
+    COLUMN_TYPE, /* Gephi's: "Undirected" for an edge that goes both ways. */
+    /* pgRouting's costs of going each way. A negative one means that there is no such edge. */
+    COLUMN_FORWARD,
+    COLUMN_BACKWARD,
+    COLUMN_ROLES
+};
+
+/* Fills columns[COLUMN_ROLES] from `wanted`, the --columns option, or else from the header's names
+ * or the columns' order. Warns of columns that go unused. The ends are the same with `unweighted`.
+ */
+hlg_status choose_edge_columns(const text_file *file, const table_layout *layout,
+                               const char *wanted, bool unweighted, int64_t *columns);
+
+#endif

@@ -1,0 +1,195 @@
+/* Edge lists: a row "U V [WEIGHT]" for each edge, with the columns in any order under a header. */
+#include "io/graph/formats.h"
+
+#include "comm/collective.h"
+#include "graph/spool.h"
+#include "io/graph/edge_columns.h"
+#include "io/graph/edge_doubts.h"
+#include "io/graph/networkx_edges.h"
+#include "io/graph/write_text.h"
+
+/* What the comments above an edge list say of it. */
+typedef struct edge_list_claims {
+    bool undirected, bipartite;
+    bool is_konect;   /* Then a fourth column is a time. */
+    bool is_networkx; /* Its rows end in a dictionary. */
+} edge_list_claims;
+
+static edge_list_claims claims_of_edge_list(const text_file *file)
+{
+    edge_list_claims claims = {0};
+    const char *line = file->head + strspn(file->head, " \t\r\n");
+    claims.is_konect = starts_like("% *(sym|asym|bip)[[:space:]]", line);
+    claims.bipartite = claims.is_konect && starts_like("% *bip", line);
+    claims.undirected = claims.is_konect && starts_like("% *sym", line);
+    for (; *line == '#' || *line == '%'; line = skip_line(line))
+        claims.undirected |= starts_like("[#%] *undirected( graph|[:\r\n])", line);
+    claims.is_networkx = starts_like("([-+0-9]+[ \t,;]+){2}[{]", line);
+    return claims;
+}
+
+typedef struct edge_list {
+    const text_file *file;
+    spool *edges;
+    table_layout layout;
+    int64_t columns[COLUMN_ROLES];
+    bool unweighted, heeds_type;
+    bool reads_first;
+    bool closed; /* No row is wider than the first, */
+    bool full;   /* and none narrower. */
+    bool plain;  /* The columns are U V [WEIGHT]. */
+    edge_doubts doubts;
+    int64_t one_way_rows;
+} edge_list;
+
+/* Takes the fields of each role, and tells how many there are in all. Fails on any beyond the
+ * width. */
+static int64_t split_row(const edge_list *reader, fields *row, slice *found)
+{
+    fields margin = *row;
+    slice field;
+    int64_t column = 0;
+    skip_margin(&reader->layout, &margin);
+    for (; column < reader->layout.width && next_field(row, &field); column++) {
+        for (int role = 0; role < COLUMN_ROLES; role++)
+            found[role] = reader->columns[role] == column ? field : found[role];
+        if (opens_quote(field))
+            text_fail(reader->file, row->line, "a quoted cell must end on its own line");
+    }
+    return column;
+}
+
+static void spool_both_ways(edge_list *reader, const fields *row, const slice *found,
+                            const int64_t *ends, double weight)
+{
+    bool costs_weigh = reader->columns[COLUMN_WEIGHT] == reader->columns[COLUMN_FORWARD];
+    for (int way = 0; way < 2; way++) {
+        double cost;
+        if (!field_real(row, found[COLUMN_FORWARD + way], "cost", &cost))
+            return;
+        if (cost >= 0 && cost < INFINITY)
+            spool_edge(reader->edges, ends[way], ends[1 - way], costs_weigh ? cost : weight);
+        else
+            spool_vertex(reader->edges, ends[way]);
+    }
+}
+
+static void read_row(edge_list *reader, const text_line *line)
+{
+    static const char WIDTH[] =
+        "as wide as the first row (for adjacency lists, pass --format adjacency)";
+    const int64_t *columns = reader->columns;
+    fields row = fields_of(reader->file, line, reader->layout.separator);
+    slice found[COLUMN_ROLES] = {{0}};
+    int64_t ends[2];
+    double weight = 1;
+    int64_t count = split_row(reader, &row, found);
+    if (!field_integer(&row, found[COLUMN_SOURCE], "source id", &ends[0]) ||
+        !field_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) ||
+        (columns[COLUMN_WEIGHT] != NO_COLUMN && columns[COLUMN_WEIGHT] != columns[COLUMN_FORWARD] &&
+         !field_weight(&row, found[COLUMN_WEIGHT], &weight)) ||
+        (reader->closed && !expect_end(&row, WIDTH)))
+        return;
+    if (reader->full && count < reader->layout.width)
+        text_fail(reader->file, line->number, "the line should be %s%s", WIDTH,
+                  ends_within_line(reader->file, line->number) ? "; is the file cut short?" : "");
+
+    bool both_ways = reader->heeds_type && (slice_is(found[COLUMN_TYPE], "undirected") ||
+                                            slice_is(found[COLUMN_TYPE], "mutual"));
+    reader->one_way_rows += !both_ways;
+    if (columns[COLUMN_BACKWARD] != NO_COLUMN) {
+        spool_both_ways(reader, &row, found, ends, weight);
+        return;
+    }
+    spool_edge(reader->edges, ends[0], ends[1], weight);
+    if (both_ways && ends[0] != ends[1])
+        spool_edge(reader->edges, ends[1], ends[0], weight);
+}
+
+static void read_edge(void *user, const text_line *line)
+{
+    edge_list *reader = user;
+    int64_t ends[2];
+    double weight = 1;
+    if (reader->plain && take_plain_edge(fields_of(reader->file, line, reader->layout.separator),
+                                         reader->layout.width == 3, ends, &weight))
+        spool_edge(reader->edges, ends[0], ends[1], reader->unweighted ? 1 : weight);
+    else if (is_table_row(&reader->layout, line, reader->reads_first))
+        read_row(reader, line);
+    if (reader->doubts.is_open && has_content(line->text))
+        edge_doubts_gather(&reader->doubts, line);
+}
+
+/* Whether neither an option nor a name says what the first column is. */
+static bool is_guess(const edge_list *reader, const read_choices *choices)
+{
+    const table_layout *layout = &reader->layout;
+    if (choices->columns || choices->format_is_given || !has_header(layout))
+        return reader->full && !choices->format_is_given;
+    slice name = layout->names[layout->margin];
+    bool is_named_index = is_named(name, INDEX_NAMES) &&
+                          reader->columns[COLUMN_SOURCE] == column_named(layout, SOURCE_NAMES);
+    return layout->starts_with_number && reader->columns[COLUMN_SOURCE] <= layout->margin + 1 &&
+           !is_named_index && !is_named(name, SOURCE_NAMES) && !is_named(name, TARGET_NAMES) &&
+           !is_named(name, WEIGHT_NAMES);
+}
+
+static hlg_status plan_reading(edge_list *reader, const read_choices *choices,
+                               edge_list_claims claims)
+{
+    const table_layout *layout = &reader->layout;
+    const int64_t *columns = reader->columns;
+    TRY(choose_edge_columns(reader->file, layout, choices->columns, choices->unweighted,
+                            reader->columns));
+    int64_t last = 0;
+    for (int role = 0; role < COLUMN_ROLES; role++) {
+        last = GREATER(last, columns[role]);
+        reader->reads_first |= columns[role] == 0 && role != COLUMN_TYPE;
+    }
+    reader->unweighted = columns[COLUMN_WEIGHT] == NO_COLUMN;
+    reader->heeds_type =
+        columns[COLUMN_TYPE] != NO_COLUMN && !choices->directed && !choices->undirected;
+    reader->full =
+        !has_header(layout) && layout->all_numbers && !choices->columns && !claims.is_konect;
+    reader->closed = reader->full ||
+                     (has_header(layout) && layout->separator != SEPARATOR_BLANKS) ||
+                     (!choices->columns && !claims.is_konect && last + 1 == layout->width);
+    reader->plain = columns[COLUMN_SOURCE] == 0 && columns[COLUMN_TARGET] == 1 &&
+                    layout->width <= 3 && columns[COLUMN_TYPE] == NO_COLUMN &&
+                    (reader->unweighted || columns[COLUMN_WEIGHT] == 2);
+    reader->doubts = edge_doubts_open(reader->file, layout, is_guess(reader, choices));
+    return HLG_OK;
+}
+
+static hlg_status read_edge_list(text_file *file, const read_choices *choices, edge_source *source)
+{
+    edge_list_claims claims = claims_of_edge_list(file);
+    if (claims.bipartite && !choices->format_is_given)
+        return text_fail(file, 1,
+                         "the graph is bipartite, and each column numbers its own vertices; add an "
+                         "offset to one, or pass "
+                         "--format edges if equal ids are one vertex");
+    source->sense = claims.undirected ? EDGES_UNDIRECTED : EDGES_DIRECTED;
+    if (claims.is_networkx)
+        return read_networkx_edges(file, choices, source);
+
+    edge_list reader = {.file = file};
+    TRY(table_find_layout(file, (table_rules){2, TABLE_INPUT, choices->header, false},
+                          &reader.layout));
+    if (reader.layout.width == 0)
+        return text_fail(file, file->lines_read, "no edges; each is a line 'U V' or 'U V WEIGHT'");
+    TRY(plan_reading(&reader, choices, claims));
+    reader.edges = spool_open(source);
+    TRY(text_deal(file, reader.doubts.is_wide ? has_content : NULL, read_edge, &reader));
+    if (reader.heeds_type && reader.columns[COLUMN_BACKWARD] == NO_COLUMN &&
+        sum_over_ranks(file->context, reader.one_way_rows) == 0)
+        source->sense = EDGES_MIRRORED;
+    TRY(spool_finish(reader.edges));
+    return edge_doubts_settle(&reader.doubts, source->vertices);
+}
+
+const graph_format EDGE_LIST_FORMAT = {
+    .takes = TAKES_COLUMNS | TAKES_HEADER | TAKES_DIRECTED,
+    .read_edges = read_edge_list,
+    .write = write_edge_list,
+};

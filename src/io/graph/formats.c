@@ -1,0 +1,50 @@
+#include "io/graph/formats.h"
+
+#include "io/file/output.h"
+
+#define DESCRIPTOR_OF(descriptor, name) &(descriptor),
+#define NAME_OF(descriptor, name) name,
+const graph_format *const GRAPH_FORMATS[] = {NULL, FOR_EACH_GRAPH_FORMAT(DESCRIPTOR_OF)};
+const char *const GRAPH_FORMAT_NAMES[] = {"auto", FOR_EACH_GRAPH_FORMAT(NAME_OF) NULL};
+
+const graph_format *format_by_name(const char *path)
+{
+    for (size_t i = 1; i < COUNT_OF(GRAPH_FORMATS); i++)
+        if (signature_fits_name(GRAPH_FORMATS[i]->signature, path))
+            return GRAPH_FORMATS[i];
+    return NULL;
+}
+
+const graph_format *format_by_content(const text_file *file)
+{
+    for (size_t i = 1; i < COUNT_OF(GRAPH_FORMATS); i++)
+        if (signature_fits_content(GRAPH_FORMATS[i]->signature, file))
+            return GRAPH_FORMATS[i];
+    return NULL;
+}
+
+hlg_status hlg_graph_write(const hlg_graph *graph, const char *path)
+{
+    BEGIN_CALL_ON(graph, graph->layout, path != NULL);
+    /* An edge list under one of these names would be taken for something else. */
+    static const char *const NOT_WRITTEN[] = {".gz",  ".bz2", ".xz",  ".zip", ".zst", ".clq",
+                                              ".col", ".msh", ".png", ".xml", ".pkl"};
+    hlg_context *context = graph->context;
+    TRY(graph_require_edges(graph));
+    const graph_format *format = format_by_name(path) ? format_by_name(path) : &EDGE_LIST_FORMAT;
+    const char *foreign = foreign_format_by_name(path);
+    bool written = !foreign && format->write;
+    for (size_t i = 0; i < COUNT_OF(NOT_WRITTEN); i++)
+        written &= !has_extension(path, NOT_WRITTEN[i]);
+    if (!written)
+        return fail(context, HLG_BAD_INPUT,
+                    "%s: %s is not written; a graph is written as .h5, .mtx, .gr, or an edge list "
+                    "(.txt, .csv)",
+                    path, foreign ? foreign : "that format");
+    phase outer = enter_phase(context, PHASE_WRITE);
+    pool scratch = pool_open(context);
+    hlg_status status = format->write(graph, path, &scratch);
+    pool_close(&scratch);
+    enter_phase(context, outer);
+    return status;
+}

@@ -1,0 +1,78 @@
+/* The formats of graphs and terrain. Each has one descriptor, at the end of its own file, and one
+ * line in FOR_EACH_GRAPH_FORMAT. The user's --format decides first, then what the file's content
+ * declares, and only then its name. */
+#ifndef HLG_IO_GRAPH_FORMATS_H
+#define HLG_IO_GRAPH_FORMATS_H
+
+#include <float.h>
+#include <math.h>
+
+#include "graph/graph.h"
+#include "graph/source.h"
+#include "io/text/signature.h"
+#include "io/text/table.h"
+
+typedef struct read_choices {
+    bool unweighted;           /* Weights are not even checked. */
+    bool directed, undirected; /* Whatever the file says. */
+    const char *columns;       /* Of an edge list; may be NULL. */
+    bool has_no_edge;
+    double no_edge; /* In a weight table or a raster; infinite unless it was given. */
+    header_choice header;
+    bool format_is_given; /* Then the file is not doubted for looking like another. */
+} read_choices;
+
+/* A mark for missing data that was once stored in single precision comes back with other last
+ * digits. A huge one, such as -3.40282e38, may have been printed with only six. */
+static inline bool is_no_data(double value, double mark)
+{
+    bool both_whole = value == trunc(value) && mark == trunc(mark) && fabs(mark) < 0x1p63;
+    double precision = fabs(mark) > 1e30 ? 1e-5 : FLT_EPSILON;
+    return value == mark || (isnan(value) && isnan(mark)) ||
+           (!both_whole && fabs(value - mark) <= precision * fabs(mark) && isfinite(mark));
+}
+
+/* The options that only some formats take. */
+enum {
+    TAKES_COLUMNS = 1,
+    TAKES_HEADER = 2,
+    TAKES_NO_EDGE = 4,
+    TAKES_DATASET = 8,
+    TAKES_DIRECTED = 16
+};
+
+/* Its functions are collective, and NULL where the format does not do that. */
+typedef struct graph_format {
+    file_signature signature;
+    int takes;
+    /* From text: sets up an edge source; or makes terrain, which is NULL after a failure. */
+    hlg_status (*read_edges)(text_file *file, const read_choices *choices, edge_source *source);
+    struct terrain *(*read_terrain)(text_file *file, const read_choices *choices);
+    hlg_status (*write)(const hlg_graph *graph, const char *path, pool *scratch);
+} graph_format;
+
+/* X(descriptor, its name for --format) */
+#define FOR_EACH_GRAPH_FORMAT(X)                                                                   \
+    X(EDGE_LIST_FORMAT, "edges")                                                                   \
+    X(ADJACENCY_FORMAT, "adjacency")                                                               \
+    X(WEIGHT_TABLE_FORMAT, "matrix")                                                               \
+    X(DIMACS_FORMAT, "dimacs")                                                                     \
+    X(BINARY_DIMACS_FORMAT, "dimacs-binary")                                                       \
+    X(METIS_FORMAT, "metis")                                                                       \
+    X(MARKET_GRAPH_FORMAT, "mtx")                                                                  \
+    X(HDF5_GRAPH_FORMAT, "hdf5")                                                                   \
+    X(MAP_FORMAT, "map")                                                                           \
+    X(RASTER_FORMAT, "raster")
+
+#define DECLARE_GRAPH_FORMAT(descriptor, name) extern const graph_format descriptor;
+FOR_EACH_GRAPH_FORMAT(DECLARE_GRAPH_FORMAT)
+
+/* NULL and "auto" first, and then each format. The names end with NULL. */
+extern const graph_format *const GRAPH_FORMATS[];
+extern const char *const GRAPH_FORMAT_NAMES[];
+
+/* Both NULL if they cannot tell. */
+const graph_format *format_by_name(const char *path);
+const graph_format *format_by_content(const text_file *file);
+
+#endif

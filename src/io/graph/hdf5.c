@@ -1,0 +1,239 @@
+/* /graph of an HDF5 file as an edge source. Each rank reads the rows that it will own under the
+ * block partition, and trusts nothing in them: users write these files by hand. */
+#include "io/graph/hdf5.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "comm/collective.h"
+#include "core/random.h"
+#include "io/hdf5/stored_parts.h"
+#include "layout/directory.h"
+
+struct hdf5_graph {
+    hdf5_file file;
+    hdf5_array offsets, targets, weights;
+    int64_t first_row, rows;
+    int64_t *row_offsets; /* [rows + 1] */
+
+    int64_t piece_arcs;
+    int64_t *piece_targets; /* [piece_arcs] */
+    double *piece_weights;  /* [piece_arcs] */
+};
+
+typedef void (*arc_visitor)(void *user, int64_t from, int64_t to, double weight);
+
+/* Reads and checks this rank's arcs. Inlined, so that each caller's visitor is too. */
+ALWAYS_INLINE void visit_arcs(const edge_source *source, const edge_sink *progress,
+                              arc_visitor visit, void *user)
+{
+    const hdf5_graph *graph = source->state;
+    int64_t begin = graph->row_offsets[0];
+    int64_t end = graph->row_offsets[graph->rows];
+    int64_t row = 0;
+    for (int64_t first = begin; first < end; first += graph->piece_arcs) {
+        int64_t count = LESSER(end - first, graph->piece_arcs);
+        if (progress)
+            report_replay(progress, first - begin, end - begin);
+        hdf5_read(&graph->targets, H5T_NATIVE_INT64, first, count, graph->piece_targets);
+        if (graph->weights.id >= 0)
+            hdf5_read(&graph->weights, H5T_NATIVE_DOUBLE, first, count, graph->piece_weights);
+        for (int64_t i = 0; i < count && !failed(graph->file.context); i++) {
+            int64_t to = graph->piece_targets[i];
+            double weight = graph->weights.id >= 0 ? graph->piece_weights[i] : 1;
+            while (graph->row_offsets[row + 1] <= first + i)
+                row++;
+            if (to < 0 || to >= source->vertices)
+                hdf5_fail(&graph->file,
+                          "/graph/targets[%" PRId64 "] is %" PRId64
+                          ", but rows are numbered from 0 "
+                          "to %" PRId64,
+                          first + i, to, source->vertices - 1);
+            else if (!(weight >= 0 && weight < INFINITY))
+                hdf5_fail(&graph->file,
+                          "/graph/weights[%" PRId64 "] is %g; a weight is finite and not negative "
+                          "(or pass --unweighted)",
+                          first + i, weight);
+            else
+                visit(user, graph->first_row + row, to, weight);
+        }
+    }
+}
+
+static void emit(void *sink, int64_t from, int64_t to, double weight)
+{
+    emit_edge(sink, from, to, weight);
+}
+
+static void replay(const edge_source *source, edge_sink *sink)
+{
+    visit_arcs(source, sink, emit, sink);
+}
+
+/* An arc and its mirror image add the same hash with opposite signs. */
+static void add_signed_hash(void *balance, int64_t from, int64_t to, double weight)
+{
+    uint64_t edge = (uint64_t)LESSER(from, to) * GOLDEN_STEP + (uint64_t)GREATER(from, to);
+    uint64_t hash = mix(mix(edge) + (uint64_t)bits_of(weight + 0.0));
+    *(uint64_t *)balance += hash * (uint64_t)((from < to) - (from > to));
+}
+
+static hlg_status check_mirrored(const hdf5_graph *graph, const edge_source *source)
+{
+    hlg_context *context = graph->file.context;
+    uint64_t balance = 0;
+    visit_arcs(source, NULL, add_signed_hash, &balance);
+    TRY(agree(context));
+    if (hash_over_ranks(context, balance) == 0)
+        return HLG_OK;
+    return hdf5_fail(&graph->file,
+                     "/graph has directed = 0, but not every edge is stored in both rows with the "
+                     "same weight; set directed = 1 and pass --undirected");
+}
+
+/* Reads and checks the offsets of the rows that `starts` gives this rank. */
+static hlg_status read_offsets(hdf5_graph *graph, edge_source *source, const int64_t *starts)
+{
+    hlg_context *context = graph->file.context;
+    graph->first_row = starts[context->rank];
+    graph->rows = starts[context->rank + 1] - graph->first_row;
+    pool_drop(&source->memory, graph->row_offsets);
+    int64_t *offsets = graph->row_offsets = TAKE(&source->memory, int64_t, graph->rows + 1);
+    hdf5_read(&graph->offsets, H5T_NATIVE_INT64, graph->first_row, graph->rows + 1, offsets);
+    hdf5_check_offsets(&graph->offsets, &graph->targets, graph->first_row, graph->rows, offsets);
+    return agree(context);
+}
+
+static hlg_status read_ids(const hdf5_graph *graph, edge_source *source)
+{
+    hlg_context *context = graph->file.context;
+
+    hdf5_array stored = hdf5_open_array(&graph->file, "/graph/ids", false);
+    if (stored.length != source->vertices)
+        hdf5_fail(&graph->file, "/graph/ids has %" PRId64 " entries for %" PRId64 " vertices",
+                  stored.length, source->vertices);
+    int64_t *ids = TAKE(&source->memory, int64_t, graph->rows);
+    hdf5_read(&stored, H5T_NATIVE_INT64, graph->first_row, graph->rows, ids);
+    hdf5_close_array(&stored);
+    source->ids = ids;
+    source->id_starts = source->row_starts;
+
+    bool distinct;
+    TRY(check_distinct(context, ids, graph->rows, &distinct));
+    return distinct ? HLG_OK
+                    : hdf5_fail(&graph->file, "/graph/ids gives several vertices the same id");
+}
+
+static void open_arrays(hdf5_graph *graph, const read_choices *choices, edge_source *source)
+{
+    const hdf5_file *file = &graph->file;
+    if (!hdf5_has(file, "/graph"))
+        hdf5_fail(file, "the file has no /graph group");
+    source->sense =
+        hdf5_read_attribute(file, "/graph", "directed") ? EDGES_DIRECTED : EDGES_MIRRORED;
+    graph->offsets = hdf5_open_array(file, "/graph/offsets", false);
+    graph->targets = hdf5_open_array(file, "/graph/targets", false);
+    source->vertices = GREATER(graph->offsets.length - 1, 0);
+    source->edges = (double)graph->targets.length;
+    source->weight_bytes =
+        choices->unweighted || !hdf5_has(file, "/graph/weights") ? 0 : 4; /* Until they are seen. */
+    expect_graph(source, &(build_choices){0});
+    plan_require_room_to_load(file->context, 0.5);
+    check_vertex_count(file->context, file->path, source->vertices);
+    if (choices->unweighted || !hdf5_has(file, "/graph/weights"))
+        return;
+    graph->weights = hdf5_open_array(file, "/graph/weights", true);
+    if (graph->weights.length != graph->targets.length)
+        hdf5_fail(file, "/graph/weights has %" PRId64 " entries, but /graph/targets has %" PRId64,
+                  graph->weights.length, graph->targets.length);
+}
+
+hlg_status hdf5_graph_open(const char *path, const read_choices *choices, edge_source *source,
+                           hdf5_graph **file)
+{
+    hlg_context *context = source->memory.context;
+    hdf5_graph *graph = *file = take_handle(context, sizeof *graph);
+    if (!graph)
+        return context->status;
+    graph->offsets.id = graph->targets.id = graph->weights.id = H5I_INVALID_HID;
+    hdf5_open(context, path, &graph->file);
+    open_arrays(graph, choices, source);
+    source->parts = read_stored_parts(&graph->file, source->vertices, &source->memory);
+
+    graph->piece_arcs = divide_up(context->tuning.piece_bytes, 16);
+    graph->piece_targets = TAKE(&source->memory, int64_t, graph->piece_arcs);
+    graph->piece_weights = TAKE(&source->memory, double, graph->piece_arcs);
+    int64_t *even = TAKE(&source->memory, int64_t, context->ranks + 1);
+    int64_t *balanced = TAKE(&source->memory, int64_t, context->ranks + 1);
+    TRY(agree(context));
+    even_starts(source->vertices, context->ranks, even);
+    TRY(read_offsets(graph, source, even));
+    if (!starts_from_parts(source->parts, context->ranks, balanced))
+        balanced_starts(context, graph->rows, graph->row_offsets, context->ranks, balanced);
+    TRY(read_offsets(graph, source, balanced));
+
+    source->row_starts = balanced;
+    source->replay = replay;
+    source->state = graph;
+    if (hdf5_has(&graph->file, "/graph/ids"))
+        TRY(read_ids(graph, source));
+    return source->sense == EDGES_MIRRORED ? check_mirrored(graph, source) : HLG_OK;
+}
+
+void hdf5_graph_close(hdf5_graph *file)
+{
+    if (!file)
+        return;
+    hdf5_close_array(&file->offsets);
+    hdf5_close_array(&file->targets);
+    hdf5_close_array(&file->weights);
+    hdf5_close(&file->file);
+    free(file);
+}
+
+static hlg_status write_hdf5(const hlg_graph *graph, const char *path, pool *scratch)
+{
+    (void)scratch;
+    hlg_context *context = graph->context;
+    const csr *local = &graph->local;
+    int64_t first_arc = sum_over_earlier_ranks(context, local->arcs);
+    bool last = context->rank + 1 == context->ranks;
+    hdf5_file file;
+    TRY(hdf5_create(context, path, &file));
+    hdf5_create_group(&file, "/graph");
+    hdf5_write_attribute(&file, "/graph", "directed", graph->directed);
+
+    hdf5_stream stream =
+        hdf5_stream_open(&file, "/graph/offsets", H5T_NATIVE_INT64, local->rows + last, 0);
+    for (int64_t row = 0; row < local->rows + last; row++)
+        hdf5_put(&stream, first_arc + local->offsets[row]);
+    hdf5_stream_close(&stream);
+
+    hid_t index_type = graph->vertices <= INT32_MAX ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;
+    stream = hdf5_stream_open(&file, "/graph/targets", index_type, local->arcs, 0);
+    for (int64_t arc = 0; arc < local->arcs; arc++)
+        hdf5_put(&stream, graph_global_index(graph, local->targets[arc]));
+    hdf5_stream_close(&stream);
+
+    if (graph->layout.ids || graph->smallest_id != 0) {
+        stream = hdf5_stream_open(&file, "/graph/ids", H5T_NATIVE_INT64, local->rows, 0);
+        for (local_index row = 0; row < local->rows; row++)
+            hdf5_put(&stream, graph_id(graph, row));
+        hdf5_stream_close(&stream);
+    }
+    weight_kind kind = local->weights.kind;
+    if (kind != WEIGHT_UNIT)
+        hdf5_write_slabs(&file, "/graph/weights",
+                         kind == WEIGHT_U8    ? H5T_NATIVE_UINT8
+                         : kind == WEIGHT_U32 ? H5T_NATIVE_UINT32
+                                              : H5T_NATIVE_DOUBLE,
+                         local->weights.values, local->arcs);
+    write_stored_parts(&file, graph->layout.parts);
+    return hdf5_finish(&file);
+}
+
+const graph_format HDF5_GRAPH_FORMAT = {
+    .signature = {"h5|hdf5", NULL},
+    .takes = TAKES_DIRECTED,
+    .write = write_hdf5,
+};

@@ -1,0 +1,99 @@
+/* What NetworkX's write_edgelist() writes by default: "U V {'weight': 1.5, ...}". As in NetworkX,
+ * an edge without a weight has 1. */
+#include "io/graph/networkx_edges.h"
+
+#include "graph/spool.h"
+
+typedef struct networkx_edges {
+    const text_file *file;
+    spool *edges;
+    slice key;         /* Of the weight; empty if none is wanted. */
+    bool key_is_given; /* Else another number in its place may be what the user means. */
+} networkx_edges;
+
+/* Removes and returns what precedes the first `mark` outside quotes and brackets. */
+static slice cut_python(slice *text, char mark)
+{
+    slice head = *text;
+    char quote = 0;
+    for (int depth = 0; text->start < text->end; text->start++) {
+        char next = *text->start;
+        if (quote && next == '\\' && text->start + 1 < text->end)
+            text->start++;
+        else if (quote || next == '\'' || next == '"')
+            quote = (char)(next == quote ? 0 : quote ? quote : next);
+        else if (next == mark && depth == 0)
+            break;
+        else
+            depth += (next == '(' || next == '[' || next == '{') -
+                     (next == ')' || next == ']' || next == '}');
+    }
+    head.end = text->start;
+    text->start += !slice_is_empty(*text);
+    return slice_trim(head);
+}
+
+/* NumPy prints its numbers as "np.float64(1.5)". */
+static slice bare_number(slice value)
+{
+    if (slice_length(value) > 3 && memcmp(value.start, "np.", 3) == 0 && slice_strip(&value, ")"))
+        slice_cut(&value, '(');
+    return value;
+}
+
+static bool read_weight(const networkx_edges *reader, const fields *row, slice items,
+                        double *weight)
+{
+    slice other = slice_of("");
+    while (!slice_is_empty(reader->key) && !slice_is_empty(items)) {
+        slice value = cut_python(&items, ',');
+        slice key = cut_python(&value, ':');
+        value = bare_number(slice_trim(value));
+        if (slice_length(key) == slice_length(reader->key) + 2 &&
+            memcmp(key.start + 1, reader->key.start, slice_length(reader->key)) == 0)
+            return field_weight(row, value, weight);
+        other = parse_real(value, &(double){0}) ? key : other;
+    }
+    if (reader->key_is_given)
+        text_fail(reader->file, row->line, "the edge has no '%.*s'", QUOTED(reader->key));
+    else if (!slice_is_empty(other))
+        text_fail(
+            reader->file, row->line,
+            "the edge has no 'weight', but it has %.*s; pass --columns 1,2,NAME or --unweighted",
+            QUOTED(other));
+    return !failed(reader->file->context);
+}
+
+static void read_edge(void *user, const text_line *line)
+{
+    const networkx_edges *reader = user;
+    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
+    int64_t from;
+    int64_t to;
+    double weight = 1;
+    if (!has_content(line->text) || !take_integer(&row, "source id", INT64_MIN, INT64_MAX, &from) ||
+        !take_integer(&row, "target id", INT64_MIN, INT64_MAX, &to))
+        return;
+    slice items = slice_trim(row.rest);
+    row.rest = slice_of("");
+    if (has_content(slice_cut(&items, '{')) || !slice_strip(&items, "}"))
+        text_fail(reader->file, line->number, "expected 'U V {...}', as on the first line");
+    else if (read_weight(reader, &row, items, &weight))
+        spool_edge(reader->edges, from, to, weight);
+}
+
+hlg_status read_networkx_edges(text_file *file, const read_choices *choices, edge_source *source)
+{
+    slice key = slice_of(choices->columns ? choices->columns : "1,2,weight");
+    slice from = slice_cut(&key, ',');
+    if (!slice_is(from, "1") || !slice_is(slice_cut(&key, ','), "2"))
+        return text_fail(file, 1, "for NetworkX's edge list, give --columns 1,2 or 1,2,NAME");
+    key = choices->unweighted ? slice_of("") : key;
+    networkx_edges reader = {file, spool_open(source), key,
+                             choices->columns && !slice_is_empty(key)};
+    text_line line;
+    if (text_next_line(file, &line)) /* That takes a byte-order mark off. */
+        text_unread_line(file, &line);
+    TRY(text_deal(file, NULL, read_edge, &reader));
+    return spool_finish(reader.edges);
+}

@@ -1,0 +1,126 @@
+#include "io/graph/number_lists.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "comm/collective.h"
+#include "io/text/table.h"
+
+typedef struct list_reader {
+    pool *owner;
+    list *numbers;
+    int64_t modulus; /* 0 for ids. */
+    void (*take)(const struct list_reader *reader, const fields *row, slice field);
+} list_reader;
+
+/* Collective. The column to read, or NO_COLUMN for all: ids may also come as a table's column. */
+static int64_t find_id_column(text_file *file, table_layout *layout)
+{
+    if (table_find_layout(file, (table_rules){.least_numbers = 1}, layout) != HLG_OK ||
+        !has_header(layout) || layout->width - layout->margin < 2)
+        return NO_COLUMN;
+    int64_t column = column_named(layout, VERTEX_NAMES);
+    column = column == NO_COLUMN ? column_named(layout, " id ") : column;
+    column = column == NO_COLUMN ? column_of_values(layout) : column;
+    if (column == NO_COLUMN) {
+        tell(file->context, HLG_EVENT_WARNING,
+             "%s: taking the numbers of every column as ids; to take one, name it 'vertex'",
+             file->path);
+        return NO_COLUMN;
+    }
+    tell(file->context, HLG_EVENT_NOTE, "%s: taking the ids from column %" PRId64, file->path,
+         column + 1);
+    return column;
+}
+
+static hlg_status read_list(const char *path, const list_reader *reader)
+{
+    text_file file;
+    text_line line;
+    table_layout layout = {0};
+    int64_t column = NO_COLUMN;
+    text_open(reader->owner->context, path, &file);
+    file.has_long_rows = true;
+    if (reader->modulus == 0)
+        column = find_id_column(&file, &layout);
+    else
+        skip_headings(&file);
+    /* After a failure the next line is collective, so there the other ranks learn of it. */
+    while (text_next_line(&file, &line)) {
+        fields row =
+            fields_of(&file, &line, column == NO_COLUMN ? (char)SEPARATOR_ANY : layout.separator);
+        if (column != NO_COLUMN && is_table_row(&layout, &line, column == 0))
+            reader->take(reader, &row, field_in_column(&row, column));
+        for (slice field; column == NO_COLUMN && next_field(&row, &field);)
+            if (!slice_is_empty(field))
+                reader->take(reader, &row, field);
+    }
+    text_close(&file);
+    return agree(reader->owner->context);
+}
+
+static void take_id(const list_reader *reader, const fields *row, slice field)
+{
+    int64_t *id = EXTEND(reader->owner, reader->numbers, int64_t, 1);
+    if (id)
+        field_integer(row, field, "vertex id", id);
+}
+
+hlg_status read_id_list(pool *owner, const char *path, list *ids)
+{
+    TRY(read_list(path, &(list_reader){owner, ids, 0, take_id}));
+    return ids->count > 0 ? HLG_OK : fail(owner->context, HLG_BAD_INPUT, "%s: no vertex ids", path);
+}
+
+/* Returns the first of the ranges between plus signs that is not valid; empty if all are. */
+static slice add_steps(pool *owner, list *steps, slice ranges, int64_t modulus)
+{
+    while (!slice_is_empty(ranges)) {
+        slice range = slice_cut(&ranges, '+');
+        if (!slice_is_empty(range) && !add_step_range(owner, steps, range, modulus))
+            return range;
+    }
+    return ranges;
+}
+
+static void take_steps(const list_reader *reader, const fields *row, slice field)
+{
+    slice bad = add_steps(reader->owner, reader->numbers, field, reader->modulus);
+    if (!slice_is_empty(bad))
+        text_fail(row->file, row->line, "'%.*s' is not a difference, or a range of them, below n",
+                  QUOTED(bad));
+}
+
+bool is_circulant(const char *input)
+{
+    slice name = recipe_read(NULL, input).name;
+    return *name.end == ':' && (slice_is(name, "circulant") || slice_is(name, "paley"));
+}
+
+hlg_status read_circulant(const recipe *given, pool *owner, circulant *graph)
+{
+    static const char *const KEYS[] = {"n", "diffs", "diffs-file", "seed", "weights", NULL};
+    if (slice_is(given->name, "paley")) {
+        *graph = paley_graph(given, owner);
+        return agree(given->context);
+    }
+    recipe_check(given, KEYS, false, "circulant:n=61,diffs=1-9+20");
+    int64_t modulus = recipe_integer(given, "n", 1, LARGEST_MODULUS, 0);
+    list steps = {0};
+    slice ranges = slice_of("");
+    slice path;
+    bool from_file = recipe_value(given, "diffs-file", &path);
+    if (!recipe_value(given, "diffs", &ranges) && !from_file)
+        recipe_fail(given, "list the differences, like diffs=1-9+20 or diffs-file=PATH");
+    slice bad = add_steps(owner, &steps, ranges, modulus);
+    if (!slice_is_empty(bad))
+        recipe_fail(given, "'%.*s' is not a difference, or a range of them, below n", QUOTED(bad));
+    TRY(agree(given->context));
+    if (from_file) {
+        char name[PATH_MAX];
+        snprintf(name, sizeof name, "%.*s", (int)slice_length(path), path.start);
+        TRY(read_list(name, &(list_reader){owner, &steps, modulus, take_steps}));
+    }
+    *graph = circulant_of_steps(owner, &steps, modulus);
+    return agree(given->context);
+}

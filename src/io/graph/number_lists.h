@@ -1,0 +1,15 @@
+/* Inputs that are a plain list of numbers, which every rank gets whole. */
+#ifndef HLG_IO_GRAPH_NUMBER_LISTS_H
+#define HLG_IO_GRAPH_NUMBER_LISTS_H
+
+#include "graph/circulant.h"
+
+/* Collective. Fills a list of int64_t with a file's ids, any number of them to a line. */
+hlg_status read_id_list(pool *owner, const char *path, list *ids);
+
+/* Whether the input is a "circulant:" or "paley:" recipe. */
+bool is_circulant(const char *input);
+/* Collective. */
+hlg_status read_circulant(const recipe *given, pool *owner, circulant *graph);
+
+#endif

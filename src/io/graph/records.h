@@ -1,0 +1,43 @@
+/* Short tables of which every rank gets all: agents, events and updates. */
+#ifndef HLG_IO_GRAPH_RECORDS_H
+#define HLG_IO_GRAPH_RECORDS_H
+
+#include "graph/graph.h"
+#include "graph/terrain.h"
+#include "io/text/column_names.h"
+
+enum { MOST_RECORD_FIELDS = 4 };
+
+typedef struct record_field {
+    const char *what;
+    const char *names; /* What a header may call it. */
+    bool is_cost;      /* A number that is not negative, or inf. Other fields are integers. */
+} record_field;
+
+typedef struct record_form {
+    const char *line; /* For messages, such as "TICK X Y COST". */
+    int count;
+    record_field fields[MOST_RECORD_FIELDS];
+} record_form;
+
+typedef struct record {
+    int64_t words[MOST_RECORD_FIELDS]; /* A cost is held as its bits. */
+    int64_t line;
+} record;
+
+extern const record_form EDGE_UPDATE_FORM;
+
+/* Collective. Fills a list of record. Under a header the columns may come in any order. */
+hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records);
+
+/* Collective. Replaces the id in one field of each record by its global index. */
+hlg_status locate_recorded_vertices(hlg_graph *graph, const char *path, const list *records,
+                                    int field);
+
+/* Replaces the x in one field of each record by the id of the cell, whose y is in the next. */
+hlg_status locate_recorded_cells(const terrain *land, const char *path, const list *records,
+                                 int field);
+/* The end of the run of records, from `first` on, that have the same first word. */
+int64_t end_of_batch(const list *records, int64_t first);
+
+#endif

@@ -1,0 +1,105 @@
+#include "io/graph/write_text.h"
+
+#include "io/file/output.h"
+#include "layout/directory.h"
+
+typedef enum text_format { TEXT_EDGES, TEXT_CSV, TEXT_MARKET, TEXT_DIMACS } text_format;
+
+typedef struct graph_text {
+    const hlg_graph *graph;
+    text_format format;
+    char separator;
+    bool weighted;
+    int64_t *labels; /* [local.columns] what the file calls each vertex. */
+} graph_text;
+
+static void put_header(const graph_text *text, text_sink *sink)
+{
+    const hlg_graph *graph = text->graph;
+    if (text->format == TEXT_CSV)
+        put_text(sink, text->weighted ? "source,target,weight\n" : "source,target\n");
+    if (text->format == TEXT_DIMACS) {
+        put_text(sink, "p sp ");
+        put_integer(sink, graph->vertices, ' ');
+        put_integer(sink, graph->edges * (graph->directed ? 1 : 2), '\n');
+    }
+    if (text->format == TEXT_MARKET) {
+        put_text(sink, "%%MatrixMarket matrix coordinate ");
+        put_text(sink, !text->weighted                           ? "pattern "
+                       : graph->local.weights.kind == WEIGHT_F64 ? "real "
+                                                                 : "integer ");
+        put_text(sink, graph->directed ? "general\n" : "symmetric\n");
+        put_integer(sink, graph->vertices, ' ');
+        put_integer(sink, graph->vertices, ' ');
+        put_integer(sink, graph->edges, '\n');
+    }
+}
+
+static void compose_graph(const void *user, text_sink *sink)
+{
+    const graph_text *text = user;
+    const csr *local = &text->graph->local;
+    bool lower_triangle = text->format == TEXT_MARKET && !text->graph->directed;
+    if (text->graph->context->rank == 0)
+        put_header(text, sink);
+    for (int64_t row = 0; row < local->rows; row++)
+        for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
+            int64_t to = text->labels[local->targets[arc]];
+            if (lower_triangle && to > text->labels[row])
+                continue;
+            put_text(sink, text->format == TEXT_DIMACS ? "a " : "");
+            put_integer(sink, text->labels[row], text->separator);
+            if (text->weighted) {
+                put_integer(sink, to, text->separator);
+                put_real(sink, weight_at(local->weights, arc), '\n');
+            } else {
+                put_integer(sink, to, '\n');
+            }
+        }
+}
+
+/* Collective. Replaces the ids by 1 ... n in their order, as Matrix Market and DIMACS require. */
+static hlg_status number_from_one(graph_text *text, const char *path, pool *scratch)
+{
+    const hlg_graph *graph = text->graph;
+    directory sorted;
+    if (graph->smallest_id == 1 && graph->largest_id == graph->vertices)
+        return HLG_OK;
+    tell(graph->context, HLG_EVENT_WARNING,
+         "%s: this format numbers vertices from 1, so the ids are replaced, in their order", path);
+    TRY(directory_build(scratch, text->labels, graph->local.columns, text->labels, &sorted));
+    for (int64_t column = 0; column < graph->local.columns; column++)
+        text->labels[column]++;
+    return HLG_OK;
+}
+
+static hlg_status write_text(const hlg_graph *graph, text_format format, const char *path,
+                             pool *scratch)
+{
+    graph_text text = {.graph = graph, .format = format, .separator = ' '};
+    if (format == TEXT_CSV)
+        text.separator = ',';
+    else if (has_extension(path, ".tsv"))
+        text.separator = '\t';
+    text.weighted = format == TEXT_DIMACS || graph->local.weights.kind != WEIGHT_UNIT;
+    text.labels = graph_column_ids(graph, scratch);
+    TRY(graph->context->status);
+    if (format == TEXT_MARKET || format == TEXT_DIMACS)
+        TRY(number_from_one(&text, path, scratch));
+    return write_text_file(graph->context, path, compose_graph, &text);
+}
+
+hlg_status write_edge_list(const hlg_graph *graph, const char *path, pool *scratch)
+{
+    return write_text(graph, has_extension(path, ".csv") ? TEXT_CSV : TEXT_EDGES, path, scratch);
+}
+
+hlg_status write_market_graph(const hlg_graph *graph, const char *path, pool *scratch)
+{
+    return write_text(graph, TEXT_MARKET, path, scratch);
+}
+
+hlg_status write_dimacs(const hlg_graph *graph, const char *path, pool *scratch)
+{
+    return write_text(graph, TEXT_DIMACS, path, scratch);
+}

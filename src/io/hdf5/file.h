@@ -1,0 +1,117 @@
+/* halograph's HDF5 files. Each rank moves its own slab of a dataset, in bounded transfers.
+ *
+ * Reading is local: each rank opens the file for itself, and a fault fails that rank alone.
+ * In writing, every rank makes every call that shapes the file. */
+#ifndef HLG_IO_HDF5_FILE_H
+#define HLG_IO_HDF5_FILE_H
+
+#include <hdf5.h>
+
+#include "core/context.h"
+#include "io/file/output.h"
+
+enum { HALOGRAPH_FORMAT = 1 };
+
+typedef struct hdf5_file {
+    hlg_context *context;
+    const char *path;
+    hid_t id;
+    staged_file staged;  /* When writing. */
+    H5E_auto2_t printer; /* The caller's; HDF5 prints no errors while the file is open. */
+    void *printer_data;
+} hdf5_file;
+
+/* A dataset of one dimension, or of two. Positions and counts are in rows. */
+typedef struct hdf5_array {
+    const hdf5_file *file;
+    const char *name;
+    hid_t id; /* Negative if the dataset is absent. */
+    int64_t length;
+    int width; /* 0 for one dimension. */
+} hdf5_array;
+
+/* Whether the path is a regular file with HDF5's signature. */
+bool is_hdf5_file(const char *path);
+
+/* Collective. By its name, or else as rank 0 sees it. */
+bool is_stored_input(hlg_context *context, const char *path);
+
+/* Opens a file and checks its format number. Close it whatever the outcome. */
+hlg_status hdf5_open(hlg_context *context, const char *path, hdf5_file *file);
+/* The same for a file that need not be halograph's. */
+hlg_status hdf5_open_any(hlg_context *context, const char *path, hdf5_file *file);
+void hdf5_close(hdf5_file *file);
+
+/* Fails with "PATH: cause". */
+hlg_status hdf5_fail(const hdf5_file *file, const char *format, ...) PRINTF_LIKE(2);
+
+bool hdf5_has(const hdf5_file *file, const char *name);
+/* How many datasets have two dimensions. The last one's name is copied. */
+int hdf5_count_tables(const hdf5_file *file, char *name, size_t room);
+/* Fails unless the attribute is there and is one integer. */
+int64_t hdf5_read_attribute(const hdf5_file *file, const char *object, const char *name);
+
+/* Fails unless the dataset is there, with one dimension, and holds integers, booleans or, if
+ * allowed, reals.
+ */
+hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_allowed);
+/* The same with two dimensions, and a width within limits. */
+hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
+                           int narrowest, int widest);
+void hdf5_close_array(hdf5_array *array);
+/* Each leaves alone what the dataset does not give: an attribute of up to `room` numbers, and the
+ * value that netCDF puts in cells that were never written. */
+void hdf5_read_real_attribute(const hdf5_array *array, const char *name, double *values, int room);
+void hdf5_read_netcdf_fill(const hdf5_array *array, double *value);
+/* The value in the precision of the dataset's reals. */
+double hdf5_as_stored(const hdf5_array *array, double value);
+/* Reads [first, first + count) as `type`; a value that the type cannot hold is a failure. */
+void hdf5_read(const hdf5_array *array, hid_t type, int64_t first, int64_t count, void *values);
+
+/* Fails unless offsets[rows + 1], read from `first` on, could be CSR row starts into `entries`. */
+void hdf5_check_offsets(const hdf5_array *array, const hdf5_array *entries, int64_t first,
+                        int64_t rows, const int64_t *offsets);
+
+/* Collective. Starts a file under a temporary name. Call hdf5_finish() only after success. */
+hlg_status hdf5_create(hlg_context *context, const char *path, hdf5_file *file);
+/* Collective. Closes the file, and gives it its name unless some rank has failed. */
+hlg_status hdf5_finish(hdf5_file *file);
+/* Collective. Only closes it; commit_file() is left to the caller. */
+void hdf5_close_output(hdf5_file *file);
+
+/* All collective. */
+void hdf5_create_group(const hdf5_file *file, const char *name);
+void hdf5_write_attribute(const hdf5_file *file, const char *object, const char *name,
+                          int64_t value);
+void hdf5_write_integers_attribute(const hdf5_file *file, const char *object, const char *name,
+                                   const int64_t *values, int count);
+void hdf5_write_text_attribute(const hdf5_file *file, const char *object, const char *name,
+                               const char *text);
+hdf5_array hdf5_create_array(const hdf5_file *file, const char *name, hid_t type, int64_t length);
+hdf5_array hdf5_create_growing_array(const hdf5_file *file, const char *name, hid_t type);
+void hdf5_resize(hdf5_array *array, int64_t length);
+/* Writes a dataset that is each rank's values[count] in rank order. */
+void hdf5_write_slabs(const hdf5_file *file, const char *name, hid_t type, const void *values,
+                      int64_t count);
+
+/* Local. */
+void hdf5_write(const hdf5_array *array, hid_t type, int64_t first, int64_t count,
+                const void *values);
+
+/* A new dataset that each rank fills with its own rows, in rank order, a word at a time. */
+typedef struct hdf5_stream {
+    hdf5_array array;
+    hid_t word_type;
+    pool memory;
+    int64_t *words;
+    int64_t next_row, count, capacity;
+} hdf5_stream;
+
+/* Both collective. Words are the bits of doubles if that is the dataset's type, and else integers.
+ */
+hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type, int64_t rows,
+                             int width);
+void hdf5_stream_close(hdf5_stream *stream);
+void hdf5_put(hdf5_stream *stream, int64_t word);
+
+#endif

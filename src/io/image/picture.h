@@ -1,0 +1,21 @@
+/* A field of values as a PNG, with a colour scale beside it. */
+#ifndef HLG_IO_IMAGE_PICTURE_H
+#define HLG_IO_IMAGE_PICTURE_H
+
+#include "core/context.h"
+
+/* Marks up to DARKEST_SHADE darken a pixel, and the others cover it. */
+enum { DARKEST_SHADE = 100, MARK_WATER, MARK_WALL, MARK_PATH, MARK_START, MARK_GOAL };
+
+typedef struct raster {
+    int width, height;
+    double *values; /* [height x width] from the top left; minus infinity where there is nothing. */
+    unsigned char *marks; /* Likewise, or NULL. */
+} raster;
+
+/* Collective. Each pixel takes the largest of the ranks' values and marks. The scale runs from
+ * `low` to `high`, and is left out if `low` is NaN. */
+hlg_status write_picture(hlg_context *context, const char *path, raster field, double low,
+                         double high);
+
+#endif

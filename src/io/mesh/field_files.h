@@ -1,0 +1,33 @@
+/* Files of temperatures on a mesh. VTKHDF holds every state that it is given; the rest, the last.
+ */
+#ifndef HLG_IO_MESH_FIELD_FILES_H
+#define HLG_IO_MESH_FIELD_FILES_H
+
+#include "io/mesh/readers.h"
+
+typedef struct field_file {
+    const hlg_mesh *mesh;
+    const char *path;
+    const struct field_format *format;
+    hdf5_file hdf5;
+    hdf5_array temperatures, times;
+    int64_t states; /* Written so far. */
+} field_file;
+
+/* All collective. */
+/* Fails unless the path names a format that suits the mesh. */
+hlg_status check_field_file(const hlg_mesh *mesh, const char *path);
+/* `states` will be added; 0 means one, of a steady problem. A file that was opened is always
+ * finished. */
+hlg_status field_file_open(const hlg_mesh *mesh, const char *path, int64_t states,
+                           field_file *file);
+/* values[owned vertices] */
+hlg_status field_file_add(field_file *file, double time, const double *values, bool last);
+hlg_status field_file_finish(field_file *file);
+
+/* vtkhdf.c */
+hlg_status vtkhdf_open(field_file *file, int64_t states);
+/* field_picture.c */
+hlg_status write_field_picture(const hlg_mesh *mesh, const char *path, const double *values);
+
+#endif

@@ -1,0 +1,121 @@
+/* Turning the values on a flat mesh into pixels. Each rank draws its own cells. */
+#include "io/mesh/field_files.h"
+
+#include "comm/collective.h"
+#include "io/image/picture.h"
+
+enum { LONGER_SIDE = 800, SHORTEST_SIDE = 8 };
+
+typedef struct drawing {
+    raster field;
+    vector3 low, high;
+} drawing;
+
+/* The triangles that draw each kind of cell. */
+static const struct {
+    int count;
+    int nodes[4][3];
+} TRIANGLES[ELEMENT_KINDS] = {
+    [ELEMENT_TRI] = {1, {{0, 1, 2}}},
+    [ELEMENT_QUAD] = {2, {{0, 1, 2}, {0, 2, 3}}},
+    [ELEMENT_TRI6] = {4, {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}, {3, 4, 5}}},
+};
+
+/* Each corner is a position in pixels, whose centres are whole numbers, and a value. */
+static void draw_triangle(raster field, const vector3 *corners)
+{
+    vector3 along = plus_scaled(corners[1], corners[0], -1);
+    vector3 across = plus_scaled(corners[2], corners[0], -1);
+    double area = cross(along, across).z;
+    int left = (int)floor(fmin(corners[0].x, fmin(corners[1].x, corners[2].x)));
+    int right = (int)ceil(fmax(corners[0].x, fmax(corners[1].x, corners[2].x)));
+    int top = (int)floor(fmin(corners[0].y, fmin(corners[1].y, corners[2].y)));
+    int bottom = (int)ceil(fmax(corners[0].y, fmax(corners[1].y, corners[2].y)));
+    for (int y = GREATER(top, 0); y <= LESSER(bottom, field.height - 1); y++)
+        for (int x = GREATER(left, 0); x <= LESSER(right, field.width - 1); x++) {
+            vector3 offset = plus_scaled(vector_of(x, y, 0), corners[0], -1);
+            double s = cross(offset, across).z / area;
+            double t = cross(along, offset).z / area;
+            if (s >= -1e-9 && t >= -1e-9 && s + t <= 1 + 1e-9)
+                field.values[y * field.width + x] = corners[0].z + s * along.z + t * across.z;
+        }
+}
+
+static hlg_status draw_cells(const hlg_mesh *mesh, const drawing *sheet, const double *values,
+                             pool *scratch)
+{
+    int64_t *words = TAKE(scratch, int64_t, mesh_columns(mesh));
+    if (words)
+        memcpy(words, values, (size_t)mesh->layout.halo.owned * sizeof *words);
+    TRY(attribute_update_ghosts(&mesh->layout, words));
+    vector3 size = plus_scaled(sheet->high, sheet->low, -1);
+    for (int kind = 0; words && kind < ELEMENT_KINDS; kind++) {
+        const cell_list *cells = &mesh->blocks[kind].cells;
+        for (int64_t piece = 0; piece < cells->count * TRIANGLES[kind].count; piece++) {
+            const local_index *nodes = cells->nodes + piece / TRIANGLES[kind].count * cells->width;
+            vector3 corners[3];
+            for (int corner = 0; corner < 3; corner++) {
+                local_index vertex =
+                    nodes[TRIANGLES[kind].nodes[piece % TRIANGLES[kind].count][corner]];
+                corners[corner] = vector_of(
+                    (mesh->points[vertex].x - sheet->low.x) / size.x * sheet->field.width - 0.5,
+                    (sheet->high.y - mesh->points[vertex].y) / size.y * sheet->field.height - 0.5,
+                    double_of(words[vertex]));
+            }
+            draw_triangle(sheet->field, corners);
+        }
+    }
+    return HLG_OK;
+}
+
+/* A stencil may have far more vertices than there are pixels, so each pixel is probed instead. */
+static hlg_status probe_pixels(const hlg_mesh *mesh, const drawing *sheet, const double *values,
+                               pool *scratch)
+{
+    hlg_context *context = mesh->context;
+    raster field = sheet->field;
+    mesh_probe *probes = TAKE(scratch, mesh_probe, field.width);
+    TRY(agree(context));
+    for (int first = 0; first < field.height; first += context->ranks) {
+        int y = first + context->rank;
+        int count = y < field.height ? field.width : 0;
+        for (int x = 0; x < count; x++)
+            locate_in_grid(&mesh->grid,
+                           vector_of(sheet->high.x * (x + 0.5) / field.width,
+                                     sheet->high.y * (1 - (y + 0.5) / field.height), 0),
+                           &probes[x]);
+        TRY(read_probes(mesh, values, probes, count, field.values + (count ? y * field.width : 0)));
+    }
+    return HLG_OK;
+}
+
+static hlg_status draw_and_write(const hlg_mesh *mesh, const char *path, const double *values,
+                                 pool *scratch)
+{
+    hlg_context *context = mesh->context;
+    drawing sheet = {0};
+    mesh_bounds(mesh, &sheet.low, &sheet.high);
+    vector3 size = plus_scaled(sheet.high, sheet.low, -1);
+    double pixel = fmax(fmax(size.x, size.y), 1e-300) / LONGER_SIDE;
+    raster *field = &sheet.field;
+    field->width = GREATER((int)lround(size.x / pixel), SHORTEST_SIDE);
+    field->height = GREATER((int)lround(size.y / pixel), SHORTEST_SIDE);
+    field->values = TAKE(scratch, double, (int64_t)field->width * field->height);
+    TRY(agree(context));
+    for (int i = 0; i < field->width * field->height; i++)
+        field->values[i] = -INFINITY;
+    TRY((mesh->is_stencil ? probe_pixels : draw_cells)(mesh, &sheet, values, scratch));
+
+    double low;
+    double high;
+    range_over_ranks(context, values, mesh->layout.halo.owned, &low, &high);
+    return write_picture(context, path, *field, low, high);
+}
+
+hlg_status write_field_picture(const hlg_mesh *mesh, const char *path, const double *values)
+{
+    pool scratch = pool_open(mesh->context);
+    hlg_status status = draw_and_write(mesh, path, values, &scratch);
+    pool_close(&scratch);
+    return status;
+}

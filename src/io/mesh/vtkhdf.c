@@ -1,0 +1,100 @@
+/* VTK's HDF5 format, version 2: an unstructured grid of one piece, to which all ranks write. Time
+ * steps share the geometry, and each has its own range of the temperatures. */
+#include "io/mesh/field_files.h"
+
+#include "comm/collective.h"
+
+typedef struct cell_writer {
+    int64_t cells, nodes; /* Counted first; then the nodes before the next cell. */
+    hdf5_stream connectivity, offsets, types;
+} cell_writer;
+
+static void count_cell(void *user, element_kind kind, const global_index *nodes)
+{
+    cell_writer *writer = user;
+    (void)nodes;
+    writer->cells++;
+    writer->nodes += ELEMENT_TYPES[kind].nodes;
+}
+
+static void write_cell(void *user, element_kind kind, const global_index *nodes)
+{
+    cell_writer *writer = user;
+    const element_type *type = &ELEMENT_TYPES[kind];
+    for (int node = 0; node < type->nodes; node++)
+        hdf5_put(&writer->connectivity, nodes[type->vtk_order[1] ? type->vtk_order[node] : node]);
+    writer->nodes += type->nodes;
+    hdf5_put(&writer->offsets, writer->nodes);
+    hdf5_put(&writer->types, type->vtk_type);
+}
+
+/* Rank 0 writes `count` integers: first, first + step, and so on. */
+static void write_sequence(const hdf5_file *file, const char *name, int width, int64_t count,
+                           int64_t first, int64_t step)
+{
+    count = file->context->rank == 0 ? count : 0;
+    hdf5_stream stream = hdf5_stream_open(file, name, H5T_NATIVE_INT64, count, width);
+    for (int64_t i = 0; i < count; i++)
+        hdf5_put(&stream, first + i * step);
+    hdf5_stream_close(&stream);
+}
+
+static void write_cells(const hdf5_file *file, const hlg_mesh *mesh)
+{
+    hlg_context *context = mesh->context;
+    cell_writer writer = {0};
+    visit_mesh_cells(mesh, count_cell, &writer);
+    write_sequence(file, "/VTKHDF/NumberOfPoints", 0, 1, mesh->vertices, 0);
+    write_sequence(file, "/VTKHDF/NumberOfCells", 0, 1, sum_over_ranks(context, writer.cells), 0);
+    write_sequence(file, "/VTKHDF/NumberOfConnectivityIds", 0, 1,
+                   sum_over_ranks(context, writer.nodes), 0);
+
+    writer.connectivity =
+        hdf5_stream_open(file, "/VTKHDF/Connectivity", H5T_NATIVE_INT64, writer.nodes, 0);
+    writer.offsets = hdf5_stream_open(file, "/VTKHDF/Offsets", H5T_NATIVE_INT64,
+                                      writer.cells + (context->rank == 0), 0);
+    writer.types = hdf5_stream_open(file, "/VTKHDF/Types", H5T_NATIVE_UINT8, writer.cells, 0);
+    writer.nodes = sum_over_earlier_ranks(context, writer.nodes);
+    if (context->rank == 0)
+        hdf5_put(&writer.offsets, 0);
+    visit_mesh_cells(mesh, write_cell, &writer);
+    hdf5_stream_close(&writer.connectivity);
+    hdf5_stream_close(&writer.offsets);
+    hdf5_stream_close(&writer.types);
+}
+
+static void write_steps(field_file *file, int64_t states)
+{
+    const hdf5_file *hdf5 = &file->hdf5;
+    hdf5_create_group(hdf5, "/VTKHDF/Steps");
+    hdf5_create_group(hdf5, "/VTKHDF/Steps/PointDataOffsets");
+    hdf5_write_attribute(hdf5, "/VTKHDF/Steps", "NSteps", states);
+    write_sequence(hdf5, "/VTKHDF/Steps/PartOffsets", 0, states, 0, 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/NumberOfParts", 0, states, 1, 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/PointOffsets", 0, states, 0, 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/CellOffsets", 1, states, 0, 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/ConnectivityIdOffsets", 1, states, 0, 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/PointDataOffsets/temperature", 0, states, 0,
+                   file->mesh->vertices);
+    file->times = hdf5_create_array(hdf5, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, states);
+}
+
+hlg_status vtkhdf_open(field_file *file, int64_t states)
+{
+    const hlg_mesh *mesh = file->mesh;
+    const hdf5_file *hdf5 = &file->hdf5;
+    TRY(hdf5_create(mesh->context, file->path, &file->hdf5));
+    hdf5_create_group(hdf5, "/VTKHDF");
+    hdf5_create_group(hdf5, "/VTKHDF/PointData");
+    hdf5_write_integers_attribute(hdf5, "/VTKHDF", "Version", (int64_t[]){2, 0}, 2);
+    hdf5_write_text_attribute(hdf5, "/VTKHDF", "Type", "UnstructuredGrid");
+    hdf5_write_text_attribute(hdf5, "/VTKHDF/PointData", "Scalars", "temperature");
+    write_mesh_points(hdf5, "/VTKHDF/Points", mesh);
+    write_cells(hdf5, mesh);
+    file->times.id = H5I_INVALID_HID;
+    if (states > 0)
+        write_steps(file, states);
+    file->temperatures = hdf5_create_array(hdf5, "/VTKHDF/PointData/temperature", H5T_NATIVE_DOUBLE,
+                                           GREATER(states, 1) * mesh->vertices);
+    return agree(mesh->context) == HLG_OK ? HLG_OK : field_file_finish(file);
+}

@@ -1,0 +1,150 @@
+#include "io/result/clique_file.h"
+
+#include "comm/collective.h"
+#include "core/sort.h"
+
+void sort_each_clique(const clique_list *cliques)
+{
+    for (int64_t at = 0; at < cliques->count; at += 1 + cliques->words[at])
+        sort_distinct_integers(cliques->words + at + 1, cliques->words[at]);
+}
+
+static void compose_lines(const void *user, text_sink *sink)
+{
+    const clique_list *cliques = user;
+    for (int64_t at = 0; at < cliques->count; at += 1 + cliques->words[at])
+        for (int64_t i = 1; i <= cliques->words[at]; i++)
+            put_integer(sink, cliques->words[at + i], i < cliques->words[at] ? ' ' : '\n');
+}
+
+/* A piece of the two datasets on its way to the file. */
+typedef struct row_buffer {
+    const clique_file *file;
+    int64_t *vertices, *numbers;
+    int64_t first, count, capacity;
+} row_buffer;
+
+static void flush_rows(row_buffer *rows)
+{
+    hdf5_write(&rows->file->vertices, H5T_NATIVE_INT64, rows->first, rows->count, rows->vertices);
+    hdf5_write(&rows->file->numbers, H5T_NATIVE_INT64, rows->first, rows->count, rows->numbers);
+    rows->first += rows->count;
+    rows->count = 0;
+}
+
+static void write_rows(row_buffer *rows, const clique_list *cliques, int64_t number)
+{
+    for (int64_t at = 0; at < cliques->count; at += 1 + cliques->words[at], number++)
+        for (int64_t i = 1; i <= cliques->words[at]; i++) {
+            if (rows->count == rows->capacity)
+                flush_rows(rows);
+            rows->vertices[rows->count] = cliques->words[at + i];
+            rows->numbers[rows->count++] = number;
+        }
+    flush_rows(rows);
+}
+
+static hlg_status append_hdf5(clique_file *file, const clique_list *cliques)
+{
+    hlg_context *context = file->hdf5.context;
+    int64_t count = 0;
+    int64_t length = 0;
+    TRY(agree(context));
+    for (int64_t at = 0; at < cliques->count; at += 1 + cliques->words[at]) {
+        count++;
+        length += cliques->words[at];
+    }
+    row_buffer rows = {.file = file, .capacity = divide_up(context->tuning.piece_bytes, 16)};
+    rows.first = file->vertices.length + sum_over_earlier_ranks(context, length);
+    int64_t first_number = file->cliques + sum_over_earlier_ranks(context, count);
+    int64_t total = file->vertices.length + sum_over_ranks(context, length);
+    file->cliques += sum_over_ranks(context, count);
+    hdf5_resize(&file->vertices, total);
+    hdf5_resize(&file->numbers, total);
+
+    pool scratch = pool_open(context);
+    rows.vertices = TAKE(&scratch, int64_t, rows.capacity);
+    rows.numbers = TAKE(&scratch, int64_t, rows.capacity);
+    if (rows.numbers)
+        write_rows(&rows, cliques, first_number);
+    pool_close(&scratch);
+    return agree(context);
+}
+
+hlg_status clique_file_open(hlg_context *context, const char *path, clique_file *file)
+{
+    *file = (clique_file){.is_hdf5 = has_hdf5_extension(path)};
+    if (!file->is_hdf5)
+        return text_output_open(context, path, &file->text);
+    TRY(hdf5_create(context, path, &file->hdf5));
+    hdf5_create_group(&file->hdf5, "/result");
+    file->vertices = hdf5_create_growing_array(&file->hdf5, "/result/vertex", H5T_NATIVE_INT64);
+    file->numbers = hdf5_create_growing_array(&file->hdf5, "/result/clique", H5T_NATIVE_INT64);
+    return HLG_OK;
+}
+
+static hlg_context *context_of(const clique_file *file)
+{
+    return file->is_hdf5 ? file->hdf5.context : file->text.context;
+}
+
+static hlg_status append_plain(clique_file *files, int64_t count, const clique_list *cliques)
+{
+    for (clique_file *file = files; file < files + count; file++)
+        TRY(file->is_hdf5 ? append_hdf5(file, cliques)
+                          : text_output_append(&file->text, compose_lines, cliques));
+    return HLG_OK;
+}
+
+/* A piece at a time, since one clique may stand for 2^40. */
+static hlg_status append_shifts(clique_file *files, int64_t count, const clique_list *cliques,
+                                pool *scratch, bool *cut_short)
+{
+    hlg_context *context = scratch->context;
+    list piece = {0};
+    for (int64_t at = 0, shift = 0;;) {
+        for (piece.count = 0; at < cliques->count &&
+                              8 * piece.count < context->tuning.piece_bytes && !failed(context);) {
+            const int64_t *clique = cliques->words + at;
+            int64_t *shifted = EXTEND(scratch, &piece, int64_t, 1 + clique[0]);
+            for (int64_t i = 0; shifted && i <= clique[0]; i++)
+                shifted[i] = clique[i] + (i > 0 ? shift : 0);
+            shift = clique[clique[0]] + shift + 1 < cliques->modulus ? shift + 1 : 0;
+            at += shift == 0 ? 1 + clique[0] : 0;
+        }
+        TRY(append_plain(files, count, &(clique_list){piece.items, piece.count, 0}));
+        enum { FINISHED, WITHOUT_STOPPING };
+        int64_t news[] = {at >= cliques->count, !stop_is_due(context)};
+        TRY(agree_on_minima(context, news, COUNT_OF(news)));
+        *cut_short = !news[FINISHED] && !news[WITHOUT_STOPPING];
+        if (news[FINISHED] || *cut_short)
+            return HLG_OK;
+    }
+}
+
+hlg_status clique_files_append(clique_file *files, int64_t count, const clique_list *cliques,
+                               bool *cut_short)
+{
+    if (count == 0)
+        return HLG_OK;
+    hlg_context *context = context_of(files);
+    phase outer = enter_phase(context, PHASE_WRITE);
+    pool scratch = pool_open(context);
+    hlg_status status = cliques->modulus > 0
+                            ? append_shifts(files, count, cliques, &scratch, cut_short)
+                            : append_plain(files, count, cliques);
+    pool_close(&scratch);
+    enter_phase(context, outer);
+    return status;
+}
+
+hlg_status clique_file_finish(clique_file *file, bool partial)
+{
+    if (partial)
+        stage_as_partial(context_of(file), file->is_hdf5 ? &file->hdf5.staged : &file->text.staged);
+    if (!file->is_hdf5)
+        return text_output_finish(&file->text);
+    hdf5_close_array(&file->vertices);
+    hdf5_close_array(&file->numbers);
+    return hdf5_finish(&file->hdf5);
+}

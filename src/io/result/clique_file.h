@@ -1,0 +1,33 @@
+/* Files of cliques that grow while the search runs: text with a clique a line, or HDF5. */
+#ifndef HLG_IO_RESULT_CLIQUE_FILE_H
+#define HLG_IO_RESULT_CLIQUE_FILE_H
+
+#include "io/hdf5/file.h"
+
+typedef struct clique_list {
+    int64_t *words; /* [count] each clique's size, and then its ids. */
+    int64_t count;
+    /* If positive, each clique holds vertex 0 of a circulant graph, and stands for those of its
+     * shifts that do not wrap round. Every clique of the graph is exactly one such shift. */
+    int64_t modulus;
+} clique_list;
+
+void sort_each_clique(const clique_list *cliques);
+
+typedef struct clique_file {
+    bool is_hdf5;
+    text_output text;
+    hdf5_file hdf5;
+    hdf5_array vertices, numbers;
+    int64_t cliques; /* Written by all ranks. */
+} clique_file;
+
+/* All collective. A file that was opened is always finished, which discards it after a failure. */
+hlg_status clique_file_open(hlg_context *context, const char *path, clique_file *file);
+/* Each rank gives its own cliques, sorted, for all of files[count]. A stop may end the listing of a
+ * circulant's shifts, which sets *cut_short. */
+hlg_status clique_files_append(clique_file *files, int64_t count, const clique_list *cliques,
+                               bool *cut_short);
+hlg_status clique_file_finish(clique_file *file, bool partial);
+
+#endif

@@ -1,0 +1,32 @@
+/* Results with a row for each vertex, written in id order whatever the partition. */
+#ifndef HLG_IO_RESULT_VERTEX_TABLE_H
+#define HLG_IO_RESULT_VERTEX_TABLE_H
+
+#include "graph/graph.h"
+
+typedef enum column_kind {
+    COLUMN_INTEGER,
+    COLUMN_REAL,
+    COLUMN_INTEGER_IF_FINITE, /* Left empty in CSV where the real column before it is infinite. */
+} column_kind;
+
+typedef struct vertex_column {
+    const char *name;
+    column_kind kind;
+    const void *words; /* Host: [owned vertices] of int64_t or double. */
+} vertex_column;
+
+enum { MOST_VERTEX_COLUMNS = 4 };
+
+/* Collective. Writes each rank's rows, in rank order, to a .csv or to /result of an .h5. */
+hlg_status write_result_table(hlg_context *context, const char *path, int64_t rows,
+                              const vertex_column *columns, int count);
+
+/* Collective. The same in the order of ids[rows], which go in front as the column "vertex". */
+hlg_status write_table_by_id(hlg_context *context, const char *path, const int64_t *ids,
+                             int64_t rows, const vertex_column *columns, int count);
+/* Collective. The same with a row for each owned vertex. */
+hlg_status write_vertex_table(const hlg_graph *graph, const char *path,
+                              const vertex_column *columns, int count);
+
+#endif

@@ -1,0 +1,74 @@
+/* Finds how a table of numbers was saved: its separator, and the titles and header above it. */
+#ifndef HLG_IO_TEXT_TABLE_H
+#define HLG_IO_TEXT_TABLE_H
+
+#include "io/text/column_names.h"
+#include "io/text/tokens.h"
+
+enum { NO_COLUMN = -1 };
+/* For `least_numbers`: one, in a file where a comma separates only if the header has one too. */
+enum { ONE_VALUE_A_ROW = 0 };
+
+typedef enum header_choice { HEADER_AUTO, HEADER_YES, HEADER_NO } header_choice;
+
+typedef enum table_kind {
+    TABLE_SIDE_FILE, /* There is no --header to settle a doubt. */
+    TABLE_INPUT,
+    TABLE_SQUARE, /* An input whose rows have the same labels as its columns. */
+} table_kind;
+
+typedef struct table_rules {
+    int least_numbers; /* In a row. */
+    table_kind kind;
+    header_choice header;
+    bool has_empty_cells; /* The user has given them a meaning. */
+} table_rules;
+
+typedef struct table_layout {
+    char separator;
+    int64_t width;       /* Fields in the first row, less empty ones at its end. 0: no rows. */
+    int64_t margin;      /* Empty fields at its start. */
+    text_line first_row; /* Valid until the file is read further. */
+
+    slice *names; /* [width], or NULL with no header. */
+    bool names_are_comment;
+    int64_t header_line;
+    bool all_numbers, starts_with_number; /* Of the first row. */
+    bool has_short_title; /* It has a word for each column but one, as a header of R's would. */
+} table_layout;
+
+/* Collective. Reads up to the first row, and leaves that unread. */
+hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *layout);
+
+/* Whether the line is neither empty nor a comment. In a first column that is not read, a cell such
+ * as
+ * "#7 bus" starts no comment. */
+bool is_table_row(const table_layout *layout, const text_line *line, bool first_column_is_read);
+
+/* Takes the cells of the margin, and fails unless they are empty. */
+bool skip_margin(const table_layout *layout, fields *row);
+
+/* Collective. Passes over the titles and header of a file that is not a table. */
+void skip_headings(text_file *file);
+
+static inline bool has_header(const table_layout *layout)
+{
+    return layout->names && !layout->names_are_comment;
+}
+
+/* The only column with one of the names, or NO_COLUMN. */
+int64_t column_named(const table_layout *layout, const char *names);
+/* The only column that starts with a number and is not a row index, or NO_COLUMN. */
+int64_t column_of_values(const table_layout *layout);
+/* Takes the row's field in that column; it is empty if the row is too short. */
+slice field_in_column(fields *row, int64_t column);
+
+/* How many columns precede a dense table's numbers. Row labels stand under an empty
+ * corner cell, or are text. */
+static inline int64_t label_columns(const table_layout *layout)
+{
+    return layout->margin + (has_header(layout) && (slice_is_empty(layout->names[layout->margin]) ||
+                                                    !layout->starts_with_number));
+}
+
+#endif

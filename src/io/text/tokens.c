@@ -1,0 +1,206 @@
+#include "io/text/tokens.h"
+
+#include <math.h>
+
+#include "core/number.h"
+
+/* What a spreadsheet writes for a failed formula is a bad cell, not a comment. */
+static bool starts_failed_cell(const char *at, const char *end)
+{
+    static const char *const FAILURES[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",   "#NAME?",
+                                           "#NUM!", "#NULL!",  "#WERT!",  "#BEZUG!", "#ZAHL!"};
+    for (size_t i = 0; i < COUNT_OF(FAILURES); i++)
+        if ((size_t)(end - at) >= strlen(FAILURES[i]) &&
+            !memcmp(at, FAILURES[i], strlen(FAILURES[i])))
+            return true;
+    return false;
+}
+
+static bool starts_comment(const char *at, const char *end)
+{
+    return *at == '%' || (*at == '/' && at + 1 < end && at[1] == '/') ||
+           (*at == '#' && !starts_failed_cell(at, end));
+}
+
+static bool is_padding(char c, char separator)
+{
+    if (separator == SEPARATOR_ANY)
+        return is_blank(c) || c == ',' || c == ';';
+    return is_blank(c) && (c != separator || separator == SEPARATOR_BLANKS);
+}
+
+bool has_content(slice line)
+{
+    const char *at = line.start;
+    while (at < line.end && (is_padding(*at, SEPARATOR_ANY) || *at == '"' || *at == '\x1a'))
+        at++;
+    return at < line.end && !starts_comment(at, line.end);
+}
+
+/* The closing quote of the field that opens at `at`, or NULL. Two quotes stand for one. */
+static const char *closing_quote(const char *at, const char *end)
+{
+    for (at++; (at = memchr(at, '"', (size_t)(end - at))); at += 2)
+        if (at + 1 == end || at[1] != '"')
+            return at;
+    return NULL;
+}
+
+/* Whether a # at `at` follows a number and a blank. After other text it is part of the cell. */
+static bool ends_number(const char *start, const char *at)
+{
+    slice before = slice_trim((slice){start, at});
+    bool quoted = slice_length(before) >= 2 && *before.start == '"' && before.end[-1] == '"';
+    return before.end < at && !slice_is_empty(before) &&
+           (quoted || parse_real(before, &(double){0}));
+}
+
+bool next_field(fields *row, slice *field)
+{
+    const char *at = row->rest.start;
+    const char *end = row->rest.end;
+    char separator = row->separator;
+    bool in_runs = separator == SEPARATOR_BLANKS || separator == SEPARATOR_ANY;
+    while (at < end && is_padding(*at, separator))
+        at++;
+    /* Between strict separators, a cell such as #N/A is data. */
+    if (row->exhausted || (in_runs && (at == end || starts_comment(at, end))))
+        return false;
+
+    const char *start = at;
+    const char *quote = at < end && *at == '"' ? closing_quote(at, end) : NULL;
+    at = quote ? quote : at;
+    if (in_runs) {
+        while (at < end && !is_padding(*at, separator))
+            at++;
+    } else {
+        while (at < end && *at != separator && !(*at == '#' && ends_number(start, at)))
+            at++;
+    }
+    row->exhausted = at == end || *at == '#';
+    row->rest.start = at + !row->exhausted;
+    *field = in_runs ? (slice){start, at} : slice_trim((slice){start, at});
+    if (quote && field->end == quote + 1)
+        *field = slice_trim((slice){start + 1, quote});
+    return true;
+}
+
+bool expect_end(fields *row, const char *form)
+{
+    slice extra;
+    while (next_field(row, &extra))
+        if (!slice_is_empty(extra)) {
+            text_fail(row->file, row->line, "unexpected '%.*s'; the line should be %s",
+                      QUOTED(extra), form);
+            return false;
+        }
+    return true;
+}
+
+static size_t quotes_in(slice text)
+{
+    size_t count = 0;
+    for (; text.start < text.end; text.start++)
+        count += *text.start == '"';
+    return count;
+}
+
+bool opens_quote(slice field)
+{
+    return !slice_is_empty(field) && *field.start == '"' && quotes_in(field) % 2 == 1;
+}
+
+static bool refuse(const fields *row, slice field, const char *what, const char *complaint)
+{
+    if (slice_is_empty(field))
+        text_fail(row->file, row->line, "the %s is missing%s", what,
+                  ends_within_line(row->file, row->line) && !has_content(row->rest)
+                      ? "; is the file cut short?"
+                      : "");
+    else if ((quotes_in(field) + quotes_in(row->rest)) % 2 == 1)
+        text_fail(row->file, row->line, "%s '%.*s' %s; a quoted cell must end on its own line",
+                  what, QUOTED(field), complaint);
+    else
+        text_fail(row->file, row->line, "%s '%.*s' %s", what, QUOTED(field), complaint);
+    return false;
+}
+
+bool field_integer(const fields *row, slice field, const char *what, int64_t *value)
+{
+    double real;
+    if (parse_integer(field, value))
+        return true;
+    return refuse(row, field, what,
+                  parse_real(field, &real) ? "is not a whole number within 64 bits"
+                                           : "is not a whole number; names are not supported");
+}
+
+/* Whether "1,234" could as well be a thousand and more. Semicolons vouch for a decimal comma. */
+static bool comma_is_ambiguous(slice field, char separator)
+{
+    const char *comma = separator == ';' ? NULL : memchr(field.start, ',', slice_length(field));
+    return comma && field.end - comma == 4 && comma - field.start <= 3 && *field.start != '0';
+}
+
+bool field_real(const fields *row, slice field, const char *what, double *value)
+{
+    if (!parse_real(field, value) || isnan(*value))
+        return refuse(row, field, what, "is not a number");
+    if (comma_is_ambiguous(field, row->separator))
+        return refuse(row, field, what,
+                      "is ambiguous; write a decimal point, and no thousands separator");
+    return true;
+}
+
+bool field_weight(const fields *row, slice field, double *value)
+{
+    if (!field_real(row, field, "weight", value))
+        return false;
+    if (*value < 0)
+        return refuse(row, field, "weight",
+                      "is negative; shortest paths need weights >= 0 (or pass --unweighted)");
+    return isfinite(*value) || refuse(row, field, "weight", "is infinite; leave the edge out");
+}
+
+bool field_cost(const fields *row, slice field, const char *what, double *value)
+{
+    if (!field_real(row, field, what, value))
+        return false;
+    *value += 0.0; /* Turns -0 into 0. */
+    return *value >= 0 || refuse(row, field, what, "is negative; give 0 or more, or inf to block");
+}
+
+static slice next_or_empty(fields *row)
+{
+    slice field;
+    return next_field(row, &field) ? field : slice_of("");
+}
+
+bool take_integer(fields *row, const char *what, int64_t least, int64_t most, int64_t *value)
+{
+    if (!field_integer(row, next_or_empty(row), what, value))
+        return false;
+    if (*value >= least && *value <= most)
+        return true;
+    text_fail(row->file, row->line, "%s %" PRId64 " is outside %" PRId64 " to %" PRId64, what,
+              *value, least, most);
+    return false;
+}
+
+bool take_finite(fields *row, const char *what, double *value)
+{
+    slice field = next_or_empty(row);
+    return field_real(row, field, what, value) &&
+           (isfinite(*value) || refuse(row, field, what, "is infinite"));
+}
+
+bool take_weight(fields *row, double *value)
+{
+    return field_weight(row, next_or_empty(row), value);
+}
+
+bool skip_weight(fields *row)
+{
+    return !slice_is_empty(next_or_empty(row)) || !ends_within_line(row->file, row->line) ||
+           refuse(row, slice_of(""), "weight", NULL);
+}

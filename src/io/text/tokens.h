@@ -1,0 +1,129 @@
+/* The tokenizer under every text reader: a line as fields, and a field as a number. */
+#ifndef HLG_IO_TEXT_TOKENS_H
+#define HLG_IO_TEXT_TOKENS_H
+
+#include <float.h>
+
+#include "core/number.h"
+#include "io/text/reader.h"
+
+/* Besides these two, any character may separate fields; then a field may be empty. */
+enum {
+    SEPARATOR_BLANKS = ' ', /* Runs of spaces and tabs. */
+    SEPARATOR_ANY = 0,      /* Runs of those, commas and semicolons, for formats of fixed shape. */
+};
+
+typedef struct fields {
+    const text_file *file;
+    int64_t line;
+    slice rest;
+    char separator;
+    bool exhausted;
+} fields;
+
+static inline fields fields_of(const text_file *file, const text_line *line, char separator)
+{
+    return (fields){file, line->number, line->text, separator, false};
+}
+
+/* Whether the line holds more than blanks, separators, empty quotes and a comment. */
+bool has_content(slice line);
+
+/* Takes the next field, without its quotes and padding. A field that starts with # or % begins a
+ * comment. False when there are no more. */
+bool next_field(fields *row, slice *field);
+
+/* Reads the digits at `at`, and returns where they end. Up to seven are taken at once, as the bytes
+ * of a word, which spares the mispredicted branch that ends a loop. */
+static inline const char *scan_digits(const char *at, const char *end, uint64_t *value)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t word = 0;
+    if (end - at >= 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+        memcpy(&word, at, sizeof word);
+        word ^= '0' * each;
+        uint64_t others = ((word + 0x76 * each) | word) & 0x80 * each; /* Bytes above 9. */
+        int digits = others ? __builtin_ctzll(others) / 8 : 0;
+        if (digits > 0) {
+            word <<= 64 - 8 * digits;
+            word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+            word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+            *value = (uint32_t)(word * 10000 + (word >> 32));
+            return at + digits;
+        }
+    }
+    for (*value = 0; at < end && (unsigned)(*at - '0') <= 9; at++)
+        *value = 10 * *value + (unsigned)(*at - '0');
+    return at;
+}
+
+/* The fast lane for what programs write. Takes up to `most` fields that are bare digits, each with
+ * one separator after it, and returns how many. The last of a line must end it. */
+static inline int take_plain_integers(fields *row, int64_t *values, int most)
+{
+    enum { SAFE_DIGITS = 15 }; /* Exact also as a weight. */
+    const char *end = row->rest.end - (!slice_is_empty(row->rest) && row->rest.end[-1] == '\r');
+    bool in_runs = row->separator == SEPARATOR_BLANKS || row->separator == SEPARATOR_ANY;
+    int taken = 0;
+    for (; taken < most && !row->exhausted; taken++) {
+        uint64_t value;
+        const char *at = scan_digits(row->rest.start, end, &value);
+        if (at == row->rest.start || at - row->rest.start > SAFE_DIGITS ||
+            !(at == end || (in_runs ? *at == ' ' || *at == '\t' : *at == row->separator)))
+            break;
+        values[taken] = (int64_t)value;
+        row->exhausted = at == end;
+        row->rest.start = at + (at < end);
+    }
+    return taken;
+}
+
+/* The same for a whole line of two ids and, if `weighted`, a weight. False if it is anything else,
+ * which the other functions then take or refuse. */
+static inline bool take_plain_edge(fields row, bool weighted, int64_t *ends, double *weight)
+{
+    int64_t values[3];
+    int taken = take_plain_integers(&row, values, 2 + weighted);
+    if (taken < 2)
+        return false;
+    ends[0] = values[0];
+    ends[1] = values[1];
+    if (taken == 3 && row.exhausted)
+        *weight = (double)values[2];
+    if (taken == 2 + weighted)
+        return row.exhausted;
+    return !row.exhausted && !slice_has(row.rest, ',') &&
+           parse_real(slice_trim(row.rest), weight) && *weight >= 0 && *weight <= DBL_MAX;
+}
+
+/* Whether both lie from 1 to `vertices`. */
+static inline bool ends_within(const int64_t *ends, int64_t vertices)
+{
+    return LESSER(ends[0], ends[1]) >= 1 && GREATER(ends[0], ends[1]) <= vertices;
+}
+
+/* Whether the field starts with a quote that it does not close. */
+bool opens_quote(slice field);
+
+/* Fails if fields are left; `form` is what the line should look like. */
+bool expect_end(fields *row, const char *form);
+
+/* These fail with the place and the cause, calling the field `what`, and then return false. */
+bool field_integer(const fields *row, slice field, const char *what, int64_t *value);
+bool field_real(const fields *row, slice field, const char *what, double *value);
+/* Finite and not negative. */
+bool field_weight(const fields *row, slice field, double *value);
+
+/* Not negative; it may be infinite. */
+bool field_cost(const fields *row, slice field, const char *what, double *value);
+
+/* The same for the next field, which must be there. */
+bool take_integer(fields *row, const char *what, int64_t least, int64_t most, int64_t *value);
+bool take_finite(fields *row, const char *what, double *value);
+bool take_weight(fields *row, double *value);
+
+/* Passes over a weight that is not wanted. It must be there only where the file may be cut short.
+ */
+bool skip_weight(fields *row);
+
+#endif

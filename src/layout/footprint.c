@@ -1,0 +1,52 @@
+#include "layout/footprint.h"
+
+#include "core/context.h"
+#include "core/device.h"
+
+void plan_expect(hlg_context *context, problem_size size)
+{
+    context->plan->size = size;
+}
+
+rank_share mean_share(const problem_size *size, double ranks)
+{
+    return (rank_share){size->vertices / ranks,   0,
+                        size->arcs / ranks,       size->cell_nodes / ranks,
+                        size->cell_terms / ranks, size->lines / ranks};
+}
+
+double footprint_bytes(footprint each, const problem_size *size, rank_share share)
+{
+    return each.row * share.rows + each.ghost * share.ghosts +
+           (each.arc + each.weight * size->weight_bytes) * share.arcs +
+           each.cell_node * share.cell_nodes + each.cell_term * share.cell_terms +
+           each.line * share.lines;
+}
+
+static hlg_status require(hlg_context *context, const memory_account *account, double bytes)
+{
+    return bytes <= (double)account->limit ? context->status
+                                           : context->refuse_for_memory(context, account, bytes);
+}
+
+hlg_status plan_require_room_to_load(hlg_context *context, double certainty)
+{
+    const problem_size *size = &context->plan->size;
+    rank_share share = mean_share(size, context->ranks / certainty);
+    double kept = footprint_bytes(context->plan->input->kept, size, share);
+    return require(context, &context->host_memory, kept + (8 + size->weight_bytes) * share.lines);
+}
+
+hlg_status plan_require_room_to_solve(hlg_context *context)
+{
+    const input_plan *plan = context->plan;
+    const problem_size *size = &plan->size;
+    /* A mesh's nonzeros are themselves an estimate. */
+    rank_share share = mean_share(size, context->ranks * (size->kind == INPUT_MESH ? 1.25 : 1));
+    double work = plan->solver ? footprint_bytes(plan->solver->work, size, share) : 0;
+    double copies = plan->solver ? footprint_bytes(plan->solver->copies, size, share) : 0;
+    return context->device->is_host
+               ? require(context, &context->host_memory,
+                         work + footprint_bytes(plan->input->kept, size, share))
+               : require(context, &context->device_memory, work + copies);
+}

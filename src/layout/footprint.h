@@ -1,0 +1,69 @@
+/* How much memory an input and its solver take on a rank. Each data structure and each solver
+ * states its bytes for each row, ghost and arc beside its own allocations, and api/plan.c adds them
+ * up. Loaders report an input's sizes as they learn them, so that a run which cannot fit stops
+ * early. tests/test_capacity.py holds the figures to the measured peaks. */
+#ifndef HLG_LAYOUT_FOOTPRINT_H
+#define HLG_LAYOUT_FOOTPRINT_H
+
+#include "core/pool.h"
+
+typedef enum input_kind { INPUT_GRAPH, INPUT_STENCIL, INPUT_MESH, INPUT_MATRIX } input_kind;
+
+/* Of the whole input. Doubles, because forecasts may be fractions, or past 2^63. */
+typedef struct problem_size {
+    input_kind kind;
+    double vertices; /* 0 while nothing is known. */
+    double arcs;     /* As stored; of a mesh or a matrix, the nonzeros. */
+    double weight_bytes, max_degree;
+    double cell_nodes, cell_terms; /* Sums over the cells of their nodes, and of its square. */
+    double layer;           /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
+    double lines;           /* Edges, cells' nodes or entries that are held while a file is read. */
+    bool named;             /* The ids are not just the vertices' numbers. */
+    double implicit_degree; /* Of a graph whose cliques need no edges. */
+} problem_size;
+
+/* Of the largest rank. */
+typedef struct rank_share {
+    double rows, ghosts, arcs, cell_nodes, cell_terms, lines;
+} rank_share;
+
+/* Bytes for each item of a rank's share; `weight` counts copies of the arcs' weights. */
+typedef struct footprint {
+    double row, ghost, arc, weight, cell_node, cell_term, line;
+} footprint;
+
+typedef struct input_footprint {
+    footprint kept;    /* On the host, by the loaded input. */
+    footprint loading; /* On top of that, while it is loaded. */
+    footprint naming;  /* On top of both, if its ids must be numbered. */
+} input_footprint;
+
+typedef struct solver_footprint {
+    footprint work;      /* On the device, in every run. */
+    footprint copies;    /* Of host arrays, on a GPU only. */
+    footprint more_work; /* On the device, for queues, parents and the like. */
+    footprint more_host; /* For --verify and --output. */
+    footprint mirrored;  /* Device arrays that the host of a GPU holds too. */
+} solver_footprint;
+
+/* What is known of one input's needs. Each graph, mesh and matrix keeps its own. */
+typedef struct input_plan {
+    problem_size size;
+    const input_footprint *input;
+    const solver_footprint *solver;  /* NULL if the input is only to be stored or described. */
+    const footprint *preconditioner; /* NULL unless the solver cannot do without one. */
+    bool undirected;                 /* Each edge of the file will make two arcs. */
+} input_plan;
+
+/* Reports the sizes of the input that is being loaded. */
+void plan_expect(hlg_context *context, problem_size size);
+
+rank_share mean_share(const problem_size *size, double ranks);
+double footprint_bytes(footprint each, const problem_size *size, rank_share share);
+
+/* Both fail only if the input certainly cannot fit. `certainty` is the share of its reported size
+ * that is sure to come. */
+hlg_status plan_require_room_to_load(hlg_context *context, double certainty);
+hlg_status plan_require_room_to_solve(hlg_context *context);
+
+#endif

@@ -1,0 +1,73 @@
+#include "layout/numbering.h"
+
+#include "comm/record_exchange.h"
+
+node_numbering numbering_open(pool *scratch, const int64_t *starts)
+{
+    int rank = scratch->context->rank;
+    return (node_numbering){starts, starts[rank], starts[rank + 1] - starts[rank],
+                            intern_open(scratch)};
+}
+
+typedef struct announcement {
+    node_numbering *numbering;
+    pool *owner;
+    list entries; /* Of local_index, two to an entry. */
+} announcement;
+
+static void expect_entries(void *user, void *records, int64_t count)
+{
+    announcement *news = user;
+    local_index *entries = EXTEND(news->owner, &news->entries, local_index, 2 * count);
+    for (int64_t i = 0; entries && i < 2 * count; i++)
+        entries[i] = number_node(news->numbering, ((const global_index *)records)[i]);
+}
+
+static void announce(const node_numbering *numbering, const cell_list *cells, router *mail)
+{
+    hlg_context *context = mail->memory.context;
+    int touching = cells->are_entries ? 1 : cells->width;
+    for (int64_t cell = 0; cell < cells->count && !failed(context); cell++) {
+        const local_index *nodes = cells->nodes + cell * cells->width;
+        for (int i = 0; i < touching; i++) {
+            if (nodes[i] < numbering->owned)
+                continue;
+            global_index row = numbered_node(numbering, nodes[i]);
+            int owner = range_holding(numbering->starts, context->ranks, row);
+            for (int j = cells->are_entries; j < cells->width; j++) {
+                global_index *entry = router_post(mail, owner);
+                entry[0] = row;
+                entry[1] = numbered_node(numbering, nodes[j]);
+            }
+        }
+    }
+}
+
+static void renumber(cell_list *cells, int64_t owned, const local_index *renumbered)
+{
+    for (int64_t i = 0; i < cells->count * cells->width; i++)
+        if (cells->nodes[i] >= owned)
+            cells->nodes[i] = renumbered[cells->nodes[i] - owned];
+}
+
+hlg_status numbering_close(node_numbering *numbering, pool *owner, cell_list *const *lists,
+                           int coupling, int count, cell_list *expected, halo *ghosts)
+{
+    hlg_context *context = owner->context;
+    announcement news = {.numbering = numbering, .owner = owner};
+    router mail;
+    TRY(router_open(context, &mail, 2 * sizeof(global_index), expect_entries, &news));
+    for (int l = 0; l < coupling && context->ranks > 1; l++)
+        announce(numbering, lists[l], &mail);
+    TRY(router_close(&mail));
+    *expected = (cell_list){news.entries.count / 2, 2, true, news.entries.items, NULL};
+
+    const local_index *renumbered = sort_ghosts(&numbering->ghosts, numbering->owned);
+    if (numbering->owned + numbering->ghosts.count > INT32_MAX) /* cuSPARSE's columns are signed. */
+        fail(context, HLG_NO_MEMORY,
+             "one rank's memory cannot index over 2^31 rows and ghosts; use more ranks");
+    for (int l = 0; renumbered && numbering->ghosts.count > 0 && l <= count; l++)
+        renumber(l < count ? lists[l] : expected, numbering->owned, renumbered);
+    return halo_build(owner, numbering->starts, numbering->ghosts.keys, numbering->ghosts.count,
+                      ghosts);
+}

@@ -1,0 +1,46 @@
+/* A partition is an order of the vertices and starts[ranks + 1], the range that each rank owns. */
+#ifndef HLG_LAYOUT_RANGES_H
+#define HLG_LAYOUT_RANGES_H
+
+#include "core/pool.h"
+
+typedef enum partition_method {
+    PARTITION_BLOCK,
+    PARTITION_HASH,
+    PARTITION_GEOMETRIC,
+    PARTITION_SCOTCH,
+    PARTITION_STORED, /* As a wish: the input's own if it has one, else block. */
+    PARTITION_AUTO,   /* Only a wish. */
+} partition_method;
+
+enum { MOST_PARTS = 1 << 20 };
+
+/* Ranges of an order that were cut for some number of ranks, which need not be the present one. */
+typedef struct part_list {
+    int count;       /* 0 if there are none. */
+    int64_t *starts; /* [count + 1], the same on every rank. */
+} part_list;
+
+/* "auto", and then each method in the order of the enumeration. Ends with NULL. */
+extern const char *const PARTITION_NAMES[];
+const char *partition_name(partition_method method);
+
+part_list take_parts(pool *owner, int count);
+part_list copy_parts(pool *owner, part_list model);
+/* Gives each rank equally many whole parts, and tells whether that is possible. */
+bool starts_from_parts(part_list parts, int ranks, int64_t *starts);
+/* Equal numbers of vertices. */
+void even_starts(int64_t vertices, int parts, int64_t *starts);
+/* Collective. Ranges with equal shares of arcs plus vertices, as far as whole rows allow. Each rank
+ * gives the CSR offsets[] of its `rows`, or NULL if only vertices count. */
+void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
+                     int64_t *starts);
+/* Collective. Unless `count` is 0, replaces the parts by so many: whole ones joined if that is
+ * possible, and else balanced ones. */
+hlg_status recut_parts(pool *owner, int64_t rows, const int64_t *offsets, int count,
+                       part_list *parts);
+/* Where the hash order puts vertex `index`: a fixed pseudo-random bijection of 0 ... vertices - 1.
+ */
+global_index hashed_position(int64_t index, int64_t vertices);
+
+#endif

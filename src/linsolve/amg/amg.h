@@ -1,0 +1,24 @@
+/* Algebraic multigrid by smoothed aggregation: a V-cycle on the device, over levels that the host
+ * has set up. amg.c explains it. */
+#ifndef HLG_LINSOLVE_AMG_AMG_H
+#define HLG_LINSOLVE_AMG_AMG_H
+
+#include "sparse/matrix.h"
+
+typedef struct amg_hierarchy amg_hierarchy;
+
+/* Collective. Builds the levels for the matrix's present values. *hierarchy is NULL after a
+ * failure. */
+hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **hierarchy);
+void amg_close(amg_hierarchy *hierarchy);
+/* Follows a change of values on the finest level only. The cycle stays symmetric and positive
+ * definite. */
+void amg_refresh(amg_hierarchy *hierarchy);
+/* Collective. One V-cycle: lends an approximate solution z of A z = r, until the next. It
+ * overwrites scratch[rows], which must hold finite values. */
+const double *amg_apply(amg_hierarchy *hierarchy, const double *r, double *scratch);
+int amg_levels(const amg_hierarchy *hierarchy);
+
+extern const footprint AMG_FOOTPRINT;
+
+#endif

@@ -1,0 +1,67 @@
+/* Building host matrices whose rows are sums of other rows, and whose sizes are not known
+ * beforehand. */
+#ifndef HLG_LINSOLVE_AMG_ROW_BUILDER_H
+#define HLG_LINSOLVE_AMG_ROW_BUILDER_H
+
+#include "sparse/pattern.h"
+
+/* Unlike a matrix's, its columns need not rise within a row. */
+typedef struct valued_rows {
+    sparse_rows pattern;
+    double *values;
+} valued_rows;
+
+/* A sparse vector in dense arrays. All is 0 between rows. */
+typedef struct accumulator {
+    double *sums;
+    bool *listed;
+    local_index *columns;
+    int64_t count;
+} accumulator;
+
+static inline void accumulate(accumulator *to, local_index column, double value)
+{
+    if (!to->listed[column]) {
+        to->listed[column] = true;
+        to->columns[to->count++] = column;
+    }
+    to->sums[column] += value;
+}
+
+static inline void accumulate_row(accumulator *to, const valued_rows *from, int64_t row,
+                                  double factor)
+{
+    accumulator own = *to;
+    const local_index *targets = from->pattern.targets;
+    const double *values = from->values;
+    for (int64_t at = from->pattern.offsets[row], end = from->pattern.offsets[row + 1]; at < end;
+         at++)
+        accumulate(&own, targets[at], factor * values[at]);
+    to->count = own.count;
+}
+
+/* Returns the sum in a listed column, and clears it. */
+static inline double take_sum(accumulator *from, local_index column)
+{
+    double sum = from->sums[column];
+    from->sums[column] = 0;
+    from->listed[column] = false;
+    return sum;
+}
+
+typedef struct row_recipe {
+    int64_t first, rows, columns;
+    int64_t inner_columns; /* Of a second accumulator, which each call leaves empty. */
+    void (*add_row)(const void *user, int64_t row, accumulator *sums, accumulator *inner);
+    const void *user;
+} row_recipe;
+
+/* After a failure the arrays of these three are not to be read. */
+valued_rows build_rows(pool *owner, const row_recipe *recipe);
+valued_rows rows_from_triplets(pool *owner, const list *triplets, int64_t rows);
+valued_rows transpose_rows(pool *owner, const valued_rows *given);
+void drop_rows(pool *owner, const valued_rows *given);
+/* Frees the host's arrays, unless they are the device's. */
+valued_rows move_rows_to_device(pool *owner, const valued_rows *given);
+
+#endif

@@ -1,0 +1,250 @@
+/* Conjugate gradients (Hestenes and Stiefel, 1952), preconditioned by the diagonal or by multigrid.
+ * The device decides when a goal in the 2-norm is reached. Callers judge by maxima, which take a
+ * pass of their own, and go on with a smaller goal until those are small enough. */
+#include "linsolve/cg.h"
+
+#include "comm/collective.h"
+
+/* On a GPU the host queues iterations before it waits to see whether they were needed. Those that
+ * were not still multiply and communicate, so it starts with a few and doubles them. */
+enum { FEWEST_QUEUED = 4, MOST_QUEUED = 16 };
+_Static_assert(sizeof(cg_scalars) <= SMALL_UPLOAD_BYTES,
+               "the host changes its copy without waiting");
+/* The choice of preconditioner is reviewed after so many. */
+enum { ITERATIONS_PER_REVIEW = 8 };
+
+static void run_pass(linear_solver *solver, cg_pass pass)
+{
+    hlg_context *context = solver->context;
+    solver->context->backend->cg->run_cg_pass(context, pass, &solver->cg,
+                                              has_sums(pass) && context->ranks == 1);
+    if (!has_sums(pass) || context->ranks == 1)
+        return;
+    double *sums = (double *)solver->cg.scalars; /* Their first field. */
+    context->transport->reduce_sum(context, sums, 2);
+    solver->context->backend->cg->conclude_cg_pass(context, pass, solver->cg.scalars);
+}
+
+/* Ranks whose sums were rounded differently might not take the same path, so all take the greatest
+ * of whatever they decide by. */
+static hlg_status look(cg_run *run)
+{
+    hlg_context *context = run->solver->context;
+    cg_scalars *seen = &run->seen;
+    context->device->download(context, seen, run->solver->cg.scalars, sizeof *seen);
+    double *shared[] = {&seen->weighted_residual, &seen->squared_residual, &seen->inverse_trace};
+    int64_t news[3 + COUNT_OF(shared)] = {
+        -seen->state, -seen->iterations, run->solver->choices.unstoppable || !stop_is_due(context)};
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        news[3 + i] = -bits_of(fabs(*shared[i]));
+    TRY(agree_on_minima(context, news, COUNT_OF(news)));
+    seen->state = -news[0];
+    seen->iterations = -news[1];
+    run->stopping = !news[2];
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        *shared[i] = double_of(-news[3 + i]);
+    return HLG_OK;
+}
+
+static hlg_status find_extremes(const linear_solver *solver, const cg_vectors *vectors,
+                                double *extremes)
+{
+    hlg_context *context = solver->context;
+    int64_t keys[CG_EXTREMES] = {0};
+    solver->context->backend->cg->find_extremes(context, vectors, context->reduction_words);
+    context->device->download(context, keys, context->reduction_words, sizeof keys);
+    TRY(agree_on_minima(context, keys, CG_EXTREMES));
+    for (int which = 0; which < CG_EXTREMES; which++)
+        extremes[which] = extreme_of_key(keys[which]);
+    return HLG_OK;
+}
+
+static hlg_status measure_extremes(cg_run *run)
+{
+    return find_extremes(run->solver, &run->solver->cg, run->extremes);
+}
+
+hlg_status solver_find_range(linear_solver *solver, const double *x, double *low, double *high)
+{
+    cg_vectors vectors = solver->cg;
+    double extremes[CG_EXTREMES];
+    vectors.solution = x;
+    solver->context->device->fill(solver->context, vectors.correction, vectors.rows, 0);
+    TRY(find_extremes(solver, &vectors, extremes));
+    *low = -extremes[EXTREME_NEGATED_LOW];
+    *high = extremes[EXTREME_HIGH];
+    return HLG_OK;
+}
+
+static hlg_status refuse_diagonal(linear_solver *solver)
+{
+    hlg_context *context = solver->context;
+    pool scratch = pool_open(context);
+    const double *inverse = pool_to_host(&scratch, solver->cg.inverse_diagonal,
+                                         solver->matrix->pattern.rows, sizeof *inverse);
+    for (int64_t row = 0; row < solver->matrix->pattern.rows && !failed(context); row++)
+        if (isnan(inverse[row]))
+            fail(context, HLG_BAD_INPUT,
+                 "the matrix is not positive definite: counting from 1, diagonal entry %" PRId64
+                 " is not positive",
+                 solver->matrix->layout.starts[context->rank] + row + 1);
+    pool_close(&scratch);
+    TRY(agree(context));
+    return fail(context, HLG_BAD_INPUT,
+                "the matrix or the right-hand side is too large or not finite; scale the problem");
+}
+
+/* The power of 2 that brings r.z near 1. */
+static double scale_for(const double *extremes)
+{
+    double size = extremes[EXTREME_EQUILIBRATED_RESIDUAL];
+    return size > 0 && isfinite(size) ? ldexp(1, LESSER(-ilogb(size), DBL_MAX_EXP - 2)) : 1;
+}
+
+static hlg_status start(cg_run *run, bool rescale)
+{
+    linear_solver *solver = run->solver;
+    hlg_context *context = solver->context;
+    solver->cg.preconditioned = NULL;
+    context->device->fill(context, solver->cg.correction, solver->cg.rows, 0);
+    if (rescale) {
+        solver->cg.scale = 1;
+        TRY(measure_extremes(run));
+        solver->cg.scale = scale_for(run->extremes);
+    }
+    context->device->upload(context, solver->cg.scalars, &run->seen, sizeof run->seen);
+    run_pass(solver, CG_START);
+    TRY(look(run));
+    run->interrupted = false;
+    run->first_norm = sqrt(run->seen.squared_residual) / solver->cg.scale;
+    return isfinite(run->seen.weighted_residual + run->first_norm) ? HLG_OK
+                                                                   : refuse_diagonal(solver);
+}
+
+hlg_status cg_start(cg_run *run)
+{
+    return start(run, true);
+}
+
+hlg_status cg_restart(cg_run *run)
+{
+    return start(run, false);
+}
+
+hlg_status cg_open_multigrid(cg_run *run)
+{
+    linear_solver *solver = run->solver;
+    solver->context->device->fill(solver->context, solver->cg.residual, solver->cg.rows, 0);
+    TRY(cg_start(run));
+    return preconditioner_setup(solver->preconditioner);
+}
+
+hlg_status cg_project(cg_run *run)
+{
+    linear_solver *solver = run->solver;
+    matrix_multiply(solver->matrix, &solver->matrix->products[0], solver->cg.direction,
+                    solver->product);
+    run_pass(solver, CG_PROJECT);
+    run_pass(solver, CG_SHIFT);
+    return look(run);
+}
+
+static void queue_iterations(linear_solver *solver, int count)
+{
+    bool plain = uses_multigrid(solver);
+    bool runs_ahead = !plain && can_run_ahead(solver->context);
+    if (plain) {
+        solver->cg.preconditioned =
+            preconditioner_apply(solver->preconditioner, solver->cg.residual, solver->product);
+        run_pass(solver, CG_WEIGH);
+    }
+    for (int ahead = runs_ahead ? count : 1; ahead > 0; ahead--) {
+        run_pass(solver, plain ? CG_PLAIN_DIRECTION : CG_DIRECTION);
+        matrix_multiply(solver->matrix, &solver->matrix->products[0], solver->cg.direction,
+                        solver->product);
+        run_pass(solver, CG_CURVATURE);
+        run_pass(solver, plain ? CG_PLAIN_UPDATE : CG_UPDATE);
+    }
+}
+
+/* Collective. The iteration cannot go on with another preconditioner, so its caller starts it
+ * again. */
+static hlg_status change_preconditioner(cg_run *run)
+{
+    run->solver->cg.preconditioned = NULL; /* It may have been the old hierarchy's. */
+    run->interrupted = true;
+    return preconditioner_setup(run->solver->preconditioner);
+}
+
+static iteration_progress progress_since(const cg_run *run, const cg_scalars *earlier)
+{
+    const linear_solver *solver = run->solver;
+    const cg_scalars *now = &run->seen;
+    /* The rough solve for the amplification has no goal, and stands for the whole one to come. */
+    double goal =
+        isfinite(now->squared_goal)
+            ? now->squared_goal
+            : pow(solver->choices.residual_tolerance * run->first_norm * solver->cg.scale, 2);
+    return (iteration_progress){now->iterations, now->iterations - earlier->iterations,
+                                earlier->squared_residual, now->squared_residual, goal};
+}
+
+static hlg_status iterate(cg_run *run)
+{
+    linear_solver *solver = run->solver;
+    const cg_scalars *seen = &run->seen;
+    double first_norm = run->first_norm * solver->cg.scale;
+    cg_scalars earlier = *seen;
+    for (int queued = FEWEST_QUEUED; seen->state == CG_RUNNING && !run->stopping;
+         queued = LESSER(2 * queued, MOST_QUEUED)) {
+        int64_t before = seen->iterations;
+        queue_iterations(solver, queued);
+        TRY(look(run));
+        preconditioner_count(solver->preconditioner, seen->iterations - before);
+        show_progress(solver->context,
+                      "conjugate gradients: iteration %" PRId64 ", relative residual %.1e",
+                      seen->iterations, sqrt(seen->squared_residual) / first_norm);
+        if (preconditioner_is_stale(solver->preconditioner))
+            return change_preconditioner(run);
+        if (seen->state != CG_RUNNING ||
+            seen->iterations - earlier.iterations < ITERATIONS_PER_REVIEW)
+            continue;
+        if (preconditioner_should_upgrade(solver->preconditioner, progress_since(run, &earlier)))
+            return change_preconditioner(run);
+        earlier = *seen;
+    }
+    return HLG_OK;
+}
+
+hlg_status cg_advance(cg_run *run, double goal, double reduction)
+{
+    linear_solver *solver = run->solver;
+    cg_scalars *seen = &run->seen;
+    seen->squared_goal = pow(goal * solver->cg.scale, 2);
+    /* A cycle costs so much that measuring after each is cheaper than taking one too many. */
+    seen->weighted_goal = uses_multigrid(solver) || reduction >= 1
+                              ? INFINITY
+                              : seen->weighted_residual * reduction * reduction / 2;
+    seen->state = seen->iterations < seen->most_iterations ? CG_RUNNING : CG_EXHAUSTED;
+    solver->context->device->upload(solver->context, solver->cg.scalars, seen, sizeof *seen);
+    TRY(iterate(run));
+    return measure_extremes(run);
+}
+
+bool cg_can_advance(const cg_run *run)
+{
+    return run->seen.state <= CG_CONVERGED && run->seen.weighted_residual >= CG_LEAST_WEIGHT &&
+           !run->stopping && !run->interrupted;
+}
+
+hlg_status cg_reduce_residual(cg_run *run, double limit)
+{
+    const double *residual = &run->extremes[EXTREME_EQUILIBRATED_RESIDUAL];
+    double most_correction = *residual * CG_MOST_AMPLIFICATION / 2;
+    while (*residual > limit && cg_can_advance(run)) {
+        TRY(cg_advance(run, INFINITY, limit / *residual));
+        if (run->extremes[EXTREME_EQUILIBRATED_CORRECTION] > most_correction)
+            run->seen.state = CG_SINGULAR;
+    }
+    return HLG_OK;
+}

@@ -1,0 +1,234 @@
+/* Solving A x = b to a given error in every unknown, by iterative refinement: x += d, where
+ * conjugate gradients solve A d = b - A x for an accurate residual.
+ *
+ * A small residual does not mean a small error. Rows may be scaled at will, and a good conductor
+ * within a poor one can be far off with next to no residual. So a rough solve of A w = g comes
+ * first, for g = sqrt(diag(A)). That stirs up every slow mode of a diffusion problem, whether b
+ * does or not. If it leaves no residual over g / 2, then for an M-matrix, in the maximum norm,
+ *
+ *     |x - exact| <= 2 |w| |r / g|.
+ *
+ * For other matrices the coefficients of the iteration may show a slower mode, which raises the
+ * bound. With multigrid the preconditioned residual is itself close to the error, and the
+ * coefficients tell how close. */
+#include "comm/collective.h"
+#include "linsolve/cg.h"
+
+/* The rounding of a stored number, or of a row of a product, relative to its size; with a margin.
+ */
+static const double ROUNDING = 4 * DBL_EPSILON;
+/* A solution that rounding leaves further off than this, relative to its spread, is a failure. */
+static const double USELESS_ERROR = 1e-2;
+
+typedef struct refinement {
+    cg_run cg;
+    solve_request request;
+    double residual_goal;
+    double error;
+} refinement;
+
+static double least_error(const double *extremes)
+{
+    return ROUNDING * fmax(extremes[EXTREME_NEGATED_LOW], extremes[EXTREME_HIGH]) +
+           DBL_MIN / DBL_EPSILON;
+}
+
+/* What the error is relative to. */
+static double yardstick(const refinement *work)
+{
+    const double *extremes = work->cg.extremes;
+    return work->request.start ? fmax(extremes[EXTREME_CHANGE], work->request.least_change)
+                               : extremes[EXTREME_HIGH] + extremes[EXTREME_NEGATED_LOW];
+}
+
+static double allowed_error(const refinement *work)
+{
+    return fmax(work->cg.solver->choices.error_tolerance * yardstick(work),
+                least_error(work->cg.extremes));
+}
+
+/* Leaves w in the direction, as a first guess at the shape of the solution. */
+static hlg_status find_amplification(cg_run *run)
+{
+    linear_solver *solver = run->solver;
+    do {
+        matrix_run_pass(solver->matrix, PASS_ROOT_DIAGONAL,
+                        (pass_arguments){.count = solver->matrix->pattern.rows,
+                                         .a = solver->matrix->values,
+                                         .out = solver->cg.residual});
+        TRY(cg_start(run));
+        TRY(cg_reduce_residual(run, 0.5));
+    } while (run->interrupted);
+    solver->amplifies = (amplification){2 * run->extremes[EXTREME_CORRECTION],
+                                        2 * fmax(run->extremes[EXTREME_EQUILIBRATED_CORRECTION], 1),
+                                        run->seen.inverse_trace};
+    matrix_combine(solver->matrix, solver->cg.direction, 1, solver->cg.correction, 0,
+                   solver->cg.correction);
+    return HLG_OK;
+}
+
+static void compute_residual(linear_solver *solver)
+{
+    matrix_fetch_ghosts(solver->matrix, solver->unknowns);
+    matrix_run_pass(solver->matrix, PASS_RESIDUAL,
+                    (pass_arguments){.count = solver->matrix->pattern.rows,
+                                     .a = solver->matrix->values,
+                                     .b = solver->unknowns,
+                                     .ghosts = solver->matrix->ghost_values,
+                                     .scales = solver->matrix->row_sums,
+                                     .rhs = solver->matrix->rhs,
+                                     .out = solver->cg.residual});
+}
+
+/* The error that the iteration's own residual stands for. */
+static double unsolved_error(const cg_run *run)
+{
+    amplification *amplifies = &run->solver->amplifies;
+    double preconditioned = run->extremes[EXTREME_PRECONDITIONED];
+    amplifies->inverse_trace = fmax(amplifies->inverse_trace, run->seen.inverse_trace);
+    if (uses_multigrid(run->solver))
+        return fmax(amplifies->inverse_trace, 2) * preconditioned;
+    double slower = fmax(amplifies->inverse_trace / amplifies->equilibrated, 1);
+    return fmax(slower * amplifies->error * run->extremes[EXTREME_EQUILIBRATED_RESIDUAL],
+                preconditioned);
+}
+
+/* Adds one correction, and estimates the error that is left. */
+static hlg_status correct(refinement *work)
+{
+    cg_run *run = &work->cg;
+    linear_solver *solver = run->solver;
+    double reduction = 1;
+    do {
+        TRY(cg_advance(run, work->residual_goal, reduction));
+        work->error = unsolved_error(run);
+        reduction = 0.5 * allowed_error(work) / work->error;
+    } while (reduction < 1 && cg_can_advance(run));
+    matrix_combine(solver->matrix, solver->unknowns, 1, solver->unknowns, 1 / solver->cg.scale,
+                   solver->cg.correction);
+
+    /* The iteration does not see its own rounding, which the matrix amplifies too. At worst the
+     * correction is all error, and the next one will tell. */
+    work->error +=
+        fmin(ROUNDING * solver->amplifies.error * run->extremes[EXTREME_EQUILIBRATED_CORRECTION],
+             run->extremes[EXTREME_CORRECTION]);
+    if (run->interrupted) {
+        work->error = INFINITY;
+        solver->amplifies = (amplification){0};
+    }
+    return HLG_OK;
+}
+
+/* Corrects for as long as that halves the error or, once that is small enough, the residual.
+ * Returns how the last iteration ended. */
+static hlg_status refine(refinement *work, cg_state *state)
+{
+    cg_run *run = &work->cg;
+    linear_solver *solver = run->solver;
+    const double *trend = work->request.trend;
+    double last_error = INFINITY;
+    double last_norm = INFINITY;
+    for (bool first = true;; first = false) {
+        bool has_direction = solver->amplifies.equilibrated == 0;
+        if (has_direction)
+            TRY(find_amplification(run));
+        *state = (cg_state)run->seen.state;
+        bool halted = run->stopping || *state > CG_CONVERGED;
+        compute_residual(solver);
+        TRY(first || has_direction ? cg_start(run) : cg_restart(run));
+        if (first) {
+            solver->record.first_residual = fmax(run->first_norm, work->request.least_residual);
+            work->residual_goal = fmax(solver->choices.residual_tolerance, DBL_EPSILON) *
+                                  solver->record.first_residual;
+        }
+        if (run->seen.weighted_residual == 0 && *state <= CG_EXHAUSTED)
+            work->error = 0;
+        if (halted ||
+            (work->error <= allowed_error(work)
+                 ? run->first_norm <= work->residual_goal || run->first_norm > last_norm / 2
+                 : work->error > last_error / 2))
+            return HLG_OK;
+        last_error = work->error;
+        last_norm = first ? INFINITY : run->first_norm;
+
+        if (first && trend)
+            matrix_combine(solver->matrix, solver->cg.direction, solver->cg.scale, trend, 0, trend);
+        if (has_direction || (first && trend))
+            TRY(cg_project(run));
+        TRY(correct(work));
+    }
+}
+
+static hlg_status judge(const refinement *work, cg_state state)
+{
+    const linear_solver *solver = work->cg.solver;
+    hlg_context *context = solver->context;
+    const hlg_solution *found = &solver->solution;
+    bool accurate = work->error <= allowed_error(work);
+    if (state >= CG_SINGULAR)
+        return fail(context, work->request.if_singular,
+                    work->request.if_singular == HLG_NOT_CONVERGED
+                        ? "no convergence: %s; is a part of the body all but insulated, or far "
+                          "more conductive than what surrounds it?"
+                        : "%s",
+                    state == CG_SINGULAR ? "the matrix is singular, at least to rounding"
+                                         : "the matrix is singular or not positive definite");
+    if (accurate && work->cg.first_norm <= work->residual_goal &&
+        solver->choices.residual_tolerance >= DBL_EPSILON)
+        return HLG_OK;
+    if (work->cg.stopping)
+        return fail_as_stopped(context);
+    if (state == CG_EXHAUSTED || solver->choices.residual_tolerance < DBL_EPSILON)
+        return fail(context, HLG_NOT_CONVERGED,
+                    "no convergence: after %" PRId64
+                    " iterations the relative residual is %.3g, and the error up to %.3g; %s",
+                    found->iterations, found->relative_residual, found->error,
+                    state == CG_EXHAUSTED ? "raise --max-iterations or --rtol"
+                                          : "rounding allows no less, so raise --rtol");
+    if (!accurate && work->error > USELESS_ERROR * yardstick(work))
+        return fail(context, HLG_NOT_CONVERGED,
+                    "no convergence: rounding leaves an error of up to %.3g in a solution that "
+                    "varies by %.3g",
+                    found->error, yardstick(work));
+    return HLG_OK;
+}
+
+hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_request request)
+{
+    solver->choices = choices;
+    solver->solved_version = NOT_SOLVED;
+    solver->cg.start = request.start ? request.start : solver->unknowns;
+    preconditioner_request(solver->preconditioner, choices.preconditioner);
+    preconditioner_begin_solve(solver->preconditioner);
+    if (request.new_values) {
+        solver->amplifies = (amplification){0};
+        preconditioner_refresh(solver->preconditioner);
+    }
+    refinement work = {
+        .cg = {.solver = solver, .seen = {.most_iterations = choices.most_iterations}},
+        .request = request,
+        .error = INFINITY};
+    if (preconditioner_needs_setup(solver->preconditioner))
+        TRY(cg_open_multigrid(&work.cg));
+    cg_state state;
+    hlg_status status = refine(&work, &state);
+    solver->cg.start = solver->unknowns;
+    TRY(status);
+
+    const cg_run *run = &work.cg;
+    solve_record *record = &solver->record;
+    record->low = -run->extremes[EXTREME_NEGATED_LOW];
+    record->high = run->extremes[EXTREME_HIGH];
+    record->change = run->extremes[EXTREME_CHANGE];
+    record->allowed_error =
+        work.error <= allowed_error(&work) ? allowed_error(&work) : 4 * work.error;
+    solver->solution.iterations = run->seen.iterations;
+    solver->solution.levels = preconditioner_levels(solver->preconditioner);
+    solver->solution.relative_residual =
+        run->first_norm > 0 ? run->first_norm / record->first_residual : 0;
+    solver->solution.error = fmax(work.error, least_error(run->extremes) / 4);
+    preconditioner_end_solve(solver->preconditioner);
+    solver->context->measures.rounds += run->seen.iterations;
+    solver->solved_version = solver->matrix->version;
+    return judge(&work, state);
+}

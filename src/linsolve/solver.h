@@ -1,0 +1,103 @@
+/* Solving A x = b for a symmetric positive definite matrix. The four parts are apart: the matrix
+ * (sparse/), the iteration (cg.c), the preconditioner (preconditioner.h) and the stopping test
+ * (refine.c). */
+#ifndef HLG_LINSOLVE_SOLVER_H
+#define HLG_LINSOLVE_SOLVER_H
+
+#include "core/options.h"
+#include "linsolve/preconditioner.h"
+
+typedef struct linear_solver linear_solver;
+
+/* The public handle: a matrix, and the solver that its first solve or product makes. */
+struct hlg_matrix {
+    sparse_matrix *matrix;
+    linear_solver *solver;
+    input_plan plan; /* If it was loaded from a file. */
+};
+
+struct hlg_solution {
+    int64_t iterations, steps, levels;
+    double relative_residual, minimum, maximum;
+    double error;   /* An estimate, meant to be too high, of the largest difference from the exact
+                       solution. */
+    double *values; /* Host: [owned rows]. */
+};
+
+typedef struct solve_choices {
+    preconditioner_kind preconditioner;
+    double residual_tolerance; /* Relative to the first residual. */
+    double error_tolerance;    /* Relative to the spread or the change of the solution. */
+    int64_t most_iterations;
+    bool unstoppable; /* The time limit does not interrupt it, because the caller stops between
+                         systems. */
+} solve_choices;
+
+typedef struct solve_request {
+    bool new_values; /* The matrix has changed since the last solve. */
+    hlg_status if_singular;
+    /* The rest is for a time step, and otherwise 0. The error is then judged against the change
+     * from `start`. */
+    const double *start;
+    const double *trend; /* A guess at the shape of that change. */
+    double least_change,
+        least_residual; /* A smaller change or first residual counts as this large. */
+} solve_request;
+
+/* What a solve found, for the next time step and for verification. */
+typedef struct solve_record {
+    double first_residual;    /* The norm that the relative residual refers to. */
+    double low, high, change; /* Of the unknowns. */
+    double allowed_error;
+} solve_record;
+
+/* Device vectors that a caller may use between solves, as long as it leaves finite values in them.
+ */
+typedef struct solver_scratch {
+    double *input;    /* [columns], with a 0 for each ghost, as matrix_multiply() takes it. */
+    double *output;   /* [rows] */
+    double *spare[2]; /* [rows] */
+} solver_scratch;
+
+extern const hlg_option_group SOLVER_OPTIONS;
+extern const solver_footprint LINEAR_SOLVER_FOOTPRINT;
+
+/* Also tells the memory plan whether multigrid is required. */
+solve_choices read_solve_choices(hlg_context *context, const hlg_options *options, int64_t size);
+
+/* Collective. Makes the system's solver if it has none, and sets the unknowns to 0. */
+hlg_status system_open_solver(hlg_matrix *system);
+/* Destroys the solver and the matrix, and leaves the system empty. */
+void system_close(hlg_matrix *system);
+/* Collective. Solves a user's system, which may lack a right-hand side or have rows fixed without
+ * their columns. Copies the solution to the host. */
+hlg_status system_solve(hlg_matrix *system, solve_choices choices);
+/* Whether the solver holds a solution for the present values and right-hand side. */
+bool system_is_solved(const hlg_matrix *system);
+/* Collective. Checks symmetry and, if the system is solved, the solution. */
+hlg_status system_verify(hlg_matrix *system);
+
+/* Collective. Improves the unknowns until they meet the choices, and sets the record and the
+ * solution's counts and errors. */
+hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_request request);
+
+/* Device: [rows] the first guess before a solve, and the solution after it. */
+double *solver_unknowns(const linear_solver *solver);
+const solve_record *solver_record(const linear_solver *solver);
+const hlg_solution *solver_solution(const linear_solver *solver);
+solver_scratch solver_lend_scratch(const linear_solver *solver);
+/* Collective. The extremes of all ranks' device vector x[rows]. Overwrites the second spare vector.
+ */
+hlg_status solver_find_range(linear_solver *solver, const double *x, double *low, double *high);
+
+/* Whether a solve with this outcome leaves an iterate to report. */
+static inline bool leaves_iterate(hlg_status outcome)
+{
+    return outcome == HLG_OK || outcome == HLG_NOT_CONVERGED || outcome == HLG_STOPPED;
+}
+
+/* Warns if an error is more than the tolerance allows for a solution of that spread or change. */
+void warn_of_rounding(hlg_context *context, double error, double tolerance, double spread,
+                      double magnitude);
+
+#endif

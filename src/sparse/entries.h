@@ -1,0 +1,16 @@
+/* Matrices from coordinate entries: the pattern is made once, and the values are set many times.
+ * All collective. */
+#ifndef HLG_SPARSE_ENTRIES_H
+#define HLG_SPARSE_ENTRIES_H
+
+#include "sparse/matrix.h"
+
+hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t count,
+                               const int64_t *rows, const int64_t *columns, sparse_matrix **matrix);
+hlg_status matrix_fill_entries(sparse_matrix *matrix, const double *values, bool on_host);
+/* The matrix and right-hand side less the rows and columns where the host's fixed[columns] is not
+ * NaN. */
+hlg_status matrix_without_fixed(const sparse_matrix *whole, const double *fixed,
+                                sparse_matrix **part);
+
+#endif

@@ -1,0 +1,24 @@
+/* Figures and checks of a matrix, by plain loops over a host copy of its owned rows. They use no
+ * kernel. */
+#ifndef HLG_SPARSE_HOST_MATRIX_H
+#define HLG_SPARSE_HOST_MATRIX_H
+
+#include "sparse/matrix.h"
+
+typedef struct host_matrix {
+    const sparse_matrix *matrix;
+    sparse_rows pattern;
+    const double *values, *rhs;
+} host_matrix;
+
+/* Collective. */
+hlg_status matrix_to_host(const sparse_matrix *matrix, pool *owner, host_matrix *copy);
+/* The position of the entry that is `nth` in its row by global column. */
+int64_t nth_in_row(const host_matrix *copy, int64_t row, int64_t nth);
+/* Collective. Fails with `verdict` unless the matrix is symmetric to rounding. */
+hlg_status check_symmetry(const sparse_matrix *matrix, hlg_status verdict);
+
+/* Collective. */
+hlg_status matrix_norms(const sparse_matrix *matrix, double *trace, double *frobenius_norm);
+
+#endif

@@ -1,0 +1,86 @@
+/* A matrix's pattern of nonzeros, and which cells contribute to each of its rows. Both back ends
+ * compile this. */
+#ifndef HLG_SPARSE_PATTERN_H
+#define HLG_SPARSE_PATTERN_H
+
+#include "layout/cell_list.h"
+
+/* One rank's rows. Columns are local indices and rise within a row, so ghosts come last. Where
+ * cells reach into other ranks' rows, a row for each ghost follows the owned ones. */
+typedef struct sparse_rows {
+    int64_t rows, columns, nonzeros;
+    int64_t all_rows, all_nonzeros;
+    int64_t *offsets;     /* [all_rows + 1] */
+    local_index *targets; /* [all_nonzeros] */
+} sparse_rows;
+
+typedef struct triplet {
+    int64_t row, column;
+    double value;
+} triplet;
+
+/* A node of a cell of a list, in one word that sorts in that order. */
+typedef int64_t touch;
+
+HOST_DEVICE touch touch_of(int64_t list_index, int64_t cell, int node)
+{
+    return list_index << 48 | cell << 4 | node;
+}
+
+HOST_DEVICE int list_of(touch at)
+{
+    return (int)(at >> 48);
+}
+
+HOST_DEVICE int64_t cell_of(touch at)
+{
+    return (at & ((INT64_C(1) << 48) - 1)) >> 4;
+}
+
+HOST_DEVICE int node_of(touch at)
+{
+    return (int)(at & 15);
+}
+
+enum { MOST_CELL_LISTS = 1 << 15 };
+
+/* What touches each row, in increasing order. Summing in that order gives the same bits each time.
+ */
+typedef struct incidence {
+    int64_t *starts; /* [all_rows + 1] */
+    touch *touches;
+} incidence;
+
+/* The columns that a touch puts in its row, and where their places go. */
+typedef struct touched_columns {
+    const local_index *columns;
+    local_index *places;
+    int count;
+} touched_columns;
+
+HOST_DEVICE touched_columns columns_of(const cell_list *lists, touch at)
+{
+    const cell_list *cells = &lists[list_of(at)];
+    int64_t first = cell_of(at) * cells->width;
+    int64_t first_place = cells->are_entries ? cell_of(at) : (first + node_of(at)) * cells->width;
+    touched_columns found = {cells->nodes + first + cells->are_entries,
+                             cells->places ? cells->places + first_place : NULL,
+                             cells->are_entries ? 1 : cells->width};
+    return found;
+}
+
+/* Where the entry is among the nonzeros, or else where it would be. */
+HOST_DEVICE int64_t position_in(const sparse_rows *pattern, int64_t row, local_index column)
+{
+    int64_t begin = pattern->offsets[row];
+    return begin +
+           indices_below(pattern->targets + begin, pattern->offsets[row + 1] - begin, column);
+}
+
+HOST_DEVICE bool has_ghost_columns(const sparse_rows *pattern, int64_t row)
+{
+    int64_t end = pattern->offsets[row + 1];
+    return end > pattern->offsets[row] && pattern->targets[end - 1] >= pattern->rows;
+}
+
+#endif
