@@ -57,54 +57,56 @@ void cuda_scan(hlg_context *context, int64_t *counts, int64_t count)
     pool_close(&scratch);
 }
 
-static __device__ ranked warp_argmin(ranked best)
+static __device__ argmin_pair warp_argmin(argmin_pair best)
 {
     for (int reach = WARP_LANES / 2; reach > 0; reach /= 2) {
-        ranked other = {__shfl_xor_sync(ALL_LANES, best.key, reach),
-                        __shfl_xor_sync(ALL_LANES, best.id, reach)};
-        best = ranked_lesser(best, other);
+        argmin_pair other = {__shfl_xor_sync(ALL_LANES, best.key, reach),
+                             __shfl_xor_sync(ALL_LANES, best.id, reach)};
+        best = argmin_lesser(best, other);
     }
     return best;
 }
 
 /* Stores the best of the block's threads. */
-static __device__ void block_argmin(ranked best, ranked *result)
+static __device__ void block_argmin(argmin_pair best, argmin_pair *result)
 {
-    __shared__ ranked warp_bests[BLOCK_THREADS / WARP_LANES];
+    __shared__ argmin_pair warp_bests[BLOCK_THREADS / WARP_LANES];
     best = warp_argmin(best);
     if (lane_index() == 0)
         warp_bests[threadIdx.x / WARP_LANES] = best;
     __syncthreads();
     if (threadIdx.x >= WARP_LANES)
         return;
-    best =
-        warp_argmin(threadIdx.x < COUNT_OF(warp_bests) ? warp_bests[threadIdx.x] : ranked_last());
+    best = warp_argmin(threadIdx.x < COUNT_OF(warp_bests) ? warp_bests[threadIdx.x]
+                                                          : argmin_identity());
     if (threadIdx.x == 0)
         *result = best;
 }
 
 static __global__ void argmin_by_block(const double *values, const int64_t *ids, int64_t count,
-                                       ranked *partials)
+                                       argmin_pair *partials)
 {
-    ranked best = ranked_last();
+    argmin_pair best = argmin_identity();
     for (int64_t i = grid_thread(); i < count; i += grid_threads())
-        best = ranked_lesser(best, ranked_of(values[i], ids ? ids[i] : i));
+        best = argmin_lesser(best, argmin_pair_of(values[i], ids ? ids[i] : i));
     block_argmin(best, &partials[blockIdx.x]);
 }
 
-static __global__ void argmin_of_blocks(const ranked *partials, int64_t count, ranked *result)
+static __global__ void argmin_of_blocks(const argmin_pair *partials, int64_t count,
+                                        argmin_pair *result)
 {
-    ranked best = ranked_last();
+    argmin_pair best = argmin_identity();
     for (int64_t i = threadIdx.x; i < count; i += blockDim.x)
-        best = ranked_lesser(best, partials[i]);
+        best = argmin_lesser(best, partials[i]);
     block_argmin(best, result);
 }
 
-ranked cuda_argmin(hlg_context *context, const double *values, const int64_t *ids, int64_t count)
+argmin_pair cuda_argmin(hlg_context *context, const double *values, const int64_t *ids,
+                        int64_t count)
 {
     launch_shape shape = threads_over(context, count);
-    ranked *partials = context->cuda->partials;
-    ranked best = ranked_last();
+    argmin_pair *partials = context->cuda->partials;
+    argmin_pair best = argmin_identity();
     launch(context, argmin_by_block, shape, values, ids, count, partials);
     launch(context, argmin_of_blocks, one_block(BLOCK_THREADS), partials, shape.blocks,
            partials + shape.blocks);

@@ -57,10 +57,15 @@ static __global__ void total_blocks(cg_pass pass, const double2 *partials, int64
 static void run_cg_pass(hlg_context *context, cg_pass pass, const cg_vectors *vectors,
                         bool conclude)
 {
-    static void (*const KERNELS[])(cg_vectors, double2 *) = {
-        cg_items<CG_START>,     cg_items<CG_PROJECT>,         cg_items<CG_UPDATE>,
-        cg_items<CG_DIRECTION>, cg_items<CG_CURVATURE>,       cg_items<CG_UPDATE>,
-        cg_items<CG_WEIGH>,     cg_items<CG_PLAIN_DIRECTION>, cg_items<CG_PLAIN_UPDATE>};
+    static void (*const KERNELS[])(cg_vectors, double2 *) = {cg_items<CG_START>,
+                                                             cg_items<CG_PROJECT>,
+                                                             cg_items<CG_JACOBI_UPDATE>,
+                                                             cg_items<CG_JACOBI_DIRECTION>,
+                                                             cg_items<CG_DOT_PAP>,
+                                                             cg_items<CG_JACOBI_UPDATE>,
+                                                             cg_items<CG_DOT_RZ>,
+                                                             cg_items<CG_PRECONDITIONED_DIRECTION>,
+                                                             cg_items<CG_PRECONDITIONED_UPDATE>};
     static_assert(sizeof(double2) == sizeof *context->cuda->partials);
     auto *partials = (double2 *)context->cuda->partials;
     launch_shape shape = one_wave(context, vectors->rows, 6); /* The update takes 40 registers. */

@@ -207,9 +207,9 @@ static __device__ bool descend(warp_search &self, search_frame *node, search_fra
         }
     }
     if (lane_index() == 0) {
-        child->weight = node->weight * (1.0F / (float)left);
+        child->work_share = node->work_share * (1.0F / (float)left);
         child->to_beat = UNEXPANDED;
-        node->weight -= child->weight;
+        node->work_share -= child->work_share;
         node->vertex = vertex;
     }
     return true;
@@ -302,7 +302,7 @@ static __global__ void __launch_bounds__(SEARCH_WARPS *WARP_LANES, SEARCH_BLOCKS
         return;
     bool busy = self.head.subproblem != NO_SUBPROBLEM;
     if (busy)
-        self.head.weight = weight_of_stack(batch.mode, &self.part, self.stack, self.head.depth);
+        self.head.work_share = share_of_stack(batch.mode, &self.part, self.stack, self.head.depth);
     batch.heads[worker] = self.head;
     atomic_add(busy ? &batch.control->busy : &batch.control->idle, 1);
     atomic_add(&batch.control->nodes, self.nodes);

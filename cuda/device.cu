@@ -210,7 +210,7 @@ void gpu_open(hlg_context *context, const gpu_info *info)
     cuda_ok(context, cudaStreamCreateWithFlags(&cuda->stream, cudaStreamNonBlocking),
             "creating a stream");
     cuda_ok(context, cudaMallocHost(&cuda->bounce, BOUNCE_BYTES), "pinning memory");
-    cuda->partials = TAKE_DEVICE(&context->memory, ranked, whole_device(context).blocks + 1);
+    cuda->partials = TAKE_DEVICE(&context->memory, argmin_pair, whole_device(context).blocks + 1);
 }
 
 size_t gpu_free_bytes(hlg_context *context)

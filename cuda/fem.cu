@@ -15,20 +15,21 @@ enum { ELEMENT_THREADS = 128 };
 
 template <int Nodes, int Dimension>
 static __global__ void __launch_bounds__(ELEMENT_THREADS, 1)
-    gather_rows(const __grid_constant__ element_work work, sparse_rows pattern, incidence touching,
-                double *values, double *rhs)
+    gather_rows(const __grid_constant__ element_work work, sparse_rows pattern,
+                incidence_lists incidence, double *values, double *rhs)
 {
     for (int64_t row = grid_thread(); row < pattern.all_rows; row += grid_threads()) {
         double *own = values + pattern.offsets[row];
         double load = 0;
-        for (int64_t t = touching.starts[row]; t < touching.starts[row + 1]; t++) {
-            touch at = touching.touches[t];
-            if (list_of(at) != work.list_index)
+        for (int64_t t = incidence.starts[row]; t < incidence.starts[row + 1]; t++) {
+            incidence_entry at = incidence.entries[t];
+            if (incident_list(at) != work.list_index)
                 continue;
             double matrix[Nodes] = {};
-            integrate_cell(Nodes, Dimension, &work, cell_of(at), node_of(at), 1, matrix, &load);
+            integrate_cell(Nodes, Dimension, &work, incident_cell(at), incident_node(at), 1, matrix,
+                           &load);
             const local_index *places =
-                work.cells.places + (cell_of(at) * Nodes + node_of(at)) * Nodes;
+                work.cells.places + (incident_cell(at) * Nodes + incident_node(at)) * Nodes;
             for (int j = 0; j < Nodes; j++)
                 own[places[j]] += matrix[j];
         }
@@ -38,14 +39,15 @@ static __global__ void __launch_bounds__(ELEMENT_THREADS, 1)
 }
 
 static void add_elements(hlg_context *context, const element_work *work, const sparse_rows *pattern,
-                         const incidence *touching, double *values, double *rhs)
+                         const incidence_lists *incidence, double *values, double *rhs)
 {
 #define GATHER_ENTRY(kind, nodes, dimension) gather_rows<nodes, dimension>,
-    static void (*const KERNELS[ELEMENT_KINDS])(element_work, sparse_rows, incidence, double *,
+    static void (*const KERNELS[ELEMENT_KINDS])(element_work, sparse_rows, incidence_lists,
+                                                double *,
                                                 double *) = {FOR_EACH_ELEMENT(GATHER_ENTRY)};
     launch_shape shape = {work->cells.count > 0 ? divide_up(pattern->all_rows, ELEMENT_THREADS) : 0,
                           ELEMENT_THREADS, 0};
-    launch(context, KERNELS[work->kind], shape, *work, *pattern, *touching, values, rhs);
+    launch(context, KERNELS[work->kind], shape, *work, *pattern, *incidence, values, rhs);
 }
 
 /* Dividing in 32 bits is several times quicker, and would otherwise rival the memory traffic. */

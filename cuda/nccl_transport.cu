@@ -65,7 +65,7 @@ cudaError_t wait_watching_nccl(hlg_context *context)
     return result;
 }
 
-static void begin(hlg_context *context, exchange *plan)
+static void begin(hlg_context *context, exchange_plan *plan)
 {
     gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
@@ -93,7 +93,7 @@ static void begin(hlg_context *context, exchange *plan)
     require_cuda(context, cudaEventRecord(cuda->exchanged, cuda->exchange_stream));
 }
 
-static void end(hlg_context *context, exchange *plan)
+static void end(hlg_context *context, exchange_plan *plan)
 {
     gpu_call_timer timer(context);
     stamp(context);
@@ -163,7 +163,7 @@ static hlg_status connect_peers(hlg_context *context)
     int ranks = context->ranks;
     size_t bytes = (size_t)ranks * MESSAGE_ALIGNMENT;
     pool scratch = pool_open(context);
-    exchange plan = exchange_open(&scratch);
+    exchange_plan plan = exchange_open(&scratch);
     char *messages = TAKE_DEVICE_ZEROED(&scratch, char, 2 * (int64_t)bytes);
     if (agree(context) == HLG_OK) {
         for (int peer = 0; peer < ranks; peer++)
@@ -195,7 +195,7 @@ hlg_status gpu_open_nccl(hlg_context *context)
     cuda_ok(context, cudaEventCreateWithFlags(&cuda->exchanged, cudaEventDisableTiming),
             "creating an event");
 
-    context->measures.communication_unseen = !context->tuning.time_transfers;
+    context->measures.communication_untimed = !context->tuning.time_transfers;
     while (context->tuning.time_transfers && cuda->stamps_made < MOST_STAMPS && !failed(context))
         cuda->stamps_made += cuda_ok(
             context, cudaEventCreateWithFlags(&cuda->stamps[cuda->stamps_made], cudaEventDefault),

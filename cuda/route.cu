@@ -7,57 +7,58 @@ extern "C" {
 
 enum {
     /* A frontier on a map is some tens of cells, and a thread takes one step from one of them. */
-    TRIP_THREADS = 256,
-    TRIPS_PER_MULTIPROCESSOR = 4,
+    QUERY_THREADS = 256,
+    QUERIES_PER_MULTIPROCESSOR = 4,
 };
 
-static __global__ void measure_all_legs(walk_problem walk, leg *legs, int64_t count)
+static __global__ void measure_all_legs(walk_problem walk, path_segment *segments, int64_t count)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads()) {
         int64_t length = 0;
         global_index exit = NO_GLOBAL_INDEX;
-        for (int64_t vertex = legs[i].start; vertex >= 0; length++)
+        for (int64_t vertex = segments[i].start; vertex >= 0; length++)
             vertex = walk_on(&walk, vertex, &exit);
-        legs[i].length = length;
-        legs[i].exit = exit;
+        segments[i].length = length;
+        segments[i].exit = exit;
     }
 }
 
-static __global__ void extract_all_legs(walk_problem walk, const leg *legs, int64_t count,
-                                        int64_t *ids)
+static __global__ void extract_all_legs(walk_problem walk, const path_segment *segments,
+                                        int64_t count, int64_t *ids)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads()) {
-        int64_t *id = ids + legs[i].place;
+        int64_t *id = ids + segments[i].place;
         global_index exit;
-        for (int64_t vertex = legs[i].start; vertex >= 0; vertex = walk_on(&walk, vertex, &exit))
+        for (int64_t vertex = segments[i].start; vertex >= 0;
+             vertex = walk_on(&walk, vertex, &exit))
             *id++ = walked_id(&walk, vertex);
     }
 }
 
 /* In a block's shared memory. */
-struct trip_control {
+struct query_control {
     int64_t index;
-    unsigned counts[TRIP_QUEUES];
+    unsigned counts[QUERY_QUEUES];
     int64_t least_far; /* Bits. */
     double window_end;
     int goal_x, goal_y;
     bool over;
 };
 
-struct trip_block {
-    const trip_problem &problem;
-    trip_control &control;
+struct query_block {
+    const query_problem &problem;
+    query_control &control;
     double *distances;
     unsigned *marks;
     local_index *queues;
 };
 
-static __device__ void append(const trip_block &block, int queue, local_index cell)
+static __device__ void append(const query_block &block, int queue, local_index cell)
 {
     block.queues[queue * block.problem.cells + atomicAdd(&block.control.counts[queue], 1U)] = cell;
 }
 
-static __device__ void file_cell(const trip_block &block, local_index cell, double distance,
+static __device__ void file_cell(const query_block &block, local_index cell, double distance,
                                  int near, int far)
 {
     auto width = (local_index)block.problem.width;
@@ -67,15 +68,15 @@ static __device__ void file_cell(const trip_block &block, local_index cell, doub
     int queue = estimate > block.control.window_end ? far : near;
     if (queue == far)
         atomic_lower(&block.control.least_far, bits_of(estimate));
-    unsigned before = atomicOr(&block.marks[cell], 1U << queue | 1U << QUEUE_TOUCHED);
+    unsigned before = atomicOr(&block.marks[cell], 1U << queue | 1U << QUEUE_VISITED);
     if (!(before >> queue & 1))
         append(block, queue, cell);
-    if (!(before >> QUEUE_TOUCHED & 1))
-        append(block, QUEUE_TOUCHED, cell);
+    if (!(before >> QUEUE_VISITED & 1))
+        append(block, QUEUE_VISITED, cell);
 }
 
 /* Whole block. */
-static __device__ void finish_queue(const trip_block &block, int queue)
+static __device__ void finish_queue(const query_block &block, int queue)
 {
     __syncthreads();
     if (threadIdx.x == 0)
@@ -83,9 +84,9 @@ static __device__ void finish_queue(const trip_block &block, int queue)
     __syncthreads();
 }
 
-static __device__ void relax_queue(const trip_block &block, int near, int far)
+static __device__ void relax_queue(const query_block &block, int near, int far)
 {
-    const trip_problem &problem = block.problem;
+    const query_problem &problem = block.problem;
     for (int64_t i = threadIdx.x; i < (int64_t)block.control.counts[near] * COMPASS_POINTS;
          i += blockDim.x) {
         local_index cell = block.queues[near * problem.cells + i / COMPASS_POINTS];
@@ -105,7 +106,7 @@ static __device__ void relax_queue(const trip_block &block, int near, int far)
     finish_queue(block, near);
 }
 
-static __device__ void split_far_pile(const trip_block &block, int far, int other_far)
+static __device__ void split_far_pile(const query_block &block, int far, int other_far)
 {
     for (int64_t i = threadIdx.x; i < block.control.counts[far]; i += blockDim.x) {
         local_index cell = block.queues[far * block.problem.cells + i];
@@ -115,14 +116,14 @@ static __device__ void split_far_pile(const trip_block &block, int far, int othe
     finish_queue(block, far);
 }
 
-static __device__ void search_trip(const trip_block &block, const trip &job)
+static __device__ void search_query(const query_block &block, const point_query &job)
 {
-    trip_control &control = block.control;
+    query_control &control = block.control;
     for (int far = QUEUE_FAR;;) {
         if (threadIdx.x == 0) {
             double least = double_of(control.least_far);
             control.over = control.counts[far] == 0 ||
-                           least > trip_bound(read_current(&block.distances[job.goal]));
+                           least > query_cutoff(read_current(&block.distances[job.goal]));
             control.window_end = least + block.problem.window;
             control.least_far = bits_of(INFINITY);
         }
@@ -138,14 +139,15 @@ static __device__ void search_trip(const trip_block &block, const trip &job)
 }
 
 /* One thread. */
-static __device__ void start_trip(const trip_block &block, const trip *trips, int64_t count)
+static __device__ void start_query(const query_block &block, const point_query *queries,
+                                   int64_t count)
 {
-    trip_control &control = block.control;
+    query_control &control = block.control;
     control = {};
-    control.index = atomic_add(block.problem.next_trip, 1);
+    control.index = atomic_add(block.problem.next_query, 1);
     if (control.index >= count)
         return;
-    const trip &job = trips[control.index];
+    const point_query &job = queries[control.index];
     control.goal_x = (int)(job.goal % block.problem.width);
     control.goal_y = (int)(job.goal / block.problem.width);
     control.window_end = -1;
@@ -155,26 +157,26 @@ static __device__ void start_trip(const trip_block &block, const trip *trips, in
     }
 }
 
-static __global__ void __launch_bounds__(TRIP_THREADS, TRIPS_PER_MULTIPROCESSOR)
-    search_all_trips(const __grid_constant__ trip_problem problem, trip *trips, int64_t count,
-                     int64_t *ids)
+static __global__ void __launch_bounds__(QUERY_THREADS, QUERIES_PER_MULTIPROCESSOR)
+    search_all_queries(const __grid_constant__ query_problem problem, point_query *queries,
+                       int64_t count, int64_t *ids)
 {
-    __shared__ trip_control control;
+    __shared__ query_control control;
     int64_t first = blockIdx.x * problem.cells;
-    const trip_block block = {problem, control, problem.distances + first, problem.marks + first,
-                              problem.queues + first * TRIP_QUEUES};
+    const query_block block = {problem, control, problem.distances + first, problem.marks + first,
+                               problem.queues + first * QUERY_QUEUES};
     for (;;) {
         if (threadIdx.x == 0)
-            start_trip(block, trips, count);
+            start_query(block, queries, count);
         __syncthreads();
         if (control.index >= count)
             return;
-        search_trip(block, trips[control.index]);
+        search_query(block, queries[control.index]);
         if (threadIdx.x == 0)
-            trace_trip(&problem, block.distances, &trips[control.index], ids);
+            trace_query(&problem, block.distances, &queries[control.index], ids);
         __syncthreads();
-        for (int64_t i = threadIdx.x; i < control.counts[QUEUE_TOUCHED]; i += blockDim.x) {
-            local_index cell = block.queues[QUEUE_TOUCHED * problem.cells + i];
+        for (int64_t i = threadIdx.x; i < control.counts[QUEUE_VISITED]; i += blockDim.x) {
+            local_index cell = block.queues[QUEUE_VISITED * problem.cells + i];
             block.distances[cell] = INFINITY;
             block.marks[cell] = 0;
         }
@@ -189,28 +191,30 @@ static launch_shape over_legs(const hlg_context *context, int64_t count)
     return {LESSER(divide_up(count, threads), 4 * whole_device(context).blocks), threads, 0};
 }
 
-static void measure_legs(hlg_context *context, const walk_problem *walk, leg *legs, int64_t count)
+static void measure_segments(hlg_context *context, const walk_problem *walk, path_segment *segments,
+                             int64_t count)
 {
-    launch(context, measure_all_legs, over_legs(context, count), *walk, legs, count);
+    launch(context, measure_all_legs, over_legs(context, count), *walk, segments, count);
 }
 
-static void extract_legs(hlg_context *context, const walk_problem *walk, const leg *legs,
-                         int64_t count, int64_t *ids)
+static void extract_segments(hlg_context *context, const walk_problem *walk,
+                             const path_segment *segments, int64_t count, int64_t *ids)
 {
-    launch(context, extract_all_legs, over_legs(context, count), *walk, legs, count, ids);
+    launch(context, extract_all_legs, over_legs(context, count), *walk, segments, count, ids);
 }
 
-static int trip_workers(const hlg_context *context)
+static int query_workers(const hlg_context *context)
 {
-    return context->cuda->multiprocessors * TRIPS_PER_MULTIPROCESSOR;
+    return context->cuda->multiprocessors * QUERIES_PER_MULTIPROCESSOR;
 }
 
-static void search_trips(hlg_context *context, const trip_problem *problem, trip *trips,
-                         int64_t count, int64_t *ids)
+static void search_queries(hlg_context *context, const query_problem *problem, point_query *queries,
+                           int64_t count, int64_t *ids)
 {
-    context->device->fill(context, problem->next_trip, 1, 0);
-    launch(context, search_all_trips, {problem->workers, TRIP_THREADS, 0}, *problem, trips, count,
-           ids);
+    context->device->fill(context, problem->next_query, 1, 0);
+    launch(context, search_all_queries, {problem->workers, QUERY_THREADS, 0}, *problem, queries,
+           count, ids);
 }
 
-const route_kernels CUDA_ROUTE_KERNELS = {measure_legs, extract_legs, trip_workers, search_trips};
+const route_kernels CUDA_ROUTE_KERNELS = {measure_segments, extract_segments, query_workers,
+                                          search_queries};

@@ -34,9 +34,9 @@ extern const backend_table CUDA_BACKEND;
 struct cuda_state {
     cudaStream_t stream; /* All of this rank's kernels and copies. */
     int ordinal, multiprocessors;
-    bool in_range;    /* Of NVTX. */
-    void *bounce;     /* Pinned: [BOUNCE_BYTES], so that small downloads need not block. */
-    ranked *partials; /* Device: one for each block of a reduction, and its result. */
+    bool in_range;         /* Of NVTX. */
+    void *bounce;          /* Pinned: [BOUNCE_BYTES], so that small downloads need not block. */
+    argmin_pair *partials; /* Device: one for each block of a reduction, and its result. */
 
     /* With the NCCL transport only. Exchanges have a stream of their own, to overlap kernels. */
     ncclComm_t nccl;

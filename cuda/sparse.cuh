@@ -12,7 +12,7 @@ extern "C" {
 }
 
 void cuda_build_pattern(pool *owner, const cell_list *lists, int count, sparse_rows *pattern,
-                        incidence *touching);
+                        incidence_lists *incidence);
 
 void *cuda_open_product(pool *owner, const sparse_rows *pattern, const double *values);
 void cuda_multiply(void *product, const double *x, double *y);

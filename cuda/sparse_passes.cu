@@ -13,13 +13,13 @@ static __device__ void sum_entries_together(const pass_arguments &given, int64_t
     int64_t length = given.pattern.offsets[row + 1] - given.pattern.offsets[row];
     for (int64_t at = lane_index(); at < length; at += WARP_LANES)
         values[at] = 0;
-    int64_t end = given.touching.starts[row + 1];
-    for (int64_t t = given.touching.starts[row] + lane_index(); t - lane_index() < end;
+    int64_t end = given.incidence.starts[row + 1];
+    for (int64_t t = given.incidence.starts[row] + lane_index(); t - lane_index() < end;
          t += WARP_LANES) {
-        touch at = t < end ? given.touching.touches[t] : 0;
-        bool real = t < end && list_of(at) == 0;
-        local_index place = real ? given.entries.places[cell_of(at)] : NO_LOCAL_INDEX;
-        double term = real ? given.a[cell_of(at)] : 0;
+        incidence_entry at = t < end ? given.incidence.entries[t] : 0;
+        bool real = t < end && incident_list(at) == 0;
+        local_index place = real ? given.entries.places[incident_cell(at)] : NO_LOCAL_INDEX;
+        double term = real ? given.a[incident_cell(at)] : 0;
         unsigned alike = __match_any_sync(ALL_LANES, place);
         bool adds = real && lowest_bit(alike) == lane_index();
         __syncwarp();
@@ -78,7 +78,7 @@ template <item_pass Pass, void (*Together)(const pass_arguments &, int64_t)>
 static __global__ void do_rows(const __grid_constant__ pass_arguments given)
 {
     const int64_t *starts =
-        Pass == PASS_SUM_ENTRIES ? given.touching.starts : given.pattern.offsets;
+        Pass == PASS_SUM_ENTRIES ? given.incidence.starts : given.pattern.offsets;
     auto row_of = [&](int64_t i) { return Pass == PASS_ADD_GHOSTS ? given.entries.nodes[i] : i; };
     for_each_row(
         given.count,

@@ -6,10 +6,10 @@
 /* The most touches, and mentions of columns, that a thread sorts in quadratic time. */
 enum { INSERTION_LIMIT = 64, MERGING_LIMIT = 512 };
 
-static __device__ void sort_by_insertion(touch *values, int64_t count)
+static __device__ void sort_by_insertion(incidence_entry *values, int64_t count)
 {
     for (int64_t i = 1; i < count; i++) {
-        touch value = values[i];
+        incidence_entry value = values[i];
         int64_t at = i;
         for (; at > 0 && values[at - 1] > value; at--)
             values[at] = values[at - 1];
@@ -40,44 +40,44 @@ static __device__ void sort_together(Value *values, int64_t count)
 }
 
 /* Advances each row's cursor once for each touch, and stores the touch there if there is room. */
-static __global__ void spread_touches(cell_list cells, int list_index, int64_t *cursors,
-                                      touch *touches)
+static __global__ void spread_incidence(cell_list cells, int list_index, int64_t *cursors,
+                                        incidence_entry *touches)
 {
-    int touching = cells.are_entries ? 1 : cells.width;
-    for (int64_t i = grid_thread(); i < cells.count * touching; i += grid_threads()) {
-        int64_t cell = i / touching;
-        int node = (int)(i - cell * touching);
+    int incidence = cells.are_entries ? 1 : cells.width;
+    for (int64_t i = grid_thread(); i < cells.count * incidence; i += grid_threads()) {
+        int64_t cell = i / incidence;
+        int node = (int)(i - cell * incidence);
         int64_t at = atomic_add(&cursors[cells.nodes[cell * cells.width + node]], 1);
         if (touches)
-            touches[at] = touch_of(list_index, cell, node);
+            touches[at] = incidence_entry_of(list_index, cell, node);
     }
 }
 
 /* The columns, with their repeats, of every `stride`th touch of the row. */
-static __device__ int64_t count_mentions(const cell_list *lists, const incidence &touching,
+static __device__ int64_t count_mentions(const cell_list *lists, const incidence_lists &incidence,
                                          int64_t row, int first, int stride)
 {
     int64_t count = 0;
-    for (int64_t t = touching.starts[row] + first; t < touching.starts[row + 1]; t += stride)
-        count += columns_of(lists, touching.touches[t]).count;
+    for (int64_t t = incidence.starts[row] + first; t < incidence.starts[row + 1]; t += stride)
+        count += columns_of(lists, incidence.entries[t]).count;
     return count;
 }
 
 /* Undoes the atomics' disorder. */
-static __global__ void sort_touches(const cell_list *lists, incidence touching, int64_t rows,
-                                    int64_t *mentions)
+static __global__ void sort_incidence(const cell_list *lists, incidence_lists incidence,
+                                      int64_t rows, int64_t *mentions)
 {
-    auto length = [&](int64_t row) { return touching.starts[row + 1] - touching.starts[row]; };
+    auto length = [&](int64_t row) { return incidence.starts[row + 1] - incidence.starts[row]; };
     for_each_row(
         rows, [&](int64_t row) { return length(row) > INSERTION_LIMIT; },
         [&](int64_t row) {
-            sort_by_insertion(touching.touches + touching.starts[row], length(row));
-            mentions[row] = count_mentions(lists, touching, row, 0, 1);
+            sort_by_insertion(incidence.entries + incidence.starts[row], length(row));
+            mentions[row] = count_mentions(lists, incidence, row, 0, 1);
         },
         [&](int64_t row) {
-            sort_together(touching.touches + touching.starts[row], length(row));
+            sort_together(incidence.entries + incidence.starts[row], length(row));
             int64_t count =
-                warp_total(count_mentions(lists, touching, row, lane_index(), WARP_LANES));
+                warp_total(count_mentions(lists, incidence, row, lane_index(), WARP_LANES));
             if (lane_index() == 0)
                 mentions[row] = count;
         });
@@ -96,12 +96,12 @@ static __device__ int64_t merge_column(local_index *columns, int64_t count, loca
 }
 
 /* Lists a row's distinct columns in order, and returns how many. */
-static __device__ int64_t list_columns(const cell_list *lists, const incidence &touching,
+static __device__ int64_t list_columns(const cell_list *lists, const incidence_lists &incidence,
                                        int64_t row, local_index *columns)
 {
     int64_t count = 0;
-    for (int64_t t = touching.starts[row]; t < touching.starts[row + 1]; t++) {
-        touched_columns touched = columns_of(lists, touching.touches[t]);
+    for (int64_t t = incidence.starts[row]; t < incidence.starts[row + 1]; t++) {
+        incident_columns touched = columns_of(lists, incidence.entries[t]);
         for (int j = 0; j < touched.count; j++)
             count = merge_column(columns, count, touched.columns[j]);
     }
@@ -109,14 +109,16 @@ static __device__ int64_t list_columns(const cell_list *lists, const incidence &
 }
 
 /* Whole warp. The same, given room for all mentions. */
-static __device__ int64_t list_columns_together(const cell_list *lists, const incidence &touching,
-                                                int64_t row, local_index *columns)
+static __device__ int64_t list_columns_together(const cell_list *lists,
+                                                const incidence_lists &incidence, int64_t row,
+                                                local_index *columns)
 {
     int64_t mentions = 0;
-    int64_t end = touching.starts[row + 1];
-    for (int64_t t = touching.starts[row] + lane_index(); t - lane_index() < end; t += WARP_LANES) {
-        touched_columns touched =
-            t < end ? columns_of(lists, touching.touches[t]) : touched_columns{};
+    int64_t end = incidence.starts[row + 1];
+    for (int64_t t = incidence.starts[row] + lane_index(); t - lane_index() < end;
+         t += WARP_LANES) {
+        incident_columns touched =
+            t < end ? columns_of(lists, incidence.entries[t]) : incident_columns{};
         unsigned through = warp_running_sum((unsigned)touched.count);
         for (int j = 0; j < touched.count; j++)
             columns[mentions + through - touched.count + j] = touched.columns[j];
@@ -138,7 +140,7 @@ static __device__ int64_t list_columns_together(const cell_list *lists, const in
     return count;
 }
 
-static __global__ void count_columns(const cell_list *lists, incidence touching,
+static __global__ void count_columns(const cell_list *lists, incidence_lists incidence,
                                      sparse_rows pattern, const int64_t *room_starts,
                                      local_index *room)
 {
@@ -146,10 +148,10 @@ static __global__ void count_columns(const cell_list *lists, incidence touching,
         pattern.all_rows,
         [&](int64_t row) { return room_starts[row + 1] - room_starts[row] > MERGING_LIMIT; },
         [&](int64_t row) {
-            pattern.offsets[row] = list_columns(lists, touching, row, room + room_starts[row]);
+            pattern.offsets[row] = list_columns(lists, incidence, row, room + room_starts[row]);
         },
         [&](int64_t row) {
-            int64_t count = list_columns_together(lists, touching, row, room + room_starts[row]);
+            int64_t count = list_columns_together(lists, incidence, row, room + room_starts[row]);
             if (lane_index() == 0)
                 pattern.offsets[row] = count;
         });
@@ -184,34 +186,34 @@ static __global__ void find_places(cell_list cells, sparse_rows pattern)
 }
 
 static void build_incidence(pool *owner, const cell_list *lists, int count, int64_t rows,
-                            incidence *touching)
+                            incidence_lists *incidence)
 {
     hlg_context *context = owner->context;
     int64_t total = 0;
     for (int l = 0; l < count; l++)
         total += lists[l].count * (lists[l].are_entries ? 1 : lists[l].width);
-    touching->starts = TAKE_DEVICE(owner, int64_t, rows + 1);
-    touching->touches = TAKE_DEVICE(owner, touch, total);
+    incidence->starts = TAKE_DEVICE(owner, int64_t, rows + 1);
+    incidence->entries = TAKE_DEVICE(owner, incidence_entry, total);
     if (failed(context))
         return;
-    int64_t *cursors = touching->starts + 1; /* Each ends as the start of the next row. */
-    context->device->fill(context, touching->starts, rows + 1, 0);
+    int64_t *cursors = incidence->starts + 1; /* Each ends as the start of the next row. */
+    context->device->fill(context, incidence->starts, rows + 1, 0);
     for (int l = 0; l < count; l++)
-        launch(context, spread_touches, threads_over(context, lists[l].count * lists[l].width),
-               lists[l], l, cursors, (touch *)nullptr);
+        launch(context, spread_incidence, threads_over(context, lists[l].count * lists[l].width),
+               lists[l], l, cursors, (incidence_entry *)nullptr);
     context->device->scan(context, cursors, rows);
     for (int l = 0; l < count; l++)
-        launch(context, spread_touches, threads_over(context, lists[l].count * lists[l].width),
-               lists[l], l, cursors, touching->touches);
+        launch(context, spread_incidence, threads_over(context, lists[l].count * lists[l].width),
+               lists[l], l, cursors, incidence->entries);
 }
 
 void cuda_build_pattern(pool *owner, const cell_list *lists, int count, sparse_rows *pattern,
-                        incidence *touching)
+                        incidence_lists *incidence)
 {
     hlg_context *context = owner->context;
     int64_t rows = pattern->all_rows;
     launch_shape by_row = threads_over(context, rows);
-    build_incidence(owner, lists, count, rows, touching);
+    build_incidence(owner, lists, count, rows, incidence);
     pool scratch = pool_open(context);
     const auto *device_lists =
         (cell_list *)pool_to_device(&scratch, (void *)lists, count, sizeof *lists);
@@ -220,12 +222,12 @@ void cuda_build_pattern(pool *owner, const cell_list *lists, int count, sparse_r
     if (room_starts) {
         context->device->fill(context, room_starts + rows, 1, 0);
         context->device->fill(context, pattern->offsets + rows, 1, 0);
-        launch(context, sort_touches, by_row, device_lists, *touching, rows, room_starts);
+        launch(context, sort_incidence, by_row, device_lists, *incidence, rows, room_starts);
         context->device->scan(context, room_starts, rows + 1);
         local_index *room =
             TAKE_DEVICE(&scratch, local_index, download_one(context, room_starts + rows));
 
-        launch(context, count_columns, by_row, device_lists, *touching, *pattern, room_starts,
+        launch(context, count_columns, by_row, device_lists, *incidence, *pattern, room_starts,
                room);
         context->device->scan(context, pattern->offsets, rows + 1);
         pattern->nonzeros = download_one(context, pattern->offsets + pattern->rows);

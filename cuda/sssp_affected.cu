@@ -10,49 +10,48 @@ extern "C" {
 enum { FOLLOWING_THREADS = 1024 };
 
 /* Whole warp. Of lanes that name one column, the first to set its sign lists it. */
-static __device__ void mark(const damage_problem &problem, local_index column)
+static __device__ void mark(const affected_problem &problem, local_index column)
 {
     const auto sign = (unsigned long long)INT64_MIN;
     bool first = column != NO_LOCAL_INDEX &&
                  !(atomicOr((unsigned long long *)&problem.distances[column], sign) & sign);
-    warp_append(first, column, problem.damaged, &problem.tally->listed);
+    warp_append(first, column, problem.columns_affected, &problem.summary->listed);
 }
 
-static __device__ void follow_level(const damage_problem &problem, int64_t begin, int64_t end)
+static __device__ void follow_level(const affected_problem &problem, int64_t begin, int64_t end)
 {
     const csr &graph = problem.graph;
     int64_t work = 0;
     for (int64_t i = begin + grid_warp(); i < end; i += grid_warps()) {
-        local_index column = problem.damaged[i];
+        local_index column = problem.columns_affected[i];
         if (column >= graph.rows)
             continue;
         double distance = old_distance(&problem, column);
         int64_t last = graph.offsets[column + 1];
         for (int64_t arc = graph.offsets[column] + lane_index(); arc - lane_index() < last;
              arc += WARP_LANES)
-            mark(problem,
-                 arc < last ? follow_damage(&problem, distance, arc, &work) : NO_LOCAL_INDEX);
+            mark(problem, arc < last ? follow_arc(&problem, distance, arc, &work) : NO_LOCAL_INDEX);
     }
     unsigned total = warp_sum((unsigned)LESSER(work, (int64_t)(UINT32_MAX / WARP_LANES)));
     if (lane_index() == 0 && total > 0)
-        atomic_add(&problem.tally->work, total);
+        atomic_add(&problem.summary->work, total);
 }
 
-static __global__ void follow_wide_level(const __grid_constant__ damage_problem problem)
+static __global__ void follow_wide_level(const __grid_constant__ affected_problem problem)
 {
-    follow_level(problem, problem.tally->spread, problem.tally->level_end);
+    follow_level(problem, problem.summary->spread, problem.summary->level_end);
 }
 
 static __global__ void __launch_bounds__(FOLLOWING_THREADS)
-    follow_narrow_levels(const __grid_constant__ damage_problem problem, int64_t narrow)
+    follow_narrow_levels(const __grid_constant__ affected_problem problem, int64_t narrow)
 {
     __shared__ int64_t begin;
     __shared__ int64_t end;
-    volatile damage_tally *tally = problem.tally;
+    volatile affected_counts *summary = problem.summary;
     for (;;) {
         if (threadIdx.x == 0) {
-            tally->spread = begin = tally->level_end;
-            tally->level_end = end = tally->work > problem.most_work ? begin : tally->listed;
+            summary->spread = begin = summary->level_end;
+            summary->level_end = end = summary->work > problem.most_work ? begin : summary->listed;
         }
         __syncthreads();
         if (begin == end || end - begin > narrow)
@@ -63,57 +62,61 @@ static __global__ void __launch_bounds__(FOLLOWING_THREADS)
 }
 
 static __global__ void
-take_all_news(damage_pass pass, const __grid_constant__ damage_problem problem, damage_items items)
+test_items(repair_pass pass, const __grid_constant__ affected_problem problem, repair_items items)
 {
     for (int64_t i = grid_thread(); i - lane_index() < items.count; i += grid_threads())
-        mark(problem, i < items.count ? take_news(pass, &problem, &items, i) : NO_LOCAL_INDEX);
+        mark(problem, i < items.count ? test_item(pass, &problem, &items, i) : NO_LOCAL_INDEX);
 }
 
-static __global__ void post_damage(damage_pass pass, const __grid_constant__ damage_problem problem,
-                                   damage_items items)
+static __global__ void send_affected(repair_pass pass,
+                                     const __grid_constant__ affected_problem problem,
+                                     repair_items items)
 {
     for (int64_t i = grid_thread(); i < items.count * problem.ranks; i += grid_threads()) {
         int rank = (int)(i / items.count);
         sssp_message message = {};
-        sssp_message *box = box_for_damage(
-            pass, &problem, problem.damaged[items.first + i % items.count], rank, &message);
-        if (box)
-            box[atomic_add(&problem.box_counts[rank], 1)] = message;
+        sssp_message *buffer = buffer_for_affected(
+            pass, &problem, problem.columns_affected[items.first + i % items.count], rank,
+            &message);
+        if (buffer)
+            buffer[atomic_add(&problem.message_counts[rank], 1)] = message;
     }
 }
 
-static __global__ void reseed(const __grid_constant__ damage_problem problem, int64_t count)
+static __global__ void reseed(const __grid_constant__ affected_problem problem, int64_t count)
 {
     for (int64_t i = grid_warp(); i < count; i += grid_warps()) {
-        local_index column = problem.damaged[i];
-        double best = warp_min(best_sound_offer(&problem, column, lane_index(), WARP_LANES));
+        local_index column = problem.columns_affected[i];
+        double best =
+            warp_min(best_unaffected_distance(&problem, column, lane_index(), WARP_LANES));
         if (lane_index() == 0)
             RACING(problem.distances[column]) = double_of(bits_of(best) | INT64_MIN);
     }
 }
 
-static __global__ void unmark(const __grid_constant__ damage_problem problem, int64_t count)
+static __global__ void unmark(const __grid_constant__ affected_problem problem, int64_t count)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads())
-        problem.distances[problem.damaged[i]] = old_distance(&problem, problem.damaged[i]);
+        problem.distances[problem.columns_affected[i]] =
+            old_distance(&problem, problem.columns_affected[i]);
 }
 
-static void run_pass(hlg_context *context, damage_pass pass, const damage_problem *problem,
-                     damage_items items)
+static void run_pass(hlg_context *context, repair_pass pass, const affected_problem *problem,
+                     repair_items items)
 {
-    if (pass < DAMAGE_POST_WITHDRAWALS)
-        launch(context, take_all_news, threads_over(context, items.count), pass, *problem, items);
-    else if (pass == DAMAGE_RESEED)
+    if (pass < REPAIR_SEND_WITHDRAWALS)
+        launch(context, test_items, threads_over(context, items.count), pass, *problem, items);
+    else if (pass == REPAIR_RESEED)
         launch(context, reseed, threads_over(context, items.count * WARP_LANES), *problem,
                items.count);
-    else if (pass == DAMAGE_UNMARK)
+    else if (pass == REPAIR_UNMARK)
         launch(context, unmark, threads_over(context, items.count), *problem, items.count);
     else
-        launch(context, post_damage, threads_over(context, items.count * problem->ranks), pass,
+        launch(context, send_affected, threads_over(context, items.count * problem->ranks), pass,
                *problem, items);
 }
 
-static void spread(hlg_context *context, const damage_problem *problem)
+static void spread(hlg_context *context, const affected_problem *problem)
 {
     launch(context, follow_wide_level, threads_over(context, problem->graph.rows * WARP_LANES),
            *problem);

@@ -132,7 +132,7 @@ static __device__ inline void enqueue(frontier_writer &writer, bool wanted, loca
 
 static __device__ inline bool has_band(const search_arrays &arrays)
 {
-    return bits_of(arrays.band.bound) != UNREACHED_BITS;
+    return bits_of(arrays.band.cutoff) != UNREACHED_BITS;
 }
 
 /* What is cached, or stored out of order, can only be too high, so this never turns down a real
@@ -141,19 +141,19 @@ static __device__ inline bool looks_shorter(const search_arrays &arrays, local_i
                                             double distance)
 {
     return has_band(arrays)
-               ? code_of(arrays.band, distance) <= RACING(arrays.problem.ceilings[vertex])
+               ? code_of(arrays.band, distance) <= RACING(arrays.problem.code_bounds[vertex])
                : distance < RACING(arrays.problem.distances[vertex]);
 }
 
 /* Whole warp. */
-static __device__ inline void offer(frontier_writer &writer, bool wanted, local_index vertex,
-                                    double distance)
+static __device__ inline void relaxed(frontier_writer &writer, bool wanted, local_index vertex,
+                                      double distance)
 {
     const search_arrays &arrays = writer.arrays;
     int64_t bits = bits_of(distance);
     bool taken = wanted && bits < atomic_lower(&arrays.problem.distances[vertex], bits);
     if (taken && has_band(arrays))
-        RACING(arrays.problem.ceilings[vertex]) = ceiling_of(arrays.band, distance);
+        RACING(arrays.problem.code_bounds[vertex]) = code_bound_of(arrays.band, distance);
     enqueue(writer, taken, vertex, distance);
 }
 
@@ -169,16 +169,18 @@ static __device__ inline void relax_short_rows(frontier_writer &writer, int64_t 
     for (unsigned first = 0; first < total; first += WARP_LANES) {
         unsigned place = first + (unsigned)lane_index();
         int holder = 0;
-        for (int reach = WARP_LANES / 2; reach > 0; reach /= 2)
-            holder += __shfl_sync(ALL_LANES, through, holder + reach - 1) <= place ? reach : 0;
+        for (int cutoff_width = WARP_LANES / 2; cutoff_width > 0; cutoff_width /= 2)
+            holder += __shfl_sync(ALL_LANES, through, holder + cutoff_width - 1) <= place
+                          ? cutoff_width
+                          : 0;
         int64_t arc = __shfl_sync(ALL_LANES, shift, holder) + place;
         double reached = __shfl_sync(ALL_LANES, distance, holder);
 
         bool real = place < total;
         reached += real ? weight_at(graph.weights, arc) : 0;
-        real &= reached < writer.arrays.band.bound;
+        real &= reached < writer.arrays.band.cutoff;
         local_index target = real ? graph.targets[arc] : 0;
-        offer(writer, real && looks_shorter(writer.arrays, target, reached), target, reached);
+        relaxed(writer, real && looks_shorter(writer.arrays, target, reached), target, reached);
     }
 }
 
@@ -255,11 +257,11 @@ static __device__ inline void relax_segments(const search_arrays &arrays, search
             }
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-                shorter[k] =
-                    reached[k] < arrays.band.bound && looks_shorter(arrays, targets[k], reached[k]);
+                shorter[k] = reached[k] < arrays.band.cutoff &&
+                             looks_shorter(arrays, targets[k], reached[k]);
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-                offer(writer, shorter[k], targets[k], reached[k]);
+                relaxed(writer, shorter[k], targets[k], reached[k]);
         }
     }
     close_writer(writer);

@@ -33,7 +33,7 @@ static __global__ void mark_beyond(beyond_problem problem)
     int64_t arcs = 0;
     for (int64_t column = grid_thread(); column - lane_index() < graph.columns;
          column += grid_threads()) {
-        bool beyond = column < graph.columns && problem.distances[column] >= problem.bound;
+        bool beyond = column < graph.columns && problem.distances[column] >= problem.cutoff;
         unsigned word = __ballot_sync(ALL_LANES, beyond);
         if (lane_index() == 0)
             problem.beyond[column / WARP_LANES] = word;
@@ -52,8 +52,8 @@ void cuda_mark_beyond(hlg_context *context, const beyond_problem *problem)
 
 /* Over every `stride`th arc of the row. Other rows' distances may be falling meanwhile; the old and
  * the new are both real offers. */
-static __device__ double best_offer(const beyond_problem &problem, int64_t row, int first,
-                                    int stride)
+static __device__ double best_distance(const beyond_problem &problem, int64_t row, int first,
+                                       int stride)
 {
     const csr &graph = problem.graph;
     double best = INFINITY;
@@ -72,19 +72,19 @@ static __global__ void pull_beyond(beyond_problem problem)
     }; /* As most are, beyond the bound. Its targets fill one 32-byte sector. */
     const int64_t *offsets = problem.graph.offsets;
     auto pulls = [&](int64_t row) { return is_beyond(problem.beyond, (local_index)row); };
-    auto take = [&](int64_t row, double offer) {
-        if (offer < problem.distances[row])
-            RACING(problem.distances[row]) = offer;
+    auto take = [&](int64_t row, double relaxed) {
+        if (relaxed < problem.distances[row])
+            RACING(problem.distances[row]) = relaxed;
     };
     for_each_row(
         problem.graph.rows,
         [&](int64_t row) { return pulls(row) && offsets[row + 1] - offsets[row] > SHORT_ROW; },
         [&](int64_t row) {
             if (pulls(row))
-                take(row, best_offer(problem, row, 0, 1));
+                take(row, best_distance(problem, row, 0, 1));
         },
         [&](int64_t row) {
-            double best = warp_min(best_offer(problem, row, lane_index(), WARP_LANES));
+            double best = warp_min(best_distance(problem, row, lane_index(), WARP_LANES));
             if (lane_index() == 0)
                 take(row, best);
         });
@@ -115,8 +115,8 @@ static __global__ void claim_parents(tree_problem tree)
     for_each_arc(tree.graph, [&](int64_t row, int64_t arc, local_index target) {
         double distance = tree.distances[row];
         double weight = weight_at(tree.graph.weights, arc);
-        bool backwards = distance >= tree.bound;
-        if (distance == INFINITY || (!backwards && distance + weight >= tree.bound))
+        bool backwards = distance >= tree.cutoff;
+        if (distance == INFINITY || (!backwards && distance + weight >= tree.cutoff))
             return;
         int64_t tail = backwards ? target : row;
         int64_t head = backwards ? row : target;

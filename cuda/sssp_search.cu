@@ -87,7 +87,7 @@ static __device__ void choose_task(const sssp_problem &problem, search_control *
         control->task = TASK_RELAX;
         return;
     }
-    int64_t least = alone ? control->least_far : problem.tally[TALLY_PENDING];
+    int64_t least = alone ? control->least_far : problem.summary[ROUND_LEAST_PENDING];
     if (least == UNREACHED_BITS || double_of(least) < control->window_end)
         return;
     move_window(control, double_of(least), small_frontier);
@@ -123,7 +123,7 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
     if (threadIdx.x == 0) {
         control = *stored;
         if (problem.ranks > 1) { /* All ranks count the same work, so their windows stay alike. */
-            control.window_arcs -= problem.tally[TALLY_WORK];
+            control.window_arcs -= problem.summary[ROUND_WORK];
             control.window_rounds++;
         }
     }
@@ -186,16 +186,16 @@ static __global__ void queue_seeds(const __grid_constant__ search_arrays arrays,
     close_writer(writer);
 }
 
-static __global__ void set_ceilings(const __grid_constant__ search_arrays arrays)
+static __global__ void set_code_bounds(const __grid_constant__ search_arrays arrays)
 {
     const sssp_problem &problem = arrays.problem;
     for (int64_t column = grid_thread(); column < problem.graph.columns; column += grid_threads())
-        problem.ceilings[column] = ceiling_of(arrays.band, problem.distances[column]);
+        problem.code_bounds[column] = code_bound_of(arrays.band, problem.distances[column]);
 }
 
 /* One warp. */
-static __global__ void write_tally(const __grid_constant__ search_arrays arrays,
-                                   search_control *control)
+static __global__ void write_summary(const __grid_constant__ search_arrays arrays,
+                                     search_control *control)
 {
     const sssp_problem &problem = arrays.problem;
     int64_t backlog = 0; /* Negated. */
@@ -208,30 +208,31 @@ static __global__ void write_tally(const __grid_constant__ search_arrays arrays,
     finish_task(control);
     bool busy = control->near_counts[control->near_side] > 0;
     int64_t least_owned = busy ? bits_of(control->window_start) : control->least_far;
-    problem.tally[TALLY_PENDING] = LESSER(least_owned, control->least_ghost);
-    problem.tally[TALLY_BACKLOG] = backlog;
-    problem.tally[TALLY_WORK] = -control->arcs;
-    problem.tally[TALLY_PAUSED] = -(int64_t)(control->allowance <= control->arcs);
+    problem.summary[ROUND_LEAST_PENDING] = LESSER(least_owned, control->least_ghost);
+    problem.summary[ROUND_BACKLOG] = backlog;
+    problem.summary[ROUND_WORK] = -control->arcs;
+    problem.summary[ROUND_PAUSED] = -(int64_t)(control->allowance <= control->arcs);
     if (problem.ranks > 1)
         spend_arcs(control);
 }
 
 /* Takes ghosts from the end of each rank's list; retire_sent_ghosts() then shortens the lists. */
-static __global__ void fill_outbox(const __grid_constant__ search_arrays arrays, int64_t capacity)
+static __global__ void fill_send_buffer(const __grid_constant__ search_arrays arrays,
+                                        int64_t capacity)
 {
     const sssp_problem &problem = arrays.problem;
     for (int64_t i = grid_thread(); i < problem.ranks * capacity; i += grid_threads()) {
         int64_t rank = i / capacity;
         int64_t slot = i % capacity;
         int64_t waiting = arrays.waiting_counts[rank];
-        sssp_message *box = problem.outbox + problem.outbox_starts[rank];
-        if (slot == 0 && problem.outbox_starts[rank] < problem.outbox_starts[rank + 1])
-            box[0] = message_of((local_index)LESSER(waiting, capacity), 0);
+        sssp_message *buffer = problem.send_buffer + problem.send_starts[rank];
+        if (slot == 0 && problem.send_starts[rank] < problem.send_starts[rank + 1])
+            buffer[0] = message_of((local_index)LESSER(waiting, capacity), 0);
         if (slot >= waiting)
             continue;
         local_index ghost = arrays.waiting[problem.ghost_starts[rank] + waiting - 1 - slot];
         int64_t column = problem.graph.rows + ghost;
-        box[1 + slot] = message_of(problem.ghost_origin[ghost], problem.distances[column]);
+        buffer[1 + slot] = message_of(problem.ghost_origin[ghost], problem.distances[column]);
         arrays.marks[column] = 0;
     }
 }
@@ -251,8 +252,8 @@ static __device__ void retire_sent_ghosts(const search_arrays &arrays, search_co
 }
 
 /* Messages name owned vertices only, so they do not disturb the lists of ghosts. */
-static __global__ void read_inbox(const __grid_constant__ search_arrays arrays,
-                                  search_control *control, int64_t capacity)
+static __global__ void read_receive_buffer(const __grid_constant__ search_arrays arrays,
+                                           search_control *control, int64_t capacity)
 {
     const sssp_problem &problem = arrays.problem;
     if (grid_thread() < WARP_LANES)
@@ -263,13 +264,14 @@ static __global__ void read_inbox(const __grid_constant__ search_arrays arrays,
     for (int64_t i = grid_thread(); i - lane_index() < slots; i += grid_threads()) {
         int64_t rank = i / capacity;
         int64_t slot = i % capacity;
-        bool real = i < slots && problem.inbox_starts[rank] < problem.inbox_starts[rank + 1] &&
-                    slot < problem.inbox[problem.inbox_starts[rank]].vertex;
-        sssp_message message =
-            real ? problem.inbox[problem.inbox_starts[rank] + 1 + slot] : message_of(0, 0);
+        bool real = i < slots && problem.receive_starts[rank] < problem.receive_starts[rank + 1] &&
+                    slot < problem.receive_buffer[problem.receive_starts[rank]].vertex;
+        sssp_message message = real
+                                   ? problem.receive_buffer[problem.receive_starts[rank] + 1 + slot]
+                                   : message_of(0, 0);
         double distance = distance_in(message);
-        offer(writer, real && looks_shorter(arrays, message.vertex, distance), message.vertex,
-              distance);
+        relaxed(writer, real && looks_shorter(arrays, message.vertex, distance), message.vertex,
+                distance);
     }
     close_writer(writer);
 }
@@ -323,7 +325,7 @@ static void start(void *state, bool settled)
     if (!settled)
         context->device->fill(context, arrays.marks, words_for_unsigned(problem.graph.columns), 0);
     context->device->fill(context, arrays.waiting_counts, words_for_unsigned(problem.ranks), 0);
-    context->device->fill(context, problem.tally, TALLY_WORDS, 0);
+    context->device->fill(context, problem.summary, ROUND_WORDS, 0);
 }
 
 static void seed(void *state, const local_index *columns, int64_t count, double least)
@@ -333,12 +335,12 @@ static void seed(void *state, const local_index *columns, int64_t count, double 
            search->control, columns, count, least);
 }
 
-static void restrain(void *state, int64_t allowance, distance_band band)
+static void set_limits(void *state, int64_t allowance, distance_band band)
 {
     cuda_search *search = (cuda_search *)state;
     search->arrays.band = band;
-    if (band.bound < INFINITY)
-        launch(search->context, set_ceilings,
+    if (band.cutoff < INFINITY)
+        launch(search->context, set_code_bounds,
                threads_over(search->context, search->arrays.problem.graph.columns), search->arrays);
     search->context->device->upload(search->context, &search->control->allowance, &allowance,
                                     sizeof allowance);
@@ -361,30 +363,30 @@ static void advance(void *state)
 static void report(void *state)
 {
     const cuda_search *search = (cuda_search *)state;
-    launch(search->context, write_tally, one_block(WARP_LANES), search->arrays, search->control);
+    launch(search->context, write_summary, one_block(WARP_LANES), search->arrays, search->control);
 }
 
 static void pack(void *state, int64_t capacity)
 {
     const cuda_search *search = (cuda_search *)state;
     hlg_context *context = search->context;
-    launch(context, fill_outbox, threads_over(context, context->ranks * capacity), search->arrays,
-           capacity);
+    launch(context, fill_send_buffer, threads_over(context, context->ranks * capacity),
+           search->arrays, capacity);
 }
 
 static void unpack(void *state, int64_t capacity)
 {
     const cuda_search *search = (cuda_search *)state;
     hlg_context *context = search->context;
-    launch(context, read_inbox, threads_over(context, context->ranks * capacity), search->arrays,
-           search->control, capacity);
+    launch(context, read_receive_buffer, threads_over(context, context->ranks * capacity),
+           search->arrays, search->control, capacity);
 }
 
 const sssp_kernels CUDA_SSSP_KERNELS = {
     .open = open_search,
     .start = start,
     .seed = seed,
-    .restrain = restrain,
+    .set_limits = set_limits,
     .advance = advance,
     .report = report,
     .pack = pack,

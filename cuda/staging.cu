@@ -52,17 +52,17 @@ static char *address_for_nccl(const hlg_context *context, const void *buffer, ch
                : in_place;
 }
 
-const char *send_address(const hlg_context *context, const exchange *plan, int peer)
+const char *send_address(const hlg_context *context, const exchange_plan *plan, int peer)
 {
     return address_for_nccl(context, plan->from, plan->staged_from, plan->sends[peer], peer);
 }
 
-char *receive_address(const hlg_context *context, const exchange *plan, int peer)
+char *receive_address(const hlg_context *context, const exchange_plan *plan, int peer)
 {
     return address_for_nccl(context, plan->to, plan->staged_to, plan->receives[peer], peer);
 }
 
-void stage_sends(hlg_context *context, const exchange *plan)
+void stage_sends(hlg_context *context, const exchange_plan *plan)
 {
     copy_list batch = {};
     for (int peer = 0; plan->staged_from && peer < context->ranks; peer++)
@@ -71,7 +71,7 @@ void stage_sends(hlg_context *context, const exchange *plan)
     launch_copies(context, &batch);
 }
 
-void unstage_receives(hlg_context *context, const exchange *plan)
+void unstage_receives(hlg_context *context, const exchange_plan *plan)
 {
     copy_list batch = {};
     for (int peer = 0; plan->staged_to && peer < context->ranks; peer++)

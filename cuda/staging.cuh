@@ -11,11 +11,11 @@ extern "C" {
 
 /* Where NCCL reads the message for a peer, or writes the one from it: in place or in the staging.
  */
-const char *send_address(const hlg_context *context, const exchange *plan, int peer);
-char *receive_address(const hlg_context *context, const exchange *plan, int peer);
+const char *send_address(const hlg_context *context, const exchange_plan *plan, int peer);
+char *receive_address(const hlg_context *context, const exchange_plan *plan, int peer);
 
 /* Queue the copies into the staging before an exchange, and out of it afterwards. */
-void stage_sends(hlg_context *context, const exchange *plan);
-void unstage_receives(hlg_context *context, const exchange *plan);
+void stage_sends(hlg_context *context, const exchange_plan *plan);
+void unstage_receives(hlg_context *context, const exchange_plan *plan);
 
 #endif

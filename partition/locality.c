@@ -27,7 +27,7 @@ static void reach(void *user, void *records, int64_t count)
         }
 }
 
-static hlg_status grow(const hlg_graph *graph, ball *grown, router *mail, bool *local)
+static hlg_status grow(const hlg_graph *graph, ball *grown, record_exchange *exchange, bool *local)
 {
     hlg_context *context = graph->context;
     const csr *rows = &graph->local;
@@ -45,10 +45,10 @@ static hlg_status grow(const hlg_graph *graph, ball *grown, router *mail, bool *
                  arc < rows->offsets[grown->listed[done] + 1]; arc++) {
                 global_index far = graph_global_index(graph, rows->targets[arc]);
                 int owner = layout_owner(&graph->layout, far);
-                *(local_index *)router_post(mail, owner) =
+                *(local_index *)record_exchange_post(exchange, owner) =
                     (local_index)(far - graph->layout.starts[owner]);
             }
-        TRY(router_settle(mail));
+        TRY(record_exchange_drain(exchange));
         layer = sum_over_ranks(context, grown->count - end);
         size += layer;
     }
@@ -56,15 +56,16 @@ static hlg_status grow(const hlg_graph *graph, ball *grown, router *mail, bool *
     return HLG_OK;
 }
 
-hlg_status probe_locality(const hlg_graph *graph, bool *local)
+hlg_status partition_probe_locality(const hlg_graph *graph, bool *local)
 {
     pool scratch = pool_open(graph->context);
     ball grown = {.reached = TAKE_ZEROED(&scratch, bool, graph->local.rows)};
     grown.listed = TAKE(&scratch, local_index, graph->local.rows);
-    router mail;
-    if (router_open(graph->context, &mail, sizeof(local_index), reach, &grown) == HLG_OK) {
-        grow(graph, &grown, &mail, local);
-        router_close(&mail);
+    record_exchange exchange;
+    if (record_exchange_open(graph->context, &exchange, sizeof(local_index), reach, &grown) ==
+        HLG_OK) {
+        grow(graph, &grown, &exchange, local);
+        record_exchange_close(&exchange);
     }
     pool_close(&scratch);
     return graph->context->status;

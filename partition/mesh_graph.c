@@ -14,7 +14,7 @@ static void replay(const edge_source *source, edge_sink *sink)
 {
     const hlg_mesh *mesh = source->state;
     if (!mesh->is_stencil)
-        visit_mesh_cells(mesh, join_nodes, sink);
+        mesh_visit_cells(mesh, join_nodes, sink);
     for (local_index vertex = 0; mesh->is_stencil && vertex < mesh->layout.halo.owned; vertex++)
         for (int side = 1; side < 2 * mesh->dimension; side += 2) {
             local_index far = stencil_neighbour(mesh, vertex, side);
@@ -23,7 +23,7 @@ static void replay(const edge_source *source, edge_sink *sink)
         }
 }
 
-hlg_status graph_of_mesh(const hlg_mesh *mesh, hlg_graph **graph)
+hlg_status mesh_to_graph(const hlg_mesh *mesh, hlg_graph **graph)
 {
     edge_source source = {
         .memory = pool_open(mesh->context),

@@ -7,6 +7,6 @@
 
 /* Collective. The vertices in the mesh's order, joined where the matrix joins them.
  */
-hlg_status graph_of_mesh(const hlg_mesh *mesh, hlg_graph **graph);
+hlg_status mesh_to_graph(const hlg_mesh *mesh, hlg_graph **graph);
 
 #endif

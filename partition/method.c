@@ -11,9 +11,9 @@ static const hlg_option PARTS[] = {
 const hlg_option_group PARTITION_OPTIONS = OPTION_GROUP("partition", PARTITION);
 const hlg_option_group PARTS_OPTIONS = OPTION_GROUP("parts", PARTS);
 
-partition_wish read_partition_wish(hlg_context *context, const hlg_options *options)
+partition_request partition_read_request(hlg_context *context, const hlg_options *options)
 {
     int choice = option_choice(context, options, PARTITION);
-    return (partition_wish){choice == 0 ? PARTITION_AUTO : (partition_method)(choice - 1),
-                            (int)option_integer(context, options, PARTS, 1, MOST_PARTS, 0)};
+    return (partition_request){choice == 0 ? PARTITION_AUTO : (partition_method)(choice - 1),
+                               (int)option_integer(context, options, PARTS, 1, MOST_PARTS, 0)};
 }

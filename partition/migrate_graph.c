@@ -16,50 +16,50 @@ static void place_on_lattice(const void *user, local_index vertex, double *place
 }
 
 /* Collective. */
-static hlg_status choose_method(const hlg_graph *graph, partition_wish *wish)
+static hlg_status choose_method(const hlg_graph *graph, partition_request *request)
 {
     hlg_context *context = graph->context;
-    bool to_store = wish->parts > 0;
+    bool to_store = request->parts > 0;
     bool local = graph->vertices < SMALL_GRAPH_VERTICES;
-    wish->method = PARTITION_STORED;
+    request->method = PARTITION_STORED;
     if (!to_store &&
         (local || graph->layout.parts.count > 0 || !halos_are_large(context, &graph->layout.halo)))
         return HLG_OK;
     if (graph->lattice.dimension > 0) {
-        wish->method = PARTITION_GEOMETRIC;
+        request->method = PARTITION_GEOMETRIC;
         return HLG_OK;
     }
     if (!local)
-        TRY(probe_locality(graph, &local));
+        TRY(partition_probe_locality(graph, &local));
     if (local && scotch_has_room(graph))
-        wish->method = PARTITION_SCOTCH;
-    if (wish->method == PARTITION_SCOTCH && !to_store)
-        tell(context, HLG_EVENT_NOTE,
-             "neighbours are far apart in the input's order, so Scotch partitions it; "
-             "'halograph partition' does that once for all runs");
+        request->method = PARTITION_SCOTCH;
+    if (request->method == PARTITION_SCOTCH && !to_store)
+        notify(context, HLG_EVENT_NOTE,
+               "neighbours are far apart in the input's order, so Scotch partitions it; "
+               "'halograph partition' does that once for all runs");
     return HLG_OK;
 }
 
 /* Collective. Scotch needs each edge in both of its rows. */
-static hlg_status order_by_scotch(pool *owner, const hlg_graph *graph, partition_wish wish,
+static hlg_status order_by_scotch(pool *owner, const hlg_graph *graph, partition_request request,
                                   vertex_order *order)
 {
     hlg_graph *mirrored = NULL;
     if (graph->directed)
-        TRY(undirected_copy(graph, &mirrored));
+        TRY(graph_undirected_copy(graph, &mirrored));
     hlg_status status =
-        scotch_order(owner, mirrored ? mirrored : graph, graph->layout.starts, wish, order);
+        scotch_order(owner, mirrored ? mirrored : graph, graph->layout.starts, request, order);
     hlg_graph_destroy(mirrored);
     return status;
 }
 
-static hlg_status migrate(hlg_graph **graph, partition_wish wish, pool *scratch)
+static hlg_status migrate(hlg_graph **graph, partition_request request, pool *scratch)
 {
     hlg_graph *old = *graph;
     hlg_context *context = old->context;
     vertex_order order;
-    if (wish.method == PARTITION_SCOTCH)
-        TRY(order_by_scotch(scratch, old, wish, &order));
+    if (request.method == PARTITION_SCOTCH)
+        TRY(order_by_scotch(scratch, old, request, &order));
     else if (old->lattice.dimension > 0)
         TRY(geometric_order(scratch, old->local.rows, place_on_lattice, old, &order));
     else
@@ -68,8 +68,8 @@ static hlg_status migrate(hlg_graph **graph, partition_wish wish, pool *scratch)
                     "use scotch");
 
     hlg_graph *moved;
-    TRY(reordered_copy(old, order.positions, order.parts, &moved));
-    moved->layout.partition = wish.method;
+    TRY(graph_reordered_copy(old, order.positions, order.parts, &moved));
+    moved->layout.partition = request.method;
     moved->terrain = old->terrain;
     old->terrain = NULL;
     hlg_graph_destroy(old);
@@ -77,23 +77,23 @@ static hlg_status migrate(hlg_graph **graph, partition_wish wish, pool *scratch)
     return HLG_OK;
 }
 
-static hlg_status partition(hlg_graph **graph, partition_wish wish, pool *scratch)
+static hlg_status partition(hlg_graph **graph, partition_request request, pool *scratch)
 {
-    if (wish.method == PARTITION_AUTO)
-        TRY(choose_method(*graph, &wish));
-    if (wish.method == PARTITION_SCOTCH || wish.method == PARTITION_GEOMETRIC)
-        TRY(migrate(graph, wish, scratch));
+    if (request.method == PARTITION_AUTO)
+        TRY(choose_method(*graph, &request));
+    if (request.method == PARTITION_SCOTCH || request.method == PARTITION_GEOMETRIC)
+        TRY(migrate(graph, request, scratch));
     const csr *local = &(*graph)->local;
-    return recut_parts(&(*graph)->memory, local->rows, local->offsets, wish.parts,
+    return recut_parts(&(*graph)->memory, local->rows, local->offsets, request.parts,
                        &(*graph)->layout.parts);
 }
 
-hlg_status partition_graph(hlg_graph **graph, partition_wish wish)
+hlg_status partition_graph(hlg_graph **graph, partition_request request)
 {
     hlg_context *context = (*graph)->context;
     phase outer = enter_phase(context, PHASE_PARTITION);
     pool scratch = pool_open(context);
-    hlg_status status = partition(graph, wish, &scratch);
+    hlg_status status = partition(graph, request, &scratch);
     pool_close(&scratch);
     enter_phase(context, outer);
     return status;

@@ -28,14 +28,14 @@ static partition_method choose_method(const hlg_mesh *mesh, int parts)
 }
 
 /* Collective. */
-static hlg_status find_order(const hlg_mesh *mesh, partition_wish wish, pool *owner,
+static hlg_status find_order(const hlg_mesh *mesh, partition_request request, pool *owner,
                              vertex_order *order)
 {
     hlg_context *context = mesh->context;
     int64_t owned = mesh->layout.halo.owned;
-    if (wish.method == PARTITION_GEOMETRIC)
+    if (request.method == PARTITION_GEOMETRIC)
         return geometric_order(owner, owned, place_vertex, mesh, order);
-    if (wish.method == PARTITION_HASH) {
+    if (request.method == PARTITION_HASH) {
         *order = (vertex_order){.positions = TAKE(owner, global_index, owned)};
         for (local_index vertex = 0; order->positions && vertex < owned; vertex++)
             order->positions[vertex] =
@@ -43,8 +43,8 @@ static hlg_status find_order(const hlg_mesh *mesh, partition_wish wish, pool *ow
         return agree(context);
     }
     hlg_graph *graph;
-    TRY(graph_of_mesh(mesh, &graph));
-    hlg_status status = scotch_order(owner, graph, mesh->layout.starts, wish, order);
+    TRY(mesh_to_graph(mesh, &graph));
+    hlg_status status = scotch_order(owner, graph, mesh->layout.starts, request, order);
     hlg_graph_destroy(graph);
     return status;
 }
@@ -82,7 +82,7 @@ static hlg_status move_cells(const hlg_mesh *old, const global_index *positions,
 {
     mesh_source source = {.memory = pool_open(old->context), .path = "the mesh", .parts = parts};
     if (list_mesh(old, positions, &source) == HLG_OK)
-        build_mesh(moved, &source);
+        mesh_build(moved, &source);
     pool_close(&source.memory);
     return old->context->status;
 }
@@ -147,27 +147,28 @@ static hlg_status move_stencil(const hlg_mesh *old, const global_index *position
     moved->neighbours =
         TAKE(&moved->memory, local_index, arrival.numbering.owned * 2 * old->dimension);
 
-    router mail;
-    TRY(router_open(context, &mail, sizeof(stencil_vertex), take_stencil_vertices, &arrival));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(stencil_vertex), take_stencil_vertices,
+                             &arrival));
     for (local_index vertex = 0; vertex < old->layout.halo.owned; vertex++) {
-        stencil_vertex *sent = router_post(
-            &mail, range_holding(moved->layout.starts, context->ranks, positions[vertex]));
+        stencil_vertex *sent = record_exchange_post(
+            &exchange, range_holding(moved->layout.starts, context->ranks, positions[vertex]));
         *sent = (stencil_vertex){positions[vertex], mesh_global_index(old, vertex), {0}};
         for (int side = 0; side < 2 * old->dimension; side++) {
             local_index far = stencil_neighbour(old, vertex, side);
             sent->neighbours[side] = far == NO_LOCAL_INDEX ? -1 : positions[far];
         }
     }
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     return close_stencil(moved, &arrival.numbering);
 }
 
-static hlg_status migrate(hlg_mesh **mesh, partition_wish wish, pool *scratch)
+static hlg_status migrate(hlg_mesh **mesh, partition_request request, pool *scratch)
 {
     hlg_mesh *old = *mesh;
     hlg_context *context = old->context;
     vertex_order order;
-    TRY(find_order(old, wish, scratch, &order));
+    TRY(find_order(old, request, scratch, &order));
     global_index *positions =
         pool_resize(scratch, order.positions, mesh_columns(old), sizeof *positions);
     TRY(attribute_update_ghosts(&old->layout, positions));
@@ -182,27 +183,27 @@ static hlg_status migrate(hlg_mesh **mesh, partition_wish wish, pool *scratch)
         move_cells(old, positions, order.parts, moved);
         hlg_mesh_destroy(old);
     }
-    moved->layout.partition = wish.method;
+    moved->layout.partition = request.method;
     *mesh = moved;
     return context->status;
 }
 
-static hlg_status partition(hlg_mesh **mesh, partition_wish wish, pool *scratch)
+static hlg_status partition(hlg_mesh **mesh, partition_request request, pool *scratch)
 {
-    if (wish.method == PARTITION_AUTO)
-        wish.method = choose_method(*mesh, wish.parts);
-    if (wish.method != PARTITION_BLOCK && wish.method != PARTITION_STORED)
-        TRY(migrate(mesh, wish, scratch));
-    return recut_parts(&(*mesh)->memory, (*mesh)->layout.halo.owned, NULL, wish.parts,
+    if (request.method == PARTITION_AUTO)
+        request.method = choose_method(*mesh, request.parts);
+    if (request.method != PARTITION_BLOCK && request.method != PARTITION_STORED)
+        TRY(migrate(mesh, request, scratch));
+    return recut_parts(&(*mesh)->memory, (*mesh)->layout.halo.owned, NULL, request.parts,
                        &(*mesh)->layout.parts);
 }
 
-hlg_status partition_mesh(hlg_mesh **mesh, partition_wish wish)
+hlg_status partition_mesh(hlg_mesh **mesh, partition_request request)
 {
     hlg_context *context = (*mesh)->context;
     phase outer = enter_phase(context, PHASE_PARTITION);
     pool scratch = pool_open(context);
-    hlg_status status = partition(mesh, wish, &scratch);
+    hlg_status status = partition(mesh, request, &scratch);
     pool_close(&scratch);
     enter_phase(context, outer);
     return status;

@@ -4,14 +4,14 @@
 
 #include "graph/graph.h"
 
-typedef struct partition_wish {
+typedef struct partition_request {
     partition_method method;
     int parts; /* Of a partition that is to be stored; 0 for one that serves only this run. */
-} partition_wish;
+} partition_request;
 
 extern const hlg_option_group PARTITION_OPTIONS, PARTS_OPTIONS;
 
-partition_wish read_partition_wish(hlg_context *context, const hlg_options *options);
+partition_request partition_read_request(hlg_context *context, const hlg_options *options);
 
 typedef struct vertex_order {
     global_index *positions; /* [owned vertices] where each goes. */
@@ -38,15 +38,15 @@ bool scotch_has_room(const hlg_graph *graph);
  * vertices. Parts that are to be stored are each ordered by finer cuts, so that the order also
  * serves other numbers of ranks. */
 hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *starts,
-                        partition_wish wish, vertex_order *order);
+                        partition_request request, vertex_order *order);
 
 /* locality.c. Collective. Whether the graph is like a map or a mesh, which has small cuts. */
-hlg_status probe_locality(const hlg_graph *graph, bool *local);
+hlg_status partition_probe_locality(const hlg_graph *graph, bool *local);
 
 /* migrate_graph.c and migrate_mesh.c. Collective. Replace the graph or the mesh, which is in its
  * input's order, by one partitioned as wished. After a failure it is still there to be destroyed.
  */
-hlg_status partition_graph(hlg_graph **graph, partition_wish wish);
-hlg_status partition_mesh(hlg_mesh **mesh, partition_wish wish);
+hlg_status partition_graph(hlg_graph **graph, partition_request request);
+hlg_status partition_mesh(hlg_mesh **mesh, partition_request request);
 
 #endif

@@ -6,7 +6,7 @@
 #include "core/intern.h"
 #include "partition/mesh_graph.h"
 
-typedef struct surveyor {
+typedef struct quality_count {
     const hlg_graph *graph;
     int parts;
     int64_t *starts;        /* [parts + 1] */
@@ -14,11 +14,11 @@ typedef struct surveyor {
     int *last_counted;      /* [columns] the last part, from 1, that has it as a ghost. */
     intern_table shared;    /* Owned vertex x parts + part, for the parts that span ranks. */
     int64_t cut_arcs;
-} surveyor;
+} quality_count;
 
 static void count_shared_ghosts(void *user, void *records, int64_t count)
 {
-    surveyor *job = user;
+    quality_count *job = user;
     for (const int64_t *key = records; count-- > 0; key++) {
         int64_t known = job->shared.count;
         job->ghosts[*key % job->parts] += intern(&job->shared, *key) == known;
@@ -26,7 +26,7 @@ static void count_shared_ghosts(void *user, void *records, int64_t count)
 }
 
 /* Several ranks may find the same ghost of a part that spans them, so its owner counts it. */
-static void survey_part(surveyor *job, int part, router *mail)
+static void measure_part(quality_count *job, int part, record_exchange *exchange)
 {
     const hlg_graph *graph = job->graph;
     const csr *local = &graph->local;
@@ -46,15 +46,16 @@ static void survey_part(surveyor *job, int part, router *mail)
         if (end - begin == range[1] - range[0])
             job->ghosts[part]++;
         else
-            *(int64_t *)router_post(mail, owner) =
+            *(int64_t *)record_exchange_post(exchange, owner) =
                 (far - graph->layout.starts[owner]) * job->parts + part;
     }
 }
 
-static hlg_status take_survey(const hlg_graph *graph, int parts, pool *scratch, part_survey *survey)
+static hlg_status measure_parts(const hlg_graph *graph, int parts, pool *scratch,
+                                part_quality *quality)
 {
     hlg_context *context = graph->context;
-    surveyor job = {.graph = graph, .parts = parts, .shared = intern_open(scratch)};
+    quality_count job = {.graph = graph, .parts = parts, .shared = intern_open(scratch)};
     job.starts = TAKE(scratch, int64_t, parts + 1);
     job.arcs = TAKE(scratch, int64_t, parts);
     job.ghosts = TAKE_ZEROED(scratch, int64_t, parts);
@@ -62,31 +63,31 @@ static hlg_status take_survey(const hlg_graph *graph, int parts, pool *scratch, 
     TRY(agree(context));
     if (!starts_from_parts(graph->layout.parts, parts, job.starts))
         balanced_starts(context, graph->local.rows, graph->local.offsets, parts, job.starts);
-    router mail;
-    TRY(router_open(context, &mail, sizeof(int64_t), count_shared_ghosts, &job));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(int64_t), count_shared_ghosts, &job));
     for (int part = 0; part < parts; part++)
-        survey_part(&job, part, &mail);
-    TRY(router_close(&mail));
+        measure_part(&job, part, &exchange);
+    TRY(record_exchange_close(&exchange));
     sums_over_ranks(context, job.arcs, parts);
     sums_over_ranks(context, job.ghosts, parts);
 
     int arcs_per_edge = graph->directed ? 1 : 2;
     double mean = (double)(graph->vertices + arcs_per_edge * graph->edges) / parts;
-    *survey = (part_survey){.edge_cut = sum_over_ranks(context, job.cut_arcs) / arcs_per_edge};
+    *quality = (part_quality){.edge_cut = sum_over_ranks(context, job.cut_arcs) / arcs_per_edge};
     for (int part = 0; part < parts; part++) {
         int64_t rows = job.starts[part + 1] - job.starts[part];
-        survey->imbalance = GREATER(survey->imbalance, (double)(rows + job.arcs[part]) / mean);
-        survey->most_rows = GREATER(survey->most_rows, rows);
-        survey->most_arcs = GREATER(survey->most_arcs, job.arcs[part]);
-        survey->most_ghosts = GREATER(survey->most_ghosts, job.ghosts[part]);
+        quality->imbalance = GREATER(quality->imbalance, (double)(rows + job.arcs[part]) / mean);
+        quality->most_rows = GREATER(quality->most_rows, rows);
+        quality->most_arcs = GREATER(quality->most_arcs, job.arcs[part]);
+        quality->most_ghosts = GREATER(quality->most_ghosts, job.ghosts[part]);
     }
     return HLG_OK;
 }
 
-hlg_status survey_parts(const hlg_graph *graph, int ranks, part_survey *survey)
+hlg_status partition_measure(const hlg_graph *graph, int ranks, part_quality *quality)
 {
     pool scratch = pool_open(graph->context);
-    hlg_status status = take_survey(graph, ranks, &scratch, survey);
+    hlg_status status = measure_parts(graph, ranks, &scratch, quality);
     pool_close(&scratch);
     return status;
 }
@@ -96,14 +97,14 @@ hlg_status hlg_graph_quality(const hlg_graph *graph, int64_t *edge_cut, double *
 {
     BEGIN_CALL_ON(graph, graph->layout, edge_cut && imbalance && max_halo);
     hlg_context *context = graph->context;
-    part_survey survey;
+    part_quality quality;
     TRY(graph_require_edges(graph));
-    TRY(survey_parts(graph,
-                     graph->layout.parts.count > 0 ? graph->layout.parts.count : context->ranks,
-                     &survey));
-    *edge_cut = survey.edge_cut;
-    *imbalance = survey.imbalance;
-    *max_halo = survey.most_ghosts;
+    TRY(partition_measure(
+        graph, graph->layout.parts.count > 0 ? graph->layout.parts.count : context->ranks,
+        &quality));
+    *edge_cut = quality.edge_cut;
+    *imbalance = quality.imbalance;
+    *max_halo = quality.most_ghosts;
     return HLG_OK;
 }
 
@@ -112,7 +113,7 @@ hlg_status hlg_mesh_quality(const hlg_mesh *mesh, int64_t *edge_cut, double *imb
 {
     BEGIN_CALL_ON(mesh, mesh->layout, edge_cut && imbalance && max_halo);
     hlg_graph *graph;
-    TRY(graph_of_mesh(mesh, &graph));
+    TRY(mesh_to_graph(mesh, &graph));
     hlg_status status = hlg_graph_quality(graph, edge_cut, imbalance, max_halo);
     hlg_graph_destroy(graph);
     return status;

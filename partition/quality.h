@@ -5,13 +5,13 @@
 
 #include "graph/graph.h"
 
-typedef struct part_survey {
+typedef struct part_quality {
     int64_t edge_cut;
     double imbalance;                          /* The most arcs plus vertices, over their mean. */
     int64_t most_rows, most_arcs, most_ghosts; /* Of any part. */
-} part_survey;
+} part_quality;
 
 /* Collective. The parts that so many ranks would take. */
-hlg_status survey_parts(const hlg_graph *graph, int ranks, part_survey *survey);
+hlg_status partition_measure(const hlg_graph *graph, int ranks, part_quality *quality);
 
 #endif

@@ -175,13 +175,13 @@ static hlg_status find_cells(const hlg_graph *graph, bool nested, pool *scratch,
 }
 
 hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *starts,
-                        partition_wish wish, vertex_order *order)
+                        partition_request request, vertex_order *order)
 {
     hlg_context *context = graph->context;
     global_index *found = order->positions = TAKE(owner, global_index, graph->local.rows);
-    order->parts = take_parts(owner, wish.parts > 0 ? wish.parts : context->ranks);
+    order->parts = take_parts(owner, request.parts > 0 ? request.parts : context->ranks);
     pool scratch = pool_open(context);
-    hlg_status status = find_cells(graph, wish.parts > 0, &scratch, order);
+    hlg_status status = find_cells(graph, request.parts > 0, &scratch, order);
     pool_close(&scratch);
     TRY(status);
     TRY(order_by_keys(context, found, graph->local.rows));

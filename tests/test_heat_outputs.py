@@ -41,7 +41,10 @@ def test_vtk_reads_the_cells_and_temperatures(kinds):
         vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray(name)) for name in ("Area", "Volume")
     ]
     assert np.abs(measures).sum() == pytest.approx(1)
-    assert "prism" not in kinds or np.min(measures) >= 0  # The other solids are given both ways.
+    if "prism" in kinds:  # The other solids are given both ways. VTK 9.7 turns prisms round.
+        version = oracle("vtkmodules.vtkCommonCore").vtkVersion()
+        is_new = (version.GetVTKMajorVersion(), version.GetVTKMinorVersion()) >= (9, 7)
+        assert (np.min(measures) < 0) == is_new
 
 
 def test_vtk_reads_the_time_steps():

@@ -62,13 +62,13 @@ static const backend_table CPU_BACKEND = {
     .fem = &CPU_FEM_KERNELS,
 };
 
-typedef struct wishes {
+typedef struct context_request {
     int backend, transport;
     int threads; /* 0 leaves the choice to us. */
     size_t memory_limit, host_memory_limit;
-} wishes;
+} context_request;
 
-static wishes read_wishes(hlg_context *context, const hlg_options *options)
+static context_request read_request(hlg_context *context, const hlg_options *options)
 {
     check_option_names(context, options, CONTEXT_CREATE_GROUPS);
     for (int i = 0; option_nth(options, &OPTIONS[OPTION_KNOB], i); i++)
@@ -77,7 +77,7 @@ static wishes read_wishes(hlg_context *context, const hlg_options *options)
         context->tuning = default_tuning();
 
     context->stop.limit = option_seconds(context, options, &OPTIONS[OPTION_TIME_LIMIT]);
-    wishes wanted;
+    context_request wanted;
     wanted.backend = option_choice(context, options, &OPTIONS[OPTION_BACKEND]);
     wanted.transport = option_choice(context, options, &OPTIONS[OPTION_TRANSPORT]);
     wanted.threads =
@@ -105,10 +105,11 @@ static hlg_status choose_device(hlg_context *context, int backend, gpu_info *gpu
     if (with_gpu == context->ranks)
         gpu_open(context, gpu);
     else if (with_gpu > 0)
-        tell(context, HLG_EVENT_WARNING, "only %" PRId64 " of %d ranks have a GPU; all use the CPU",
-             with_gpu, context->ranks);
+        notify(context, HLG_EVENT_WARNING,
+               "only %" PRId64 " of %d ranks have a GPU; all use the CPU", with_gpu,
+               context->ranks);
     else
-        tell(context, HLG_EVENT_NOTE, "running on the CPU: %s", gpu->description);
+        notify(context, HLG_EVENT_NOTE, "running on the CPU: %s", gpu->description);
     return agree(context);
 }
 
@@ -125,8 +126,8 @@ static int count_gpu_users(hlg_context *context, const gpu_info *gpu)
     return users;
 }
 
-static hlg_status choose_transport(hlg_context *context, const wishes *wanted, const gpu_info *gpu,
-                                   int gpu_users)
+static hlg_status choose_transport(hlg_context *context, const context_request *wanted,
+                                   const gpu_info *gpu, int gpu_users)
 {
     if (context->device->is_host)
         return wanted->transport != TRANSPORT_NCCL
@@ -144,8 +145,8 @@ static hlg_status choose_transport(hlg_context *context, const wishes *wanted, c
         (wanted->transport == TRANSPORT_AUTO && !shared && context->ranks > 1))
         TRY(gpu_open_nccl(context));
     if (wanted->backend == BACKEND_AUTO)
-        tell(context, HLG_EVENT_NOTE, "running on %s over %s%s", gpu->description,
-             context->transport->name, shared ? ", as ranks share a GPU" : "");
+        notify(context, HLG_EVENT_NOTE, "running on %s over %s%s", gpu->description,
+               context->transport->name, shared ? ", as ranks share a GPU" : "");
     return HLG_OK;
 }
 
@@ -173,8 +174,8 @@ static void choose_threads(hlg_context *context, int wanted)
     bool starved =
         own == 1 && wanted != 1 && sysconf(_SC_NPROCESSORS_ONLN) / context->node_ranks > 1;
     if (starved && context->device->is_host && getenv("OMPI_COMM_WORLD_SIZE"))
-        tell(context, HLG_EVENT_NOTE,
-             "each rank is bound to one core; pass --bind-to none to mpirun to use the others");
+        notify(context, HLG_EVENT_NOTE,
+               "each rank is bound to one core; pass --bind-to none to mpirun to use the others");
 }
 
 static void lower_limit(memory_account *account, size_t limit, const char *origin)
@@ -221,7 +222,7 @@ static hlg_status limit_device_memory(hlg_context *context, int gpu_users)
     return agree(context);
 }
 
-static void set_limits(hlg_context *context, const wishes *wanted)
+static void set_limits(hlg_context *context, const context_request *wanted)
 {
     size_t node_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     lower_limit(&context->host_memory, node_bytes / (size_t)context->node_ranks,
@@ -241,7 +242,7 @@ static void set_limits(hlg_context *context, const wishes *wanted)
 
 static hlg_status start(hlg_context *context, const hlg_options *options)
 {
-    wishes wanted = read_wishes(context, options);
+    context_request wanted = read_request(context, options);
     gpu_info gpu = {0};
     TRY(agree(context));
     TRY(choose_device(context, wanted.backend, &gpu));

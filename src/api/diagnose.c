@@ -91,7 +91,7 @@ hlg_status hlg_context_diagnose(hlg_context *context, const char **json)
     placement *all = TAKE_ZEROED(&scratch, placement, context->ranks);
     if (agree(context) == HLG_OK) {
         json_t *ranks = describe_placement(context, all);
-        bool passed = test_transport(context) == HLG_OK;
+        bool passed = transport_self_test(context) == HLG_OK;
         json_t *report =
             json_pack("{s:o, s:o, s:{s:s, s:b}}", "libraries", describe_libraries(), "placement",
                       ranks, "self_test", "transport", context->transport->name, "passed", passed);

@@ -49,15 +49,15 @@ static hlg_status build(hlg_context *context, given_edges given, const hlg_optio
 {
     phase outer = enter_phase(context, PHASE_READ);
     check_option_names(context, options, GRAPH_FROM_ARRAYS_GROUPS);
-    build_choices choices = start_input(context, options);
+    build_choices choices = graph_input_start(context, options);
     given.weights = choices.unweighted ? NULL : given.weights;
     edge_source source = {.memory = pool_open(context)};
     spool *edges = spool_open(&source);
     take_edges(context, &given, sum_over_earlier_ranks(context, given.count), edges);
     if (agree(context) == HLG_OK && spool_finish(edges) == HLG_OK)
-        build_input("the arrays", &source, &choices, graph);
+        graph_input_build("the arrays", &source, &choices, graph);
     pool_close(&source.memory);
-    finish_input(context, options, graph);
+    graph_input_finish(context, options, graph);
     enter_phase(context, outer);
     return context->status;
 }

@@ -13,14 +13,14 @@ static const hlg_option OPTIONS[] = {
 };
 const hlg_option_group GRAPH_OPTIONS = OPTION_GROUP("graph", OPTIONS);
 
-build_choices start_input(hlg_context *context, const hlg_options *options)
+build_choices graph_input_start(hlg_context *context, const hlg_options *options)
 {
     plan_start(context, &GRAPH_FOOTPRINT, options);
-    partition_method wished = read_partition_wish(context, options).method;
-    build_choices choices = {.planned = true, .partition = wished};
-    if (wished == PARTITION_AUTO)
+    partition_method requested = partition_read_request(context, options).method;
+    build_choices choices = {.planned = true, .partition = requested};
+    if (requested == PARTITION_AUTO)
         choices.partition = PARTITION_STORED;
-    else if (wished == PARTITION_GEOMETRIC || wished == PARTITION_SCOTCH)
+    else if (requested == PARTITION_GEOMETRIC || requested == PARTITION_SCOTCH)
         choices.partition = PARTITION_BLOCK; /* To start from. */
     context->plan->undirected = choices.undirected =
         option_switch(context, options, &OPTIONS[OPTION_UNDIRECTED]);
@@ -29,12 +29,12 @@ build_choices start_input(hlg_context *context, const hlg_options *options)
     return choices;
 }
 
-hlg_status build_input(const char *name, edge_source *source, const build_choices *choices,
-                       hlg_graph **graph)
+hlg_status graph_input_build(const char *name, edge_source *source, const build_choices *choices,
+                             hlg_graph **graph)
 {
     hlg_context *context = source->memory.context;
     TRY(agree(context));
-    expect_graph(source, choices);
+    graph_report_size(source, choices);
     plan_require_room_to_load(context, 0.5); /* Loops are still among the edges. */
     check_vertex_count(context, name, source->vertices);
     TRY(agree(context));
@@ -50,10 +50,10 @@ static hlg_status prepare_for_solver(hlg_graph **graph, const hlg_options *optio
     size->max_degree = (double)(*graph)->max_degree;
     plan_require_room_to_solve(context);
     TRY(agree(context));
-    return partition_graph(graph, read_partition_wish(context, options));
+    return partition_graph(graph, partition_read_request(context, options));
 }
 
-hlg_status finish_input(hlg_context *context, const hlg_options *options, hlg_graph **graph)
+hlg_status graph_input_finish(hlg_context *context, const hlg_options *options, hlg_graph **graph)
 {
     if (failed(context) || (!(*graph)->implicit && prepare_for_solver(graph, options) != HLG_OK)) {
         hlg_graph_destroy(*graph);

@@ -7,11 +7,11 @@
 extern const hlg_option_group GRAPH_OPTIONS;
 
 /* Reads the options that all share, and starts the memory plan. */
-build_choices start_input(hlg_context *context, const hlg_options *options);
+build_choices graph_input_start(hlg_context *context, const hlg_options *options);
 /* Collective. Builds the graph, unless it is too large. `name` is for messages. */
-hlg_status build_input(const char *name, edge_source *source, const build_choices *choices,
-                       hlg_graph **graph);
+hlg_status graph_input_build(const char *name, edge_source *source, const build_choices *choices,
+                             hlg_graph **graph);
 /* Collective. Partitions it for its solver; or, after any failure, destroys it. */
-hlg_status finish_input(hlg_context *context, const hlg_options *options, hlg_graph **graph);
+hlg_status graph_input_finish(hlg_context *context, const hlg_options *options, hlg_graph **graph);
 
 #endif

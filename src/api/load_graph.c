@@ -71,7 +71,7 @@ static hlg_status read_options(hlg_context *context, graph_input *input)
     const char *no_edge = option_text(options, &FILE_OPTIONS[OPTION_NO_EDGE]);
     check_option_names(context, options, GRAPH_LOAD_GROUPS);
     input->format = GRAPH_FORMATS[option_choice(context, options, &FILE_OPTIONS[OPTION_FORMAT])];
-    input->building = start_input(context, options);
+    input->building = graph_input_start(context, options);
     input->reading = (read_choices){
         .unweighted = input->building.unweighted,
         .directed = option_switch(context, options, &FILE_OPTIONS[OPTION_DIRECTED]),
@@ -154,7 +154,7 @@ static hlg_status build_on_terrain(terrain *land, graph_input *input, edge_sourc
     if (!land)
         return source->memory.context->status;
     terrain_source(land, source);
-    expect_graph(source, choices);
+    graph_report_size(source, choices);
     hlg_status status = graph_build(source, choices, graph);
     if (status == HLG_OK)
         (*graph)->terrain = land;
@@ -185,15 +185,15 @@ static hlg_status load(graph_input *input, edge_source *source, hlg_graph **grap
         return build_on_terrain(read_terrain(context, input), input, source, graph);
 
     if (!input->format && is_circulant(input->name)) {
-        recipe given = recipe_read(context, input->name);
+        generator_spec given = spec_read(context, input->name);
         circulant steps;
         bool implicit = option_switch(context, input->options, &USE_OPTIONS[OPTION_IMPLICIT]);
         TRY(read_circulant(&given, &source->memory, &steps));
         circulant_source(&steps, &given, source);
         if (implicit) {
-            expect_graph(source, &input->building);
+            graph_report_size(source, &input->building);
             context->plan->size.implicit_degree = (double)steps.degree;
-            return implicit_graph(&steps, &source->memory, graph);
+            return circulant_implicit_graph(&steps, &source->memory, graph);
         }
     } else if (!input->format)
         generator_open(input->name, source);
@@ -204,7 +204,7 @@ static hlg_status load(graph_input *input, edge_source *source, hlg_graph **grap
     text_close(&input->text);
     if (input->reading.directed)
         source->sense = EDGES_DIRECTED;
-    TRY(build_input(input->name, source, &input->building, graph));
+    TRY(graph_input_build(input->name, source, &input->building, graph));
 
     int64_t declared = source->declared_edges;
     if (declared == 0 || input->reading.directed || declared == (*graph)->edges ||
@@ -226,8 +226,8 @@ static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
     *graph = NULL;
     hlg_status status = read_id_list(&scratch, path, &ids);
     if (status == HLG_OK)
-        status =
-            induced_subgraph(whole, ids.items, ids.count, role, whole->layout.partition, graph);
+        status = graph_induced_subgraph(whole, ids.items, ids.count, role, whole->layout.partition,
+                                        graph);
     if (*graph) {
         (*graph)->reversed = whole->reversed;
         (*graph)->unweighted = whole->unweighted;
@@ -251,7 +251,7 @@ hlg_status hlg_graph_load(hlg_context *context, const char *input, const hlg_opt
     pool_close(&source.memory);
     if (status == HLG_OK && option_text(options, &FILE_OPTIONS[OPTION_VERTICES]))
         keep_listed_vertices(option_text(options, &FILE_OPTIONS[OPTION_VERTICES]), graph);
-    status = finish_input(context, options, graph);
+    status = graph_input_finish(context, options, graph);
     enter_phase(context, outer);
     return status;
 }

@@ -34,8 +34,8 @@ int hlg_input_is_mesh(hlg_context *context, const char *input)
     if (!input)
         return false;
     if (names_grid(input)) {
-        recipe given = recipe_read(context, input);
-        return recipe_value(&given, "element", &(slice){0});
+        generator_spec given = spec_read(context, input);
+        return spec_value(&given, "element", &(slice){0});
     }
     bool stored = false;
     if (context->rank == 0 && is_hdf5_file(input)) {
@@ -48,27 +48,27 @@ int hlg_input_is_mesh(hlg_context *context, const char *input)
     return max_over_ranks(context, stored) || names_gmsh(input);
 }
 
-static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_wish wish)
+static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_request request)
 {
     hlg_context *context = mesh->context;
     const char *input = source->path;
     if (names_grid(input)) {
-        recipe given = recipe_read(context, input);
+        generator_spec given = spec_read(context, input);
         grid_shape shape;
         TRY(read_grid_shape(&given, &shape));
-        expect_grid(context, &shape);
+        mesh_report_grid_size(context, &shape);
         plan_require_room_to_load(context, 1);
         plan_require_room_to_solve(context);
         TRY(agree(context));
-        return build_grid_mesh(mesh, &shape);
+        return mesh_build_grid(mesh, &shape);
     }
-    expect_mesh_file(context, input);
+    mesh_report_file_size(context, input);
 
     TRY(is_stored_input(context, input) ? read_hdf5_mesh(source) : read_gmsh(source));
-    expect_mesh(source);
-    if (wish.method != PARTITION_AUTO && wish.method != PARTITION_STORED)
+    mesh_report_size(source);
+    if (request.method != PARTITION_AUTO && request.method != PARTITION_STORED)
         source->parts = (part_list){0};
-    return build_mesh(mesh, source);
+    return mesh_build(mesh, source);
 }
 
 hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_options *options,
@@ -78,16 +78,16 @@ hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_opti
     BEGIN_CALL(context, context, input && mesh);
     check_option_names(context, options, MESH_LOAD_GROUPS);
     plan_start(context, &MESH_FOOTPRINT, options);
-    partition_wish wish = read_partition_wish(context, options);
+    partition_request request = partition_read_request(context, options);
     phase outer = enter_phase(context, PHASE_READ);
     mesh_source source = {.memory = pool_open(context),
                           .path = input,
                           .is_shell = option_switch(context, options, &OPTIONS[OPTION_SHELL])};
     *mesh = mesh_open(context);
     if (*mesh)
-        load(*mesh, &source, wish);
+        load(*mesh, &source, request);
     pool_close(&source.memory);
-    if (failed(context) || partition_mesh(mesh, wish) != HLG_OK) {
+    if (failed(context) || partition_mesh(mesh, request) != HLG_OK) {
         hlg_mesh_destroy(*mesh);
         *mesh = NULL;
     } else {

@@ -136,7 +136,7 @@ hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
     CLEAR_RESULT(solution);
     BEGIN_MATRIX_CALL(matrix, solution != NULL);
     hlg_context *context = matrix->matrix->context;
-    solve_choices choices = read_solve_choices(context, options, matrix->matrix->size);
+    solve_choices choices = solver_read_choices(context, options, matrix->matrix->size);
     TRY(check_option_names(context, options, MATRIX_SOLVE_GROUPS));
     if (leaves_iterate(system_solve(matrix, choices)))
         *solution = solver_solution(matrix->solver);

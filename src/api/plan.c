@@ -202,11 +202,11 @@ hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph, int ra
 
     rank_share share = share_of(size, ranks);
     if (graph && !graph->implicit) {
-        part_survey survey;
-        TRY(survey_parts(graph, ranks, &survey));
-        share.rows = (double)survey.most_rows;
-        share.arcs = GREATER(share.arcs, (double)survey.most_arcs);
-        share.ghosts = (double)survey.most_ghosts;
+        part_quality quality;
+        TRY(partition_measure(graph, ranks, &quality));
+        share.rows = (double)quality.most_rows;
+        share.arcs = GREATER(share.arcs, (double)quality.most_arcs);
+        share.ghosts = (double)quality.most_ghosts;
     }
     json_t *needs = describe_needs(size, share);
     free(context->lent_json);

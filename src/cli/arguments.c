@@ -95,8 +95,8 @@ void add_ids(session *run, const char *name, const char *value, id_list *listed)
         if (take_integer(&rest, &id))
             add_id(listed, id);
         else
-            complain(run, HLG_BAD_INPUT, "--%s %s: give whole numbers, such as 7 or 7,12", name,
-                     value);
+            session_fail(run, HLG_BAD_INPUT, "--%s %s: give whole numbers, such as 7 or 7,12", name,
+                         value);
     } while (*rest && run->status == HLG_OK);
 }
 
@@ -108,22 +108,22 @@ id_list setting_ids(session *run, const char *name)
     return listed;
 }
 
-int64_t setting_count(session *run, const char *name, int64_t standard)
+int64_t setting_count(session *run, const char *name, int64_t by_default)
 {
     const char *rest = setting(run, name);
-    long long count = standard;
+    long long count = by_default;
     if (rest && !(take_integer(&rest, &count) && !*rest && count >= 1)) {
-        complain(run, HLG_BAD_INPUT, "--%s %s: give a whole number from 1", name,
-                 setting(run, name));
-        return standard;
+        session_fail(run, HLG_BAD_INPUT, "--%s %s: give a whole number from 1", name,
+                     setting(run, name));
+        return by_default;
     }
     return count;
 }
 
 static void refuse_option(session *run, const char *word)
 {
-    complain(run, HLG_BAD_INPUT, "unknown option '%s'; 'halograph %s --help' lists the options",
-             word, run->command->name);
+    session_fail(run, HLG_BAD_INPUT, "unknown option '%s'; 'halograph %s --help' lists the options",
+                 word, run->command->name);
 }
 
 static void take_operand(session *run, const char *word)
@@ -131,8 +131,8 @@ static void take_operand(session *run, const char *word)
     if (run->command->takes_input && !setting(run, "input"))
         add_setting(run->settings, "input", word);
     else
-        complain(run, HLG_BAD_INPUT, "unexpected argument '%s'; see 'halograph %s --help'", word,
-                 run->command->name);
+        session_fail(run, HLG_BAD_INPUT, "unexpected argument '%s'; see 'halograph %s --help'",
+                     word, run->command->name);
 }
 
 /* Goes on after a fault, so that a later --json still shapes the report of it. */
@@ -157,7 +157,7 @@ static void parse_options(session *run, int argc, char **argv)
         else if (found == 'h')
             add_setting(run->settings, "help", "true");
         else if (found == ':')
-            complain(run, HLG_BAD_INPUT, "%s needs a value", word);
+            session_fail(run, HLG_BAD_INPUT, "%s needs a value", word);
         /* An abbreviation that works today would stop working when an option is added. */
         else if (found != LONG_OPTION || !known[index].name ||
                  strcspn(word + 2, "=") != strlen(known[index].name))
@@ -175,8 +175,8 @@ void parse_arguments(session *run, int argc, char **argv)
         if (strcmp((*known)->name, argv[1]) == 0)
             run->command = *known;
     if (!run->command) {
-        complain(run, HLG_BAD_INPUT, "unknown command '%s'; 'halograph --help' lists the commands",
-                 argv[1]);
+        session_fail(run, HLG_BAD_INPUT,
+                     "unknown command '%s'; 'halograph --help' lists the commands", argv[1]);
         for (int i = 1; i < argc; i++)
             if (strcmp(argv[i], "--json") == 0)
                 add_setting(run->settings, "json", "true");

@@ -100,10 +100,10 @@ struct session {
 /* Starts MPI, runs the command, reports, and ends MPI. */
 hlg_status run_in_parallel(session *run);
 /* Records the program's own failure. */
-hlg_status complain(session *run, hlg_status status, const char *format, ...)
+hlg_status session_fail(session *run, hlg_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Collective. Ranks see the same arguments, but not always the same files or free memory. */
-hlg_status agree_on_complaint(session *run);
+hlg_status session_agree(session *run);
 
 typedef struct id_list {
     int64_t *ids; /* [count], for free(). */
@@ -128,7 +128,7 @@ id_list setting_ids(session *run, const char *name);
 void add_id(id_list *listed, int64_t id);
 /* Adds those in one value of the option `name`. */
 void add_ids(session *run, const char *name, const char *value, id_list *listed);
-int64_t setting_count(session *run, const char *name, int64_t standard);
+int64_t setting_count(session *run, const char *name, int64_t by_default);
 
 /* memory.c. None of these returns if memory has run out. */
 void require_memory(bool granted);
@@ -143,7 +143,7 @@ void read_config(session *run, const char *path);
 void print_help(const command *about);
 
 /* console.c */
-void tell_user(void *run, hlg_event event, const char *text);
+void notify_user(void *run, hlg_event event, const char *text);
 void clear_progress(session *run);
 
 /* signals.c */

@@ -35,11 +35,11 @@ static char *share_text(session *run, const char *path)
         length += (int)fread(text + length, 1, STEP, stream);
     }
     if (run->rank == 0 && (!stream || ferror(stream)))
-        complain(run, HLG_BAD_INPUT, "%s: %s", path, strerror(errno));
+        session_fail(run, HLG_BAD_INPUT, "%s: %s", path, strerror(errno));
     else if (text && memchr(text, '\0', (size_t)length))
-        complain(run, HLG_BAD_INPUT, "%s: not text; save it as plain UTF-8", path);
+        session_fail(run, HLG_BAD_INPUT, "%s: not text; save it as plain UTF-8", path);
     else if (length > LARGEST_CONFIG)
-        complain(run, HLG_BAD_INPUT, "%s: larger than the limit of 16 MiB", path);
+        session_fail(run, HLG_BAD_INPUT, "%s: larger than the limit of 16 MiB", path);
     if (stream)
         fclose(stream);
     ranks_broadcast(&length, sizeof length, 0);
@@ -59,9 +59,9 @@ __attribute__((format(printf, 3, 4))) static void remark(const config_file *file
     vsnprintf(text + place, sizeof text - (size_t)place, format, arguments);
     va_end(arguments);
     if (event == HLG_EVENT_FATAL)
-        complain(file->run, HLG_BAD_INPUT, "%s", text);
+        session_fail(file->run, HLG_BAD_INPUT, "%s", text);
     else if (file->run->rank == 0)
-        tell_user(file->run, HLG_EVENT_WARNING, text);
+        notify_user(file->run, HLG_EVENT_WARNING, text);
 }
 
 /* Spells the first `length` bytes of a name as the option is spelled, and finds that. */
@@ -234,11 +234,12 @@ void read_config(session *run, const char *path)
     ini_max_line = LONGEST_CONFIG_LINE;
     ini_allow_inline_comments = false; /* It would look for them within quotes too. */
 #endif
-    agree_on_complaint(run);
+    session_agree(run);
     int bad_line = ini_parse_stream(next_line, &file, take_pair, &file);
     if (bad_line != 0)
-        complain(run, HLG_BAD_INPUT,
-                 "%s:%d: expected 'KEY = VALUE', or a comment that starts with #", path, bad_line);
+        session_fail(run, HLG_BAD_INPUT,
+                     "%s:%d: expected 'KEY = VALUE', or a comment that starts with #", path,
+                     bad_line);
     merge_settings(run, file.settings);
     json_decref(file.settings);
     json_decref(file.sections);

@@ -40,7 +40,7 @@ static bool record_warning(session *run, const char *text)
     return !known;
 }
 
-void tell_user(void *run, hlg_event event, const char *text)
+void notify_user(void *run, hlg_event event, const char *text)
 {
     if (event == HLG_EVENT_WARNING && !record_warning(run, text))
         return;

@@ -16,7 +16,7 @@ static bool stores_mesh(const session *run)
 static hlg_status run_convert(session *run)
 {
     if (!setting(run, "output"))
-        return complain(run, HLG_BAD_INPUT, "convert needs --output FILE");
+        return session_fail(run, HLG_BAD_INPUT, "convert needs --output FILE");
     if (!stores_mesh(run)) {
         TRY(load_graph(run, false));
         for (size_t i = 0; setting_nth(run, "output", i); i++)

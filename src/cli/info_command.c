@@ -70,8 +70,8 @@ static hlg_status run_info(session *run)
     if (status != HLG_NO_MEMORY || !setting(run, "ranks"))
         return status;
     if (run->rank == 0)
-        tell_user(run, HLG_EVENT_WARNING,
-                  "the input is too large to load here, so the plan rests on its sizes alone");
+        notify_user(run, HLG_EVENT_WARNING,
+                    "the input is too large to load here, so the plan rests on its sizes alone");
     return describe_plan(run, ranks);
 }
 

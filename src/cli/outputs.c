@@ -52,10 +52,10 @@ static bool is_an_input(const session *run, const char *path)
             is_same_file(path, setting(run, spec->about.name)))
             return true;
     const char *input = setting(run, "input");
-    const char *in_recipe = input ? path_within(input) : NULL;
+    const char *in_spec = input ? path_within(input) : NULL;
     char named[PATH_MAX] = "";
-    if (in_recipe && in_recipe != input)
-        snprintf(named, sizeof named, "%.*s", (int)strcspn(in_recipe, ","), in_recipe);
+    if (in_spec && in_spec != input)
+        snprintf(named, sizeof named, "%.*s", (int)strcspn(in_spec, ","), in_spec);
     return is_same_file(path, input) || exist_as_one(path, named);
 }
 
@@ -65,15 +65,15 @@ static void check_place(session *run, const char *option, const char *path)
     split_path parts;
     split(path, &parts);
     if (is_an_input(run, path))
-        complain(run, HLG_BAD_INPUT, "--%s %s would overwrite an input", option, path);
+        session_fail(run, HLG_BAD_INPUT, "--%s %s would overwrite an input", option, path);
     else if (access(parts.folder, W_OK) != 0)
-        complain(run, HLG_BAD_INPUT, "--%s %s: cannot write in its folder: %s", option, path,
-                 strerror(errno));
+        session_fail(run, HLG_BAD_INPUT, "--%s %s: cannot write in its folder: %s", option, path,
+                     strerror(errno));
     else if (stat(path, &about) == 0 &&
              (!S_ISREG(about.st_mode) || exist_as_one(path, "/dev/stdout")))
-        complain(run, HLG_BAD_INPUT,
-                 "--%s %s: an output must be a regular file, and not standard output", option,
-                 path);
+        session_fail(run, HLG_BAD_INPUT,
+                     "--%s %s: an output must be a regular file, and not standard output", option,
+                     path);
 }
 
 static bool has_listed_extension(const char *path, const char *listed)
@@ -87,17 +87,17 @@ static void check_output(session *run, const char *option, const char *path)
 {
     const char *listed = run->command->outputs;
     if (listed && !has_listed_extension(path, listed))
-        complain(run, HLG_BAD_INPUT, "--%s %s: the name must end in one of%s", option, path,
-                 listed);
+        session_fail(run, HLG_BAD_INPUT, "--%s %s: the name must end in one of%s", option, path,
+                     listed);
     else if (is_same_file(path, setting(run, "checkpoint")))
-        complain(run, HLG_BAD_INPUT, "--%s %s would overwrite the checkpoint", option, path);
+        session_fail(run, HLG_BAD_INPUT, "--%s %s would overwrite the checkpoint", option, path);
     check_place(run, option, path);
     char partial[PATH_MAX];
     if (run->command == &CLIQUE_COMMAND &&
         hlg_output_path(path, true, partial, sizeof partial) == HLG_OK &&
         (is_an_input(run, partial) || is_same_file(partial, setting(run, "checkpoint"))))
-        complain(run, HLG_BAD_INPUT, "--%s %s would overwrite %s if the search were stopped",
-                 option, path, partial);
+        session_fail(run, HLG_BAD_INPUT, "--%s %s would overwrite %s if the search were stopped",
+                     option, path, partial);
 }
 
 static void check_checkpoint(session *run, const char *path)
@@ -106,9 +106,11 @@ static void check_checkpoint(session *run, const char *path)
     snprintf(journal, sizeof journal, "%s.journal", path);
     check_place(run, "checkpoint", path);
     if (is_an_input(run, journal))
-        complain(run, HLG_BAD_INPUT, "--checkpoint %s would overwrite the input %s", path, journal);
+        session_fail(run, HLG_BAD_INPUT, "--checkpoint %s would overwrite the input %s", path,
+                     journal);
     if (setting_count(run, "repeat", 1) > 1)
-        complain(run, HLG_BAD_INPUT, "--repeat solves from scratch, so it takes no --checkpoint");
+        session_fail(run, HLG_BAD_INPUT,
+                     "--repeat solves from scratch, so it takes no --checkpoint");
 }
 
 void check_outputs(session *run)
@@ -117,7 +119,7 @@ void check_outputs(session *run)
     for (size_t i = 0; setting_nth(run, "output", i); i++) {
         check_output(run, "output", setting_nth(run, "output", i));
         if (is_same_file(rhs, setting_nth(run, "output", i)))
-            complain(run, HLG_BAD_INPUT, "--output-rhs %s would overwrite the matrix", rhs);
+            session_fail(run, HLG_BAD_INPUT, "--output-rhs %s would overwrite the matrix", rhs);
     }
     if (rhs)
         check_output(run, "output-rhs", rhs);

@@ -15,14 +15,15 @@ static hlg_status check_settings(session *run, const route_job *job)
     bool scenario = setting(run, "scenario");
     for (size_t i = 0; scenario && i < sizeof WITH_GOAL / sizeof *WITH_GOAL; i++)
         if (setting(run, WITH_GOAL[i]))
-            complain(run, HLG_BAD_INPUT,
-                     "--scenario has its own agents and goals, and takes no --%s", WITH_GOAL[i]);
+            session_fail(run, HLG_BAD_INPUT,
+                         "--scenario has its own agents and goals, and takes no --%s",
+                         WITH_GOAL[i]);
     if (!scenario && job->goal.count != 1 && job->goal.count != 2)
-        complain(run, HLG_BAD_INPUT,
-                 "give --goal X,Y on terrain, --goal ID on a graph, or --scenario FILE");
+        session_fail(run, HLG_BAD_INPUT,
+                     "give --goal X,Y on terrain, --goal ID on a graph, or --scenario FILE");
     if (switched_on(run, "simulate") && !setting(run, "agents"))
-        complain(run, HLG_BAD_INPUT, "--simulate needs --agents FILE");
-    return agree_on_complaint(run);
+        session_fail(run, HLG_BAD_INPUT, "--simulate needs --agents FILE");
+    return session_agree(run);
 }
 
 static hlg_status load_and_create(route_job *job)
@@ -49,11 +50,12 @@ static hlg_status solve(void *user)
     int64_t width = hlg_graph_get(run->graph, HLG_GRAPH_WIDTH);
     int64_t height = hlg_graph_get(run->graph, HLG_GRAPH_HEIGHT);
     if ((width > 0) != (job->goal.count == 2))
-        return complain(run, HLG_BAD_INPUT, "the goal is X,Y on terrain, and one id on a graph");
+        return session_fail(run, HLG_BAD_INPUT,
+                            "the goal is X,Y on terrain, and one id on a graph");
     if (width > 0 && (at[0] < 0 || at[0] >= width || at[1] < 0 || at[1] >= height))
-        return complain(run, HLG_BAD_INPUT,
-                        "the goal %s is outside the map, which is %lld wide and %lld high",
-                        setting(run, "goal"), (long long)width, (long long)height);
+        return session_fail(run, HLG_BAD_INPUT,
+                            "the goal %s is outside the map, which is %lld wide and %lld high",
+                            setting(run, "goal"), (long long)width, (long long)height);
     return hlg_route_solve(job->route, width > 0 ? at[0] + at[1] * width : at[0]);
 }
 

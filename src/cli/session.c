@@ -8,7 +8,7 @@
 
 #include "cli/ranks.h"
 
-hlg_status complain(session *run, hlg_status status, const char *format, ...)
+hlg_status session_fail(session *run, hlg_status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -20,7 +20,7 @@ hlg_status complain(session *run, hlg_status status, const char *format, ...)
     return run->status;
 }
 
-hlg_status agree_on_complaint(session *run)
+hlg_status session_agree(session *run)
 {
     int first = -(int)ranks_max(-(run->status == HLG_OK ? run->ranks : run->rank));
     if (first < run->ranks) {
@@ -35,8 +35,8 @@ static void complete_settings(session *run)
     if (setting(run, "config"))
         read_config(run, setting(run, "config"));
     if (run->command->takes_input && !setting(run, "input"))
-        complain(run, HLG_BAD_INPUT, "no INPUT was given; see 'halograph %s --help'",
-                 run->command->name);
+        session_fail(run, HLG_BAD_INPUT, "no INPUT was given; see 'halograph %s --help'",
+                     run->command->name);
     if (!run->command->uses_device && !setting(run, "backend"))
         add_setting(run->settings, "backend", "cpu");
     setting_count(run, "repeat", 1);
@@ -47,10 +47,10 @@ static hlg_status run_command(session *run)
 {
     if (run->status == HLG_OK)
         complete_settings(run);
-    TRY(agree_on_complaint(run));
+    TRY(session_agree(run));
 
     hlg_options *options = library_options(run, GROUP_CONTEXT);
-    hlg_status status = hlg_context_create(HLG_ALL_RANKS, options, tell_user, run, &run->context);
+    hlg_status status = hlg_context_create(HLG_ALL_RANKS, options, notify_user, run, &run->context);
     hlg_options_destroy(options);
     if (status != HLG_OK)
         return status;
@@ -60,7 +60,7 @@ static hlg_status run_command(session *run)
                                                     hlg_context_threads(run->context)));
     bool saves = run->command == &CLIQUE_COMMAND || run->command == &HEAT_COMMAND;
     if (setting(run, "checkpoint") && !saves && run->rank == 0)
-        tell_user(run, HLG_EVENT_WARNING, "only clique and transient heat have checkpoints");
+        notify_user(run, HLG_EVENT_WARNING, "only clique and transient heat have checkpoints");
     /* With nothing to save or to show, SIGTERM had better end the run at once. */
     catch_signals(saves);
     pass_signals_to(run->context);
@@ -80,7 +80,7 @@ static void warn_of_stop(session *run, const char *cause)
                  ? "run the same command again to go on from the checkpoint"
              : json_object_size(run->result) > 0 ? "the result is partial"
                                                  : "there is no result yet");
-    tell_user(run, HLG_EVENT_WARNING, text);
+    notify_user(run, HLG_EVENT_WARNING, text);
 }
 
 static hlg_status print_outcome(session *run, hlg_status status)
@@ -91,7 +91,7 @@ static hlg_status print_outcome(session *run, hlg_status status)
     json_t *report = build_report(run, status, message);
     if (run->rank == 0) {
         if (status != HLG_OK && status != HLG_STOPPED)
-            tell_user(run, HLG_EVENT_FATAL, message);
+            notify_user(run, HLG_EVENT_FATAL, message);
         clear_progress(run);
         if (switched_on(run, "json")) {
             json_dumpf(report, stdout, 0);

@@ -26,7 +26,7 @@ static hlg_status report_nearest_target(session *run, const sssp_job *job)
         return status;
     if (isinf(distance)) {
         if (run->rank == 0)
-            tell_user(run, HLG_EVENT_WARNING, "no target can be reached");
+            notify_user(run, HLG_EVENT_WARNING, "no target can be reached");
         return HLG_OK;
     }
     status = hlg_sssp_path(job->solver, target, &path, &length);
@@ -71,10 +71,10 @@ static hlg_status run_sssp(session *run)
     static const char *const ONE_SEARCH[] = {"source", "target", "updates", "output", "repeat"};
     for (size_t i = 0; setting(run, "roots") && i < sizeof ONE_SEARCH / sizeof *ONE_SEARCH; i++)
         if (setting(run, ONE_SEARCH[i]))
-            complain(run, HLG_BAD_INPUT,
-                     "--roots picks its own sources and only times them, so it takes no --%s",
-                     ONE_SEARCH[i]);
-    hlg_status status = agree_on_complaint(run);
+            session_fail(run, HLG_BAD_INPUT,
+                         "--roots picks its own sources and only times them, so it takes no --%s",
+                         ONE_SEARCH[i]);
+    hlg_status status = session_agree(run);
     if (status == HLG_OK)
         status = solve_and_report(run, &job);
     hlg_sssp_destroy(job.solver);

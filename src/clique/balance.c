@@ -6,19 +6,19 @@
 #include "clique/roots.h"
 #include "core/sort.h"
 
-static void give_tasks(clique_search *search, task_stack *gift)
+static void give_tasks(clique_search *search, task_stack *donation)
 {
     int64_t roots;
     roots_left(search, &roots);
     int64_t count = LESSER((search->tasks.tasks.count + roots + batch_is_loaded(search)) / 2,
                            batch_task_limit(search));
-    for (; count > 0 && !tasks_fill_a_message(gift) && have_task(search); count--) {
+    for (; count > 0 && !tasks_fill_a_message(donation) && roots_have_task(search); count--) {
         const global_index *vertices;
-        clique_task task = top_task(&search->tasks, &vertices);
-        global_index *copy = push_task(gift, task);
+        clique_task task = tasks_top(&search->tasks, &vertices);
+        global_index *copy = tasks_push(donation, task);
         if (copy)
             memcpy(copy, vertices, (size_t)task_vertices(task) * sizeof *copy);
-        pop_task(&search->tasks);
+        tasks_pop(&search->tasks);
     }
 }
 
@@ -33,9 +33,9 @@ static bool find_partner(hlg_context *context, const pending_work *everyone, poo
         idle += !everyone[rank].any;
         if (loads)
             loads[rank] =
-                everyone[rank].any ? -1 - bits_of(GREATER(0.0, everyone[rank].weight)) : 0;
+                everyone[rank].any ? -1 - bits_of(GREATER(0.0, everyone[rank].work_share)) : 0;
     }
-    const keyed *by_load = idle > 0 ? sorted_positions(scratch, loads, context->ranks) : NULL;
+    const key_value *by_load = idle > 0 ? sorted_positions(scratch, loads, context->ranks) : NULL;
     for (int pair = 0; by_load && pair < LESSER(idle, context->ranks - idle); pair++) {
         int giver = (int)by_load[pair].value;
         int taker = (int)by_load[context->ranks - 1 - pair].value;
@@ -47,19 +47,19 @@ static bool find_partner(hlg_context *context, const pending_work *everyone, poo
 
 hlg_status balance_ranks(clique_search *search, const pending_work *everyone)
 {
-    task_stack gift = {.memory = pool_open(search->context)};
+    task_stack donation = {.memory = pool_open(search->context)};
     int to = -1;
     int from = -1;
     hlg_status status = HLG_OK;
-    if (find_partner(search->context, everyone, &gift.memory, &to, &from)) {
+    if (find_partner(search->context, everyone, &donation.memory, &to, &from)) {
         if (to >= 0)
-            give_tasks(search, &gift);
-        if (to >= 0 && gift.tasks.count == 0)
-            batch_give_away(search, &gift);
-        tasks_assert_valid(&gift);
-        status = pass_tasks(&gift, to, &search->tasks, from);
+            give_tasks(search, &donation);
+        if (to >= 0 && donation.tasks.count == 0)
+            batch_donate(search, &donation);
+        tasks_assert_valid(&donation);
+        status = tasks_pass(&donation, to, &search->tasks, from);
         batch_allow_tasks(search, from >= 0 ? search->tasks.tasks.count : 0);
     }
-    clear_tasks(&gift);
+    tasks_clear(&donation);
     return status;
 }

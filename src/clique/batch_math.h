@@ -42,7 +42,7 @@ typedef struct subproblem {
     /* Set by the build: no clique of candidates is larger than `colours`, and the first `greedy`
      * positions are one. */
     int32_t colours, greedy;
-    double weight; /* Its part of the whole search, for the progress line. */
+    double work_share; /* Its part of the whole search, for the progress line. */
 } subproblem;
 
 enum { NO_SUBPROBLEM = -1 };
@@ -52,15 +52,15 @@ typedef struct job_head {
     int32_t size;  /* Of the clique so far. */
     int32_t focus; /* A batch vertex; per-vertex mode only. */
     int32_t depth; /* Of a worker's top frame. */
-    double weight;
+    double work_share;
 } job_head;
 
 /* A node of the search tree. After it come its sets: candidates, branches and, for maximal cliques,
  * excluded. Branches are the candidates still to be tried, highest position first. */
 typedef struct search_frame {
-    double weight;   /* Of the branches left. */
-    int32_t vertex;  /* The branch under way. */
-    int32_t to_beat; /* The size for which the branches were chosen. */
+    double work_share; /* Of the branches left. */
+    int32_t vertex;    /* The branch under way. */
+    int32_t to_beat;   /* The size for which the branches were chosen. */
 } search_frame;
 
 enum { FRAME_HEAD_WORDS = sizeof(search_frame) / sizeof(bit_word), UNEXPANDED = -1 };
@@ -224,7 +224,7 @@ HOST_DEVICE job_head start_own_job(const clique_batch *batch, int64_t job, bit_w
     const subproblem *part = &batch->subproblems[index];
     int focus = fans_out(batch->mode, part) ? (int)(job - part->first_job) : -1;
     job_head head = {index, part->chosen + (focus >= 0), 0, 0,
-                     part->weight / (focus >= 0 ? part->candidates : 1)};
+                     part->work_share / (focus >= 0 ? part->candidates : 1)};
     if (batch->mode == CLIQUE_PER_VERTEX)
         head.focus =
             (int32_t)(focus >= 0 ? member_at(batch, part, focus) : chosen_member(batch, part, 0));
@@ -240,7 +240,7 @@ HOST_DEVICE job_head start_own_job(const clique_batch *batch, int64_t job, bit_w
         sets[2 * part->words + w] =
             word_of_range(w, (int64_t)part->words * WORD_BITS, part->excluded);
     if (lane == 0) {
-        node->weight = head.weight;
+        node->work_share = head.work_share;
         node->to_beat = UNEXPANDED;
     }
     return head;
@@ -300,9 +300,9 @@ HOST_DEVICE __attribute__((always_inline)) int take_branch(const bit_word *matri
     candidates[top] ^= bit_for(vertex);
     if (all_words > 0)
         excluded[top] |= bit_for(vertex);
-    child->weight = node->weight / left;
+    child->work_share = node->work_share / left;
     child->to_beat = UNEXPANDED;
-    node->weight -= child->weight;
+    node->work_share -= child->work_share;
     return vertex;
 }
 
@@ -336,19 +336,19 @@ HOST_DEVICE void share_branch(const clique_batch *batch, int64_t worker, int dep
                              frame_at(batch->mode, part, stack, depth), left, child);
     chosen_set(batch->mode, part, stack, depth, record);
     record[vertex / WORD_BITS] |= bit_for(vertex);
-    job_head shared = {head.subproblem, head.size + depth + 1, head.focus, 0, child->weight};
+    job_head shared = {head.subproblem, head.size + depth + 1, head.focus, 0, child->work_share};
     batch->job_heads[slot] = shared;
-    batch->heads[worker].weight -= child->weight;
+    batch->heads[worker].work_share -= child->work_share;
 }
 
 /* The weight of all that waits on a stack. */
-HOST_DEVICE double weight_of_stack(clique_mode mode, const subproblem *part, bit_word *stack,
-                                   int depth)
+HOST_DEVICE double share_of_stack(clique_mode mode, const subproblem *part, bit_word *stack,
+                                  int depth)
 {
-    double weight = 0;
+    double work_share = 0;
     for (; depth >= 0; depth--)
-        weight += frame_at(mode, part, stack, depth)->weight;
-    return weight;
+        work_share += frame_at(mode, part, stack, depth)->work_share;
+    return work_share;
 }
 
 #endif

@@ -15,7 +15,7 @@ static const char PROGRESS[] = "/checkpoint/progress";
 static const char PENDING[] = "/checkpoint/root_pending";
 static const char SIZES[] = "/checkpoint/sizes";
 static const char TASKS[] = "/checkpoint/tasks";
-static const char WEIGHTS[] = "/checkpoint/task_weights";
+static const char WORK_SHARES[] = "/checkpoint/task_weights";
 static const char VERTICES[] = "/checkpoint/task_vertices";
 
 enum { TASK_WORDS = 4 };
@@ -57,10 +57,10 @@ static hlg_status locate_places(const clique_search *search, int64_t *vertices, 
     return fetch_words(search->context, search->by_id.starts, slab, vertices, count, vertices);
 }
 
-static clique_task task_from(const int64_t *words, int64_t weight_bits)
+static clique_task task_from(const int64_t *words, int64_t share_bits)
 {
     return (clique_task){(int32_t)words[0], (int32_t)words[1], (int32_t)words[2], (int32_t)words[3],
-                         double_of(weight_bits)};
+                         double_of(share_bits)};
 }
 
 /* Collective. Each rank takes an even share. */
@@ -68,13 +68,13 @@ static hlg_status load_tasks(clique_search *search, pool *scratch)
 {
     hlg_context *context = search->context;
     const checkpoint *point = &search->point;
-    int64_t all = checkpoint_length(point, WEIGHTS);
+    int64_t all = checkpoint_length(point, WORK_SHARES);
     int64_t first = even_start(all, context->rank, context->ranks);
     int64_t count = even_start(all, context->rank + 1, context->ranks) - first;
     const int64_t *words = checkpoint_read(point, TASKS, H5T_NATIVE_INT64, TASK_WORDS * first,
                                            TASK_WORDS * count, scratch);
-    const int64_t *weights =
-        checkpoint_read(point, WEIGHTS, H5T_NATIVE_DOUBLE, first, count, scratch);
+    const int64_t *work_shares =
+        checkpoint_read(point, WORK_SHARES, H5T_NATIVE_DOUBLE, first, count, scratch);
     TRY(agree(context));
     int64_t total = 0;
     for (int64_t i = 0; i < count; i++)
@@ -83,8 +83,8 @@ static hlg_status load_tasks(clique_search *search, pool *scratch)
                                      sum_over_earlier_ranks(context, total), total, scratch);
     TRY(locate_places(search, given, total, scratch));
     for (int64_t i = 0; i < count; i++) {
-        clique_task task = task_from(words + TASK_WORDS * i, weights[i]);
-        global_index *vertices = push_task(&search->tasks, task);
+        clique_task task = task_from(words + TASK_WORDS * i, work_shares[i]);
+        global_index *vertices = tasks_push(&search->tasks, task);
         if (!vertices)
             break;
         memcpy(vertices, given, (size_t)task_vertices(task) * sizeof *given);
@@ -125,7 +125,7 @@ static hlg_status resume(clique_search *search, const int64_t **pending, pool *s
     int64_t *roots = TAKE(&search->memory, int64_t, search->by_id.owned);
     TRY(agree(search->context));
     answer->earlier_nodes = (int64_t)double_of(progress[0]);
-    search->total_weight = double_of(progress[1]);
+    search->total_share = double_of(progress[1]);
     if (!search->solver->graph->implicit)
         TRY(load_by_vertex(search, PENDING, roots, scratch));
     if (answer->sizes)
@@ -135,7 +135,7 @@ static hlg_status resume(clique_search *search, const int64_t **pending, pool *s
     return checkpoint_resumed(point);
 }
 
-hlg_status open_clique_checkpoint(clique_search *search, const int64_t **pending)
+hlg_status clique_checkpoint_open(clique_search *search, const int64_t **pending)
 {
     const hlg_clique *solver = search->solver;
     const hlg_graph *graph = solver->graph;
@@ -168,12 +168,12 @@ static hlg_status save(clique_search *search, pool *scratch)
     clique_answer *answer = &search->solver->answer;
     const id_order *order = &search->by_id;
     const task_stack *stack = &search->tasks;
-    TRY(share_best(context, answer));
+    TRY(clique_share_best(context, answer));
     int64_t sizes = max_over_ranks(context, answer->counts.count);
     int64_t *counts = TAKE_ZEROED(scratch, int64_t, sizes);
     int64_t *pending = TAKE_ZEROED(scratch, int64_t, order->owned);
     int64_t *words = TAKE(scratch, int64_t, TASK_WORDS * stack->tasks.count);
-    double *weights = TAKE(scratch, double, stack->tasks.count);
+    double *work_shares = TAKE(scratch, double, stack->tasks.count);
     int64_t *places =
         graph->implicit ? stack->vertices.items : TAKE(scratch, int64_t, stack->vertices.count);
     TRY(agree(context));
@@ -190,7 +190,7 @@ static hlg_status save(clique_search *search, pool *scratch)
         const int64_t fields[TASK_WORDS] = {task.candidates, task.excluded, task.chosen,
                                             task.bound};
         memcpy(words + TASK_WORDS * i, fields, sizeof fields);
-        weights[i] = task.weight;
+        work_shares[i] = task.work_share;
     }
     if (!graph->implicit) {
         TRY(fetch_words(context, graph->layout.starts, order->places, stack->vertices.items,
@@ -201,7 +201,7 @@ static hlg_status save(clique_search *search, pool *scratch)
         answer->sizes ? words_to_slab(order, answer->sizes, scratch) : NULL;
     const double progress[] = {
         (double)(answer->earlier_nodes + sum_over_ranks(context, answer->nodes)),
-        search->total_weight};
+        search->total_share};
     int64_t once = context->rank == 0;
     const saved_slab slabs[] = {
         {BEST, H5T_NATIVE_INT64, answer->best.items, once * answer->best.count},
@@ -210,13 +210,13 @@ static hlg_status save(clique_search *search, pool *scratch)
         {PENDING, H5T_NATIVE_INT64, pending, order->count},
         {SIZES, H5T_NATIVE_INT64, sizes_by_id, sizes_by_id ? order->count : 0},
         {TASKS, H5T_NATIVE_INT64, words, TASK_WORDS * stack->tasks.count},
-        {WEIGHTS, H5T_NATIVE_DOUBLE, weights, stack->tasks.count},
+        {WORK_SHARES, H5T_NATIVE_DOUBLE, work_shares, stack->tasks.count},
         {VERTICES, H5T_NATIVE_INT64, places, stack->vertices.count},
     };
     return checkpoint_save(&search->point, slabs, COUNT_OF(slabs));
 }
 
-hlg_status save_clique_checkpoint(clique_search *search)
+hlg_status clique_checkpoint_save(clique_search *search)
 {
     pool scratch = pool_open(search->context);
     hlg_status status = save(search, &scratch);

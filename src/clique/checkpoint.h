@@ -6,8 +6,8 @@
 
 /* If there is a checkpoint to resume, sets the answer so far, the tasks and *pending[owned
  * vertices], which is otherwise NULL, to whether each root is still to be taken. */
-hlg_status open_clique_checkpoint(clique_search *search, const int64_t **pending);
+hlg_status clique_checkpoint_open(clique_search *search, const int64_t **pending);
 /* No batch may be loaded. */
-hlg_status save_clique_checkpoint(clique_search *search);
+hlg_status clique_checkpoint_save(clique_search *search);
 
 #endif

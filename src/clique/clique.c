@@ -43,7 +43,7 @@ static void read_options(hlg_clique *solver, const hlg_options *options)
         (int32_t)option_integer(context, options, &OPTIONS[OPTION_MIN_SIZE], 1, INT32_MAX, 0);
     solver->at_least =
         (int32_t)option_integer(context, options, &OPTIONS[OPTION_AT_LEAST], 1, INT32_MAX, 0);
-    solver->saving = read_checkpoint_choices(&solver->memory, options);
+    solver->saving = checkpoint_read_choices(&solver->memory, options);
     if (per_vertex + maximal + (solver->at_least > 0) > 1)
         fail(context, HLG_BAD_INPUT, "give only one of --per-vertex, --maximal and --at-least");
     if (solver->min_size > 0 && !maximal)
@@ -116,7 +116,7 @@ hlg_status hlg_clique_solve(hlg_clique *clique)
     pool_close(&clique->answer.memory);
     clique->answer = (clique_answer){.memory = pool_open(clique->context)};
     phase outer = enter_phase(clique->context, PHASE_SOLVE);
-    hlg_status status = search_cliques(clique);
+    hlg_status status = clique_run_search(clique);
     enter_phase(clique->context, outer);
     return status;
 }
@@ -157,7 +157,7 @@ const int64_t *hlg_clique_vertices(const hlg_clique *clique)
     return clique->answer.solved ? clique->answer.best.items : NULL;
 }
 
-static hlg_status begin_query(hlg_clique *clique)
+static hlg_status require_solved(hlg_clique *clique)
 {
     return clique->answer.solved
                ? HLG_OK
@@ -183,7 +183,7 @@ static hlg_status need_sizes(hlg_clique *clique)
 hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 {
     BEGIN_CALL_ON(clique, clique->graph->layout, sizes != NULL);
-    TRY(begin_query(clique));
+    TRY(require_solved(clique));
     TRY(need_sizes(clique));
     *sizes = clique->answer.sizes;
     return HLG_OK;
@@ -192,12 +192,12 @@ hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 hlg_status hlg_clique_verify(hlg_clique *clique)
 {
     BEGIN_CALL_ON(clique, clique->graph->layout, true);
-    TRY(begin_query(clique));
+    TRY(require_solved(clique));
     const clique_answer *answer = &clique->answer;
     phase outer = enter_phase(clique->context, PHASE_VERIFY);
-    hlg_status status = verify_clique(clique->graph, answer->best.items, answer->size);
+    hlg_status status = clique_verify(clique->graph, answer->best.items, answer->size);
     if (status == HLG_OK && answer->sizes && !clique->graph->implicit)
-        status = verify_clique_sizes(clique->graph, answer->sizes);
+        status = clique_verify_sizes(clique->graph, answer->sizes);
     enter_phase(clique->context, outer);
     return status;
 }
@@ -227,7 +227,7 @@ static hlg_status write_best(hlg_clique *clique, const char *path, pool *scratch
 hlg_status hlg_clique_write(hlg_clique *clique, const char *path)
 {
     BEGIN_CALL_ON(clique, clique->graph->layout, path != NULL);
-    TRY(begin_query(clique));
+    TRY(require_solved(clique));
     char partial[PATH_MAX];
     if (clique->answer.partial) {
         name_partial_output(clique->context, path, partial);

@@ -39,7 +39,7 @@ typedef struct local_search {
 } local_search;
 
 /* Collective. Each rank gives the last of its roots. */
-static hlg_status gather_core(clique_search *search, local_search *guesser, pool *scratch)
+static hlg_status gather_core(clique_search *search, local_search *heuristic, pool *scratch)
 {
     hlg_context *context = search->context;
     const hlg_graph *graph = search->solver->graph;
@@ -49,20 +49,20 @@ static hlg_status gather_core(clique_search *search, local_search *guesser, pool
     int64_t given = LESSER(graph->local.rows, share);
     const local_index *roots = oriented->roots + graph->local.rows - given;
     list own = {0};
-    keyed *listed = EXTEND(scratch, &own, keyed, given);
+    key_value *listed = EXTEND(scratch, &own, key_value, given);
     for (int64_t i = 0; listed && i < given; i++)
-        listed[i] = (keyed){graph->layout.first + roots[i], graph_id(graph, roots[i])};
+        listed[i] = (key_value){graph->layout.first + roots[i], graph_id(graph, roots[i])};
     int64_t count = 0;
-    keyed *core = gather_everywhere(scratch, &own, sizeof *core, &count);
-    keyed *spare = TAKE(scratch, keyed, count);
-    guesser->count = (int)count;
-    guesser->ids = TAKE(&search->memory, int64_t, count);
-    guesser->apart = TAKE(&search->memory, uint8_t, count * count);
+    key_value *core = gather_everywhere(scratch, &own, sizeof *core, &count);
+    key_value *spare = TAKE(scratch, key_value, count);
+    heuristic->count = (int)count;
+    heuristic->ids = TAKE(&search->memory, int64_t, count);
+    heuristic->apart = TAKE(&search->memory, uint8_t, count * count);
     TRY(agree(context));
-    sort_keyed(core, spare, count);
-    memset(guesser->apart, 1, (size_t)(count * count));
+    sort_by_key(core, spare, count);
+    memset(heuristic->apart, 1, (size_t)(count * count));
     for (int64_t i = 0; i < count; i++)
-        guesser->ids[i] = core[i].value;
+        heuristic->ids[i] = core[i].value;
     for (int64_t i = 0; i < given; i++) {
         int64_t near = count_below(core, count, graph->layout.first + roots[i]);
         int64_t far = 0;
@@ -70,72 +70,72 @@ static hlg_status gather_core(clique_search *search, local_search *guesser, pool
             while (far < count - 1 && core[far].key < oriented->rows[at])
                 far++;
             if (core[far].key == oriented->rows[at])
-                guesser->apart[near * count + far] = guesser->apart[far * count + near] = 0;
+                heuristic->apart[near * count + far] = heuristic->apart[far * count + near] = 0;
         }
     }
-    all_reduce(context, guesser->apart, count * count, AS_BYTE, REDUCE_AND);
+    all_reduce(context, heuristic->apart, count * count, AS_BYTE, REDUCE_AND);
     return HLG_OK;
 }
 
 /* Collective. Without the memory to spare, the core stays empty. */
-static hlg_status open_guesser(clique_search *search)
+static hlg_status open_heuristic(clique_search *search)
 {
     hlg_context *context = search->context;
-    local_search *guesser = search->guesser = TAKE_ZEROED(&search->memory, local_search, 1);
+    local_search *heuristic = search->heuristic = TAKE_ZEROED(&search->memory, local_search, 1);
     int64_t roomy = host_memory_left(context) > (size_t)16 * CORE_VERTICES * CORE_VERTICES;
     TRY(agree_on_minima(context, &roomy, 1));
     if (!roomy)
         return HLG_OK;
     pool scratch = pool_open(context);
-    gather_core(search, guesser, &scratch);
+    gather_core(search, heuristic, &scratch);
     pool_close(&scratch);
-    guesser->missing = TAKE_ZEROED(&search->memory, int16_t, guesser->count);
-    guesser->penalties = TAKE_ZEROED(&search->memory, int16_t, guesser->count);
-    guesser->barred = TAKE_ZEROED(&search->memory, int16_t, guesser->count);
-    guesser->scores = TAKE(&search->memory, int16_t, guesser->count);
-    guesser->members = TAKE(&search->memory, int, guesser->count);
-    guesser->delay = 2;
-    guesser->draws = mix((uint64_t)context->rank + 1);
+    heuristic->missing = TAKE_ZEROED(&search->memory, int16_t, heuristic->count);
+    heuristic->penalties = TAKE_ZEROED(&search->memory, int16_t, heuristic->count);
+    heuristic->barred = TAKE_ZEROED(&search->memory, int16_t, heuristic->count);
+    heuristic->scores = TAKE(&search->memory, int16_t, heuristic->count);
+    heuristic->members = TAKE(&search->memory, int, heuristic->count);
+    heuristic->delay = 2;
+    heuristic->draws = mix((uint64_t)context->rank + 1);
     return agree(context);
 }
 
-ALWAYS_INLINE int draw_vertex(local_search *guesser)
+ALWAYS_INLINE int draw_vertex(local_search *heuristic)
 {
-    return (int)(mix(guesser->draws++) % (uint64_t)guesser->count);
+    return (int)(mix(heuristic->draws++) % (uint64_t)heuristic->count);
 }
 
-ALWAYS_INLINE void count_member(local_search *guesser, int vertex, int16_t sign)
+ALWAYS_INLINE void count_member(local_search *heuristic, int vertex, int16_t sign)
 {
-    const uint8_t *restrict apart = guesser->apart + (int64_t)vertex * guesser->count;
-    int16_t *restrict missing = guesser->missing;
-    for (int v = 0, count = guesser->count; v < count; v++)
+    const uint8_t *restrict apart = heuristic->apart + (int64_t)vertex * heuristic->count;
+    int16_t *restrict missing = heuristic->missing;
+    for (int v = 0, count = heuristic->count; v < count; v++)
         missing[v] = (int16_t)(missing[v] + sign * apart[v]);
 }
 
 /* Puts a vertex in, and those that are not joined to it out. */
-ALWAYS_INLINE void force_in(local_search *guesser, int vertex)
+ALWAYS_INLINE void force_in(local_search *heuristic, int vertex)
 {
-    for (int i = 0; guesser->missing[vertex] > 0;) {
-        if (guesser->apart[(int64_t)vertex * guesser->count + guesser->members[i]]) {
-            count_member(guesser, guesser->members[i], -1);
-            guesser->members[i] = guesser->members[--guesser->size];
+    for (int i = 0; heuristic->missing[vertex] > 0;) {
+        if (heuristic->apart[(int64_t)vertex * heuristic->count + heuristic->members[i]]) {
+            count_member(heuristic, heuristic->members[i], -1);
+            heuristic->members[i] = heuristic->members[--heuristic->size];
         } else {
             i++;
         }
     }
-    count_member(guesser, vertex, 1);
-    guesser->members[guesser->size++] = vertex;
-    guesser->barred[vertex] = BARRED;
+    count_member(heuristic, vertex, 1);
+    heuristic->members[heuristic->size++] = vertex;
+    heuristic->barred[vertex] = BARRED;
 }
 
 /* A vertex of least score that can be added or swapped in; -1 if there is none. */
-ALWAYS_INLINE int choose_vertex(local_search *guesser, int16_t heed_penalties)
+ALWAYS_INLINE int choose_vertex(local_search *heuristic, int16_t heed_penalties)
 {
-    const int16_t *restrict missing = guesser->missing;
-    const int16_t *restrict penalties = guesser->penalties;
-    const int16_t *restrict barred = guesser->barred;
-    int16_t *restrict scores = guesser->scores;
-    int count = guesser->count;
+    const int16_t *restrict missing = heuristic->missing;
+    const int16_t *restrict penalties = heuristic->penalties;
+    const int16_t *restrict barred = heuristic->barred;
+    int16_t *restrict scores = heuristic->scores;
+    int count = heuristic->count;
     int16_t least = BARRED;
     for (int v = 0; v < count; v++) {
         scores[v] = (int16_t)(LESSER(missing[v], (int16_t)2) * MISSING +
@@ -145,7 +145,7 @@ ALWAYS_INLINE int choose_vertex(local_search *guesser, int16_t heed_penalties)
     if (least == BARRED)
         return -1;
     /* The first such vertex in a random order of the numbers. */
-    uint16_t shuffle = (uint16_t)(mix(guesser->draws++) % CORE_VERTICES);
+    uint16_t shuffle = (uint16_t)(mix(heuristic->draws++) % CORE_VERTICES);
     uint16_t first = UINT16_MAX;
     for (uint16_t v = 0; v < (uint16_t)count; v++)
         first = LESSER(first, (uint16_t)((v ^ shuffle) | -(scores[v] != least)));
@@ -153,60 +153,61 @@ ALWAYS_INLINE int choose_vertex(local_search *guesser, int16_t heed_penalties)
 }
 
 /* The delay is steered so that about three quarters of the vertices have a penalty. */
-static void penalise_clique(local_search *guesser)
+static void penalise_clique(local_search *heuristic)
 {
-    for (int i = 0; i < guesser->size; i++)
-        if (guesser->penalties[guesser->members[i]] < MISSING - 1)
-            guesser->penalties[guesser->members[i]]++;
-    if (guesser->climbs % guesser->delay != 0)
+    for (int i = 0; i < heuristic->size; i++)
+        if (heuristic->penalties[heuristic->members[i]] < MISSING - 1)
+            heuristic->penalties[heuristic->members[i]]++;
+    if (heuristic->climbs % heuristic->delay != 0)
         return;
     int penalised = 0;
-    for (int v = 0; v < guesser->count; v++) {
-        guesser->penalties[v] = (int16_t)GREATER(guesser->penalties[v] - 1, 0);
-        penalised += guesser->penalties[v] > 0;
+    for (int v = 0; v < heuristic->count; v++) {
+        heuristic->penalties[v] = (int16_t)GREATER(heuristic->penalties[v] - 1, 0);
+        penalised += heuristic->penalties[v] > 0;
     }
-    guesser->delay = GREATER(guesser->delay + (4 * penalised < 3 * guesser->count ? 1 : -1), 1);
+    heuristic->delay =
+        GREATER(heuristic->delay + (4 * penalised < 3 * heuristic->count ? 1 : -1), 1);
 }
 
 /* The clique never shrinks within a climb. It ends after as many swaps in a row as it has members.
  */
-ALWAYS_INLINE void climb(local_search *guesser)
+ALWAYS_INLINE void climb(local_search *heuristic)
 {
-    bool avoiding = guesser->climbs++ / CLIMBS_PER_TURN % 3 != 0;
-    size_t bytes = (size_t)guesser->count * sizeof(int16_t);
+    bool avoiding = heuristic->climbs++ / CLIMBS_PER_TURN % 3 != 0;
+    size_t bytes = (size_t)heuristic->count * sizeof(int16_t);
     if (avoiding) {
-        guesser->size = 0;
-        memset(guesser->missing, 0, bytes);
+        heuristic->size = 0;
+        memset(heuristic->missing, 0, bytes);
     }
-    force_in(guesser, draw_vertex(guesser));
-    memset(guesser->barred, 0, bytes);
-    for (int i = 0; i < guesser->size; i++)
-        guesser->barred[guesser->members[i]] = BARRED;
+    force_in(heuristic, draw_vertex(heuristic));
+    memset(heuristic->barred, 0, bytes);
+    for (int i = 0; i < heuristic->size; i++)
+        heuristic->barred[heuristic->members[i]] = BARRED;
     for (int swaps = 0, vertex;
-         swaps < guesser->size && (vertex = choose_vertex(guesser, avoiding)) >= 0;) {
-        swaps = guesser->missing[vertex] > 0 ? swaps + 1 : 0;
-        force_in(guesser, vertex);
+         swaps < heuristic->size && (vertex = choose_vertex(heuristic, avoiding)) >= 0;) {
+        swaps = heuristic->missing[vertex] > 0 ? swaps + 1 : 0;
+        force_in(heuristic, vertex);
     }
     if (avoiding)
-        penalise_clique(guesser);
+        penalise_clique(heuristic);
 }
 
-WITH_VECTORS static void climb_with_vectors(local_search *guesser)
+WITH_VECTORS static void climb_with_vectors(local_search *heuristic)
 {
-    climb(guesser);
+    climb(heuristic);
 }
 
 static void keep_if_better(clique_search *search)
 {
-    const local_search *guesser = search->guesser;
+    const local_search *heuristic = search->heuristic;
     clique_answer *answer = &search->solver->answer;
-    if (guesser->size <= answer->best.count)
+    if (heuristic->size <= answer->best.count)
         return;
     answer->best.count = 0;
-    int64_t *ids = EXTEND(&answer->memory, &answer->best, int64_t, guesser->size);
-    for (int i = 0; ids && i < guesser->size; i++)
-        ids[i] = guesser->ids[guesser->members[i]];
-    search->best = GREATER(search->best, guesser->size);
+    int64_t *ids = EXTEND(&answer->memory, &answer->best, int64_t, heuristic->size);
+    for (int i = 0; ids && i < heuristic->size; i++)
+        ids[i] = heuristic->ids[heuristic->members[i]];
+    search->best = GREATER(search->best, heuristic->size);
 }
 
 /* A millisecond, then a tenth of the first seconds, and then a hundredth. */
@@ -215,28 +216,28 @@ static double seconds_allowed(double elapsed)
     return 0.001 + fmin(elapsed, 5) / 10 + elapsed / 100;
 }
 
-hlg_status guess_cliques(clique_search *search)
+hlg_status local_search_step(clique_search *search)
 {
     const hlg_clique *solver = search->solver;
     if (solver->mode != CLIQUE_MAXIMUM || solver->graph->implicit)
         return HLG_OK;
-    if (!search->guesser) {
+    if (!search->heuristic) {
         int64_t easy = solver->answer.nodes < search->context->tuning.hard_nodes;
         TRY(agree_on_minima(search->context, &easy, 1));
         if (easy)
             return HLG_OK;
-        TRY(open_guesser(search));
+        TRY(open_heuristic(search));
     }
-    local_search *guesser = search->guesser;
+    local_search *heuristic = search->heuristic;
     double start = clock_seconds();
-    double until = start + seconds_allowed(start - search->started) - guesser->seconds;
-    while (guesser->count > 0 && clock_seconds() < until && !failed(search->context)) {
+    double until = start + seconds_allowed(start - search->started) - heuristic->seconds;
+    while (heuristic->count > 0 && clock_seconds() < until && !failed(search->context)) {
         if (HAS_VECTORS())
-            climb_with_vectors(guesser);
+            climb_with_vectors(heuristic);
         else
-            climb(guesser);
+            climb(heuristic);
         keep_if_better(search);
     }
-    guesser->seconds += clock_seconds() - start;
+    heuristic->seconds += clock_seconds() - start;
     return HLG_OK;
 }

@@ -5,6 +5,6 @@
 #include "clique/search.h"
 
 /* Collective. Spends a small share of the time on looking for larger cliques. */
-hlg_status guess_cliques(clique_search *search);
+hlg_status local_search_step(clique_search *search);
 
 #endif

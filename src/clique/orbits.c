@@ -10,7 +10,7 @@
 
 /* Candidates tested for all orbits together. Past that, as for primes too large to finish, the
  * other orbits stay in one task for the edge. */
-enum { MOST_LOOKS = 1 << 22 };
+enum { MOST_TESTS = 1 << 22 };
 
 typedef struct triangles {
     const circulant *graph;
@@ -42,9 +42,9 @@ static void push_candidates(task_stack *stack, const triangles *all, global_inde
     clique_task task = {.candidates = (int32_t)count, .chosen = apex ? 3 : 2};
     task.bound = task.candidates + task.chosen;
     /* A guess; it only shapes the share done. */
-    task.weight = pow((double)(count + 1) / (double)(all->count + 1), 6);
+    task.work_share = pow((double)(count + 1) / (double)(all->count + 1), 6);
     const global_index chosen[] = {0, 1, apex};
-    global_index *listed = push_task(stack, task);
+    global_index *listed = tasks_push(stack, task);
     if (!listed)
         return;
     memcpy(listed, vertices, (size_t)count * sizeof *listed);
@@ -74,16 +74,16 @@ void split_edge_into_orbits(const circulant *graph, task_stack *stack)
 {
     hlg_context *context = stack->memory.context;
     const global_index *vertices;
-    triangles all = {graph, NULL, top_task(stack, &vertices).candidates, NULL};
+    triangles all = {graph, NULL, tasks_top(stack, &vertices).candidates, NULL};
     pool scratch = pool_open(context);
     global_index *apexes = TAKE(&scratch, global_index, 2 * all.count);
     all.done = TAKE_ZEROED(&scratch, bool, all.count);
     if (all.done) {
         global_index *candidates = apexes + all.count;
         all.apexes = memcpy(apexes, vertices, (size_t)all.count * sizeof *apexes);
-        pop_task(stack);
+        tasks_pop(stack);
         size_t room = host_memory_left(context);
-        int64_t looks = (int64_t)LESSER(room / 64, MOST_LOOKS);
+        int64_t looks = (int64_t)LESSER(room / 64, MOST_TESTS);
         int64_t left = 0;
         for (int64_t i = 0; i < all.count; i++)
             if (!all.done[i] && (looks -= all.count) >= 0)

@@ -55,7 +55,7 @@ static hlg_status orient(const hlg_graph *graph, pool *owner, pool *scratch, ori
     TRY(attribute_update_ghosts(&graph->layout, rounds));
     peeling_order order = {rounds, graph->in_id_order ? NULL : graph_column_ids(graph, scratch)};
 
-    const keyed *by_round = sorted_positions(scratch, rounds, rows);
+    const key_value *by_round = sorted_positions(scratch, rounds, rows);
     result->roots = TAKE(owner, local_index, rows);
     result->offsets = TAKE_ZEROED(owner, int64_t, rows + 1);
     TRY(agree(context));

@@ -27,7 +27,7 @@ typedef struct peeling {
     int64_t remaining_count;
     local_index *leaving; /* A queue: this round's vertices, then those that fall to the level. */
     int64_t leaving_count;
-    router mail;
+    record_exchange exchange;
 } peeling;
 
 static void lose_neighbour(peeling *peel, local_index vertex)
@@ -60,11 +60,11 @@ static hlg_status peel_round(peeling *peel, int64_t round)
             }
             int owner =
                 range_holding(graph->layout.halo.ghost_starts, graph->context->ranks, ghost);
-            *(local_index *)router_post(&peel->mail, owner) =
+            *(local_index *)record_exchange_post(&peel->exchange, owner) =
                 graph->layout.halo.ghost_origin[ghost];
         }
     }
-    TRY(router_settle(&peel->mail));
+    TRY(record_exchange_drain(&peel->exchange));
     peel->leaving_count -= count;
     memmove(peel->leaving, peel->leaving + count,
             (size_t)peel->leaving_count * sizeof(local_index));
@@ -133,7 +133,8 @@ hlg_status peel_cores(const hlg_graph *graph, int64_t *rounds)
     peel.degrees = TAKE(&scratch, local_index, local->rows);
     peel.remaining = TAKE(&scratch, local_index, local->rows);
     peel.leaving = TAKE(&scratch, local_index, local->rows);
-    if (router_open(context, &peel.mail, sizeof(local_index), lose_neighbours, &peel) == HLG_OK) {
+    if (record_exchange_open(context, &peel.exchange, sizeof(local_index), lose_neighbours,
+                             &peel) == HLG_OK) {
         for (local_index vertex = 0; vertex < local->rows; vertex++) {
             rounds[vertex] = STILL_THERE;
             peel.degrees[vertex] =
@@ -141,7 +142,7 @@ hlg_status peel_cores(const hlg_graph *graph, int64_t *rounds)
             peel.remaining[vertex] = vertex;
         }
         peel_all(&peel);
-        router_close(&peel.mail);
+        record_exchange_close(&peel.exchange);
     }
     pool_close(&scratch);
     return context->status;

@@ -9,7 +9,7 @@
 typedef struct root_queue {
     const local_index *vertices; /* [count] in degeneracy order. The last is taken first. */
     int64_t count;
-    double weight;
+    double work_share;
     int32_t *bounds; /* [rows + 1] the largest bound among the first so many roots. */
     int64_t largest_need;
 } root_queue;
@@ -39,10 +39,10 @@ static void push_symmetric_task(clique_search *search, bool wanted)
     int64_t count = 0;
     for (int64_t i = 0; i < graph->degree; i++)
         count += fixed == 1 || circulant_joins(graph, 1, graph->steps[i]);
-    clique_task task = {.candidates = (int32_t)count, .chosen = fixed, .weight = 1};
+    clique_task task = {.candidates = (int32_t)count, .chosen = fixed, .work_share = 1};
     task.bound = task.candidates + fixed;
-    search->roots->largest_need = bytes_for_task(search, task);
-    global_index *vertices = wanted ? push_task(&search->tasks, task) : NULL;
+    search->roots->largest_need = batch_bytes_for_task(search, task);
+    global_index *vertices = wanted ? tasks_push(&search->tasks, task) : NULL;
     if (!vertices)
         return;
     for (int64_t i = 0; i < graph->degree; i++)
@@ -66,7 +66,7 @@ static clique_task task_of_root(const hlg_clique *solver, local_index root)
                         : 0,
         .chosen = !own_focus,
         .bound = (int32_t)later + 1,
-        .weight = (double)(later * later + 1), /* A guess; it only shapes the share done. */
+        .work_share = (double)(later * later + 1), /* A guess; it only shapes the share done. */
     };
 }
 
@@ -105,20 +105,20 @@ static bool is_worthwhile(const clique_search *search, clique_task task)
                              : search->best);
 }
 
-bool have_task(clique_search *search)
+bool roots_have_task(clique_search *search)
 {
     const hlg_clique *solver = search->solver;
     const global_index *unused;
     while (search->tasks.tasks.count > 0 &&
-           !is_worthwhile(search, top_task(&search->tasks, &unused)))
-        pop_task(&search->tasks);
+           !is_worthwhile(search, tasks_top(&search->tasks, &unused)))
+        tasks_pop(&search->tasks);
     /* The last roots come first: they lie in the densest core, and their cliques prune the rest. */
     while (search->tasks.tasks.count == 0 && search->roots->count > 0 && !failed(search->context)) {
         local_index root = search->roots->vertices[--search->roots->count];
         clique_task task = task_of_root(solver, root);
-        search->roots->weight -= task.weight;
+        search->roots->work_share -= task.work_share;
         global_index *vertices =
-            is_worthwhile(search, task) ? push_task(&search->tasks, task) : NULL;
+            is_worthwhile(search, task) ? tasks_push(&search->tasks, task) : NULL;
         if (vertices)
             list_root(solver, root, task, vertices);
     }
@@ -144,9 +144,9 @@ hlg_status roots_open(clique_search *search, const int64_t *pending)
             kept[search->roots->count] = root;
         clique_task task = task_of_root(solver, root);
         int32_t *bound = &search->roots->bounds[search->roots->count++];
-        int64_t need = bytes_for_task(search, task);
+        int64_t need = batch_bytes_for_task(search, task);
         bound[1] = GREATER(bound[0], task.bound);
-        search->roots->weight += task.weight;
+        search->roots->work_share += task.work_share;
         search->roots->largest_need = GREATER(search->roots->largest_need, need);
     }
     search->roots->largest_need = max_over_ranks(search->context, search->roots->largest_need);
@@ -155,9 +155,10 @@ hlg_status roots_open(clique_search *search, const int64_t *pending)
 
 void roots_add_pending(clique_search *search, pending_work *pending)
 {
-    if (have_task(search))
-        add_pending(pending, search->roots->weight, search->roots->bounds[search->roots->count]);
+    if (roots_have_task(search))
+        add_pending(pending, search->roots->work_share,
+                    search->roots->bounds[search->roots->count]);
     const clique_task *tasks = search->tasks.tasks.items;
     for (int64_t i = 0; i < search->tasks.tasks.count; i++)
-        add_pending(pending, tasks[i].weight, tasks[i].bound);
+        add_pending(pending, tasks[i].work_share, tasks[i].bound);
 }

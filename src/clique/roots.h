@@ -9,7 +9,7 @@
  * pending[owned vertices] is set. */
 hlg_status roots_open(clique_search *search, const int64_t *pending);
 /* Makes sure that a task worth searching is on top of the stack, unless none is left. */
-bool have_task(clique_search *search);
+bool roots_have_task(clique_search *search);
 /* Adds the roots and the tasks. */
 void roots_add_pending(clique_search *search, pending_work *pending);
 

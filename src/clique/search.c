@@ -1,5 +1,28 @@
-/* The clique search across ranks. Each works alone for a slice of time; then they meet to spread
- * the best size, pass on results, even out the work and fetch rows for new batches. */
+/* The exact clique search across ranks: branch and bound on bit matrices, after Tomita and Seki
+ * (2003) and San Segundo and others (2011), on the subproblems of a degeneracy order, after
+ * Eppstein, Loeffler and Strash (2010).
+ *
+ * With a clique C and the candidates P that are joined to all of it, the search is
+ *
+ *     search(C, P):  for each v among the branches of P:
+ *                        search(C + v, P & neighbours(v)),  then remove v from P
+ *
+ * For the largest clique, the branches are the candidates that a colouring cannot rule out
+ * (cpu/bound.h). For maximal cliques they are those not joined to a pivot, and removed vertices are
+ * kept as an excluded set.
+ *
+ * Work exists in four forms, each made from the one before:
+ *
+ *     root        a vertex. Its cliques are those in which it comes first in the order, so its
+ * candidates are its later neighbours. task        C and P as lists of global indices, on the host.
+ * Any rank can take it up, and a checkpoint stores it. subproblem  a task as a bit matrix on the
+ * device. A batch is as many of them as fit at once. job         a branch of a subproblem's search
+ * tree, which one worker, a thread or a warp, searches depth first.
+ *
+ * In each round a rank with no batch loads one, which needs the rows of other ranks, and then
+ * searches alone for a slice of time. Then the ranks meet: they spread the best size, write
+ * results, and give idle ranks some of the work of busy ones. Subproblems and jobs can be turned
+ * back into tasks, so even a single root spreads over all workers of all ranks. */
 #include "clique/search.h"
 
 #include <math.h>
@@ -18,13 +41,13 @@
 static const double SHORTEST_SLICE = 0.0005;
 static const double LONGEST_SLICE = 0.032;
 
-typedef struct standing {
+typedef struct search_status {
     pending_work *everyone; /* [ranks] */
     bool any_idle, finished, stopping, saving;
-} standing;
+} search_status;
 
 /* Collective. */
-static hlg_status take_stock(clique_search *search, standing *state)
+static hlg_status exchange_progress(clique_search *search, search_status *state)
 {
     hlg_context *context = search->context;
     clique_answer *answer = &search->solver->answer;
@@ -39,15 +62,15 @@ static hlg_status take_stock(clique_search *search, standing *state)
     TRY(agree(context));
     all_gather(context, state->everyone, sizeof(pending_work));
 
-    double weight = 0;
+    double work_share = 0;
     int busy = 0;
     answer->upper_bound = search->best;
     for (int rank = 0; rank < context->ranks; rank++) {
-        weight += state->everyone[rank].weight;
+        work_share += state->everyone[rank].work_share;
         busy += state->everyone[rank].any != 0;
         answer->upper_bound = GREATER(answer->upper_bound, state->everyone[rank].bound);
     }
-    search->total_weight = fmax(search->total_weight, weight);
+    search->total_share = fmax(search->total_share, work_share);
     state->any_idle = busy < context->ranks;
     state->finished = busy == 0 || has_enough(search);
     state->finished |=
@@ -58,15 +81,15 @@ static hlg_status take_stock(clique_search *search, standing *state)
                     (!may_go_on[WITHOUT_SAVING] || state->stopping || state->finished);
     show_progress(context, "cliques: best %d, at most %" PRId64 ", %.1f%% done", search->best,
                   answer->upper_bound,
-                  weight > 0 ? 100 * (1 - weight / search->total_weight) : 100);
+                  work_share > 0 ? 100 * (1 - work_share / search->total_share) : 100);
     return HLG_OK;
 }
 
-static hlg_status run_rounds(clique_search *search, standing *state)
+static hlg_status run_rounds(clique_search *search, search_status *state)
 {
     hlg_context *context = search->context;
     double seconds = SHORTEST_SLICE;
-    TRY(take_stock(search, state));
+    TRY(exchange_progress(search, state));
     /* A search that had ended is not saved again, so that a new checkpoint always means progress.
      */
     bool had_ended = state->finished && search->point.resumed;
@@ -75,10 +98,10 @@ static hlg_status run_rounds(clique_search *search, standing *state)
         TRY(balance_ranks(search, state->everyone));
         TRY(batch_load(search));
         batch_search(search, fmin(clock_seconds() + seconds, context->stop.deadline));
-        TRY(guess_cliques(search));
+        TRY(local_search_step(search));
         TRY(listing_flush(search));
         TRY(batch_retire(search, batch_is_finished(search)));
-        TRY(take_stock(search, state));
+        TRY(exchange_progress(search, state));
         seconds = state->any_idle ? fmax(seconds / 2, SHORTEST_SLICE)
                                   : fmin(seconds * 1.25, LONGEST_SLICE);
         context->measures.rounds++;
@@ -86,7 +109,7 @@ static hlg_status run_rounds(clique_search *search, standing *state)
             if (batch_is_loaded(search))
                 batch_unload(search);
             TRY(batch_retire(search, batch_is_loaded(search)));
-            TRY(save_clique_checkpoint(search));
+            TRY(clique_checkpoint_save(search));
         }
     } while (!state->finished && !state->stopping);
     return batch_retire(search, batch_is_loaded(search));
@@ -111,9 +134,9 @@ static void seed_answer(clique_search *search)
         answer->sizes[row] = graph->local.offsets[row + 1] > graph->local.offsets[row] ? 2 : 1;
 }
 
-hlg_status share_best(hlg_context *context, clique_answer *answer)
+hlg_status clique_share_best(hlg_context *context, clique_answer *answer)
 {
-    ranked best = {-answer->best.count, context->rank};
+    argmin_pair best = {-answer->best.count, context->rank};
     TRY(argmin_over_ranks(context, &best));
     answer->size = -best.key;
     answer->best.count = best.id == context->rank ? answer->size : 0;
@@ -146,12 +169,12 @@ static hlg_status total_maximal_cliques(hlg_clique *solver)
                               : fail(context, HLG_FAILED, "there are over 2^63 maximal cliques");
 }
 
-static hlg_status conclude(clique_search *search, const standing *state)
+static hlg_status conclude(clique_search *search, const search_status *state)
 {
     hlg_clique *solver = search->solver;
     hlg_context *context = search->context;
     clique_answer *answer = &solver->answer;
-    TRY(share_best(context, answer));
+    TRY(clique_share_best(context, answer));
     /* No maximal clique of the least size was found, which says only that all are smaller. */
     if (solver->mode == CLIQUE_MAXIMAL)
         answer->upper_bound = GREATER(answer->upper_bound, (int64_t)solver->min_size - 1);
@@ -168,7 +191,7 @@ static hlg_status conclude(clique_search *search, const standing *state)
     return solver->mode == CLIQUE_MAXIMAL ? total_maximal_cliques(solver) : HLG_OK;
 }
 
-static hlg_status run(clique_search *search, standing *state)
+static hlg_status run(clique_search *search, search_status *state)
 {
     hlg_clique *solver = search->solver;
     const int64_t *pending = NULL;
@@ -177,7 +200,7 @@ static hlg_status run(clique_search *search, standing *state)
     batch_create(search);
     seed_answer(search);
     TRY(agree(search->context));
-    TRY(solver->saving.path ? open_clique_checkpoint(search, &pending)
+    TRY(solver->saving.path ? clique_checkpoint_open(search, &pending)
                             : listing_open_files(search));
     TRY(roots_open(search, pending));
     pool_drop(&search->memory, pending);
@@ -191,18 +214,18 @@ static hlg_status run(clique_search *search, standing *state)
     return conclude(search, state);
 }
 
-hlg_status search_cliques(hlg_clique *solver)
+hlg_status clique_run_search(hlg_clique *solver)
 {
     hlg_context *context = solver->context;
     clique_search search = {.solver = solver, .context = context, .started = clock_seconds()};
     search.memory = search.tasks.memory = pool_open(context);
-    standing state = {0};
+    search_status state = {0};
     context->stop.deferred = true;
     run(&search, &state);
     listing_finish(&search, state.stopping);
     checkpoint_close(&search.point);
     batch_destroy(&search);
-    clear_tasks(&search.tasks);
+    tasks_clear(&search.tasks);
     pool_close(&search.memory);
     solver->answer.solved = !failed(context);
     solver->answer.partial = state.stopping;

@@ -18,23 +18,23 @@ typedef struct clique_search {
     struct resident_batch *batch;
 
     struct clique_listing *listing;
-    struct local_search *guesser; /* NULL until the search has proved hard. */
+    struct local_search *heuristic; /* NULL until the search has proved hard. */
     checkpoint point;
-    id_order by_id;      /* With a checkpoint. */
-    double started;      /* Clock time. */
-    double total_weight; /* The most work that has ever been pending, for the progress line. */
+    id_order by_id;     /* With a checkpoint. */
+    double started;     /* Clock time. */
+    double total_share; /* The most work that has ever been pending, for the progress line. */
 } clique_search;
 
 /* What a rank has left to do. */
 typedef struct pending_work {
-    double weight;
+    double work_share;
     int64_t bound; /* No clique in it is larger. */
     int64_t any;
 } pending_work;
 
-static inline void add_pending(pending_work *pending, double weight, int64_t bound)
+static inline void add_pending(pending_work *pending, double work_share, int64_t bound)
 {
-    pending->weight += weight;
+    pending->work_share += work_share;
     pending->bound = GREATER(pending->bound, bound);
     pending->any = true;
 }
@@ -46,8 +46,8 @@ static inline bool has_enough(const clique_search *search)
 }
 
 /* Collective. Fills solver->answer; HLG_STOPPED if it was cut short. */
-hlg_status search_cliques(hlg_clique *solver);
+hlg_status clique_run_search(hlg_clique *solver);
 /* Collective. Gives every rank the best clique, in id order, by a tree reduction to its finder. */
-hlg_status share_best(hlg_context *context, clique_answer *answer);
+hlg_status clique_share_best(hlg_context *context, clique_answer *answer);
 
 #endif

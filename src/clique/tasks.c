@@ -3,7 +3,7 @@
 #include "comm/collective.h"
 #include "comm/transport.h"
 
-global_index *push_task(task_stack *stack, clique_task task)
+global_index *tasks_push(task_stack *stack, clique_task task)
 {
     global_index *vertices =
         EXTEND(&stack->memory, &stack->vertices, global_index, task_vertices(task));
@@ -14,7 +14,7 @@ global_index *push_task(task_stack *stack, clique_task task)
     return vertices;
 }
 
-clique_task top_task(const task_stack *stack, const global_index **vertices)
+clique_task tasks_top(const task_stack *stack, const global_index **vertices)
 {
     clique_task task = ((const clique_task *)stack->tasks.items)[stack->tasks.count - 1];
     *vertices =
@@ -22,20 +22,21 @@ clique_task top_task(const task_stack *stack, const global_index **vertices)
     return task;
 }
 
-void pop_task(task_stack *stack)
+void tasks_pop(task_stack *stack)
 {
     stack->vertices.count -=
         task_vertices(((const clique_task *)stack->tasks.items)[--stack->tasks.count]);
 }
 
-void clear_tasks(task_stack *stack)
+void tasks_clear(task_stack *stack)
 {
     pool_close(&stack->memory);
     stack->tasks = stack->vertices = (list){0};
 }
 
-static void pass_bytes(hlg_context *context, exchange *plan, const void *given, int64_t given_bytes,
-                       int to, void *received, int64_t received_bytes, int from)
+static void pass_bytes(hlg_context *context, exchange_plan *plan, const void *given,
+                       int64_t given_bytes, int to, void *received, int64_t received_bytes,
+                       int from)
 {
     if (to >= 0)
         plan->sends[to].bytes = (size_t)given_bytes;
@@ -48,7 +49,7 @@ static hlg_status pass(const task_stack *given, int to, task_stack *received, in
                        pool *scratch)
 {
     hlg_context *context = scratch->context;
-    exchange plan = exchange_open(scratch);
+    exchange_plan plan = exchange_open(scratch);
     int64_t out[2] = {given->tasks.count, given->vertices.count};
     int64_t in[2] = {0, 0};
     TRY(agree(context));
@@ -64,7 +65,7 @@ static hlg_status pass(const task_stack *given, int to, task_stack *received, in
     return HLG_OK;
 }
 
-hlg_status pass_tasks(const task_stack *given, int to, task_stack *received, int from)
+hlg_status tasks_pass(const task_stack *given, int to, task_stack *received, int from)
 {
     pool scratch = pool_open(received->memory.context);
     hlg_status status = pass(given, to, received, from, &scratch);

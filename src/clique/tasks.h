@@ -10,7 +10,7 @@
 typedef struct clique_task {
     int32_t candidates, excluded, chosen;
     int32_t bound; /* None of them is larger. */
-    double weight;
+    double work_share;
 } clique_task;
 
 static inline int64_t task_vertices(clique_task task)
@@ -26,17 +26,17 @@ typedef struct task_stack {
 } task_stack;
 
 /* Returns where to put the task's vertices, or NULL. */
-global_index *push_task(task_stack *stack, clique_task task);
+global_index *tasks_push(task_stack *stack, clique_task task);
 /* The top task. Its vertices stay in place until the next push. */
-clique_task top_task(const task_stack *stack, const global_index **vertices);
-void pop_task(task_stack *stack);
-void clear_tasks(task_stack *stack);
+clique_task tasks_top(const task_stack *stack, const global_index **vertices);
+void tasks_pop(task_stack *stack);
+void tasks_clear(task_stack *stack);
 /* Whether the stack holds as much as should go to another rank at once. */
 bool tasks_fill_a_message(const task_stack *stack);
 void tasks_assert_valid(const task_stack *stack);
 
 /* Collective. Sends all of `given` to rank `to`, and adds what rank `from` sends to `received`.
  * Either may be negative, for nobody. */
-hlg_status pass_tasks(const task_stack *given, int to, task_stack *received, int from);
+hlg_status tasks_pass(const task_stack *given, int to, task_stack *received, int from);
 
 #endif

@@ -30,7 +30,7 @@ static hlg_status check_rows(hlg_graph *graph, const int64_t *ids, int64_t size,
     return agree(graph->context);
 }
 
-hlg_status verify_clique(hlg_graph *graph, const int64_t *ids, int64_t size)
+hlg_status clique_verify(hlg_graph *graph, const int64_t *ids, int64_t size)
 {
     pool scratch = pool_open(graph->context);
     if (!graph->implicit)
@@ -46,7 +46,7 @@ hlg_status verify_clique(hlg_graph *graph, const int64_t *ids, int64_t size)
 }
 
 /* A vertex in a clique of k has k - 1 neighbours that are in one at least as large. */
-hlg_status verify_clique_sizes(const hlg_graph *graph, const int64_t *sizes)
+hlg_status clique_verify_sizes(const hlg_graph *graph, const int64_t *sizes)
 {
     const csr *local = &graph->local;
     pool scratch = pool_open(graph->context);

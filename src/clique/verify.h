@@ -4,7 +4,7 @@
 
 #include "graph/graph.h"
 
-hlg_status verify_clique(hlg_graph *graph, const int64_t *ids, int64_t size);
-hlg_status verify_clique_sizes(const hlg_graph *graph, const int64_t *sizes);
+hlg_status clique_verify(hlg_graph *graph, const int64_t *ids, int64_t size);
+hlg_status clique_verify_sizes(const hlg_graph *graph, const int64_t *sizes);
 
 #endif

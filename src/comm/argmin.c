@@ -6,18 +6,18 @@
 #include "comm/public_call.h"
 #include "comm/transport.h"
 
-hlg_status argmin_over_ranks(hlg_context *context, ranked *best)
+hlg_status argmin_over_ranks(hlg_context *context, argmin_pair *best)
 {
     TRY(agree(context));
     /* NCCL has no MINLOC, and 128 bits do not pack: first the key, then the id among holders. */
     int64_t key = transport_min(context, best->key);
     int64_t id = transport_min(context, best->key == key ? best->id : INT64_MAX);
-    *best = (ranked){key, id};
+    *best = (argmin_pair){key, id};
     return agree(context);
 }
 
 /* Collective. */
-static hlg_status conclude(hlg_context *context, ranked best, double *value, int64_t *id)
+static hlg_status conclude(hlg_context *context, argmin_pair best, double *value, int64_t *id)
 {
     TRY(argmin_over_ranks(context, &best));
     *value = double_of(order_preserving(best.key));
@@ -40,7 +40,8 @@ static hlg_status argmin_of_given(hlg_context *context, bool on_host, int64_t co
             fail(context, HLG_BAD_INPUT, "value %" PRId64 " of rank %d is NaN", i, context->rank);
     TRY(agree(context));
     int64_t first = sum_over_earlier_ranks(context, count);
-    ranked best = (on_host ? &cpu_device : context->device)->argmin(context, values, ids, count);
+    argmin_pair best =
+        (on_host ? &cpu_device : context->device)->argmin(context, values, ids, count);
     best.id += ids || count == 0 ? 0 : first;
     return conclude(context, best, value, id);
 }

@@ -5,7 +5,7 @@
 #include "core/device.h"
 
 /* Collective. Replaces each rank's candidate by the best of all. */
-hlg_status argmin_over_ranks(hlg_context *context, ranked *best);
+hlg_status argmin_over_ranks(hlg_context *context, argmin_pair *best);
 
 /* Collective. Reduces each rank's device arrays values[count] and ids[count] by warp, block,
  * device and rank. *value is NaN if all the arrays are empty. */

@@ -80,7 +80,7 @@ void broadcast(hlg_context *context, void *data, size_t bytes, int root)
 hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count)
 {
     int64_t reduced[REDUCTION_WORDS + 1];
-    heed_stop(context);
+    stop_if_due(context);
     reduced[0] = failed(context) ? context->rank : context->ranks;
     for (int i = 0; i < count; i++)
         reduced[i + 1] = words[i];

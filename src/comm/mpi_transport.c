@@ -6,8 +6,8 @@
 #include "core/device.h"
 
 /* Posts, for each peer, the message that starts `done` bytes into its extent. */
-static bool post_messages(hlg_context *context, const exchange *plan, const char *from, char *to,
-                          size_t done)
+static bool post_messages(hlg_context *context, const exchange_plan *plan, const char *from,
+                          char *to, size_t done)
 {
     size_t most = (size_t)context->tuning.message_bytes;
     bool any = false;
@@ -28,7 +28,8 @@ static bool post_messages(hlg_context *context, const exchange *plan, const char
 }
 
 /* Waits for the first messages, then moves what did not fit in them. */
-static void finish_messages(hlg_context *context, const exchange *plan, const char *from, char *to)
+static void finish_messages(hlg_context *context, const exchange_plan *plan, const char *from,
+                            char *to)
 {
     size_t done = 0;
     double since = clock_seconds();
@@ -42,13 +43,13 @@ static void finish_messages(hlg_context *context, const exchange *plan, const ch
     charge_communication(context, clock_seconds() - since);
 }
 
-void(exchange_host)(hlg_context *context, exchange *plan, const void *from, void *to)
+void(exchange_host)(hlg_context *context, exchange_plan *plan, const void *from, void *to)
 {
     post_messages(context, plan, from, to, 0);
     finish_messages(context, plan, from, to);
 }
 
-static void begin(hlg_context *context, exchange *plan)
+static void begin(hlg_context *context, exchange_plan *plan)
 {
     count_bytes_sent(context, plan);
     if (context->device->is_host) {
@@ -64,7 +65,7 @@ static void begin(hlg_context *context, exchange *plan)
     post_messages(context, plan, plan->staged_from, plan->staged_to, 0);
 }
 
-static void end(hlg_context *context, exchange *plan)
+static void end(hlg_context *context, exchange_plan *plan)
 {
     if (context->device->is_host) {
         finish_messages(context, plan, plan->from, plan->to);

@@ -1,8 +1,9 @@
 /* Sends any number of host records to any ranks, in bounded memory.
  *
- * Between router_open() and router_close() each rank posts what it has, and calls no other
- * collective: a full buffer starts a collective step, which ranks with nothing left to post join
- * from router_close(). A rank that fails just closes; its failure rides on the next step. */
+ * Between record_exchange_open() and record_exchange_close() each rank posts what it has, and calls
+ * no other collective: a full buffer starts a collective step, which ranks with nothing left to
+ * post join from record_exchange_close(). A rank that fails just closes; its failure rides on the
+ * next step. */
 #ifndef HLG_COMM_RECORD_EXCHANGE_H
 #define HLG_COMM_RECORD_EXCHANGE_H
 
@@ -10,40 +11,40 @@
 
 typedef void (*record_handler)(void *user, void *records, int64_t count);
 
-typedef struct router {
+typedef struct record_exchange {
     pool memory;
-    size_t record_bytes, box_bytes; /* Each rank has a box in the outbox and in the inbox. */
-    char *outbox, *inbox;
-    exchange plan;
-    struct box_label *labels; /* [2 ranks]: those sent, then those received. */
-    bool stopped;             /* Some rank has failed; what is posted is dropped. */
+    size_t record_bytes, buffer_bytes; /* Each rank has a box in the outbox and in the inbox. */
+    char *send_buffer, *receive_buffer;
+    exchange_plan plan;
+    struct buffer_header *labels; /* [2 ranks]: those sent, then those received. */
+    bool stopped;                 /* Some rank has failed; what is posted is dropped. */
 
     record_handler on_arrival;
     /* Set by the caller, on all ranks, to ask questions: the records go back to their sender as
      * on_arrival left them, and are passed to this. */
     record_handler on_return;
     void *user;
-} router;
+} record_exchange;
 
 /* Collective. After a failure there is nothing to close. */
-hlg_status router_open(hlg_context *context, router *mail, size_t record_bytes,
-                       record_handler on_arrival, void *user);
-#define router_open(context, ...) router_open(HERE(context), __VA_ARGS__)
+hlg_status record_exchange_open(hlg_context *context, record_exchange *exchange,
+                                size_t record_bytes, record_handler on_arrival, void *user);
+#define record_exchange_open(context, ...) record_exchange_open(HERE(context), __VA_ARGS__)
 /* Collective. Delivers all that has been posted; other collectives may follow, and more posts. */
-hlg_status router_settle(router *mail);
+hlg_status record_exchange_drain(record_exchange *exchange);
 /* Collective. Delivers the rest. */
-hlg_status router_close(router *mail);
+hlg_status record_exchange_close(record_exchange *exchange);
 
-void router_flush(router *mail);
+void record_exchange_flush(record_exchange *exchange);
 
 /* Returns a record bound for `rank`, to be filled before the next call. */
-static inline void *router_post(router *mail, int rank)
+static inline void *record_exchange_post(record_exchange *exchange, int rank)
 {
-    extent *box = &mail->plan.sends[rank];
-    if (box->bytes == mail->box_bytes)
-        router_flush(mail);
-    void *record = mail->outbox + box->offset + box->bytes;
-    box->bytes += mail->record_bytes;
+    extent *box = &exchange->plan.sends[rank];
+    if (box->bytes == exchange->buffer_bytes)
+        record_exchange_flush(exchange);
+    void *record = exchange->send_buffer + box->offset + box->bytes;
+    box->bytes += exchange->record_bytes;
     return record;
 }
 

@@ -20,7 +20,7 @@ static hlg_status exchange_pattern(pool *scratch)
     double *values = TAKE(scratch, double, count);
     int64_t *ids = TAKE(scratch, int64_t, count);
     double *received = TAKE_DEVICE(scratch, double, count);
-    exchange plan = exchange_open_device(scratch, bytes, bytes);
+    exchange_plan plan = exchange_open_device(scratch, bytes, bytes);
     TRY(agree(context));
 
     for (int64_t i = 0; i < count; i++) {
@@ -55,7 +55,7 @@ static hlg_status exchange_pattern(pool *scratch)
     return agree(context);
 }
 
-hlg_status test_transport(hlg_context *context)
+hlg_status transport_self_test(hlg_context *context)
 {
     pool scratch = pool_open(context);
     hlg_status status = exchange_pattern(&scratch);

@@ -5,6 +5,6 @@
 
 /* Collective. Exchanges a known pattern between all pairs of ranks and reduces it, through the
  * context's device and transport; HLG_NOT_VERIFIED if anything comes back wrong. */
-hlg_status test_transport(hlg_context *context);
+hlg_status transport_self_test(hlg_context *context);
 
 #endif

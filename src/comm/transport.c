@@ -8,18 +8,18 @@ const char *hlg_context_transport(const hlg_context *context)
     return context->transport->name;
 }
 
-exchange exchange_open(pool *owner)
+exchange_plan exchange_open(pool *owner)
 {
-    exchange plan = {0};
+    exchange_plan plan = {0};
     plan.sends = TAKE_ZEROED(owner, extent, owner->context->ranks);
     plan.receives = TAKE_ZEROED(owner, extent, owner->context->ranks);
     return plan;
 }
 
-exchange exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes)
+exchange_plan exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes)
 {
     const hlg_context *context = owner->context;
-    exchange plan = exchange_open(owner);
+    exchange_plan plan = exchange_open(owner);
     if (!context->device->is_host && !context->transport->on_stream) {
         /* Zeroed, because a rank that has failed sends them without filling them. */
         plan.staged_from = TAKE_ZEROED(owner, char, (int64_t)from_bytes);
@@ -41,9 +41,9 @@ static char *take_aligned_staging(pool *owner, size_t bytes)
                : NULL;
 }
 
-exchange exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes)
+exchange_plan exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes)
 {
-    exchange plan = exchange_open_aligned(owner, from_bytes, to_bytes);
+    exchange_plan plan = exchange_open_aligned(owner, from_bytes, to_bytes);
     if (owner->context->transport->on_stream) {
         plan.staged_from = take_aligned_staging(owner, from_bytes);
         plan.staged_to = take_aligned_staging(owner, to_bytes);
@@ -58,7 +58,7 @@ void extents_from_starts(extent *extents, const int64_t *starts, int ranks, size
                                  (size_t)(starts[rank + 1] - starts[rank]) * item_bytes};
 }
 
-void exchange_device(hlg_context *context, exchange *plan, const void *from, void *to)
+void exchange_device(hlg_context *context, exchange_plan *plan, const void *from, void *to)
 {
     plan->from = from;
     plan->to = to;
@@ -74,7 +74,7 @@ int64_t transport_min(hlg_context *context, int64_t value)
     return value;
 }
 
-void count_bytes_sent(hlg_context *context, const exchange *plan)
+void count_bytes_sent(hlg_context *context, const exchange_plan *plan)
 {
     for (int rank = 0; rank < context->ranks; rank++)
         if (rank != context->rank)
@@ -85,7 +85,7 @@ void *gather_everywhere(pool *owner, const list *own, size_t item_bytes, int64_t
 {
     hlg_context *context = owner->context;
     int64_t *starts = TAKE(owner, int64_t, context->ranks + 1);
-    exchange plan = exchange_open(owner);
+    exchange_plan plan = exchange_open(owner);
     if (agree(context) != HLG_OK)
         return NULL;
     gather_starts(context, own->count, starts);
@@ -112,7 +112,7 @@ hlg_status shift_words(hlg_context *context, const int64_t *before, const int64_
                        const int64_t *after, int64_t *to)
 {
     pool scratch = pool_open(context);
-    exchange plan = exchange_open(&scratch);
+    exchange_plan plan = exchange_open(&scratch);
     if (agree(context) == HLG_OK) {
         for (int peer = 0; peer < context->ranks; peer++) {
             plan.sends[peer] = overlap_of(before + context->rank, after + peer);

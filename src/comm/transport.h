@@ -13,14 +13,14 @@ typedef struct extent {
 } extent;
 
 /* What goes to each rank and comes from it. Both ends know each size beforehand. */
-typedef struct exchange {
+typedef struct exchange_plan {
     extent *sends, *receives; /* [ranks] */
     const void *from;
     void *to;
     /* Copies of the two buffers, or NULL: on the host where MPI moves a GPU's data, and on the
      * device for the messages that NCCL would find misaligned. */
     char *staged_from, *staged_to;
-} exchange;
+} exchange_plan;
 
 enum {
     /* NCCL moves 16 bytes at a time from and to addresses that are multiples of 16, and otherwise
@@ -42,8 +42,8 @@ typedef struct transport {
     bool on_stream; /* Calls are queued on the device, and cost the host no wait. */
 
     /* Collective. Between the two, the device may work on other memory. One at a time. */
-    void (*begin)(hlg_context *context, exchange *plan);
-    void (*end)(hlg_context *context, exchange *plan);
+    void (*begin)(hlg_context *context, exchange_plan *plan);
+    void (*end)(hlg_context *context, exchange_plan *plan);
     /* Collective. The minimum, or the sum, over ranks of each of up to REDUCTION_WORDS device
      * words. */
     void (*reduce_min)(hlg_context *context, int64_t *words, int count);
@@ -55,12 +55,12 @@ typedef struct transport {
 extern const transport mpi_transport;
 
 /* An exchange of host memory, with every extent empty. */
-exchange exchange_open(pool *owner);
+exchange_plan exchange_open(pool *owner);
 /* An exchange of device memory, between buffers of at most these sizes. Extents are multiples of
  * 4 bytes, and lie in rank order. */
-exchange exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes);
+exchange_plan exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes);
 /* The same for a caller that aligns every message itself, which saves NCCL two copies. */
-exchange exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes);
+exchange_plan exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes);
 /* The largest message that is sent from or to where it lies, however that is aligned. */
 size_t largest_unaligned_message(const hlg_context *context);
 
@@ -68,9 +68,9 @@ size_t largest_unaligned_message(const hlg_context *context);
 void extents_from_starts(extent *extents, const int64_t *starts, int ranks, size_t item_bytes);
 
 /* Collective. A whole exchange of host memory over MPI, or of device memory over the transport. */
-void exchange_host(hlg_context *context, exchange *plan, const void *from, void *to);
+void exchange_host(hlg_context *context, exchange_plan *plan, const void *from, void *to);
 #define exchange_host(context, ...) exchange_host(HERE(context), __VA_ARGS__)
-void exchange_device(hlg_context *context, exchange *plan, const void *from, void *to);
+void exchange_device(hlg_context *context, exchange_plan *plan, const void *from, void *to);
 
 /* Collective. Sends host words, held in the ranges `before`, to their owners under `after`. */
 hlg_status shift_words(hlg_context *context, const int64_t *before, const int64_t *from,
@@ -85,6 +85,6 @@ int64_t transport_min(hlg_context *context, int64_t value);
 bool can_run_ahead(const hlg_context *context);
 
 /* Adds what the exchange sends to other ranks to the context's counter. */
-void count_bytes_sent(hlg_context *context, const exchange *plan);
+void count_bytes_sent(hlg_context *context, const exchange_plan *plan);
 
 #endif

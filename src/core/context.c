@@ -79,7 +79,7 @@ static void call_listener(hlg_context *context, hlg_event event, const char *for
         context->listener(context->listener_user, event, text);
 }
 
-void tell(hlg_context *context, hlg_event event, const char *format, ...)
+void notify(hlg_context *context, hlg_event event, const char *format, ...)
 {
     if (context->rank != 0)
         return;

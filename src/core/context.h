@@ -73,7 +73,7 @@ hlg_status suspend_outcome(hlg_context *context);
 hlg_status resume_outcome(hlg_context *context, hlg_status outcome);
 
 /* Passes a note or a warning to rank 0's listener. */
-void tell(hlg_context *context, hlg_event event, const char *format, ...) PRINTF_LIKE(3);
+void notify(hlg_context *context, hlg_event event, const char *format, ...) PRINTF_LIKE(3);
 
 /* Cheap enough to call once a round: most calls only read the clock. */
 void show_progress(hlg_context *context, const char *format, ...) PRINTF_LIKE(2);

@@ -69,18 +69,19 @@ static void scan(hlg_context *context, int64_t *counts, int64_t count)
 }
 
 /* clang-format off */
-#pragma omp declare reduction(least : ranked : omp_out = ranked_lesser(omp_out, omp_in)) \
-    initializer(omp_priv = ranked_last())
+#pragma omp declare reduction(least : argmin_pair : omp_out = argmin_lesser(omp_out, omp_in)) \
+    initializer(omp_priv = argmin_identity())
 /* clang-format on */
 
-static ranked argmin(hlg_context *context, const double *values, const int64_t *ids, int64_t count)
+static argmin_pair argmin(hlg_context *context, const double *values, const int64_t *ids,
+                          int64_t count)
 {
-    ranked best = ranked_last();
+    argmin_pair best = argmin_identity();
     if (failed(context))
         return best;
 #pragma omp parallel for reduction(least : best) num_threads(threads_for(context, count))
     for (int64_t i = 0; i < count; i++)
-        best = ranked_lesser(best, ranked_of(values[i], ids ? ids[i] : i));
+        best = argmin_lesser(best, argmin_pair_of(values[i], ids ? ids[i] : i));
     return best;
 }
 

@@ -8,9 +8,9 @@
 #include "core/base.h"
 
 /* A value, as an integer of the same order, with the id of its holder. */
-typedef struct ranked {
+typedef struct argmin_pair {
     int64_t key, id;
-} ranked;
+} argmin_pair;
 
 /* Its own inverse: negative doubles sort backwards as bits, so their magnitudes are flipped. */
 HOST_DEVICE int64_t order_preserving(int64_t bits)
@@ -29,20 +29,21 @@ HOST_DEVICE double extreme_of_key(int64_t key)
     return -double_of(order_preserving(key));
 }
 
-HOST_DEVICE ranked ranked_of(double value, int64_t id)
+HOST_DEVICE argmin_pair argmin_pair_of(double value, int64_t id)
 {
-    ranked result = {order_preserving(bits_of(value + 0.0)), id}; /* The sum turns -0 into 0. */
+    argmin_pair result = {order_preserving(bits_of(value + 0.0)),
+                          id}; /* The sum turns -0 into 0. */
     return result;
 }
 
 /* Loses to everything: its key is that of a NaN. */
-HOST_DEVICE ranked ranked_last(void)
+HOST_DEVICE argmin_pair argmin_identity(void)
 {
-    ranked result = {INT64_MAX, INT64_MAX};
+    argmin_pair result = {INT64_MAX, INT64_MAX};
     return result;
 }
 
-HOST_DEVICE ranked ranked_lesser(ranked a, ranked b)
+HOST_DEVICE argmin_pair argmin_lesser(argmin_pair a, argmin_pair b)
 {
     return b.key < a.key || (b.key == a.key && b.id < a.id) ? b : a;
 }
@@ -75,9 +76,10 @@ typedef struct device {
                         int64_t count);
     /* Replaces each count by the sum of those before it. */
     void (*scan)(hlg_context *context, int64_t *counts, int64_t count);
-    /* The least of values[i] with its ids[i] or, if there are none, with i; or ranked_last().
+    /* The least of values[i] with its ids[i] or, if there are none, with i; or argmin_identity().
      * Waits. */
-    ranked (*argmin)(hlg_context *context, const double *values, const int64_t *ids, int64_t count);
+    argmin_pair (*argmin)(hlg_context *context, const double *values, const int64_t *ids,
+                          int64_t count);
 
     /* For profilers: ends the open range and, unless `name` is NULL, opens another. */
     void (*name_range)(hlg_context *context, const char *name);

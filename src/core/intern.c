@@ -53,7 +53,7 @@ void intern_seal(intern_table *table)
 const local_index *sort_ghosts(intern_table *table, int64_t first)
 {
     intern_seal(table);
-    const keyed *sorted = sorted_positions(table->owner, table->keys, table->count);
+    const key_value *sorted = sorted_positions(table->owner, table->keys, table->count);
     local_index *renumbered = TAKE(table->owner, local_index, table->count);
     for (int64_t ghost = 0; renumbered && ghost < table->count; ghost++) {
         table->keys[ghost] = sorted[ghost].key;

@@ -55,7 +55,7 @@ phase enter_phase(hlg_context *context, phase next)
     measures->current = next;
     measures->entered[next] = true;
     if (is_solving(next))
-        start_clock(context);
+        stop_start_clock(context);
     if (next != previous)
         context->device->name_range(context,
                                     next == PHASE_NONE ? NULL : strchr(PHASE_KEYS[next], '.') + 1);
@@ -70,7 +70,7 @@ double local_measure(const hlg_context *context, const char *name)
             return measures->entered[p] ? measures->seconds[p] : -1;
 
     if (strcmp(name, "seconds.communication") == 0)
-        return measures->communication_unseen ? -1 : measures->communication;
+        return measures->communication_untimed ? -1 : measures->communication;
     if (strcmp(name, "seconds.host") == 0 && !context->device->is_host)
         return clock_seconds() - measures->created - measures->gpu_seconds;
 

@@ -27,8 +27,8 @@ struct measures {
     double since; /* Clock time at which the current phase was entered. */
     double seconds[PHASE_COUNT];
     bool entered[PHASE_COUNT];
-    double communication;      /* Seconds of solving that were spent waiting for other ranks. */
-    bool communication_unseen; /* It happens on the GPU, untimed. */
+    double communication;       /* Seconds of solving that were spent waiting for other ranks. */
+    bool communication_untimed; /* It happens on the GPU, untimed. */
     int64_t rounds, bytes_sent, kernel_launches, host_syncs;
     int64_t bytes_to_device, bytes_to_host, collectives;
     double share_read; /* Of the text file that is being read, from which its whole size is

@@ -270,7 +270,7 @@ bool extend_with_zeros(pool *owner, list *array, int64_t count)
     return added != NULL;
 }
 
-void *landing_reserve(pool *owner, landing *place, int64_t count, size_t item_bytes)
+void *staging_reserve(pool *owner, staging_buffer *place, int64_t count, size_t item_bytes)
 {
     size_t bytes = bytes_for(count, item_bytes);
     if (!place->block || bytes > place->bytes) {
@@ -281,12 +281,13 @@ void *landing_reserve(pool *owner, landing *place, int64_t count, size_t item_by
     return place->block;
 }
 
-void *landing_upload(pool *owner, landing *place, void *host, int64_t count, size_t item_bytes)
+void *staging_upload(pool *owner, staging_buffer *place, void *host, int64_t count,
+                     size_t item_bytes)
 {
     hlg_context *context = owner->context;
     if (context->device->is_host || count == 0)
         return host;
-    if (landing_reserve(owner, place, count, item_bytes))
+    if (staging_reserve(owner, place, count, item_bytes))
         context->device->upload(context, place->block, host, (size_t)count * item_bytes);
     return place->block;
 }

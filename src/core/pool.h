@@ -69,14 +69,15 @@ void list_append(pool *owner, list *array, const void *items, int64_t count, siz
 bool extend_with_zeros(pool *owner, list *array, int64_t count);
 
 /* Device memory for arrays that come and go, which only ever grows. Starts as {0}. */
-typedef struct landing {
+typedef struct staging_buffer {
     void *block;
     size_t bytes;
-} landing;
+} staging_buffer;
 
-void *landing_reserve(pool *owner, landing *place, int64_t count, size_t item_bytes);
+void *staging_reserve(pool *owner, staging_buffer *place, int64_t count, size_t item_bytes);
 /* As pool_to_device(), until the place is used again. */
-void *landing_upload(pool *owner, landing *place, void *host, int64_t count, size_t item_bytes);
+void *staging_upload(pool *owner, staging_buffer *place, void *host, int64_t count,
+                     size_t item_bytes);
 
 #define EXTEND(owner, array, type, count) ((type *)list_extend(owner, array, count, sizeof(type)))
 

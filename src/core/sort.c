@@ -9,10 +9,10 @@ enum {
     MOST_DIGIT_BITS = 11, /* The counts stay in the L1 cache. */
 };
 
-static void insertion_sort(keyed *items, int64_t count)
+static void insertion_sort(key_value *items, int64_t count)
 {
     for (int64_t i = 1; i < count; i++) {
-        keyed item = items[i];
+        key_value item = items[i];
         int64_t at = i;
         for (; at > 0 && items[at - 1].key > item.key; at--)
             items[at] = items[at - 1];
@@ -21,7 +21,7 @@ static void insertion_sort(keyed *items, int64_t count)
 }
 
 /* Leaves every item within INSERTION_LIMIT places of its own. */
-static void distribute(keyed *items, keyed *spare, int64_t count)
+static void distribute(key_value *items, key_value *spare, int64_t count)
 {
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
@@ -50,27 +50,27 @@ static void distribute(keyed *items, keyed *spare, int64_t count)
             distribute(items + start, spare, ends[b] - start);
 }
 
-void sort_keyed(keyed *items, keyed *spare, int64_t count)
+void sort_by_key(key_value *items, key_value *spare, int64_t count)
 {
     if (count > INSERTION_LIMIT)
         distribute(items, spare, count);
     insertion_sort(items, count);
 }
 
-keyed *sorted_positions(pool *owner, const int64_t *keys, int64_t count)
+key_value *sorted_positions(pool *owner, const int64_t *keys, int64_t count)
 {
-    keyed *items = TAKE(owner, keyed, count);
-    keyed *spare = TAKE(owner, keyed, count);
+    key_value *items = TAKE(owner, key_value, count);
+    key_value *spare = TAKE(owner, key_value, count);
     if (!spare)
         return NULL;
     for (int64_t i = 0; i < count; i++)
-        items[i] = (keyed){keys[i], i};
-    sort_keyed(items, spare, count);
+        items[i] = (key_value){keys[i], i};
+    sort_by_key(items, spare, count);
     pool_drop(owner, spare);
     return items;
 }
 
-int64_t count_below(const keyed *sorted, int64_t count, int64_t key)
+int64_t count_below(const key_value *sorted, int64_t count, int64_t key)
 {
     int64_t low = 0;
     while (low < count) {
@@ -112,13 +112,13 @@ void sort_by_leading_words(hlg_context *context, void *items, int64_t count, siz
     if (count < 2)
         return;
     pool scratch = pool_open(context);
-    keyed *order = TAKE(&scratch, keyed, 2 * count);
+    key_value *order = TAKE(&scratch, key_value, 2 * count);
     char *copy = pool_take(&scratch, count, item_bytes);
     for (int key = keys - 1; copy && key >= 0; key--) {
         memcpy(copy, items, (size_t)count * item_bytes);
         for (int64_t i = 0; i < count; i++)
-            order[i] = (keyed){((const int64_t *)(copy + (size_t)i * item_bytes))[key], i};
-        sort_keyed(order, order + count, count);
+            order[i] = (key_value){((const int64_t *)(copy + (size_t)i * item_bytes))[key], i};
+        sort_by_key(order, order + count, count);
         for (int64_t i = 0; i < count; i++)
             memcpy((char *)items + (size_t)i * item_bytes,
                    copy + (size_t)order[i].value * item_bytes, item_bytes);

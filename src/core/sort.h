@@ -4,18 +4,18 @@
 
 #include "core/pool.h"
 
-typedef struct keyed {
+typedef struct key_value {
     int64_t key, value;
-} keyed;
+} key_value;
 
 /* Stable, and linear for keys that are spread evenly. `spare` has room for `count` items. */
-void sort_keyed(keyed *items, keyed *spare, int64_t count);
+void sort_by_key(key_value *items, key_value *spare, int64_t count);
 
 /* The pairs (keys[i], i) in order of key, or NULL. */
-keyed *sorted_positions(pool *owner, const int64_t *keys, int64_t count);
+key_value *sorted_positions(pool *owner, const int64_t *keys, int64_t count);
 
 /* How many of the sorted items have a key below `key`. */
-int64_t count_below(const keyed *sorted, int64_t count, int64_t key);
+int64_t count_below(const key_value *sorted, int64_t count, int64_t key);
 
 /* Keeps equal items in their order. Items start with `keys` int64_t, the first most significant. */
 void sort_by_leading_words(hlg_context *context, void *items, int64_t count, size_t item_bytes,

@@ -14,7 +14,7 @@ void hlg_context_start_clock(hlg_context *context)
     context->stop.deadline = clock_seconds() + context->stop.limit;
 }
 
-void start_clock(hlg_context *context)
+void stop_start_clock(hlg_context *context)
 {
     if (context->stop.deadline == INFINITY)
         hlg_context_start_clock(context);
@@ -32,7 +32,7 @@ hlg_status fail_as_stopped(hlg_context *context)
     return fail(context, HLG_STOPPED, "stopped %s", late ? "at the time limit" : "on request");
 }
 
-void heed_stop(hlg_context *context)
+void stop_if_due(hlg_context *context)
 {
     phase now = context->measures.current;
     if (now != PHASE_NONE && now != PHASE_PARENTS && now != PHASE_VERIFY && now != PHASE_WRITE &&

@@ -14,7 +14,7 @@ struct stop {
 };
 
 /* Starts the time limit unless it is running. */
-void start_clock(hlg_context *context);
+void stop_start_clock(hlg_context *context);
 
 /* Local. */
 bool stop_is_due(const hlg_context *context);
@@ -22,6 +22,6 @@ bool stop_is_due(const hlg_context *context);
 hlg_status fail_as_stopped(hlg_context *context);
 /* Does so if a stop is due, unless it is deferred or a finished result is being checked or written.
  */
-void heed_stop(hlg_context *context);
+void stop_if_due(hlg_context *context);
 
 #endif

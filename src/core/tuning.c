@@ -6,7 +6,7 @@
 static const struct knob {
     const char *name;
     size_t offset;
-    int64_t standard, largest;
+    int64_t by_default, largest;
 } KNOBS[] = {
     /* Half of what MPI's int counts allow. */
     {"message-bytes", offsetof(struct tuning, message_bytes), 1 << 30, 1 << 30},
@@ -14,7 +14,7 @@ static const struct knob {
     {"piece-bytes", offsetof(struct tuning, piece_bytes), 1 << 20, 1 << 28},
     {"narrow-vertices", offsetof(struct tuning, narrow_vertices), UINT32_MAX, UINT32_MAX},
     /* 3 MiB a round: enough to be bound by bandwidth and not by latency. */
-    {"mailbox-records", offsetof(struct tuning, mailbox_records), 1 << 18, 1 << 26},
+    {"mailbox-records", offsetof(struct tuning, round_messages), 1 << 18, 1 << 26},
     /* About 20 microseconds of work, ten times the cost of waking the threads. */
     {"parallel-work", offsetof(struct tuning, parallel_work), 1 << 13, INT64_MAX},
     /* Two passes of a 1,024-thread block, about the latency of a round of launches. */
@@ -28,11 +28,11 @@ static const struct knob {
     /* 300 vertices. Any more, and too few warps fit a multiprocessor to hide its latency. */
     {"shared-matrix-bytes", offsetof(struct tuning, shared_matrix_bytes), 12 << 10, 12 << 10},
     /* By default the graph's size sets a lower figure. */
-    {"loose-arcs", offsetof(struct tuning, loose_arcs), INT32_MAX, INT32_MAX},
+    {"loose-arcs", offsetof(struct tuning, pending_arcs), INT32_MAX, INT32_MAX},
     /* About what starting a search costs in any case. */
     {"repair-work", offsetof(struct tuning, repair_work), 1 << 12, INT64_MAX},
     /* By default it follows from the degrees and the weights. */
-    {"push-reach", offsetof(struct tuning, push_reach), 0, INT64_MAX},
+    {"push-reach", offsetof(struct tuning, cutoff_width), 0, INT64_MAX},
     /* Half of what its 32-bit offsets allow. */
     {"product-nonzeros", offsetof(struct tuning, product_nonzeros), 1 << 30, 1 << 30},
     /* Off, since it adds two events to each call. */
@@ -48,7 +48,7 @@ struct tuning default_tuning(void)
 {
     struct tuning tuning = {0};
     for (size_t i = 0; i < COUNT_OF(KNOBS); i++)
-        *setting_of(&tuning, &KNOBS[i]) = KNOBS[i].standard;
+        *setting_of(&tuning, &KNOBS[i]) = KNOBS[i].by_default;
     return tuning;
 }
 

@@ -47,12 +47,12 @@ ALWAYS_INLINE void scatter_cells(int nodes, int dimension, const element_work wo
 FOR_EACH_ELEMENT(SCATTER_KIND)
 
 static void add_elements(hlg_context *context, const element_work *work, const sparse_rows *pattern,
-                         const incidence *touching, double *values, double *rhs)
+                         const incidence_lists *incidence, double *values, double *rhs)
 {
 #define SCATTER_ENTRY(kind, nodes, dimension) scatter_##kind,
     static void (*const SCATTER[ELEMENT_KINDS])(const element_work *, const sparse_rows *, double *,
                                                 double *) = {FOR_EACH_ELEMENT(SCATTER_ENTRY)};
-    (void)touching;
+    (void)incidence;
     if (failed(context))
         return;
 #pragma omp parallel num_threads(threads_for(context, 8 * work->cells.count))

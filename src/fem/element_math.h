@@ -6,13 +6,13 @@
 #include "sparse/pattern.h"
 
 /* A coefficient: a constant, a value for each item, or one for each of an item's points. */
-typedef struct field {
+typedef struct coefficient {
     double factor; /* Times the values, if there are any. 0 leaves the term out. */
     const double *values;
     int64_t per_item;
-} field;
+} coefficient;
 
-HOST_DEVICE double field_at(field given, int64_t item, int point)
+HOST_DEVICE double coefficient_at(coefficient given, int64_t item, int point)
 {
     return given.values ? given.factor *
                               given.values[item * given.per_item + (given.per_item > 1 ? point : 0)]
@@ -21,8 +21,9 @@ HOST_DEVICE double field_at(field given, int64_t item, int point)
 
 /* The weak form: diffusion grad u . grad v + mass u v = load v. */
 typedef struct weak_form {
-    field diffusion, mass, load;
-    field lumped; /* Not 0 for the cells whose mass matrix is made diagonal, by its rows' sums. */
+    coefficient diffusion, mass, load;
+    coefficient
+        lumped; /* Not 0 for the cells whose mass matrix is made diagonal, by its rows' sums. */
 } weak_form;
 
 typedef struct element_work {
@@ -64,7 +65,7 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
 {
     const weak_form *form = &work->form;
     bool affine = nodes == dimension + 1;
-    bool lumped = field_at(form->lumped, cell, 0) != 0;
+    bool lumped = coefficient_at(form->lumped, cell, 0) != 0;
     const reference_element *reference = &work->references[lumped];
     vector3 corners[MOST_NODES];
     for (int j = 0; j < nodes; j++)
@@ -77,12 +78,12 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
         if (!affine && point > 0)
             frame = frame_at_sample(nodes, dimension, corners, sample);
         double weight = reference->weights[point] * fabs(frame.measure);
-        double diffusion = weight * field_at(form->diffusion, cell, point);
+        double diffusion = weight * coefficient_at(form->diffusion, cell, point);
         affine_diffusion += diffusion;
         if (!affine && form->diffusion.factor != 0)
             add_diffusion(nodes, dimension, &frame, sample, diffusion, first_row, rows, matrix);
         if (form->mass.factor != 0) {
-            double mass = weight * field_at(form->mass, cell, point);
+            double mass = weight * coefficient_at(form->mass, cell, point);
             for (int i = 0; i < rows; i++)
                 for (int j = 0; j < nodes; j++)
                     matrix[i * nodes + j] +=
@@ -90,7 +91,8 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
                                 (lumped ? j == first_row + i : sample->values[j]));
         }
         for (int i = 0; form->load.factor != 0 && i < rows; i++)
-            load[i] += weight * field_at(form->load, cell, point) * sample->values[first_row + i];
+            load[i] +=
+                weight * coefficient_at(form->load, cell, point) * sample->values[first_row + i];
     }
     if (affine && form->diffusion.factor != 0)
         add_diffusion(nodes, dimension, &frame, &reference->at[0], affine_diffusion, first_row,

@@ -9,7 +9,7 @@
 typedef struct fem_kernels {
     /* Adds the cells' matrices and loads, each row's in the order of the cells. */
     void (*add_elements)(hlg_context *context, const element_work *work, const sparse_rows *pattern,
-                         const incidence *touching, double *values, double *rhs);
+                         const incidence_lists *incidence, double *values, double *rhs);
     /* Sets each row's length in its offset, or its columns, or its values and right-hand side. */
     void (*run_stencil)(hlg_context *context, stencil_pass pass, const stencil_work *work,
                         const sparse_rows *pattern, double *values, double *rhs);

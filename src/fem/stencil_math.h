@@ -13,7 +13,7 @@ typedef struct stencil_work {
     global_index first;
     int64_t rows, ghosts_before;
     weak_form form;
-    field side_mass[6], side_load[6];
+    coefficient side_mass[6], side_load[6];
     int64_t side_first[6];
 
     /* For rows that are not consecutive ids; else NULL. */
@@ -66,8 +66,8 @@ GEOMETRY double stencil_values(int dimension, const stencil_work *work, int64_t 
             grid->spacing[axis] *
             (is_on_side(grid, at, 2 * axis) != is_on_side(grid, at, 2 * axis + 1) ? 0.5 : 1);
     double volume = widths[0] * widths[1] * widths[2];
-    double diagonal = volume * field_at(work->form.mass, row, 0);
-    double load = volume * field_at(work->form.load, row, 0);
+    double diagonal = volume * coefficient_at(work->form.mass, row, 0);
+    double load = volume * coefficient_at(work->form.load, row, 0);
     for (int slot = 0; slot <= 2 * dimension; slot++) {
         if (slot == dimension)
             continue;
@@ -76,11 +76,11 @@ GEOMETRY double stencil_values(int dimension, const stencil_work *work, int64_t 
         values[slot] = 0;
         if (is_on_side(grid, at, side)) {
             int64_t item = side_item(work, side, row);
-            diagonal += area * field_at(work->side_mass[side], item, 0);
-            load += area * field_at(work->side_load[side], item, 0);
+            diagonal += area * coefficient_at(work->side_mass[side], item, 0);
+            load += area * coefficient_at(work->side_load[side], item, 0);
         } else {
             values[slot] -=
-                area / grid->spacing[side / 2] * field_at(work->form.diffusion, row, side);
+                area / grid->spacing[side / 2] * coefficient_at(work->form.diffusion, row, side);
             diagonal -= values[slot];
         }
     }

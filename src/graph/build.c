@@ -29,7 +29,7 @@ struct edge_sink {
     build_choices choices;
     bool mirror;   /* Each edge makes two arcs. */
     bool counting; /* The first replay. */
-    router mail;
+    record_exchange exchange;
     const int64_t *starts; /* Where arcs go in this replay. */
     int64_t *degrees;      /* Of the rows that `starts` gives this rank while counting. */
     global_columns columns;
@@ -49,7 +49,7 @@ hlg_status check_vertex_count(hlg_context *context, const char *input, int64_t v
                 input, vertices, context->ranks, vertices / (NO_LOCAL_INDEX - 1) + 1);
 }
 
-void expect_graph(const edge_source *source, const build_choices *choices)
+void graph_report_size(const edge_source *source, const build_choices *choices)
 {
     const grid_shape *grid = &source->lattice;
     bool mirror =
@@ -79,7 +79,7 @@ ALWAYS_INLINE void post_arc(edge_sink *sink, bool counting, global_index row, gl
                             double weight)
 {
     int owner = range_holding(sink->starts, sink->graph->context->ranks, row);
-    void *record = router_post(&sink->mail, owner);
+    void *record = record_exchange_post(&sink->exchange, owner);
     if (counting)
         *(local_index *)record = (local_index)(row - sink->starts[owner]);
     else
@@ -154,11 +154,11 @@ static hlg_status replay(edge_sink *sink, const int64_t *starts, bool counting)
 {
     sink->starts = starts;
     sink->counting = counting;
-    TRY(router_open(sink->graph->context, &sink->mail,
-                    counting ? sizeof(local_index) : sizeof(arc_record),
-                    counting ? count_arcs : place_arcs, sink));
+    TRY(record_exchange_open(sink->graph->context, &sink->exchange,
+                             counting ? sizeof(local_index) : sizeof(arc_record),
+                             counting ? count_arcs : place_arcs, sink));
     sink->source->replay(sink->source, sink);
-    return router_close(&sink->mail);
+    return record_exchange_close(&sink->exchange);
 }
 
 /* Chooses the partition from the degrees counted under `counted`, and sets the row cursors. */
@@ -250,7 +250,7 @@ static hlg_status place_ids(const edge_sink *sink, pool *scratch)
 }
 
 /* Collective. Finds the range and order of the ids, and drops them if they just count up. */
-static void survey_ids(hlg_graph *graph)
+static void summarize_ids(hlg_graph *graph)
 {
     hlg_context *context = graph->context;
     int64_t least = INT64_MAX;
@@ -270,7 +270,7 @@ static void survey_ids(hlg_graph *graph)
     }
 }
 
-static void survey_rows(hlg_graph *graph, int64_t merged_arcs)
+static void summarize_rows(hlg_graph *graph, int64_t merged_arcs)
 {
     hlg_context *context = graph->context;
     const csr *local = &graph->local;
@@ -291,12 +291,12 @@ static hlg_status build(edge_sink *sink, pool *scratch)
     pool_close(scratch);
     TRY(place_ids(sink, scratch));
     pool_close(scratch);
-    survey_ids(graph);
+    summarize_ids(graph);
     TRY(fill_rows(sink));
     pool_close(&sink->source->memory);
 
     show_progress(context, "sorting rows");
-    survey_rows(graph, merge_parallel_arcs(graph, sink->columns));
+    summarize_rows(graph, merge_parallel_arcs(graph, sink->columns));
     if (sink->source->sense == EDGES_LISTED_TWICE)
         graph->parallel_edges = GREATER(graph->parallel_edges - graph->edges, 0);
 

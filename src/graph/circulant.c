@@ -76,17 +76,17 @@ static int64_t primitive_root(int64_t prime)
     }
 }
 
-circulant paley_graph(const recipe *given, pool *owner)
+circulant paley_graph(const generator_spec *given, pool *owner)
 {
     static const char *const KEYS[] = {"power", "seed", "weights", NULL};
     int64_t prime = 0;
-    recipe_check(given, KEYS, true, "paley:101 or paley:127,power=3");
-    int64_t power = recipe_integer(given, "power", 1, LARGEST_MODULUS, 2);
+    spec_check(given, KEYS, true, "paley:101 or paley:127,power=3");
+    int64_t power = spec_integer(given, "power", 1, LARGEST_MODULUS, 2);
     if (!parse_integer(given->first, &prime) || prime < 2 || prime > LARGEST_MODULUS)
-        recipe_fail(given, "give a prime up to 2^40, like paley:101");
+        spec_fail(given, "give a prime up to 2^40, like paley:101");
     else if (least_factor(prime) != prime)
-        recipe_fail(given, "%" PRId64 " is not prime: %" PRId64 " divides it", prime,
-                    least_factor(prime));
+        spec_fail(given, "%" PRId64 " is not prime: %" PRId64 " divides it", prime,
+                  least_factor(prime));
     if (failed(given->context))
         return (circulant){0};
 
@@ -94,7 +94,7 @@ circulant paley_graph(const recipe *given, pool *owner)
     int64_t index = common_divisor(power, prime - 1);
     int64_t count = (prime - 1) / index;
     if (count % 2 != 0 && prime > 2)
-        recipe_fail(
+        spec_fail(
             given,
             "the residues are not symmetric: -1 is not one, so edges would go one way; take a "
             "prime that is 1 modulo %" PRId64,
@@ -135,7 +135,7 @@ static void replay(const edge_source *source, edge_sink *sink)
     }
 }
 
-void circulant_source(const circulant *graph, const recipe *given, edge_source *source)
+void circulant_source(const circulant *graph, const generator_spec *given, edge_source *source)
 {
     circulant_edges edges = {*graph, read_weight_rule(given)};
     source->vertices = graph->modulus;
@@ -148,7 +148,7 @@ void circulant_source(const circulant *graph, const recipe *given, edge_source *
         *(circulant_edges *)source->state = edges;
 }
 
-hlg_status implicit_graph(const circulant *steps, pool *owner, hlg_graph **result)
+hlg_status circulant_implicit_graph(const circulant *steps, pool *owner, hlg_graph **result)
 {
     hlg_context *context = owner->context;
     __int128_t edges = (__int128_t)steps->modulus * steps->degree / 2;

@@ -32,12 +32,12 @@ bool add_step_range(pool *owner, list *steps, slice range, int64_t modulus);
 circulant circulant_of_steps(pool *owner, list *steps, int64_t modulus);
 
 /* Reads a "paley:" recipe. */
-circulant paley_graph(const recipe *given, pool *owner);
+circulant paley_graph(const generator_spec *given, pool *owner);
 
 /* Sets up `source` to give the edges, with the recipe's weights. */
-void circulant_source(const circulant *graph, const recipe *given, edge_source *source);
+void circulant_source(const circulant *graph, const generator_spec *given, edge_source *source);
 
 /* Collective. A graph that stores no edges. It takes over `owner`, which holds the steps. */
-hlg_status implicit_graph(const circulant *steps, pool *owner, hlg_graph **graph);
+hlg_status circulant_implicit_graph(const circulant *steps, pool *owner, hlg_graph **graph);
 
 #endif

@@ -49,8 +49,8 @@ static hlg_status fill_copy(const hlg_graph *model, const weighted_arc *more, in
     return HLG_OK;
 }
 
-hlg_status editable_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,
-                         hlg_graph **copy)
+hlg_status graph_editable_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,
+                               hlg_graph **copy)
 {
     hlg_context *context = model->context;
     hlg_graph *made = *copy = take_handle(context, sizeof *made);

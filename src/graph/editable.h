@@ -12,7 +12,7 @@ typedef struct weighted_arc {
 /* Collective. The same vertices in the same places, with the finite arcs of `model` and
  * more[count], which all ranks give. Of parallel arcs the lightest stays. The copy borrows the
  * model's ids and partition; *copy is NULL after a failure. */
-hlg_status editable_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,
-                         hlg_graph **copy);
+hlg_status graph_editable_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,
+                               hlg_graph **copy);
 
 #endif

@@ -4,7 +4,7 @@
 
 static const struct generator {
     const char *name;
-    void (*open)(const recipe *given, edge_source *source);
+    void (*open)(const generator_spec *given, edge_source *source);
 } GENERATORS[] = {
     {"kron", kronecker_open},
     {"uniform", uniform_open},
@@ -13,7 +13,7 @@ static const struct generator {
 
 static const struct generator *find_generator(const char *input)
 {
-    slice name = recipe_read(NULL, input).name;
+    slice name = spec_read(NULL, input).name;
     for (size_t i = 0; i < COUNT_OF(GENERATORS); i++)
         if (*name.end == ':' && slice_is(name, GENERATORS[i].name))
             return &GENERATORS[i];
@@ -28,22 +28,22 @@ bool is_generator(const char *input)
 hlg_status generator_open(const char *input, edge_source *source)
 {
     hlg_context *context = source->memory.context;
-    recipe given = recipe_read(context, input);
+    generator_spec given = spec_read(context, input);
     source->sense = EDGES_UNDIRECTED;
     find_generator(input)->open(&given, source);
     return context->status;
 }
 
-uint64_t read_seed(const recipe *given)
+uint64_t read_seed(const generator_spec *given)
 {
-    return mix((uint64_t)recipe_integer(given, "seed", INT64_MIN, INT64_MAX, 1));
+    return mix((uint64_t)spec_integer(given, "seed", INT64_MIN, INT64_MAX, 1));
 }
 
-weight_rule read_weight_rule(const recipe *given)
+weight_rule read_weight_rule(const generator_spec *given)
 {
     weight_rule rule = {.stream = mix(~read_seed(given)), .least = 1, .choices = 1};
     slice text;
-    if (!recipe_value(given, "weights", &text))
+    if (!spec_value(given, "weights", &text))
         return rule;
     rule.real = slice_is(text, "real");
     int64_t most = 0;
@@ -52,7 +52,7 @@ weight_rule read_weight_rule(const recipe *given)
         most <= (int64_t)LARGEST_EXACT_INTEGER)
         rule.choices = most - rule.least + 1;
     else if (!rule.real)
-        recipe_fail(given, "weights= is 'real', or LO-HI with 0 <= LO <= HI <= 2^53, like 1-255");
+        spec_fail(given, "weights= is 'real', or LO-HI with 0 <= LO <= HI <= 2^53, like 1-255");
     return rule;
 }
 

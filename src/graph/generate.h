@@ -21,8 +21,8 @@ typedef struct weight_rule {
 } weight_rule;
 
 /* Reads seed= and weights=. */
-weight_rule read_weight_rule(const recipe *given);
-uint64_t read_seed(const recipe *given);
+weight_rule read_weight_rule(const generator_spec *given);
+uint64_t read_seed(const generator_spec *given);
 
 size_t bytes_for_weight(const weight_rule *rule);
 
@@ -34,8 +34,8 @@ static inline double draw_weight(const weight_rule *rule, int64_t edge)
     return (double)(rule->least + (int64_t)(((__uint128_t)bits * (uint64_t)rule->choices) >> 64));
 }
 
-void kronecker_open(const recipe *given, edge_source *source);
-void uniform_open(const recipe *given, edge_source *source);
-void grid_open(const recipe *given, edge_source *source);
+void kronecker_open(const generator_spec *given, edge_source *source);
+void uniform_open(const generator_spec *given, edge_source *source);
+void grid_open(const generator_spec *given, edge_source *source);
 
 #endif

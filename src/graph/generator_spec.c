@@ -6,9 +6,9 @@
 #include "core/context.h"
 #include "core/number.h"
 
-recipe recipe_read(hlg_context *context, const char *text)
+generator_spec spec_read(hlg_context *context, const char *text)
 {
-    recipe given = {.context = context, .text = text, .parts = slice_of(text)};
+    generator_spec given = {.context = context, .text = text, .parts = slice_of(text)};
     given.name = slice_cut(&given.parts, ':');
     slice rest = given.parts;
     slice first = slice_trim(slice_cut(&rest, ','));
@@ -20,7 +20,7 @@ recipe recipe_read(hlg_context *context, const char *text)
     return given;
 }
 
-hlg_status recipe_fail(const recipe *given, const char *format, ...)
+hlg_status spec_fail(const generator_spec *given, const char *format, ...)
 {
     char cause[MESSAGE_BYTES];
     va_list arguments;
@@ -30,11 +30,11 @@ hlg_status recipe_fail(const recipe *given, const char *format, ...)
     return fail(given->context, HLG_BAD_INPUT, "%.200s: %s", given->text, cause);
 }
 
-hlg_status recipe_check(const recipe *given, const char *const *known, bool wants_first,
-                        const char *example)
+hlg_status spec_check(const generator_spec *given, const char *const *known, bool wants_first,
+                      const char *example)
 {
     if (wants_first == slice_is_empty(given->first))
-        return recipe_fail(given, "write it like %s", example);
+        return spec_fail(given, "write it like %s", example);
     for (slice rest = given->parts; !slice_is_empty(rest);) {
         slice part = slice_cut(&rest, ',');
         slice key = slice_trim(slice_cut(&part, '='));
@@ -42,13 +42,13 @@ hlg_status recipe_check(const recipe *given, const char *const *known, bool want
         while (*name && !slice_is(key, *name))
             name++;
         if (!*name)
-            return recipe_fail(given, "'%.*s' is not a setting of this generator; write it like %s",
-                               QUOTED(key), example);
+            return spec_fail(given, "'%.*s' is not a setting of this generator; write it like %s",
+                             QUOTED(key), example);
     }
     return HLG_OK;
 }
 
-bool recipe_value(const recipe *given, const char *key, slice *value)
+bool spec_value(const generator_spec *given, const char *key, slice *value)
 {
     bool found = false;
     for (slice rest = given->parts; !slice_is_empty(rest);) {
@@ -61,14 +61,14 @@ bool recipe_value(const recipe *given, const char *key, slice *value)
     return found;
 }
 
-int64_t recipe_integer(const recipe *given, const char *key, int64_t least, int64_t most,
-                       int64_t standard)
+int64_t spec_integer(const generator_spec *given, const char *key, int64_t least, int64_t most,
+                     int64_t by_default)
 {
     slice text;
-    int64_t value = standard;
-    bool readable = !recipe_value(given, key, &text) || parse_integer(text, &value);
+    int64_t value = by_default;
+    bool readable = !spec_value(given, key, &text) || parse_integer(text, &value);
     if (readable && value >= least && value <= most)
         return value;
-    recipe_fail(given, "give %s= a whole number from %" PRId64 " to %" PRId64, key, least, most);
+    spec_fail(given, "give %s= a whole number from %" PRId64 " to %" PRId64, key, least, most);
     return least;
 }

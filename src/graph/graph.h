@@ -28,7 +28,7 @@ struct hlg_graph {
     /* This rank's part, on the host. */
     vertex_layout layout; /* Without ids, a vertex has the id smallest_id + its global index. */
     csr local;
-    keyed *by_id; /* [local.rows] (id, local index), made when first needed. */
+    key_value *by_id; /* [local.rows] (id, local index), made when first needed. */
 
     /* On the device, once a user has asked for them. */
     csr lent;

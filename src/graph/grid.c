@@ -21,7 +21,7 @@ static int split_dimensions(slice text, slice *parts)
     return slice_is_empty(text) ? count : 0;
 }
 
-static hlg_status read_extents(const recipe *given, grid_shape *shape)
+static hlg_status read_extents(const generator_spec *given, grid_shape *shape)
 {
     slice parts[3] = {{0}};
     shape->dimension = split_dimensions(given->first, parts);
@@ -29,18 +29,17 @@ static hlg_status read_extents(const recipe *given, grid_shape *shape)
     for (int axis = 0; valid && axis < shape->dimension; axis++) {
         valid = parse_integer(parts[axis], &shape->extents[axis]) && shape->extents[axis] >= 1;
         if (valid && shape->extents[axis] > INT64_MAX / DIRECTIONS / shape->vertices)
-            return recipe_fail(given, "a grid has fewer than 2^58 vertices");
+            return spec_fail(given, "a grid has fewer than 2^58 vertices");
         shape->vertices *= valid ? shape->extents[axis] : 1;
     }
-    return valid ? HLG_OK
-                 : recipe_fail(given, "give the vertices along each axis, like grid:20x10");
+    return valid ? HLG_OK : spec_fail(given, "give the vertices along each axis, like grid:20x10");
 }
 
-static hlg_status read_size(const recipe *given, grid_shape *shape)
+static hlg_status read_size(const generator_spec *given, grid_shape *shape)
 {
     slice text;
     slice parts[3] = {{0}};
-    if (!recipe_value(given, "size", &text))
+    if (!spec_value(given, "size", &text))
         return HLG_OK;
     bool valid = split_dimensions(text, parts) == shape->dimension;
     for (int axis = 0; valid && axis < shape->dimension; axis++) {
@@ -48,13 +47,13 @@ static hlg_status read_size(const recipe *given, grid_shape *shape)
         valid = parse_real(parts[axis], &length) && length > 0 && isfinite(length);
         shape->spacing[axis] = length / (double)GREATER(shape->extents[axis] - 1, 1);
     }
-    return valid ? HLG_OK : recipe_fail(given, "size= gives a positive length for each axis");
+    return valid ? HLG_OK : spec_fail(given, "size= gives a positive length for each axis");
 }
 
-static hlg_status read_element(const recipe *given, grid_shape *shape)
+static hlg_status read_element(const generator_spec *given, grid_shape *shape)
 {
     slice text;
-    if (!recipe_value(given, "element", &text))
+    if (!spec_value(given, "element", &text))
         return HLG_OK;
     bool flat = shape->dimension == 2;
     if (slice_is(text, flat ? "tri" : "tet"))
@@ -62,18 +61,18 @@ static hlg_status read_element(const recipe *given, grid_shape *shape)
     else if (slice_is(text, flat ? "quad" : "hex"))
         shape->element = flat ? GRID_QUAD : GRID_HEX;
     else
-        return recipe_fail(given, "element= is tri or quad in 2D, and tet or hex in 3D");
+        return spec_fail(given, "element= is tri or quad in 2D, and tet or hex in 3D");
     for (int axis = 0; axis < shape->dimension; axis++)
         if (shape->extents[axis] < 2)
-            return recipe_fail(given, "elements need two vertices or more along each axis");
+            return spec_fail(given, "elements need two vertices or more along each axis");
     return HLG_OK;
 }
 
-hlg_status read_grid_shape(const recipe *given, grid_shape *shape)
+hlg_status read_grid_shape(const generator_spec *given, grid_shape *shape)
 {
     static const char *const KEYS[] = {"size", "element", "seed", "weights", NULL};
     *shape = (grid_shape){.extents = {1, 1, 1}, .spacing = {1, 1, 1}, .vertices = 1};
-    TRY(recipe_check(given, KEYS, true, "grid:200x100,size=2x1,element=tri,weights=1-255"));
+    TRY(spec_check(given, KEYS, true, "grid:200x100,size=2x1,element=tri,weights=1-255"));
     TRY(read_extents(given, shape));
     TRY(read_size(given, shape));
     return read_element(given, shape);
@@ -126,7 +125,7 @@ static void replay(const edge_source *source, edge_sink *sink)
     }
 }
 
-void grid_open(const recipe *given, edge_source *source)
+void grid_open(const generator_spec *given, edge_source *source)
 {
     grid_graph *grid = TAKE_ZEROED(&source->memory, grid_graph, 1);
     if (!grid || read_grid_shape(given, &grid->shape) != HLG_OK)

@@ -5,6 +5,6 @@
 #include "graph/generator_spec.h"
 #include "layout/grid_shape.h"
 
-hlg_status read_grid_shape(const recipe *given, grid_shape *shape);
+hlg_status read_grid_shape(const generator_spec *given, grid_shape *shape);
 
 #endif

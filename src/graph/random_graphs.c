@@ -75,17 +75,16 @@ static void replay(const edge_source *source, edge_sink *sink)
     }
 }
 
-static void open_random_graph(const recipe *given, edge_source *source, bool kronecker)
+static void open_random_graph(const generator_spec *given, edge_source *source, bool kronecker)
 {
     static const char *const KEYS[] = {"scale", "edgefactor", "seed", "weights", NULL};
-    recipe_check(given, KEYS, false,
-                 kronecker ? "kron:scale=20,edgefactor=16,weights=1-255,seed=1"
-                           : "uniform:scale=20,edgefactor=16,weights=1-255,seed=1");
+    spec_check(given, KEYS, false,
+               kronecker ? "kron:scale=20,edgefactor=16,weights=1-255,seed=1"
+                         : "uniform:scale=20,edgefactor=16,weights=1-255,seed=1");
     random_graph graph = {.kronecker = kronecker};
-    graph.scale = (int)recipe_integer(given, "scale", 0, LARGEST_SCALE, -1);
+    graph.scale = (int)spec_integer(given, "scale", 0, LARGEST_SCALE, -1);
     source->vertices = INT64_C(1) << graph.scale;
-    graph.edges =
-        source->vertices * recipe_integer(given, "edgefactor", 0, LARGEST_EDGE_FACTOR, 16);
+    graph.edges = source->vertices * spec_integer(given, "edgefactor", 0, LARGEST_EDGE_FACTOR, 16);
     graph.seed = read_seed(given);
     graph.weights = read_weight_rule(given);
     graph.from = TAKE(&source->memory, uint64_t, BATCH_EDGES);
@@ -99,12 +98,12 @@ static void open_random_graph(const recipe *given, edge_source *source, bool kro
         *(random_graph *)source->state = graph;
 }
 
-void kronecker_open(const recipe *given, edge_source *source)
+void kronecker_open(const generator_spec *given, edge_source *source)
 {
     open_random_graph(given, source, true);
 }
 
-void uniform_open(const recipe *given, edge_source *source)
+void uniform_open(const generator_spec *given, edge_source *source)
 {
     open_random_graph(given, source, false);
 }

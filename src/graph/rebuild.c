@@ -39,7 +39,7 @@ static edge_source source_of(stored_edges *edges)
     };
 }
 
-hlg_status reversed_copy(const hlg_graph *model, hlg_graph **copy)
+hlg_status graph_reversed_copy(const hlg_graph *model, hlg_graph **copy)
 {
     stored_edges edges = {.graph = model};
     edge_source source = source_of(&edges);
@@ -50,7 +50,7 @@ hlg_status reversed_copy(const hlg_graph *model, hlg_graph **copy)
     return HLG_OK;
 }
 
-hlg_status undirected_copy(const hlg_graph *model, hlg_graph **copy)
+hlg_status graph_undirected_copy(const hlg_graph *model, hlg_graph **copy)
 {
     stored_edges edges = {.graph = model};
     edge_source source = source_of(&edges);
@@ -76,8 +76,8 @@ static hlg_status renumber(edge_source *source, const global_index *own_position
     return attribute_update_ghosts(&model->layout, positions);
 }
 
-hlg_status reordered_copy(const hlg_graph *model, const global_index *positions, part_list parts,
-                          hlg_graph **copy)
+hlg_status graph_reordered_copy(const hlg_graph *model, const global_index *positions,
+                                part_list parts, hlg_graph **copy)
 {
     stored_edges edges = {.graph = model};
     edge_source source = source_of(&edges);

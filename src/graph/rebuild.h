@@ -5,12 +5,12 @@
 #include "graph/graph.h"
 
 /* Collective. The same vertices in the same order, with every edge turned round. */
-hlg_status reversed_copy(const hlg_graph *model, hlg_graph **copy);
+hlg_status graph_reversed_copy(const hlg_graph *model, hlg_graph **copy);
 
 /* Collective. The same order with every edge both ways, and without weights or ids. */
-hlg_status undirected_copy(const hlg_graph *model, hlg_graph **copy);
+hlg_status graph_undirected_copy(const hlg_graph *model, hlg_graph **copy);
 /* Collective. The same graph, with each owned vertex at positions[rows] of a new order. */
-hlg_status reordered_copy(const hlg_graph *model, const global_index *positions, part_list parts,
-                          hlg_graph **copy);
+hlg_status graph_reordered_copy(const hlg_graph *model, const global_index *positions,
+                                part_list parts, hlg_graph **copy);
 
 #endif

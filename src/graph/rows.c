@@ -35,16 +35,17 @@ static bool strictly_increasing(global_columns columns, int64_t begin, int64_t e
 
 /* Sorts and merges one row in place. The arcs that it no longer needs repeat its last column. */
 static void tidy_row(global_columns columns, weight_array weights, int64_t begin, int64_t end,
-                     keyed *work)
+                     key_value *work)
 {
     int64_t degree = end - begin;
     for (int64_t i = 0; i < degree; i++)
-        work[i] = (keyed){column_at(columns, begin + i), bits_of(weight_at(weights, begin + i))};
-    sort_keyed(work, work + degree, degree);
+        work[i] =
+            (key_value){column_at(columns, begin + i), bits_of(weight_at(weights, begin + i))};
+    sort_by_key(work, work + degree, degree);
 
     int64_t arc = begin;
     for (int64_t i = 0; i < degree; arc++) {
-        keyed lightest = work[i];
+        key_value lightest = work[i];
         for (i++; i < degree && work[i].key == lightest.key; i++)
             lightest.value = LESSER(lightest.value, work[i].value);
         set_column(columns, arc, lightest.key);
@@ -58,7 +59,7 @@ typedef struct tidying {
     global_columns columns;
     weight_array weights;
     int64_t piece_arcs;
-    keyed *work; /* [2 piece_arcs] for each thread. */
+    key_value *work; /* [2 piece_arcs] for each thread. */
 } tidying;
 
 /* Moves the arcs in the lower half of their columns' range to the front, and returns where they
@@ -107,7 +108,7 @@ static bool tidy_rows(hlg_context *context, const csr *local, global_columns col
     pool scratch = pool_open(context);
     tidying job = {columns, local->weights,
                    LESSER(divide_up(context->tuning.piece_bytes, 32), local->arcs), NULL};
-    job.work = TAKE(&scratch, keyed, 2 * job.piece_arcs * threads);
+    job.work = TAKE(&scratch, key_value, 2 * job.piece_arcs * threads);
     int64_t rows = job.work ? local->rows : 0;
     bool touched = false;
 #pragma omp parallel for schedule(dynamic, ROWS_PER_TASK) num_threads(threads)                     \

@@ -58,7 +58,7 @@ void report_replay(const edge_sink *sink, int64_t done, int64_t total);
 hlg_status check_vertex_count(hlg_context *context, const char *input, int64_t vertices);
 
 /* Tells the memory plan what graph the source will make. */
-void expect_graph(const edge_source *source, const build_choices *choices);
+void graph_report_size(const edge_source *source, const build_choices *choices);
 
 /* Collective. *graph is NULL after a failure. */
 hlg_status graph_build(edge_source *source, const build_choices *choices, hlg_graph **graph);

@@ -52,8 +52,8 @@ static hlg_status induce(hlg_graph *whole, const int64_t *ids, int64_t count, co
     return spool_finish(edges);
 }
 
-hlg_status induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
-                            partition_method partition, hlg_graph **part)
+hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
+                                  partition_method partition, hlg_graph **part)
 {
     pool scratch = pool_open(whole->context);
     edge_source source = {.memory = pool_open(whole->context)};

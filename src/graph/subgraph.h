@@ -5,7 +5,7 @@
 
 /* Collective. The graph on ids[count], which all ranks give, with the edges between them stored.
  * `role` is what a message calls an id that is not in the graph. */
-hlg_status induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
-                            partition_method partition, hlg_graph **part);
+hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
+                                  partition_method partition, hlg_graph **part);
 
 #endif

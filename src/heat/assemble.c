@@ -21,7 +21,7 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
 {
     hlg_context *context = heat->context;
     int64_t columns = mesh_columns(heat->mesh);
-    read_problem(&heat->memory, heat->mesh, options, &heat->problem);
+    heat_read_problem(&heat->memory, heat->mesh, options, &heat->problem);
     if (heat->problem.rules[RULE_DIRICHLET].count > 0) {
         heat->fixing = TAKE_ZEROED(&heat->memory, int64_t, columns);
         heat->fixed = TAKE(&heat->memory, double, columns);
@@ -33,7 +33,7 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     /* A vertex on several sides takes the last rule, whichever rank holds that side. */
     if (heat->fixing)
         TRY(attribute_combine_ghosts(&heat->mesh->layout, raise_words, heat->fixing));
-    return check_conditions(heat);
+    return heat_check_conditions(heat);
 }
 
 hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options, hlg_heat **result)
@@ -70,7 +70,7 @@ void hlg_heat_destroy(hlg_heat *heat)
     free(heat);
 }
 
-hlg_status need_pattern(hlg_heat *heat)
+hlg_status heat_need_pattern(hlg_heat *heat)
 {
     if (heat->system.matrix)
         return HLG_OK;
@@ -85,7 +85,7 @@ hlg_status need_pattern(hlg_heat *heat)
     return heat->context->status;
 }
 
-hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs)
+hlg_status heat_fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs)
 {
     heat->method->fill(heat, weights, values, rhs);
     matrix_sum_boundary(heat->system.matrix, values, rhs);
@@ -93,7 +93,7 @@ hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, doub
     return agree(heat->context);
 }
 
-void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, bool new_values)
+void heat_eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, bool new_values)
 {
     sparse_matrix *matrix = heat->system.matrix;
     matrix->filled = matrix->has_rhs = matrix->known_symmetric = true;
@@ -112,7 +112,7 @@ void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, b
                                          .change = sums ? heat->row_sums : NULL});
 }
 
-void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share)
+void heat_impose_fixed(const hlg_heat *heat, double *out, const double *given, double share)
 {
     if (heat->fixing)
         matrix_run_pass(heat->system.matrix, PASS_IMPOSE,
@@ -131,12 +131,12 @@ static hlg_status fill_operator(hlg_heat *heat, double time)
     sparse_matrix *matrix = heat->system.matrix;
     bool mass = heat->problem.mass_operator;
     heat->reference = 0;
-    TRY(sample_fields(heat, instant(time)));
+    TRY(heat_sample_coefficients(heat, instant(time)));
     if (heat->method->lump_mass)
         TRY(heat->method->lump_mass(heat,
                                     mass && heat->problem.mass == MASS_LUMPED ? 0 : INFINITY));
-    TRY(fill_terms(heat, (term_weights){!mass, !mass, mass, 1}, matrix->values, matrix->rhs));
-    eliminate_fixed(heat, matrix->values, NULL, true);
+    TRY(heat_fill_terms(heat, (term_weights){!mass, !mass, mass, 1}, matrix->values, matrix->rhs));
+    heat_eliminate_fixed(heat, matrix->values, NULL, true);
     heat->context->device->wait(heat->context);
     return agree(heat->context);
 }
@@ -146,7 +146,7 @@ hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix)
     CLEAR_RESULT(matrix);
     BEGIN_CALL_ON(heat, heat->mesh->layout, matrix && isfinite(time));
     hlg_context *context = heat->context;
-    TRY(need_pattern(heat));
+    TRY(heat_need_pattern(heat));
     phase outer = enter_phase(context, heat->system.matrix->filled ? PHASE_REFILL : PHASE_FILL);
     fill_operator(heat, time);
     enter_phase(context, outer);

@@ -34,7 +34,7 @@ static uint64_t fingerprint_mesh(const hlg_mesh *mesh, const int64_t *ids)
     return hash_over_ranks(mesh->context, sum);
 }
 
-hlg_status open_heat_checkpoint(heat_run *run)
+hlg_status heat_checkpoint_open(heat_run *run)
 {
     const hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
@@ -54,7 +54,7 @@ hlg_status open_heat_checkpoint(heat_run *run)
     return order_by_id(&run->memory, ids, heat->mesh->layout.halo.owned, &run->by_id);
 }
 
-hlg_status resume_heat(heat_run *run)
+hlg_status heat_checkpoint_resume(heat_run *run)
 {
     hlg_context *context = run->heat->context;
     hlg_solution *solution = &run->heat->solution;
@@ -83,7 +83,7 @@ hlg_status resume_heat(heat_run *run)
     return checkpoint_resumed(&run->point);
 }
 
-hlg_status save_heat_checkpoint(heat_run *run)
+hlg_status heat_checkpoint_save(heat_run *run)
 {
     const hlg_solution *solution = &run->heat->solution;
     const id_order *order = &run->by_id;
@@ -105,7 +105,7 @@ hlg_status save_heat_checkpoint(heat_run *run)
     return status;
 }
 
-hlg_status add_journal_state(heat_run *run)
+hlg_status heat_journal_add(heat_run *run)
 {
     const int64_t *slab = words_to_slab(&run->by_id, run->heat->solution.values, &run->memory);
     hlg_status status = word_file_append(&run->point.journal, slab, run->by_id.count);
@@ -113,7 +113,7 @@ hlg_status add_journal_state(heat_run *run)
     return status;
 }
 
-hlg_status read_journal_state(heat_run *run, int64_t state)
+hlg_status heat_journal_read(heat_run *run, int64_t state)
 {
     const id_order *order = &run->by_id;
     int64_t *slab = TAKE(&run->memory, int64_t, order->count);

@@ -16,7 +16,7 @@ typedef struct element_part {
     bool is_boundary;
     cell_list cells;                 /* On the host. */
     reference_element references[2]; /* As in element_work. */
-    sampled_field diffusion, mass, load;
+    sampled_coefficient diffusion, mass, load;
     double *lumped; /* Host: [cells] 1 or 0, once some are lumped and some are not. */
     double *device_lumped;
     element_work work;
@@ -31,7 +31,7 @@ static vector3 quadrature_place(const void *where, int64_t cell, int point)
 {
     const element_part *part = where;
     vector3 corners[MOST_NODES] = {{0}};
-    gather_corners(part->mesh, &part->cells, cell, corners);
+    mesh_gather_corners(part->mesh, &part->cells, cell, corners);
     return position_at_sample(part->cells.width, corners, &part->references[0].at[point]);
 }
 
@@ -51,17 +51,18 @@ static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells
     return *slot = part;
 }
 
-static void open_part_field(hlg_heat *heat, element_part *part, sampled_field *sampled,
-                            sampled_field how)
+static void add_part_coefficient(hlg_heat *heat, element_part *part, sampled_coefficient *sampled,
+                                 sampled_coefficient how)
 {
     *sampled = how;
     sampled->place = quadrature_place;
     sampled->where = part;
-    open_field(heat, sampled, part->cells.count, part->references[0].points);
+    heat_add_coefficient(heat, sampled, part->cells.count, part->references[0].points);
 }
 
 /* A conductivity or a capacity of 1 beside a real one is an oversight. */
-static void check_covered(const hlg_heat *heat, const mesh_block *block, const sampled_field *how)
+static void check_covered(const hlg_heat *heat, const mesh_block *block,
+                          const sampled_coefficient *how)
 {
     if (!how->choices || !how->rules[0].is_default || how->rules[0].kind == RULE_SOURCE)
         return;
@@ -88,10 +89,10 @@ static void check_covered(const hlg_heat *heat, const mesh_block *block, const s
 }
 
 /* Each cell takes the last rule for a region that it is in, or else the first. */
-static sampled_field material_of(hlg_heat *heat, const mesh_block *block, rule_kind kind)
+static sampled_coefficient material_of(hlg_heat *heat, const mesh_block *block, rule_kind kind)
 {
-    sampled_field how = {.rules = rules_of(&heat->problem, kind),
-                         .rule_count = heat->problem.rules[kind].count};
+    sampled_coefficient how = {.rules = rules_of(&heat->problem, kind),
+                               .rule_count = heat->problem.rules[kind].count};
     uint16_t *choices =
         how.rule_count > 1 ? TAKE_ZEROED(&heat->memory, uint16_t, block->cells.count) : NULL;
     for (int64_t r = 1; choices && block->tags && r < how.rule_count; r++)
@@ -136,11 +137,12 @@ static void apply_side_rule(hlg_heat *heat, rule_kind applies, int64_t index, el
     }
     element_part *part = add_part(heat, kind, cells);
     if (part && applies == RULE_CONVECTION)
-        open_part_field(heat, part, &part->mass,
-                        (sampled_field){.rules = applied, .rule_count = 1});
+        add_part_coefficient(heat, part, &part->mass,
+                             (sampled_coefficient){.rules = applied, .rule_count = 1});
     if (part)
-        open_part_field(heat, part, &part->load,
-                        (sampled_field){.rules = applied, .rule_count = 1, .times_ambient = true});
+        add_part_coefficient(
+            heat, part, &part->load,
+            (sampled_coefficient){.rules = applied, .rule_count = 1, .times_ambient = true});
 }
 
 /* Collective. */
@@ -153,7 +155,7 @@ static hlg_status find_all_side(hlg_heat *heat)
         for (int64_t r = 0; r < heat->problem.rules[kind].count; r++)
             wanted |= !rules_of(&heat->problem, (rule_kind)kind)[r].group;
     if (wanted && !mesh->is_grid) {
-        TRY(find_outer_faces(mesh, &heat->memory, all->outer));
+        TRY(mesh_find_outer_faces(mesh, &heat->memory, all->outer));
         int64_t nodes = 0;
         for (int kind = 0; kind < ELEMENT_KINDS; kind++)
             nodes += all->outer[kind].count;
@@ -188,10 +190,10 @@ static hlg_status open_parts(hlg_heat *heat)
         bool inner = ELEMENT_TYPES[kind].dimension == heat->mesh->dimension;
         element_part *part = inner ? add_part(heat, (element_kind)kind, block->cells) : NULL;
         if (part) {
-            open_part_field(heat, part, &part->diffusion,
-                            material_of(heat, block, RULE_CONDUCTIVITY));
-            open_part_field(heat, part, &part->mass, material_of(heat, block, RULE_CAPACITY));
-            open_part_field(heat, part, &part->load, material_of(heat, block, RULE_SOURCE));
+            add_part_coefficient(heat, part, &part->diffusion,
+                                 material_of(heat, block, RULE_CONDUCTIVITY));
+            add_part_coefficient(heat, part, &part->mass, material_of(heat, block, RULE_CAPACITY));
+            add_part_coefficient(heat, part, &part->load, material_of(heat, block, RULE_SOURCE));
         }
         for (int applies = MATERIAL_RULES; !inner && applies < RULE_KINDS; applies++)
             for (int64_t r = 0; r < heat->problem.rules[applies].count; r++)
@@ -242,23 +244,23 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
         form->mass = weighted(&part->mass, part->is_boundary ? weights.convection : weights.mass);
         form->load = weighted(&part->load, weights.load);
         if (form->diffusion.factor != 0 || form->mass.factor != 0 || form->load.factor != 0)
-            heat->kernels->add_elements(context, &part->work, &matrix->pattern, &matrix->touching,
+            heat->kernels->add_elements(context, &part->work, &matrix->pattern, &matrix->incidence,
                                         values, rhs);
     }
 }
 
-static double host_value(const sampled_field *sampled, int64_t cell, int point)
+static double host_value(const sampled_coefficient *sampled, int64_t cell, int point)
 {
-    field on_host = sampled->on_device;
+    coefficient on_host = sampled->on_device;
     on_host.values = sampled->host;
-    return field_at(on_host, cell, point);
+    return coefficient_at(on_host, cell, point);
 }
 
 static bool is_step_too_short(const element_part *part, int64_t cell, double step_length)
 {
     const element_type *type = &ELEMENT_TYPES[part->kind];
     vector3 corners[MOST_NODES] = {{0}};
-    gather_corners(part->mesh, &part->cells, cell, corners);
+    mesh_gather_corners(part->mesh, &part->cells, cell, corners);
     double squared_diameter = 0;
     for (int i = 1; i < type->corners; i++)
         for (int j = 0; j < i; j++) {
@@ -283,7 +285,7 @@ static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
     int64_t alike = step_length > 0 && step_length < INFINITY ? 1 : count;
     while (alike < count && is_step_too_short(part, alike, step_length) == first)
         alike++;
-    part->work.form.lumped = (field){.factor = first};
+    part->work.form.lumped = (coefficient){.factor = first};
     if (alike == count)
         return first;
 
@@ -296,7 +298,7 @@ static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
         part->lumped[cell] = cell < alike ? first : is_step_too_short(part, cell, step_length);
     context->device->upload(context, part->device_lumped, part->lumped,
                             (size_t)count * sizeof(double));
-    part->work.form.lumped = (field){1, part->device_lumped, 1};
+    part->work.form.lumped = (coefficient){1, part->device_lumped, 1};
     return true;
 }
 
@@ -309,7 +311,7 @@ static hlg_status lump_mass(hlg_heat *heat, double step_length)
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
         if (type->nodes > type->corners)
-            parts[i]->work.form.lumped = (field){.factor = step_length == 0};
+            parts[i]->work.form.lumped = (coefficient){.factor = step_length == 0};
         else if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length))
             none_lumped = false;
     }
@@ -317,7 +319,7 @@ static hlg_status lump_mass(hlg_heat *heat, double step_length)
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
         if (parts[i]->is_boundary && type->nodes == type->corners)
-            parts[i]->work.form.lumped = (field){.factor = !none_lumped};
+            parts[i]->work.form.lumped = (coefficient){.factor = !none_lumped};
     }
     return HLG_OK;
 }

@@ -51,8 +51,8 @@ typedef struct discretization {
 extern const discretization ELEMENT_DISCRETIZATION, STENCIL_DISCRETIZATION;
 
 /* A coefficient's values at the points of some items: cells, or vertices. */
-typedef struct sampled_field {
-    field on_device;
+typedef struct sampled_coefficient {
+    coefficient on_device;
     double *host; /* NULL for a constant. */
     int64_t items;
     bool uses_time;
@@ -66,7 +66,7 @@ typedef struct sampled_field {
 
     vector3 (*place)(const void *where, int64_t item, int point);
     const void *where;
-} sampled_field;
+} sampled_coefficient;
 
 struct hlg_heat {
     hlg_context *context;
@@ -76,8 +76,8 @@ struct hlg_heat {
     pool memory;
     heat_problem problem;
 
-    void *parts; /* The method's own. */
-    list fields; /* Of sampled_field *. */
+    void *parts;       /* The method's own. */
+    list coefficients; /* Of sampled_coefficient *. */
     bool sampled;
     time_level level; /* For which the fields and the fixed values stand. */
     forcing drive;    /* Of all ranks, then. */
@@ -117,16 +117,16 @@ typedef struct heat_run {
 
 /* solve.c. All collective. */
 /* Sets the full values and the load, with the mass matrix times `mass_weight`. */
-hlg_status fill_system(heat_run *run, double mass_weight, bool new_values);
+hlg_status heat_fill_system(heat_run *run, double mass_weight, bool new_values);
 /* Solves for the matrix's right-hand side, once the fixed vertices have been eliminated from it.
  * `guess` is a device array. */
-hlg_status solve_system(heat_run *run, const double *guess, solve_choices choices,
-                        solve_request request);
+hlg_status heat_solve_system(heat_run *run, const double *guess, solve_choices choices,
+                             solve_request request);
 /* Sets heat->solution from unknowns on the device. Passes on an outcome that leaves an iterate. */
-hlg_status publish_temperatures(heat_run *run, const double *unknowns, double time);
+hlg_status heat_publish_temperatures(heat_run *run, const double *unknowns, double time);
 /* Gives the outputs the state after a step, if they want it; step 0 of a steady problem is the
  * last. */
-hlg_status write_state(heat_run *run, const double *unknowns, int64_t step);
+hlg_status heat_write_state(heat_run *run, const double *unknowns, int64_t step);
 
 static inline double time_of_step(const heat_problem *problem, int64_t step)
 {
@@ -140,7 +140,7 @@ static inline double reference_within(double low, double high)
 }
 
 /* stepping.c. Collective. */
-hlg_status solve_transient(heat_run *run);
+hlg_status heat_solve_transient(heat_run *run);
 
 typedef struct value_range {
     double low, high;
@@ -153,36 +153,36 @@ static inline bool is_within(value_range inner, value_range outer, double margin
 
 /* limiter.c. Collective. Brings run->now, whose extremes are `found`, within `tolerance` of the
  * allowed range. */
-hlg_status limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
-                              value_range *found);
+hlg_status heat_limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
+                                   value_range *found);
 
 /* well_posed.c. Both collective. */
 /* Refuses a flux on a fixed side, and pieces that touch without being joined. */
-hlg_status check_conditions(hlg_heat *heat);
+hlg_status heat_check_conditions(hlg_heat *heat);
 /* With the fields sampled: refuses a steady problem with a piece that nothing holds. */
-hlg_status check_anchored(const hlg_heat *heat);
+hlg_status heat_check_anchored(const hlg_heat *heat);
 
 /* checkpoint.c. All collective. */
 
-hlg_status open_heat_checkpoint(heat_run *run);
+hlg_status heat_checkpoint_open(heat_run *run);
 /* Sets both temperatures, and the counts of heat->solution; and its values to the newer, less the
  * reference. */
-hlg_status resume_heat(heat_run *run);
-hlg_status save_heat_checkpoint(heat_run *run);
+hlg_status heat_checkpoint_resume(heat_run *run);
+hlg_status heat_checkpoint_save(heat_run *run);
 /* Between the journal and the values of heat->solution. */
-hlg_status add_journal_state(heat_run *run);
-hlg_status read_journal_state(heat_run *run, int64_t state);
+hlg_status heat_journal_add(heat_run *run);
+hlg_status heat_journal_read(heat_run *run, int64_t state);
 
 /* fields.c */
 /* Finishes a field whose rules, choices and places are set, and lists it to be sampled. */
-void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int points);
+void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled, int64_t items, int points);
 /* Collective. Evaluates what has changed since heat->level. */
-hlg_status sample_fields(hlg_heat *heat, time_level level);
+hlg_status heat_sample_coefficients(hlg_heat *heat, time_level level);
 /* Sets heat->fixed alone. */
-void sample_fixed_values(hlg_heat *heat, time_span step);
+void heat_sample_fixed_values(hlg_heat *heat, time_span step);
 /* Sets values[owned vertices]. */
-void sample_initial(const hlg_heat *heat, double *values);
-field weighted(const sampled_field *sampled, double weight);
+void heat_sample_initial(const hlg_heat *heat, double *values);
+coefficient weighted(const sampled_coefficient *sampled, double weight);
 
 /* Of an owned vertex or a ghost. */
 static inline void fix_vertex(hlg_heat *heat, local_index vertex, int64_t rule_index)
@@ -192,16 +192,17 @@ static inline void fix_vertex(hlg_heat *heat, local_index vertex, int64_t rule_i
 
 /* assemble.c */
 /* Collective. Makes the pattern if there is none. */
-hlg_status need_pattern(hlg_heat *heat);
+hlg_status heat_need_pattern(hlg_heat *heat);
 /* Collective. Sums the terms into the owned rows. */
-hlg_status fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs);
+hlg_status heat_fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs);
 /* Sets the matrix to `values`, with the columns of fixed vertices moved to its right-hand side, and
  * their rows made the identity's. For a solve, `sums` are those of the rows of `values`. If nothing
  * is fixed, the two must be the matrix's own. */
-void eliminate_fixed(hlg_heat *heat, const double *values, const double *sums, bool new_values);
+void heat_eliminate_fixed(hlg_heat *heat, const double *values, const double *sums,
+                          bool new_values);
 /* out = `given`, but with `share` of the fixed values, less the reference, at the fixed vertices.
  */
-void impose_fixed(const hlg_heat *heat, double *out, const double *given, double share);
+void heat_impose_fixed(const hlg_heat *heat, double *out, const double *given, double share);
 
 extern const solver_footprint ASSEMBLY_FOOTPRINT;
 

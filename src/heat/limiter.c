@@ -41,11 +41,12 @@ static void sweep(const heat_run *run, double bound, double side, double toleran
         return;
     matrix_fetch_ghosts(matrix, work.shares);
     heat->kernels->run_limiter(heat->context, LIMITER_COMPENSATE, &work);
-    impose_fixed(run->heat, run->now, run->now, 1); /* A fixed side makes good what is drawn. */
+    heat_impose_fixed(run->heat, run->now, run->now,
+                      1); /* A fixed side makes good what is drawn. */
 }
 
-hlg_status limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
-                              value_range *found)
+hlg_status heat_limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
+                                   value_range *found)
 {
     for (int sweeps = 1; sweeps <= MOST_SWEEPS && !is_within(*found, allowed, tolerance);
          sweeps++) {

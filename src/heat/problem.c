@@ -91,12 +91,12 @@ static void take_fingerprints(const hlg_options *options, heat_problem *problem)
     problem->settings_fingerprint = settings;
 }
 
-void read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
-                  heat_problem *problem)
+void heat_read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                       heat_problem *problem)
 {
     hlg_context *context = mesh->context;
     check_option_names(context, options, HEAT_CREATE_GROUPS);
-    read_rules(owner, mesh, options, problem);
+    heat_read_rules(owner, mesh, options, problem);
     const char *initial = option_text(options, &PROBLEM[OPTION_INITIAL]);
     problem->initial = formula_parse(owner, "initial", slice_of(initial ? initial : "0"), false);
     for (int i = 0; option_nth(options, &RESULTS[OPTION_PROBE], i); i++)
@@ -106,7 +106,7 @@ void read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
     problem->mass_operator = option_choice(context, options, &ASSEMBLY[OPTION_OPERATOR]) == 1;
     problem->drop_fixed = option_switch(context, options, &ASSEMBLY[OPTION_DROP_FIXED]);
     problem->allows_unjoined = option_switch(context, options, &PROBLEM[OPTION_ALLOW_UNJOINED]);
-    problem->solving = read_solve_choices(context, options, mesh->vertices);
-    problem->saving = read_checkpoint_choices(owner, options);
+    problem->solving = solver_read_choices(context, options, mesh->vertices);
+    problem->saving = checkpoint_read_choices(owner, options);
     take_fingerprints(options, problem);
 }

@@ -59,12 +59,12 @@ static inline const rule *rules_of(const heat_problem *problem, rule_kind kind)
     return problem->rules[kind].items;
 }
 
-void read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
-                  heat_problem *problem);
+void heat_read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                       heat_problem *problem);
 
 /* rules.c */
-void read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
-                heat_problem *problem);
+void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                     heat_problem *problem);
 /* The text of the `nth` rule of a kind, counting the base rules first; NULL past the last. */
 const char *rule_text(const hlg_options *options, rule_kind kind, int nth);
 /* As the user would write it. */

@@ -179,8 +179,8 @@ static void add_rule(pool *owner, rule added, heat_problem *problem)
         list_append(owner, rules, &added, 1, sizeof added);
 }
 
-void read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
-                heat_problem *problem)
+void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                     heat_problem *problem)
 {
     static const char *const DEFAULTS[MATERIAL_RULES] = {"1", "1", "0"};
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++) {

@@ -27,29 +27,29 @@ static void add_row_sums(const heat_run *run, const double *values, double weigh
 }
 
 /* Conduction adds exactly 0 to a row's sum, so the sums are taken of the other terms alone. */
-hlg_status fill_system(heat_run *run, double mass_weight, bool new_values)
+hlg_status heat_fill_system(heat_run *run, double mass_weight, bool new_values)
 {
     hlg_heat *heat = run->heat;
     if (new_values)
         heat->context->device->fill(heat->context, run->full_sums,
                                     heat->system.matrix->pattern.rows, 0);
     if (new_values && heat->problem.rules[RULE_CONVECTION].count > 0) {
-        TRY(fill_terms(heat, (term_weights){.convection = 1}, run->full, run->load));
+        TRY(heat_fill_terms(heat, (term_weights){.convection = 1}, run->full, run->load));
         add_row_sums(run, run->full, 1);
     }
     if (new_values && mass_weight != 0)
         add_row_sums(run, run->mass, mass_weight);
-    return fill_terms(heat, (term_weights){1, 1, mass_weight, 1}, run->full, run->load);
+    return heat_fill_terms(heat, (term_weights){1, 1, mass_weight, 1}, run->full, run->load);
 }
 
-hlg_status solve_system(heat_run *run, const double *guess, solve_choices choices,
-                        solve_request request)
+hlg_status heat_solve_system(heat_run *run, const double *guess, solve_choices choices,
+                             solve_request request)
 {
     hlg_heat *heat = run->heat;
     const hlg_solution *found = solver_solution(heat->system.solver);
-    eliminate_fixed(heat, run->full, run->full_sums, request.new_values);
+    heat_eliminate_fixed(heat, run->full, run->full_sums, request.new_values);
     enter_phase(heat->context, PHASE_SOLVE);
-    impose_fixed(heat, solver_unknowns(heat->system.solver), guess, 1);
+    heat_impose_fixed(heat, solver_unknowns(heat->system.solver), guess, 1);
     request.if_singular = HLG_NOT_CONVERGED;
     hlg_status status = solver_refine(heat->system.solver, choices, request);
     if (leaves_iterate(status)) {
@@ -64,7 +64,7 @@ hlg_status solve_system(heat_run *run, const double *guess, solve_choices choice
     return status;
 }
 
-hlg_status publish_temperatures(heat_run *run, const double *unknowns, double time)
+hlg_status heat_publish_temperatures(heat_run *run, const double *unknowns, double time)
 {
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
@@ -75,7 +75,7 @@ hlg_status publish_temperatures(heat_run *run, const double *unknowns, double ti
     hlg_status outcome = suspend_outcome(context);
     context->device->download(context, solution->values, unknowns, (size_t)rows * sizeof *unknowns);
     if (heat->problem.depends_on_time) /* A step may have taken their mean. */
-        sample_fixed_values(heat, (time_span){time, time});
+        heat_sample_fixed_values(heat, (time_span){time, time});
     TRY(agree(context));
     for (int64_t row = 0; row < rows; row++)
         solution->values[row] = heat->fixing && heat->fixing[row]
@@ -111,7 +111,7 @@ static hlg_status write_solution(heat_run *run, double time, bool last)
 }
 
 /* With a checkpoint the outputs wait for the end, and earlier states in its journal. */
-hlg_status write_state(heat_run *run, const double *unknowns, int64_t step)
+hlg_status heat_write_state(heat_run *run, const double *unknowns, int64_t step)
 {
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
@@ -123,12 +123,12 @@ hlg_status write_state(heat_run *run, const double *unknowns, int64_t step)
         TRY(checkpoint_check_journal(&run->point));
         TRY(open_outputs(run));
         for (int64_t state = 0; state < run->point.journal.length / heat->mesh->vertices; state++) {
-            TRY(read_journal_state(run, state));
+            TRY(heat_journal_read(run, state));
             TRY(write_solution(run, time_of_step(problem, state * problem->output_every), false));
         }
     }
-    TRY(publish_temperatures(run, unknowns, time_of_step(problem, step)));
-    return !last && run->point.has_journal ? add_journal_state(run)
+    TRY(heat_publish_temperatures(run, unknowns, time_of_step(problem, step)));
+    return !last && run->point.has_journal ? heat_journal_add(run)
                                            : write_solution(run, time_of_step(problem, step), last);
 }
 
@@ -142,19 +142,19 @@ static hlg_status solve_steady(heat_run *run)
     run->load = matrix->rhs;
     run->full_sums = heat->row_sums;
     enter_phase(heat->context, PHASE_FILL);
-    TRY(sample_fields(heat, instant(0)));
-    TRY(check_anchored(heat));
+    TRY(heat_sample_coefficients(heat, instant(0)));
+    TRY(heat_check_anchored(heat));
     heat->reference = reference_within(heat->drive.low, heat->drive.high);
-    TRY(sample_fields(heat, instant(0)));
+    TRY(heat_sample_coefficients(heat, instant(0)));
     if (heat->method->lump_mass)
         TRY(heat->method->lump_mass(heat, INFINITY));
-    TRY(fill_system(run, 0, true));
-    hlg_status status =
-        solve_system(run, unknowns, heat->problem.solving, (solve_request){.new_values = true});
+    TRY(heat_fill_system(run, 0, true));
+    hlg_status status = heat_solve_system(run, unknowns, heat->problem.solving,
+                                          (solve_request){.new_values = true});
     enter_phase(heat->context, PHASE_NONE);
     run->variation = record->high - record->low;
-    return status == HLG_OK ? write_state(run, unknowns, 0)
-                            : publish_temperatures(run, unknowns, 0);
+    return status == HLG_OK ? heat_write_state(run, unknowns, 0)
+                            : heat_publish_temperatures(run, unknowns, 0);
 }
 
 static hlg_status start_run(heat_run *run)
@@ -175,14 +175,14 @@ static hlg_status start_run(heat_run *run)
                                          : heat->solution.values;
     run->outputs = TAKE(&run->memory, field_file, heat->output_paths.count);
     TRY(agree(context));
-    TRY(locate_probes(run->shown, problem->probes.items, problem->probes.count, heat->probes));
+    TRY(mesh_locate_probes(run->shown, problem->probes.items, problem->probes.count, heat->probes));
     context->stop.deferred = true; /* From here on there is something to report. */
-    TRY(need_pattern(heat));
+    TRY(heat_need_pattern(heat));
     TRY(system_open_solver(&heat->system));
 
     if (problem->saving.path && problem->steps == 0)
-        tell(context, HLG_EVENT_NOTE, "a steady problem has no checkpoints");
-    return problem->saving.path && problem->steps > 0 ? open_heat_checkpoint(run)
+        notify(context, HLG_EVENT_NOTE, "a steady problem has no checkpoints");
+    return problem->saving.path && problem->steps > 0 ? heat_checkpoint_open(run)
                                                       : open_outputs(run);
 }
 
@@ -191,12 +191,12 @@ static hlg_status solve(heat_run *run)
     hlg_heat *heat = run->heat;
     int64_t probes = heat->problem.probes.count;
     TRY(start_run(run));
-    TRY(heat->problem.steps > 0 ? solve_transient(run) : solve_steady(run));
+    TRY(heat->problem.steps > 0 ? heat_solve_transient(run) : solve_steady(run));
     double magnitude = fmax(-heat->solution.minimum, heat->solution.maximum);
     heat->solution.error += heat->reference != 0 ? DBL_EPSILON / 2 * magnitude : 0;
     warn_of_rounding(heat->context, heat->solution.error, heat->problem.solving.error_tolerance,
                      run->variation, magnitude);
-    TRY(read_probes(run->shown, run->shown_values, heat->probes, probes, heat->readings));
+    TRY(mesh_read_probes(run->shown, run->shown_values, heat->probes, probes, heat->readings));
     real_sums_over_ranks(heat->context, heat->readings, (int)probes);
     return HLG_OK;
 }

@@ -7,12 +7,12 @@
 typedef struct stencil_side {
     const hlg_mesh *mesh;
     list rows; /* Of local_index: this rank's on the side, increasing. */
-    sampled_field mass, load;
+    sampled_coefficient mass, load;
 } stencil_side;
 
 typedef struct stencil_parts {
     stencil_work work;
-    sampled_field diffusion, mass, load;
+    sampled_coefficient diffusion, mass, load;
     stencil_side sides[6];
 } stencil_parts;
 
@@ -85,7 +85,7 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
     /* Convection first: it alone makes the mass, and with the fluxes the load. */
     rule *rules = TAKE(&heat->memory, rule,
                        problem->rules[RULE_CONVECTION].count + problem->rules[RULE_FLUX].count);
-    side->load = (sampled_field){.rules = rules, .place = side_place, .where = side};
+    side->load = (sampled_coefficient){.rules = rules, .place = side_place, .where = side};
     for (int kind = RULE_CONVECTION; rules && kind >= RULE_FLUX; kind--) {
         side->mass = side->load;
         for (int64_t r = 0; r < problem->rules[kind].count; r++)
@@ -93,8 +93,8 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
                 rules[side->load.rule_count++] = rules_of(problem, (rule_kind)kind)[r];
     }
     side->load.times_ambient = true;
-    open_field(heat, &side->mass, count, 1);
-    open_field(heat, &side->load, count, 1);
+    heat_add_coefficient(heat, &side->mass, count, 1);
+    heat_add_coefficient(heat, &side->load, count, 1);
 }
 
 static hlg_status open_parts(hlg_heat *heat)
@@ -112,14 +112,14 @@ static hlg_status open_parts(hlg_heat *heat)
                                       work->rows * 2 * mesh->dimension, sizeof(local_index));
     work->ghosts_before = mesh->layout.halo.ghost_starts[heat->context->rank];
 
-    sampled_field *materials[MATERIAL_RULES] = {&all->diffusion, &all->mass, &all->load};
+    sampled_coefficient *materials[MATERIAL_RULES] = {&all->diffusion, &all->mass, &all->load};
     for (int kind = 0; kind < MATERIAL_RULES; kind++) {
         bool on_edges = kind == RULE_CONDUCTIVITY;
-        *materials[kind] = (sampled_field){.rules = rules_of(&heat->problem, (rule_kind)kind),
-                                           .rule_count = 1,
-                                           .place = on_edges ? edge_place : vertex_place,
-                                           .where = mesh};
-        open_field(heat, materials[kind], work->rows, on_edges ? 2 * mesh->dimension : 1);
+        *materials[kind] = (sampled_coefficient){.rules = rules_of(&heat->problem, (rule_kind)kind),
+                                                 .rule_count = 1,
+                                                 .place = on_edges ? edge_place : vertex_place,
+                                                 .where = mesh};
+        heat_add_coefficient(heat, materials[kind], work->rows, on_edges ? 2 * mesh->dimension : 1);
     }
     for (int side = 0; side < 2 * mesh->dimension; side++)
         open_side(heat, work, side, &all->sides[side]);

@@ -83,8 +83,8 @@ static hlg_status start(stepper *steps)
     int64_t rows = heat->system.matrix->pattern.rows;
     double *values = heat->solution.values;
     TRY(take_arrays(steps));
-    sample_initial(heat, values);
-    sample_fixed_values(heat, (time_span){0, 0});
+    heat_sample_initial(heat, values);
+    heat_sample_fixed_values(heat, (time_span){0, 0});
     heat->sampled = false;
     TRY(agree(context));
     for (int64_t row = 0; heat->fixing && row < rows; row++)
@@ -94,7 +94,7 @@ static hlg_status start(stepper *steps)
     steps->present.low = steps->initial.low -= heat->reference;
     steps->present.high = steps->initial.high -= heat->reference;
     if (run->point.resuming) {
-        TRY(resume_heat(run));
+        TRY(heat_checkpoint_resume(run));
         range_over_ranks(context, values, rows, &steps->present.low, &steps->present.high);
         return HLG_OK;
     }
@@ -104,7 +104,7 @@ static hlg_status start(stepper *steps)
     matrix_combine(heat->system.matrix, run->before, 1, run->now, 0, run->now);
     context->device->wait(context);
     TRY(agree(context));
-    return write_state(run, run->now, 0);
+    return heat_write_state(run, run->now, 0);
 }
 
 /* Collective. Tells whether the matrix has changed. */
@@ -121,13 +121,13 @@ static hlg_status fill_step(stepper *steps, time_level level, double mass_weight
     *new_values = new_mass || mass_weight != steps->filled_weight;
     steps->filled_weight = mass_weight;
     enter_phase(heat->context, first ? PHASE_FILL : PHASE_REFILL);
-    TRY(sample_fields(heat, level));
+    TRY(heat_sample_coefficients(heat, level));
     if (new_mass) {
         if (heat->method->lump_mass)
             TRY(heat->method->lump_mass(heat, length));
-        TRY(fill_terms(heat, (term_weights){.mass = 1}, run->mass, run->load));
+        TRY(heat_fill_terms(heat, (term_weights){.mass = 1}, run->mass, run->load));
     }
-    return *new_values || problem->depends_on_time ? fill_system(run, mass_weight, *new_values)
+    return *new_values || problem->depends_on_time ? heat_fill_system(run, mass_weight, *new_values)
                                                    : HLG_OK;
 }
 
@@ -157,11 +157,11 @@ static hlg_status solve_step(stepper *steps, time_level level)
     matrix_multiply(matrix, &matrix->products[1], scratch.input, scratch.output);
     matrix_combine(matrix, matrix->rhs, 1, run->load, 1, scratch.output);
     matrix_combine(matrix, steps->trend, 1, run->now, -1, run->before);
-    impose_fixed(heat, steps->trend, steps->trend, 0);
+    heat_impose_fixed(heat, steps->trend, steps->trend, 0);
     solve_choices choices = problem->solving;
     choices.error_tolerance *= STEP_SHARE_OF_TOLERANCE;
     choices.unstoppable = true;
-    return solve_system(run, run->now, choices, request);
+    return heat_solve_system(run, run->now, choices, request);
 }
 
 /* The maximum principle: where temperatures that are now in `range` can be after a step. */
@@ -221,7 +221,7 @@ static hlg_status accept_step(stepper *steps)
                    solver_unknowns(steps->solver));
     steps->present = solved_range(steps);
     if (heat->problem.mass == MASS_AUTO && heat->method->lump_mass)
-        TRY(limit_temperatures(run, allowed, tolerance, &steps->present));
+        TRY(heat_limit_temperatures(run, allowed, tolerance, &steps->present));
     steps->travelled += steps->solved->change;
     steps->largest_residual = steps->solved->first_residual;
     run->variation =
@@ -243,13 +243,13 @@ static hlg_status take_step(stepper *steps, int64_t step)
         solve_step(steps, level);
     }
     if (failed(matrix->context))
-        return publish_temperatures(run, solver_unknowns(steps->solver), level.step.end);
+        return heat_publish_temperatures(run, solver_unknowns(steps->solver), level.step.end);
     TRY(accept_step(steps));
     run->heat->solution.steps = step;
-    return write_state(run, run->now, step);
+    return heat_write_state(run, run->now, step);
 }
 
-hlg_status solve_transient(heat_run *run)
+hlg_status heat_solve_transient(heat_run *run)
 {
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
@@ -267,10 +267,10 @@ hlg_status solve_transient(heat_run *run)
                                step == problem->steps || !checkpoint_is_due(&run->point)};
         TRY(agree_on_minima(context, may_go_on, COUNT_OF(may_go_on)));
         if (run->point.choices.path && !(may_go_on[WITHOUT_STOPPING] && may_go_on[WITHOUT_SAVING]))
-            TRY(save_heat_checkpoint(run));
+            TRY(heat_checkpoint_save(run));
         if (!may_go_on[WITHOUT_STOPPING]) {
             fail_as_stopped(context);
-            return publish_temperatures(run, run->now, time_of_step(problem, step));
+            return heat_publish_temperatures(run, run->now, time_of_step(problem, step));
         }
     }
     return HLG_OK;

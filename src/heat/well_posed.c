@@ -35,12 +35,13 @@ static hlg_status check_side_is_open(const hlg_heat *heat, const rule *flow)
     return HLG_OK;
 }
 
-hlg_status check_conditions(hlg_heat *heat)
+hlg_status heat_check_conditions(hlg_heat *heat)
 {
     for (rule_kind kind = RULE_FLUX; kind <= RULE_CONVECTION; kind++)
         for (int64_t r = 0; r < heat->problem.rules[kind].count; r++)
             TRY(check_side_is_open(heat, &rules_of(&heat->problem, kind)[r]));
-    return heat->mesh->is_grid || heat->problem.allows_unjoined ? HLG_OK : check_joined(heat->mesh);
+    return heat->mesh->is_grid || heat->problem.allows_unjoined ? HLG_OK
+                                                                : mesh_check_joined(heat->mesh);
 }
 
 static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
@@ -51,7 +52,7 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
     for (int64_t vertex = 0; vertex < mesh_columns(mesh); vertex++)
         anchored[vertex] = heat->fixing && heat->fixing[vertex] != 0;
     heat->method->mark_convecting(heat, anchored);
-    TRY(spread_marks(mesh, anchored));
+    TRY(mesh_spread_marks(mesh, anchored));
     for (local_index vertex = 0; vertex < mesh->layout.halo.owned && !failed(heat->context);
          vertex++)
         if (!anchored[vertex])
@@ -66,7 +67,7 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
     return agree(heat->context);
 }
 
-hlg_status check_anchored(const hlg_heat *heat)
+hlg_status heat_check_anchored(const hlg_heat *heat)
 {
     if (heat->drive.low > heat->drive.high)
         return fail(

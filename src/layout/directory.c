@@ -7,7 +7,7 @@
 
 typedef struct numbering {
     pool scratch;
-    const keyed *given; /* [count] (id, place in the caller's array), by id. */
+    const key_value *given; /* [count] (id, place in the caller's array), by id. */
     int64_t count;
     int64_t *splitters; /* [ranks] the least id that each rank keeps. */
     intern_table kept;
@@ -42,42 +42,42 @@ static hlg_status choose_splitters(numbering *job)
 static void keep_ids(void *user, void *records, int64_t count)
 {
     numbering *job = user;
-    for (const keyed *record = records; count-- > 0; record++)
+    for (const key_value *record = records; count-- > 0; record++)
         intern(&job->kept, record->key);
 }
 
 static void look_up_ids(void *user, void *records, int64_t count)
 {
     numbering *job = user;
-    for (keyed *record = records; count-- > 0; record++)
+    for (key_value *record = records; count-- > 0; record++)
         record->key = job->kept_numbers[*intern_slot(&job->kept, record->key)];
 }
 
 static void take_numbers(void *user, void *records, int64_t count)
 {
     numbering *job = user;
-    for (const keyed *record = records; count-- > 0; record++)
+    for (const key_value *record = records; count-- > 0; record++)
         job->numbers[record->value] = record->key;
 }
 
 static hlg_status send_ids(numbering *job, record_handler on_arrival, record_handler on_return)
 {
     hlg_context *context = job->scratch.context;
-    router mail;
-    TRY(router_open(context, &mail, sizeof(keyed), on_arrival, job));
-    mail.on_return = on_return;
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), on_arrival, job));
+    exchange.on_return = on_return;
     for (int64_t i = 0; i < job->count; i++) {
         int keeper = range_holding(job->splitters, context->ranks, job->given[i].key);
-        *(keyed *)router_post(&mail, keeper) = job->given[i];
+        *(key_value *)record_exchange_post(&exchange, keeper) = job->given[i];
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 static hlg_status number_kept_ids(numbering *job, pool *owner, directory *result)
 {
     hlg_context *context = owner->context;
     int64_t count = job->kept.count;
-    const keyed *sorted = sorted_positions(&job->scratch, job->kept.keys, count);
+    const key_value *sorted = sorted_positions(&job->scratch, job->kept.keys, count);
     job->kept_numbers = TAKE(&job->scratch, int64_t, count);
     result->starts = TAKE(owner, int64_t, context->ranks + 1);
     result->ids = TAKE(owner, int64_t, count);

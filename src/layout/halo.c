@@ -25,7 +25,7 @@ hlg_status halo_build(pool *owner, const int64_t *starts, const global_index *gh
 
     pool scratch = pool_open(context);
     result->boundary = TAKE(owner, local_index, result->boundary_starts[ranks]);
-    exchange inward = exchange_open(&scratch);
+    exchange_plan inward = exchange_open(&scratch);
     if (agree(context) == HLG_OK) {
         extents_from_starts(inward.sends, result->ghost_starts, ranks, sizeof(local_index));
         extents_from_starts(inward.receives, result->boundary_starts, ranks, sizeof(local_index));
@@ -35,7 +35,7 @@ hlg_status halo_build(pool *owner, const int64_t *starts, const global_index *gh
     return context->status;
 }
 
-static void aim_outward(exchange *outward, const halo *plan, int ranks)
+static void aim_outward(exchange_plan *outward, const halo *plan, int ranks)
 {
     extents_from_starts(outward->sends, plan->boundary_starts, ranks, sizeof(int64_t));
     extents_from_starts(outward->receives, plan->ghost_starts, ranks, sizeof(int64_t));
@@ -46,7 +46,7 @@ hlg_status halo_update_host(hlg_context *context, const halo *plan, int64_t *wor
     pool scratch = pool_open(context);
     int64_t count = plan->boundary_starts[context->ranks];
     int64_t *packed = TAKE(&scratch, int64_t, count);
-    exchange outward = exchange_open(&scratch);
+    exchange_plan outward = exchange_open(&scratch);
     if (agree(context) == HLG_OK) {
         aim_outward(&outward, plan, context->ranks);
         cpu_device.gather(context, packed, words, plan->boundary, count);
@@ -94,7 +94,7 @@ void halo_update(halo_link *link, void *words)
 void halo_reduce_min(halo_link *link, void *words)
 {
     hlg_context *context = link->context;
-    exchange inward = {
+    exchange_plan inward = {
         .sends = link->outward.receives,
         .receives = link->outward.sends,
         .staged_from = link->outward.staged_to,

@@ -26,7 +26,7 @@ typedef struct halo_link {
     int64_t owned, boundary_count;
     const local_index *boundary; /* Device. */
     int64_t *boundary_words;     /* Device: [boundary_count]. */
-    exchange outward;            /* From owners to ghosts. */
+    exchange_plan outward;       /* From owners to ghosts. */
 } halo_link;
 
 halo_link halo_link_open(pool *owner, const halo *plan);

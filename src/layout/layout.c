@@ -48,15 +48,15 @@ hlg_status attribute_combine_ghosts(const vertex_layout *layout, record_handler 
 {
     hlg_context *context = layout->context;
     const halo *plan = &layout->halo;
-    router mail;
-    TRY(router_open(context, &mail, sizeof(keyed), combine, words));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), combine, words));
     for (int64_t ghost = 0; ghost < plan->ghosts; ghost++) {
-        keyed record = {plan->ghost_origin[ghost], words[plan->owned + ghost]};
+        key_value record = {plan->ghost_origin[ghost], words[plan->owned + ghost]};
         if (record.value != 0)
-            *(keyed *)router_post(&mail, range_holding(plan->ghost_starts, context->ranks, ghost)) =
-                record;
+            *(key_value *)record_exchange_post(
+                &exchange, range_holding(plan->ghost_starts, context->ranks, ghost)) = record;
     }
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     return halo_update_host(context, plan, words);
 }
 

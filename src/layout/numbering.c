@@ -23,19 +23,20 @@ static void expect_entries(void *user, void *records, int64_t count)
         entries[i] = number_node(news->numbering, ((const global_index *)records)[i]);
 }
 
-static void announce(const node_numbering *numbering, const cell_list *cells, router *mail)
+static void announce(const node_numbering *numbering, const cell_list *cells,
+                     record_exchange *exchange)
 {
-    hlg_context *context = mail->memory.context;
-    int touching = cells->are_entries ? 1 : cells->width;
+    hlg_context *context = exchange->memory.context;
+    int incidence = cells->are_entries ? 1 : cells->width;
     for (int64_t cell = 0; cell < cells->count && !failed(context); cell++) {
         const local_index *nodes = cells->nodes + cell * cells->width;
-        for (int i = 0; i < touching; i++) {
+        for (int i = 0; i < incidence; i++) {
             if (nodes[i] < numbering->owned)
                 continue;
             global_index row = numbered_node(numbering, nodes[i]);
             int owner = range_holding(numbering->starts, context->ranks, row);
             for (int j = cells->are_entries; j < cells->width; j++) {
-                global_index *entry = router_post(mail, owner);
+                global_index *entry = record_exchange_post(exchange, owner);
                 entry[0] = row;
                 entry[1] = numbered_node(numbering, nodes[j]);
             }
@@ -55,11 +56,11 @@ hlg_status numbering_close(node_numbering *numbering, pool *owner, cell_list *co
 {
     hlg_context *context = owner->context;
     announcement news = {.numbering = numbering, .owner = owner};
-    router mail;
-    TRY(router_open(context, &mail, 2 * sizeof(global_index), expect_entries, &news));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, 2 * sizeof(global_index), expect_entries, &news));
     for (int l = 0; l < coupling && context->ranks > 1; l++)
-        announce(numbering, lists[l], &mail);
-    TRY(router_close(&mail));
+        announce(numbering, lists[l], &exchange);
+    TRY(record_exchange_close(&exchange));
     *expected = (cell_list){news.entries.count / 2, 2, true, news.entries.items, NULL};
 
     const local_index *renumbered = sort_ghosts(&numbering->ghosts, numbering->owned);

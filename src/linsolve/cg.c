@@ -1,6 +1,14 @@
-/* Conjugate gradients (Hestenes and Stiefel, 1952), preconditioned by the diagonal or by multigrid.
- * The device decides when a goal in the 2-norm is reached. Callers judge by maxima, which take a
- * pass of their own, and go on with a smaller goal until those are small enough. */
+/* Preconditioned conjugate gradients (Hestenes and Stiefel, 1952) for A d = r, from d = 0. One
+ * iteration is
+ *
+ *     z = M^-1 r
+ *     beta = r.z / (the previous r.z),  p = z + beta p
+ *     alpha = r.z / p.Ap,               d += alpha p,  r -= alpha Ap
+ *
+ * With Jacobi's preconditioner z is never stored, and r.z is summed in the pass that updates r. The
+ * scalars stay on the device, which decides when a goal in the 2-norm is reached. Callers judge by
+ * maxima, which take a pass of their own, and go on with a smaller goal until those are small
+ * enough. */
 #include "linsolve/cg.h"
 
 #include "comm/collective.h"
@@ -27,19 +35,20 @@ static void run_pass(linear_solver *solver, cg_pass pass)
 
 /* Ranks whose sums were rounded differently might not take the same path, so all take the greatest
  * of whatever they decide by. */
-static hlg_status look(cg_run *run)
+static hlg_status synchronize(cg_run *run)
 {
     hlg_context *context = run->solver->context;
-    cg_scalars *seen = &run->seen;
-    context->device->download(context, seen, run->solver->cg.scalars, sizeof *seen);
-    double *shared[] = {&seen->weighted_residual, &seen->squared_residual, &seen->inverse_trace};
-    int64_t news[3 + COUNT_OF(shared)] = {
-        -seen->state, -seen->iterations, run->solver->choices.unstoppable || !stop_is_due(context)};
+    cg_scalars *on_host = &run->on_host;
+    context->device->download(context, on_host, run->solver->cg.scalars, sizeof *on_host);
+    double *shared[] = {&on_host->r_dot_z, &on_host->r_dot_r, &on_host->inverse_trace};
+    int64_t news[3 + COUNT_OF(shared)] = {-on_host->state, -on_host->iterations,
+                                          run->solver->choices.unstoppable ||
+                                              !stop_is_due(context)};
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         news[3 + i] = -bits_of(fabs(*shared[i]));
     TRY(agree_on_minima(context, news, COUNT_OF(news)));
-    seen->state = -news[0];
-    seen->iterations = -news[1];
+    on_host->state = -news[0];
+    on_host->iterations = -news[1];
     run->stopping = !news[2];
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         *shared[i] = double_of(-news[3 + i]);
@@ -112,13 +121,12 @@ static hlg_status start(cg_run *run, bool rescale)
         TRY(measure_extremes(run));
         solver->cg.scale = scale_for(run->extremes);
     }
-    context->device->upload(context, solver->cg.scalars, &run->seen, sizeof run->seen);
+    context->device->upload(context, solver->cg.scalars, &run->on_host, sizeof run->on_host);
     run_pass(solver, CG_START);
-    TRY(look(run));
+    TRY(synchronize(run));
     run->interrupted = false;
-    run->first_norm = sqrt(run->seen.squared_residual) / solver->cg.scale;
-    return isfinite(run->seen.weighted_residual + run->first_norm) ? HLG_OK
-                                                                   : refuse_diagonal(solver);
+    run->first_norm = sqrt(run->on_host.r_dot_r) / solver->cg.scale;
+    return isfinite(run->on_host.r_dot_z + run->first_norm) ? HLG_OK : refuse_diagonal(solver);
 }
 
 hlg_status cg_start(cg_run *run)
@@ -146,24 +154,27 @@ hlg_status cg_project(cg_run *run)
                     solver->product);
     run_pass(solver, CG_PROJECT);
     run_pass(solver, CG_SHIFT);
-    return look(run);
+    return synchronize(run);
 }
 
 static void queue_iterations(linear_solver *solver, int count)
 {
-    bool plain = uses_multigrid(solver);
-    bool runs_ahead = !plain && can_run_ahead(solver->context);
-    if (plain) {
+    bool jacobi = !uses_multigrid(solver);
+    if (!jacobi) {
+        /* z = M^-1 r, and beta from r.z */
         solver->cg.preconditioned =
             preconditioner_apply(solver->preconditioner, solver->cg.residual, solver->product);
-        run_pass(solver, CG_WEIGH);
+        run_pass(solver, CG_DOT_RZ);
     }
-    for (int ahead = runs_ahead ? count : 1; ahead > 0; ahead--) {
-        run_pass(solver, plain ? CG_PLAIN_DIRECTION : CG_DIRECTION);
+    for (int left = jacobi && can_run_ahead(solver->context) ? count : 1; left > 0; left--) {
+        /* p = z + beta p */
+        run_pass(solver, jacobi ? CG_JACOBI_DIRECTION : CG_PRECONDITIONED_DIRECTION);
+        /* alpha = r.z / p.Ap */
         matrix_multiply(solver->matrix, &solver->matrix->products[0], solver->cg.direction,
                         solver->product);
-        run_pass(solver, CG_CURVATURE);
-        run_pass(solver, plain ? CG_PLAIN_UPDATE : CG_UPDATE);
+        run_pass(solver, CG_DOT_PAP);
+        /* d += alpha p, r -= alpha Ap */
+        run_pass(solver, jacobi ? CG_JACOBI_UPDATE : CG_PRECONDITIONED_UPDATE);
     }
 }
 
@@ -179,39 +190,39 @@ static hlg_status change_preconditioner(cg_run *run)
 static iteration_progress progress_since(const cg_run *run, const cg_scalars *earlier)
 {
     const linear_solver *solver = run->solver;
-    const cg_scalars *now = &run->seen;
+    const cg_scalars *now = &run->on_host;
     /* The rough solve for the amplification has no goal, and stands for the whole one to come. */
     double goal =
-        isfinite(now->squared_goal)
-            ? now->squared_goal
+        isfinite(now->r_dot_r_goal)
+            ? now->r_dot_r_goal
             : pow(solver->choices.residual_tolerance * run->first_norm * solver->cg.scale, 2);
     return (iteration_progress){now->iterations, now->iterations - earlier->iterations,
-                                earlier->squared_residual, now->squared_residual, goal};
+                                earlier->r_dot_r, now->r_dot_r, goal};
 }
 
 static hlg_status iterate(cg_run *run)
 {
     linear_solver *solver = run->solver;
-    const cg_scalars *seen = &run->seen;
+    const cg_scalars *on_host = &run->on_host;
     double first_norm = run->first_norm * solver->cg.scale;
-    cg_scalars earlier = *seen;
-    for (int queued = FEWEST_QUEUED; seen->state == CG_RUNNING && !run->stopping;
+    cg_scalars earlier = *on_host;
+    for (int queued = FEWEST_QUEUED; on_host->state == CG_RUNNING && !run->stopping;
          queued = LESSER(2 * queued, MOST_QUEUED)) {
-        int64_t before = seen->iterations;
+        int64_t before = on_host->iterations;
         queue_iterations(solver, queued);
-        TRY(look(run));
-        preconditioner_count(solver->preconditioner, seen->iterations - before);
+        TRY(synchronize(run));
+        preconditioner_count(solver->preconditioner, on_host->iterations - before);
         show_progress(solver->context,
                       "conjugate gradients: iteration %" PRId64 ", relative residual %.1e",
-                      seen->iterations, sqrt(seen->squared_residual) / first_norm);
+                      on_host->iterations, sqrt(on_host->r_dot_r) / first_norm);
         if (preconditioner_is_stale(solver->preconditioner))
             return change_preconditioner(run);
-        if (seen->state != CG_RUNNING ||
-            seen->iterations - earlier.iterations < ITERATIONS_PER_REVIEW)
+        if (on_host->state != CG_RUNNING ||
+            on_host->iterations - earlier.iterations < ITERATIONS_PER_REVIEW)
             continue;
         if (preconditioner_should_upgrade(solver->preconditioner, progress_since(run, &earlier)))
             return change_preconditioner(run);
-        earlier = *seen;
+        earlier = *on_host;
     }
     return HLG_OK;
 }
@@ -219,21 +230,21 @@ static hlg_status iterate(cg_run *run)
 hlg_status cg_advance(cg_run *run, double goal, double reduction)
 {
     linear_solver *solver = run->solver;
-    cg_scalars *seen = &run->seen;
-    seen->squared_goal = pow(goal * solver->cg.scale, 2);
+    cg_scalars *on_host = &run->on_host;
+    on_host->r_dot_r_goal = pow(goal * solver->cg.scale, 2);
     /* A cycle costs so much that measuring after each is cheaper than taking one too many. */
-    seen->weighted_goal = uses_multigrid(solver) || reduction >= 1
-                              ? INFINITY
-                              : seen->weighted_residual * reduction * reduction / 2;
-    seen->state = seen->iterations < seen->most_iterations ? CG_RUNNING : CG_EXHAUSTED;
-    solver->context->device->upload(solver->context, solver->cg.scalars, seen, sizeof *seen);
+    on_host->r_dot_z_goal = uses_multigrid(solver) || reduction >= 1
+                                ? INFINITY
+                                : on_host->r_dot_z * reduction * reduction / 2;
+    on_host->state = on_host->iterations < on_host->most_iterations ? CG_RUNNING : CG_EXHAUSTED;
+    solver->context->device->upload(solver->context, solver->cg.scalars, on_host, sizeof *on_host);
     TRY(iterate(run));
     return measure_extremes(run);
 }
 
 bool cg_can_advance(const cg_run *run)
 {
-    return run->seen.state <= CG_CONVERGED && run->seen.weighted_residual >= CG_LEAST_WEIGHT &&
+    return run->on_host.state <= CG_CONVERGED && run->on_host.r_dot_z >= CG_LEAST_R_DOT_Z &&
            !run->stopping && !run->interrupted;
 }
 
@@ -244,7 +255,7 @@ hlg_status cg_reduce_residual(cg_run *run, double limit)
     while (*residual > limit && cg_can_advance(run)) {
         TRY(cg_advance(run, INFINITY, limit / *residual));
         if (run->extremes[EXTREME_EQUILIBRATED_CORRECTION] > most_correction)
-            run->seen.state = CG_SINGULAR;
+            run->on_host.state = CG_SINGULAR;
     }
     return HLG_OK;
 }

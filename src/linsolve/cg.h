@@ -9,7 +9,7 @@
  * solve, and starts as {0} but for the matrix and seen.most_iterations. */
 typedef struct cg_run {
     linear_solver *solver;
-    cg_scalars seen;
+    cg_scalars on_host;
     double extremes[CG_EXTREMES];
     double first_norm; /* Of the residual that this correction started from. */
     bool stopping;

@@ -12,7 +12,7 @@
 #include "core/device.h"
 
 /* With r.z about 1 at the start, p.Ap might underflow below this and look like indefiniteness. */
-#define CG_LEAST_WEIGHT 1e-280
+#define CG_LEAST_R_DOT_Z 1e-280
 /* A matrix that magnifies a relative change by more than this is singular to rounding: the errors
  * of a product are then as large as its slowest mode. */
 #define CG_MOST_AMPLIFICATION (0.5 / DBL_EPSILON)
@@ -21,20 +21,20 @@ typedef enum cg_pass {
     CG_START, /* r *= scale; the sums r.z and r.r. */
     /* These two take the best step along any p, and start afresh from there. */
     CG_PROJECT, /* The sums p.Ap and p.r. */
-    CG_SHIFT,   /* As CG_UPDATE. */
+    CG_SHIFT,   /* As CG_JACOBI_UPDATE. */
     /* An iteration with M = diag(A). */
-    CG_DIRECTION, /* p = z + beta p */
-    CG_CURVATURE, /* The sum p.Ap. */
-    CG_UPDATE,    /* d += alpha p; r -= alpha Ap; the sums r.z and r.r. */
+    CG_JACOBI_DIRECTION, /* p = z + beta p */
+    CG_DOT_PAP,          /* The sum p.Ap. */
+    CG_JACOBI_UPDATE,    /* d += alpha p; r -= alpha Ap; the sums r.z and r.r. */
     /* With any other M, these take the place of the first and the last. */
-    CG_WEIGH, /* The sum r.z. */
-    CG_PLAIN_DIRECTION,
-    CG_PLAIN_UPDATE,
+    CG_DOT_RZ, /* The sum r.z. */
+    CG_PRECONDITIONED_DIRECTION,
+    CG_PRECONDITIONED_UPDATE,
 } cg_pass;
 
 HOST_DEVICE bool has_sums(cg_pass pass)
 {
-    return pass != CG_DIRECTION && pass != CG_PLAIN_DIRECTION;
+    return pass != CG_JACOBI_DIRECTION && pass != CG_PRECONDITIONED_DIRECTION;
 }
 
 typedef enum cg_state {
@@ -48,8 +48,8 @@ typedef enum cg_state {
 typedef struct cg_scalars {
     double sums[2]; /* Of the last pass: on this rank, and then over all. */
     double alpha, beta;
-    double weighted_residual, squared_residual; /* r.z and r.r */
-    double weighted_goal, squared_goal;         /* Convergence is reaching both. */
+    double r_dot_z, r_dot_r;           /* r.z and r.r */
+    double r_dot_z_goal, r_dot_r_goal; /* Convergence is reaching both. */
     /* The trace of the inverse of the Lanczos matrix, the sum of alpha p.Mp / r.z. It exceeds the
      * reciprocal of the least eigenvalue of M^-1 A that the iteration has met. */
     double inverse_trace;
@@ -78,14 +78,14 @@ HOST_DEVICE double cg_factor(cg_pass pass, const cg_scalars *s)
 HOST_DEVICE void cg_item(cg_pass pass, const cg_vectors *v, double factor, int64_t i,
                          double *first_sum, double *second_sum)
 {
-    if (pass == CG_CURVATURE || pass == CG_PROJECT) {
+    if (pass == CG_DOT_PAP || pass == CG_PROJECT) {
         *first_sum += v->direction[i] * v->product[i];
         *second_sum += pass == CG_PROJECT ? v->direction[i] * v->residual[i] : 0;
-    } else if (pass == CG_DIRECTION) {
+    } else if (pass == CG_JACOBI_DIRECTION) {
         v->direction[i] = v->inverse_diagonal[i] * v->residual[i] + factor * v->direction[i];
-    } else if (pass == CG_WEIGH) {
+    } else if (pass == CG_DOT_RZ) {
         *first_sum += v->preconditioned[i] * v->residual[i];
-    } else if (pass == CG_PLAIN_DIRECTION) {
+    } else if (pass == CG_PRECONDITIONED_DIRECTION) {
         v->direction[i] = v->preconditioned[i] + factor * v->direction[i];
     } else {
         double residual =
@@ -93,18 +93,19 @@ HOST_DEVICE void cg_item(cg_pass pass, const cg_vectors *v, double factor, int64
         if (pass != CG_START)
             v->correction[i] += factor * v->direction[i];
         v->residual[i] = residual;
-        *first_sum += pass == CG_PLAIN_UPDATE ? 0 : v->inverse_diagonal[i] * residual * residual;
+        *first_sum +=
+            pass == CG_PRECONDITIONED_UPDATE ? 0 : v->inverse_diagonal[i] * residual * residual;
         *second_sum += residual * residual;
     }
 }
 
 HOST_DEVICE void cg_choose_step(cg_scalars *s, double curvature)
 {
-    if (fabs(s->weighted_residual) < CG_LEAST_WEIGHT) {
+    if (fabs(s->r_dot_z) < CG_LEAST_R_DOT_Z) {
         s->state = CG_CONVERGED;
         return;
     }
-    s->alpha = s->weighted_residual / curvature;
+    s->alpha = s->r_dot_z / curvature;
     s->growth = 1 + s->beta * s->growth;
     s->inverse_trace += s->alpha * s->growth;
     s->state = !(curvature > 0 && s->alpha > 0)           ? CG_INDEFINITE
@@ -116,27 +117,26 @@ HOST_DEVICE void cg_choose_step(cg_scalars *s, double curvature)
 HOST_DEVICE void cg_conclude(cg_pass pass, cg_scalars *s)
 {
     if (pass == CG_START || pass == CG_SHIFT) {
-        s->weighted_residual = s->sums[0];
-        s->squared_residual = s->sums[1];
+        s->r_dot_z = s->sums[0];
+        s->r_dot_r = s->sums[1];
         s->beta = s->growth = s->inverse_trace = 0;
         s->state = CG_RUNNING;
     } else if (s->state != CG_RUNNING) {
         return;
     } else if (pass == CG_PROJECT) {
         s->alpha =
-            s->sums[0] > CG_LEAST_WEIGHT && s->sums[0] < DBL_MAX ? s->sums[1] / s->sums[0] : 0;
-    } else if (pass == CG_CURVATURE) {
+            s->sums[0] > CG_LEAST_R_DOT_Z && s->sums[0] < DBL_MAX ? s->sums[1] / s->sums[0] : 0;
+    } else if (pass == CG_DOT_PAP) {
         cg_choose_step(s, s->sums[0]);
     }
-    if (pass == CG_UPDATE || pass == CG_WEIGH) {
-        s->beta = s->growth > 0 ? s->sums[0] / s->weighted_residual : 0;
-        s->weighted_residual = s->sums[0];
+    if (pass == CG_JACOBI_UPDATE || pass == CG_DOT_RZ) {
+        s->beta = s->growth > 0 ? s->sums[0] / s->r_dot_z : 0;
+        s->r_dot_z = s->sums[0];
     }
-    if (pass == CG_UPDATE || pass == CG_PLAIN_UPDATE) {
+    if (pass == CG_JACOBI_UPDATE || pass == CG_PRECONDITIONED_UPDATE) {
         s->iterations++;
-        s->squared_residual = s->sums[1];
-        bool reached =
-            s->squared_residual <= s->squared_goal && s->weighted_residual <= s->weighted_goal;
+        s->r_dot_r = s->sums[1];
+        bool reached = s->r_dot_r <= s->r_dot_r_goal && s->r_dot_z <= s->r_dot_z_goal;
         s->state = reached                               ? CG_CONVERGED
                    : s->iterations >= s->most_iterations ? CG_EXHAUSTED
                                                          : CG_RUNNING;

@@ -40,18 +40,18 @@ static void run_cg_pass(hlg_context *context, cg_pass pass, const cg_vectors *ve
             cg_rows(CG_START, *vectors, sums);
         else if (pass == CG_PROJECT)
             cg_rows(CG_PROJECT, *vectors, sums);
-        else if (pass == CG_CURVATURE)
-            cg_rows(CG_CURVATURE, *vectors, sums);
-        else if (pass == CG_UPDATE || pass == CG_SHIFT)
-            cg_rows(CG_UPDATE, *vectors, sums);
-        else if (pass == CG_DIRECTION)
-            cg_rows(CG_DIRECTION, *vectors, sums);
-        else if (pass == CG_PLAIN_UPDATE)
-            cg_rows(CG_PLAIN_UPDATE, *vectors, sums);
-        else if (pass == CG_WEIGH)
-            cg_rows(CG_WEIGH, *vectors, sums);
+        else if (pass == CG_DOT_PAP)
+            cg_rows(CG_DOT_PAP, *vectors, sums);
+        else if (pass == CG_JACOBI_UPDATE || pass == CG_SHIFT)
+            cg_rows(CG_JACOBI_UPDATE, *vectors, sums);
+        else if (pass == CG_JACOBI_DIRECTION)
+            cg_rows(CG_JACOBI_DIRECTION, *vectors, sums);
+        else if (pass == CG_PRECONDITIONED_UPDATE)
+            cg_rows(CG_PRECONDITIONED_UPDATE, *vectors, sums);
+        else if (pass == CG_DOT_RZ)
+            cg_rows(CG_DOT_RZ, *vectors, sums);
         else
-            cg_rows(CG_PLAIN_DIRECTION, *vectors, sums);
+            cg_rows(CG_PRECONDITIONED_DIRECTION, *vectors, sums);
     }
     memcpy(vectors->scalars->sums, sums, sizeof sums);
     if (conclude)

@@ -61,7 +61,7 @@ static hlg_status find_amplification(cg_run *run)
     } while (run->interrupted);
     solver->amplifies = (amplification){2 * run->extremes[EXTREME_CORRECTION],
                                         2 * fmax(run->extremes[EXTREME_EQUILIBRATED_CORRECTION], 1),
-                                        run->seen.inverse_trace};
+                                        run->on_host.inverse_trace};
     matrix_combine(solver->matrix, solver->cg.direction, 1, solver->cg.correction, 0,
                    solver->cg.correction);
     return HLG_OK;
@@ -85,7 +85,7 @@ static double unsolved_error(const cg_run *run)
 {
     amplification *amplifies = &run->solver->amplifies;
     double preconditioned = run->extremes[EXTREME_PRECONDITIONED];
-    amplifies->inverse_trace = fmax(amplifies->inverse_trace, run->seen.inverse_trace);
+    amplifies->inverse_trace = fmax(amplifies->inverse_trace, run->on_host.inverse_trace);
     if (uses_multigrid(run->solver))
         return fmax(amplifies->inverse_trace, 2) * preconditioned;
     double slower = fmax(amplifies->inverse_trace / amplifies->equilibrated, 1);
@@ -132,7 +132,7 @@ static hlg_status refine(refinement *work, cg_state *state)
         bool has_direction = solver->amplifies.equilibrated == 0;
         if (has_direction)
             TRY(find_amplification(run));
-        *state = (cg_state)run->seen.state;
+        *state = (cg_state)run->on_host.state;
         bool halted = run->stopping || *state > CG_CONVERGED;
         compute_residual(solver);
         TRY(first || has_direction ? cg_start(run) : cg_restart(run));
@@ -141,7 +141,7 @@ static hlg_status refine(refinement *work, cg_state *state)
             work->residual_goal = fmax(solver->choices.residual_tolerance, DBL_EPSILON) *
                                   solver->record.first_residual;
         }
-        if (run->seen.weighted_residual == 0 && *state <= CG_EXHAUSTED)
+        if (run->on_host.r_dot_z == 0 && *state <= CG_EXHAUSTED)
             work->error = 0;
         if (halted ||
             (work->error <= allowed_error(work)
@@ -205,7 +205,7 @@ hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_req
         preconditioner_refresh(solver->preconditioner);
     }
     refinement work = {
-        .cg = {.solver = solver, .seen = {.most_iterations = choices.most_iterations}},
+        .cg = {.solver = solver, .on_host = {.most_iterations = choices.most_iterations}},
         .request = request,
         .error = INFINITY};
     if (preconditioner_needs_setup(solver->preconditioner))
@@ -222,13 +222,13 @@ hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_req
     record->change = run->extremes[EXTREME_CHANGE];
     record->allowed_error =
         work.error <= allowed_error(&work) ? allowed_error(&work) : 4 * work.error;
-    solver->solution.iterations = run->seen.iterations;
+    solver->solution.iterations = run->on_host.iterations;
     solver->solution.levels = preconditioner_levels(solver->preconditioner);
     solver->solution.relative_residual =
         run->first_norm > 0 ? run->first_norm / record->first_residual : 0;
     solver->solution.error = fmax(work.error, least_error(run->extremes) / 4);
     preconditioner_end_solve(solver->preconditioner);
-    solver->context->measures.rounds += run->seen.iterations;
+    solver->context->measures.rounds += run->on_host.iterations;
     solver->solved_version = solver->matrix->version;
     return judge(&work, state);
 }

@@ -25,7 +25,7 @@ const solver_footprint LINEAR_SOLVER_FOOTPRINT = {
     .mirrored = {.arc = 14},
 };
 
-solve_choices read_solve_choices(hlg_context *context, const hlg_options *options, int64_t size)
+solve_choices solver_read_choices(hlg_context *context, const hlg_options *options, int64_t size)
 {
     solve_choices choices = {.residual_tolerance = 1e-8, .error_tolerance = 1e-6};
     const char *text = option_text(options, &OPTIONS[RTOL]);
@@ -140,10 +140,10 @@ void warn_of_rounding(hlg_context *context, double error, double tolerance, doub
 {
     /* A solution that is constant but for its last digits has no spread to speak of. */
     if (error > tolerance * spread && spread > 64 * DBL_EPSILON * magnitude)
-        tell(context, HLG_EVENT_WARNING,
-             "rounding leaves an error of up to %.2g, which is %.2g of the solution's spread or "
-             "change",
-             error, error / spread);
+        notify(context, HLG_EVENT_WARNING,
+               "rounding leaves an error of up to %.2g, which is %.2g of the solution's spread or "
+               "change",
+               error, error / spread);
 }
 
 /* Passes on an outcome that leaves an iterate. */
@@ -174,13 +174,13 @@ static hlg_status prepare(hlg_matrix *system, saved_system *saved)
     if (!matrix->filled)
         return fail(context, HLG_BAD_INPUT, "the matrix has no values yet");
     if (!matrix->has_rhs) {
-        tell(context, HLG_EVENT_NOTE, "no right-hand side was given, so it is all ones");
+        notify(context, HLG_EVENT_NOTE, "no right-hand side was given, so it is all ones");
         context->device->fill(context, matrix->rhs, matrix->pattern.rows, bits_of(1));
         matrix->has_rhs = true;
     }
     matrix->version++;
-    bool is_symmetric =
-        matrix->known_symmetric || check_symmetry(matrix, HLG_NOT_VERIFIED) != HLG_NOT_VERIFIED;
+    bool is_symmetric = matrix->known_symmetric ||
+                        matrix_check_symmetry(matrix, HLG_NOT_VERIFIED) != HLG_NOT_VERIFIED;
     if (!is_symmetric)
         clear_failure(context); /* It may only have rows that were fixed without their columns. */
     TRY(context->status);
@@ -190,7 +190,7 @@ static hlg_status prepare(hlg_matrix *system, saved_system *saved)
         return HLG_OK;
     system->solver->has_fixed_rows = true;
     TRY(eliminate_fixed_rows(matrix, saved));
-    return check_symmetry(matrix, HLG_BAD_INPUT);
+    return matrix_check_symmetry(matrix, HLG_BAD_INPUT);
 }
 
 hlg_status system_solve(hlg_matrix *system, solve_choices choices)

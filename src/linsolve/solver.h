@@ -63,7 +63,7 @@ extern const hlg_option_group SOLVER_OPTIONS;
 extern const solver_footprint LINEAR_SOLVER_FOOTPRINT;
 
 /* Also tells the memory plan whether multigrid is required. */
-solve_choices read_solve_choices(hlg_context *context, const hlg_options *options, int64_t size);
+solve_choices solver_read_choices(hlg_context *context, const hlg_options *options, int64_t size);
 
 /* Collective. Makes the system's solver if it has none, and sets the unknowns to 0. */
 hlg_status system_open_solver(hlg_matrix *system);

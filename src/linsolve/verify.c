@@ -68,7 +68,8 @@ static void subtract_product(verification *check)
 static hlg_status explain_residual(verification *check, double limit, double *size)
 {
     linear_solver *solver = check->solver;
-    cg_run run = {.solver = solver, .seen = {.most_iterations = 1000 + 10 * solver->matrix->size}};
+    cg_run run = {.solver = solver,
+                  .on_host = {.most_iterations = 1000 + 10 * solver->matrix->size}};
     do {
         solver->context->device->upload(solver->context, solver->cg.residual, check->residual,
                                         (size_t)solver->matrix->pattern.rows * sizeof(double));
@@ -173,7 +174,7 @@ hlg_status system_verify(hlg_matrix *system)
     saved_system saved = {.memory = pool_open(context)};
     if (solver && solver->has_fixed_rows)
         eliminate_fixed_rows(matrix, &saved);
-    if (!failed(context) && check_symmetry(matrix, HLG_NOT_VERIFIED) == HLG_OK && solver) {
+    if (!failed(context) && matrix_check_symmetry(matrix, HLG_NOT_VERIFIED) == HLG_OK && solver) {
         solver->choices.unstoppable = true;
         preconditioner_begin_solve(solver->preconditioner);
         check_solution(solver, &saved.memory);

@@ -59,7 +59,7 @@ static void keep_outer_faces(void *user, void *records, int64_t count)
 }
 
 /* Twins have the same hash, so after sorting by it they are in the same short run. */
-static void return_single_faces(face_search *search, router *mail)
+static void return_single_faces(face_search *search, record_exchange *exchange)
 {
     const face_record *met = search->met.items;
     int64_t count = search->met.count;
@@ -67,7 +67,7 @@ static void return_single_faces(face_search *search, router *mail)
     for (int64_t i = 0; hashes && i < count; i++)
         for (int corner = 0; corner < 4; corner++)
             hashes[i] = (int64_t)mix((uint64_t)hashes[i] + (uint64_t)met[i].corners[corner] + 1);
-    const keyed *sorted = sorted_positions(&search->scratch, hashes, count);
+    const key_value *sorted = sorted_positions(&search->scratch, hashes, count);
     for (int64_t i = 0, run = 0; sorted && i < count; i++) {
         const face_record *face = &met[sorted[i].value];
         int alike = 0;
@@ -75,7 +75,7 @@ static void return_single_faces(face_search *search, router *mail)
         for (int64_t j = run; j < count && sorted[j].key == sorted[i].key && alike < 2; j++)
             alike += memcmp(face->corners, met[sorted[j].value].corners, sizeof face->corners) == 0;
         if (alike == 1)
-            *(face_record *)router_post(mail, face->rank) = *face;
+            *(face_record *)record_exchange_post(exchange, face->rank) = *face;
     }
 }
 
@@ -83,26 +83,26 @@ static hlg_status search_faces(face_search *search)
 {
     const hlg_mesh *mesh = search->mesh;
     hlg_context *context = mesh->context;
-    router mail;
-    TRY(router_open(context, &mail, sizeof(face_record), meet_faces, search));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(face_record), meet_faces, search));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
         const element_type *type = &ELEMENT_TYPES[kind];
         for (int64_t cell = 0;
              type->dimension == mesh->dimension && cell < mesh->blocks[kind].cells.count; cell++)
             for (int face = 0; type->faces[face].kind != ELEMENT_POINT; face++) {
                 face_record record = record_of(mesh, kind, cell, face);
-                *(face_record *)router_post(
-                    &mail, range_holding(mesh->layout.starts, context->ranks, record.corners[0])) =
-                    record;
+                *(face_record *)record_exchange_post(
+                    &exchange,
+                    range_holding(mesh->layout.starts, context->ranks, record.corners[0])) = record;
             }
     }
-    TRY(router_close(&mail));
-    TRY(router_open(context, &mail, sizeof(face_record), keep_outer_faces, search));
-    return_single_faces(search, &mail);
-    return router_close(&mail);
+    TRY(record_exchange_close(&exchange));
+    TRY(record_exchange_open(context, &exchange, sizeof(face_record), keep_outer_faces, search));
+    return_single_faces(search, &exchange);
+    return record_exchange_close(&exchange);
 }
 
-hlg_status find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces)
+hlg_status mesh_find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces)
 {
     face_search search = {
         .mesh = mesh, .scratch = pool_open(mesh->context), .owner = owner, .outer = faces};

@@ -43,12 +43,12 @@ static void learn_of_nodes(void *user, void *records, int64_t count)
     }
 }
 
-static void post_news(mesh_builder *builder, router *mail, int64_t node, int64_t flags,
+static void post_news(mesh_builder *builder, record_exchange *exchange, int64_t node, int64_t flags,
                       vector3 point)
 {
     int keeper =
         range_holding(builder->kept.starts, builder->mesh->context->ranks, builder->numbers[node]);
-    *(node_news *)router_post(mail, keeper) =
+    *(node_news *)record_exchange_post(exchange, keeper) =
         (node_news){builder->numbers[node] - builder->kept.starts[keeper], flags, point};
 }
 
@@ -85,14 +85,16 @@ static hlg_status gather_nodes(mesh_builder *builder)
                         &builder->kept));
     builder->known = TAKE_ZEROED(scratch, node_news, kept_count(builder));
 
-    router mail;
-    TRY(router_open(scratch->context, &mail, sizeof(node_news), learn_of_nodes, builder));
+    record_exchange exchange;
+    TRY(record_exchange_open(scratch->context, &exchange, sizeof(node_news), learn_of_nodes,
+                             builder));
     for (int64_t i = 0; i < source->node_ids.count; i++)
-        post_news(builder, &mail, defined[i], NODE_DEFINED,
+        post_news(builder, &exchange, defined[i], NODE_DEFINED,
                   ((const vector3 *)source->points.items)[i]);
     for (int64_t node = 0; node < uses.count; node++)
-        post_news(builder, &mail, node, ((const int64_t *)uses.items)[node], vector_of(0, 0, 0));
-    return router_close(&mail);
+        post_news(builder, &exchange, node, ((const int64_t *)uses.items)[node],
+                  vector_of(0, 0, 0));
+    return record_exchange_close(&exchange);
 }
 
 /* Collective. Numbers the nodes in use, and gives each owner its ids and coordinates[3][owned]. */
@@ -117,8 +119,8 @@ static hlg_status place_vertices(mesh_builder *builder, int64_t **coordinates)
     }
     TRY(mesh_partition(mesh, vertices));
     if (mesh->vertices < builder->kept.starts[context->ranks])
-        tell(context, HLG_EVENT_NOTE, "%s: %" PRId64 " node(s) are in no cell, and are left out",
-             builder->source->path, builder->kept.starts[context->ranks] - mesh->vertices);
+        notify(context, HLG_EVENT_NOTE, "%s: %" PRId64 " node(s) are in no cell, and are left out",
+               builder->source->path, builder->kept.starts[context->ranks] - mesh->vertices);
 
     int64_t owned = mesh->layout.starts[context->rank + 1] - mesh->layout.starts[context->rank];
     mesh->layout.ids = TAKE(&mesh->memory, int64_t, owned);
@@ -168,8 +170,8 @@ static hlg_status send_cells(mesh_builder *builder, element_kind kind)
     size_t bytes = (size_t)(1 + width) * sizeof(int64_t);
     builder->arriving = kind;
     builder->arrived_nodes = builder->arrived_tags = (list){0};
-    router mail;
-    TRY(router_open(mesh->context, &mail, bytes, take_cells, builder));
+    record_exchange exchange;
+    TRY(record_exchange_open(mesh->context, &exchange, bytes, take_cells, builder));
     for (int64_t at = 0; at < given->count; at += 1 + width) {
         int64_t *cell = (int64_t *)given->items + at;
         global_index lowest = INT64_MAX;
@@ -177,18 +179,19 @@ static hlg_status send_cells(mesh_builder *builder, element_kind kind)
             cell[node] = builder->numbers[cell[node]];
             lowest = LESSER(lowest, cell[node]);
         }
-        keyed group = {ELEMENT_TYPES[kind].dimension, cell[0]};
-        if (lowest < 0 && (builder->loose.count == 0 ||
-                           memcmp(&group, (keyed *)builder->loose.items + builder->loose.count - 1,
-                                  sizeof group) != 0))
+        key_value group = {ELEMENT_TYPES[kind].dimension, cell[0]};
+        if (lowest < 0 &&
+            (builder->loose.count == 0 ||
+             memcmp(&group, (key_value *)builder->loose.items + builder->loose.count - 1,
+                    sizeof group) != 0))
             list_append(&builder->source->memory, &builder->loose, &group, 1, sizeof group);
         if (lowest >= 0 && (cell[0] != NO_TAG || ELEMENT_TYPES[kind].dimension == mesh->dimension))
-            memcpy(router_post(&mail,
-                               range_holding(mesh->layout.starts, mesh->context->ranks, lowest)),
+            memcpy(record_exchange_post(
+                       &exchange, range_holding(mesh->layout.starts, mesh->context->ranks, lowest)),
                    cell, bytes);
     }
     pool_drop(&builder->source->memory, given->items);
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     mesh_block *block = &mesh->blocks[kind];
     block->cells.nodes = builder->arrived_nodes.items;
     block->tags = builder->arrived_tags.items;
@@ -239,9 +242,9 @@ static void set_repeats_aside(hlg_mesh *mesh, mesh_block *block)
     int64_t count = 0;
     for (int64_t cell = 0; cell < block->listed && !failed(mesh->context); cell++) {
         int64_t number = identify_cell(&seen, nodes, nodes + cell * width, width, 0);
-        keyed *repeat = number < count ? EXTEND(&scratch, &repeats, keyed, 1) : NULL;
+        key_value *repeat = number < count ? EXTEND(&scratch, &repeats, key_value, 1) : NULL;
         if (repeat) {
-            *repeat = (keyed){number, block->tags[cell]};
+            *repeat = (key_value){number, block->tags[cell]};
             continue;
         }
         memmove(nodes + count * width, nodes + cell * width, bytes);
@@ -250,7 +253,7 @@ static void set_repeats_aside(hlg_mesh *mesh, mesh_block *block)
     block->cells.count = count;
     block->originals = TAKE(&mesh->memory, int64_t, repeats.count);
     for (int64_t i = 0; block->originals && i < repeats.count; i++) {
-        keyed repeat = ((const keyed *)repeats.items)[i];
+        key_value repeat = ((const key_value *)repeats.items)[i];
         block->originals[i] = repeat.key;
         block->tags[count + i] = repeat.value;
         memcpy(nodes + (count + i) * width, nodes + repeat.key * width, bytes);
@@ -280,14 +283,14 @@ static void drop_repeated_facets(hlg_mesh *mesh, mesh_block *block)
 static hlg_status note_loose_groups(mesh_builder *builder)
 {
     int64_t count = 0;
-    const keyed *loose =
+    const key_value *loose =
         gather_everywhere(&builder->source->memory, &builder->loose, sizeof *loose, &count);
     for (int64_t i = 0; loose && i < count; i++) {
         mesh_group *group = mesh_group_of(builder->mesh, (int)loose[i].key, loose[i].value);
         if (group && !group->has_loose_cells && !builder->mesh->context->plan->solver)
-            tell(builder->mesh->context, HLG_EVENT_WARNING,
-                 "%s: elements of the group '%s' touch no cell, and are left out",
-                 builder->source->path, group->name);
+            notify(builder->mesh->context, HLG_EVENT_WARNING,
+                   "%s: elements of the group '%s' touch no cell, and are left out",
+                   builder->source->path, group->name);
         if (group)
             group->has_loose_cells = true;
     }
@@ -342,7 +345,7 @@ static void check_cells(const hlg_mesh *mesh, element_kind kind, const char *pat
     make_reference_element(kind, &reference);
     for (int64_t cell = 0; cell < cells->count && !failed(mesh->context); cell++) {
         vector3 corners[MOST_NODES] = {{0}};
-        gather_corners(mesh, cells, cell, corners);
+        mesh_gather_corners(mesh, cells, cell, corners);
         if (!is_degenerate(&ELEMENT_TYPES[kind], &reference, corners))
             continue;
         local_index lowest = NO_LOCAL_INDEX; /* Owned, since the cell is. */
@@ -368,7 +371,7 @@ static hlg_status share_names(hlg_mesh *mesh, const list *names)
     return HLG_OK;
 }
 
-hlg_status build_mesh(hlg_mesh *mesh, mesh_source *source)
+hlg_status mesh_build(hlg_mesh *mesh, mesh_source *source)
 {
     hlg_context *context = mesh->context;
     for (int kind = 0; kind < ELEMENT_KINDS; kind++)

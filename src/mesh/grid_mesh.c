@@ -134,7 +134,7 @@ static hlg_status make_stencil_halo(hlg_mesh *mesh, pool *scratch)
     return halo_build(&mesh->memory, mesh->layout.starts, ghosts, count, &mesh->layout.halo);
 }
 
-hlg_status build_grid_mesh(hlg_mesh *mesh, const grid_shape *shape)
+hlg_status mesh_build_grid(hlg_mesh *mesh, const grid_shape *shape)
 {
     mesh->is_grid = true;
     mesh->is_stencil = shape->element == GRID_STENCIL;

@@ -33,7 +33,7 @@ typedef struct joint_check {
 
 static void toggle_words(void *words, void *records, int64_t count)
 {
-    for (const keyed *record = records; count-- > 0; record++)
+    for (const key_value *record = records; count-- > 0; record++)
         ((int64_t *)words)[record->key] ^= record->value;
 }
 
@@ -89,7 +89,8 @@ static hlg_status gather_boxes(joint_check *check)
 }
 
 /* Sends a point to the ranks whose boxes, widened by `margin` times their diagonals, hold it. */
-static void post_point(const joint_check *check, router *mail, labelled_point point, double margin)
+static void post_point(const joint_check *check, record_exchange *exchange, labelled_point point,
+                       double margin)
 {
     for (int rank = 0; rank < check->mesh->context->ranks; rank++) {
         vector3 above = plus_scaled(point.place, check->boxes[rank].low, -1);
@@ -98,7 +99,7 @@ static void post_point(const joint_check *check, router *mail, labelled_point po
         double inside =
             fmin(fmin(fmin(above.x, below.x), fmin(above.y, below.y)), fmin(above.z, below.z));
         if (isfinite(inside) && inside >= -margin * sqrt(dot(diagonal, diagonal)))
-            *(labelled_point *)router_post(mail, rank) = point;
+            *(labelled_point *)record_exchange_post(exchange, rank) = point;
     }
 }
 
@@ -113,7 +114,7 @@ static int64_t cell_label(const hlg_mesh *mesh, const local_index *nodes, int co
 
 /* The sample, and every other cell with a face on the boundary. Those show a hole that was filled
  * but not cut. */
-static void post_centres(const joint_check *check, router *mail, element_kind kind)
+static void post_centres(const joint_check *check, record_exchange *exchange, element_kind kind)
 {
     const hlg_mesh *mesh = check->mesh;
     const cell_list *cells = &mesh->blocks[kind].cells;
@@ -126,8 +127,8 @@ static void post_centres(const joint_check *check, router *mail, element_kind ki
         if (cell % CELLS_PER_SAMPLE != 0 && (outer_corners < mesh->dimension || cell % 2 != 0))
             continue;
         vector3 corners[MOST_NODES];
-        gather_corners(mesh, cells, cell, corners);
-        post_point(check, mail,
+        mesh_gather_corners(mesh, cells, cell, corners);
+        post_point(check, exchange,
                    (labelled_point){position_at_sample(cells->width, corners, &centre),
                                     cell_label(mesh, nodes, cells->width)},
                    0);
@@ -168,17 +169,17 @@ static void refuse_if_inside(void *user, const near_cell *cell, const labelled_p
 static hlg_status find_overlaps(joint_check *check)
 {
     const hlg_mesh *mesh = check->mesh;
-    router mail;
-    TRY(router_open(mesh->context, &mail, sizeof(labelled_point), keep_points, check));
+    record_exchange exchange;
+    TRY(record_exchange_open(mesh->context, &exchange, sizeof(labelled_point), keep_points, check));
     for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         if (check->on_boundary[vertex])
-            post_point(check, &mail,
+            post_point(check, &exchange,
                        (labelled_point){mesh->points[vertex], mesh_global_index(mesh, vertex)},
                        EDGE_TOLERANCE);
     for (element_kind kind = 0; kind < ELEMENT_KINDS; kind++)
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension)
-            post_centres(check, &mail, kind);
-    TRY(router_close(&mail));
+            post_centres(check, &exchange, kind);
+    TRY(record_exchange_close(&exchange));
     visit_near_pairs(mesh, check->points.items, check->points.count, EDGE_TOLERANCE,
                      refuse_if_inside, check);
     return agree(mesh->context);
@@ -202,7 +203,7 @@ static hlg_status measure_bends(joint_check *check)
     list facets[ELEMENT_KINDS] = {{0}};
     vector3 *last = TAKE_ZEROED(&check->memory, vector3, mesh_columns(mesh));
     check->bends = TAKE_ZEROED(&check->memory, double, mesh_columns(mesh));
-    TRY(find_outer_faces(mesh, &check->memory, facets));
+    TRY(mesh_find_outer_faces(mesh, &check->memory, facets));
     for (size_t k = 0; k < COUNT_OF(FLAT); k++) {
         const local_index *nodes = facets[FLAT[k]].items;
         int width = ELEMENT_TYPES[FLAT[k]].nodes;
@@ -245,7 +246,7 @@ static hlg_status find_curved_joints(joint_check *check)
     TRY(agree(mesh->context));
     for (local_index vertex = 0; vertex < mesh_columns(mesh); vertex++)
         check->pieces[vertex] = mesh_global_index(mesh, vertex) + 1;
-    TRY(spread_marks(mesh, check->pieces));
+    TRY(mesh_spread_marks(mesh, check->pieces));
     bool is_one_piece = true;
     for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         is_one_piece &= check->pieces[vertex] == mesh->vertices;
@@ -253,14 +254,14 @@ static hlg_status find_curved_joints(joint_check *check)
         return HLG_OK;
 
     TRY(measure_bends(check));
-    router mail;
+    record_exchange exchange;
     check->points.count = 0;
-    TRY(router_open(mesh->context, &mail, sizeof(labelled_point), keep_points, check));
+    TRY(record_exchange_open(mesh->context, &exchange, sizeof(labelled_point), keep_points, check));
     for (local_index vertex = 0; vertex < mesh->layout.halo.owned; vertex++)
         if (check->on_boundary[vertex])
-            post_point(check, &mail, (labelled_point){mesh->points[vertex], check->pieces[vertex]},
-                       widest_gap);
-    TRY(router_close(&mail));
+            post_point(check, &exchange,
+                       (labelled_point){mesh->points[vertex], check->pieces[vertex]}, widest_gap);
+    TRY(record_exchange_close(&exchange));
     visit_near_pairs(mesh, check->points.items, check->points.count, widest_gap,
                      refuse_if_within_gap, check);
     return agree(mesh->context);
@@ -275,7 +276,7 @@ static hlg_status find_bad_joints(joint_check *check)
     return find_curved_joints(check);
 }
 
-hlg_status check_joined(const hlg_mesh *mesh)
+hlg_status mesh_check_joined(const hlg_mesh *mesh)
 {
     joint_check check = {.mesh = mesh, .memory = pool_open(mesh->context)};
     hlg_status status = find_bad_joints(&check);

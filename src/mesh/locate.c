@@ -156,9 +156,9 @@ static void search_cells(const hlg_mesh *mesh, cell_query *query, int64_t count,
     margin += type->nodes > type->corners ? MOST_BULGE : 0;
     for (int64_t i = 0; i < cells->count && !failed(mesh->context); i++) {
         if (i % CELLS_PER_STOP_CHECK == 0)
-            heed_stop(mesh->context);
+            stop_if_due(mesh->context);
         cell->nodes = cells->nodes + i * cells->width;
-        gather_corners(mesh, cells, i, cell->corners);
+        mesh_gather_corners(mesh, cells, i, cell->corners);
         box *bounds = &query->bounds;
         *bounds = box_of(cell->corners[0]);
         for (int node = 1; node < type->nodes; node++)

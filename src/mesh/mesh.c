@@ -81,7 +81,7 @@ static hlg_status count_groups(hlg_mesh *mesh, int dimension, pool *scratch)
                 ((int64_t *)counts.items)[number]++;
         }
     }
-    const keyed *sorted = sorted_positions(scratch, tags.keys, tags.count);
+    const key_value *sorted = sorted_positions(scratch, tags.keys, tags.count);
     for (int64_t next = 0;;) {
         int64_t tag = sorted && next < tags.count ? sorted[next].key : INT64_MAX;
         TRY(agree_on_minima(context, &tag, 1));
@@ -144,13 +144,14 @@ void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high)
     *high = vector_of(-least[3], -least[4], -least[5]);
 }
 
-void gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell, vector3 *corners)
+void mesh_gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
+                         vector3 *corners)
 {
     for (int node = 0; node < cells->width; node++)
         corners[node] = mesh->points[cells->nodes[cell * cells->width + node]];
 }
 
-void visit_mesh_cells(const hlg_mesh *mesh, cell_visitor visit, void *user)
+void mesh_visit_cells(const hlg_mesh *mesh, cell_visitor visit, void *user)
 {
     const int64_t *range = mesh->layout.starts + mesh->context->rank;
     if (mesh->is_stencil)

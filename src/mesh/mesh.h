@@ -65,11 +65,12 @@ mesh_group *mesh_group_of(const hlg_mesh *mesh, int dimension, int64_t tag);
 vector3 mesh_point(const hlg_mesh *mesh, local_index vertex);
 /* Collective. The box round the mesh. */
 void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high);
-void gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell, vector3 *corners);
+void mesh_gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
+                         vector3 *corners);
 
 typedef void (*cell_visitor)(void *user, element_kind kind, const global_index *nodes);
 /* This rank's cells of the mesh's dimension; for a stencil, the boxes between its vertices. */
-void visit_mesh_cells(const hlg_mesh *mesh, cell_visitor visit, void *user);
+void mesh_visit_cells(const hlg_mesh *mesh, cell_visitor visit, void *user);
 
 /* mesh.c, for the two builders. */
 hlg_mesh *mesh_open(hlg_context *context);
@@ -80,7 +81,7 @@ hlg_status mesh_close_blocks(hlg_mesh *mesh, node_numbering *numbering);
 
 /* grid_mesh.c */
 /* Collective. */
-hlg_status build_grid_mesh(hlg_mesh *mesh, const grid_shape *shape);
+hlg_status mesh_build_grid(hlg_mesh *mesh, const grid_shape *shape);
 vector3 grid_point(const grid_shape *grid, global_index vertex);
 void visit_grid_cells(const grid_shape *grid, grid_element element, global_index begin,
                       global_index end, cell_visitor visit, void *user);
@@ -104,23 +105,23 @@ typedef struct mesh_source {
 } mesh_source;
 
 /* Collective. Nodes that no cell of the highest dimension uses are left out. */
-hlg_status build_mesh(hlg_mesh *mesh, mesh_source *source);
+hlg_status mesh_build(hlg_mesh *mesh, mesh_source *source);
 
 /* size.c. All collective. Tell the memory plan of a grid, of a file by its length, or of its
  * content. */
-void expect_grid(hlg_context *context, const grid_shape *grid);
-void expect_mesh_file(hlg_context *context, const char *path);
-void expect_mesh(const mesh_source *source);
+void mesh_report_grid_size(hlg_context *context, const grid_shape *grid);
+void mesh_report_file_size(hlg_context *context, const char *path);
+void mesh_report_size(const mesh_source *source);
 
 /* boundary.c. Collective. Adds, by kind, the faces that only one cell has to lists of local_index.
  */
-hlg_status find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces);
+hlg_status mesh_find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces);
 
 /* pieces.c. Collective. Sets marks[columns], which are not negative, to the greatest in each
  * connected piece. */
-hlg_status spread_marks(const hlg_mesh *mesh, int64_t *marks);
+hlg_status mesh_spread_marks(const hlg_mesh *mesh, int64_t *marks);
 /* joints.c. Collective. Refuses a mesh whose parts overlap, or touch without sharing nodes. */
-hlg_status check_joined(const hlg_mesh *mesh);
+hlg_status mesh_check_joined(const hlg_mesh *mesh);
 
 /* probe.c. A value between vertices is a weighted sum of theirs. */
 typedef struct mesh_probe {
@@ -131,13 +132,13 @@ typedef struct mesh_probe {
 
 /* Collective. Finds probes[count] for the points that all ranks give, or refuses one that is
  * outside. */
-hlg_status locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
-                         mesh_probe *probes);
+hlg_status mesh_locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
+                              mesh_probe *probes);
 /* Local. False outside the grid. */
 bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe);
 /* Collective. Each rank's own probes[count] on values[owned vertices]. */
-hlg_status read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,
-                       int64_t count, double *readings);
+hlg_status mesh_read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,
+                            int64_t count, double *readings);
 
 void mesh_assert_valid(const hlg_mesh *mesh);
 

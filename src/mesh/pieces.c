@@ -55,7 +55,7 @@ static hlg_status flood(const hlg_mesh *mesh, int64_t *marks, pool *scratch)
     }
 }
 
-hlg_status spread_marks(const hlg_mesh *mesh, int64_t *marks)
+hlg_status mesh_spread_marks(const hlg_mesh *mesh, int64_t *marks)
 {
     pool scratch = pool_open(mesh->context);
     hlg_status status = flood(mesh, marks, &scratch);

@@ -111,10 +111,11 @@ static hlg_status locate_all(probe_search *search, const vector3 *points, int64_
         return fail(context, HLG_BAD_INPUT, "the probe at (%g, %g, %g) is outside the mesh", at.x,
                     at.y, at.z);
     if (least[farthest] > 0)
-        tell(context, HLG_EVENT_NOTE,
-             "probes just outside the mesh take its nearest point; the farthest, at (%g, %g, %g), "
-             "is %.2g away",
-             at.x, at.y, at.z, double_of(least[farthest]));
+        notify(
+            context, HLG_EVENT_NOTE,
+            "probes just outside the mesh take its nearest point; the farthest, at (%g, %g, %g), "
+            "is %.2g away",
+            at.x, at.y, at.z, double_of(least[farthest]));
 
     int64_t *finders = least;
     for (int64_t i = 0; i < count; i++)
@@ -125,8 +126,8 @@ static hlg_status locate_all(probe_search *search, const vector3 *points, int64_
     return HLG_OK;
 }
 
-hlg_status locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
-                         mesh_probe *probes)
+hlg_status mesh_locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
+                              mesh_probe *probes)
 {
     pool scratch = pool_open(mesh->context);
     hlg_status status =
@@ -136,8 +137,8 @@ hlg_status locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t co
     return status;
 }
 
-hlg_status read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,
-                       int64_t count, double *readings)
+hlg_status mesh_read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,
+                            int64_t count, double *readings)
 {
     pool scratch = pool_open(mesh->context);
     int64_t *words = TAKE(&scratch, int64_t, count * MOST_NODES);

@@ -28,7 +28,7 @@ static void add_cells(problem_size *size, element_kind kind, double count)
     size->cell_terms += count * nodes * nodes;
 }
 
-void expect_grid(hlg_context *context, const grid_shape *grid)
+void mesh_report_grid_size(hlg_context *context, const grid_shape *grid)
 {
     static const struct {
         element_kind kind;
@@ -62,7 +62,7 @@ static void expect_listed(hlg_context *context, problem_size size)
     plan_expect(context, size);
 }
 
-void expect_mesh_file(hlg_context *context, const char *path)
+void mesh_report_file_size(hlg_context *context, const char *path)
 {
     struct stat about = {0};
     if (context->rank == 0)
@@ -77,7 +77,7 @@ void expect_mesh_file(hlg_context *context, const char *path)
                                           .cell_terms = 6 * nodes});
 }
 
-void expect_mesh(const mesh_source *source)
+void mesh_report_size(const mesh_source *source)
 {
     hlg_context *context = source->memory.context;
     problem_size size = {.vertices = (double)sum_over_ranks(context, source->node_ids.count)};

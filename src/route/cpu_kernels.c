@@ -5,10 +5,11 @@
 #include <omp.h>
 
 /* A vertex's note is (the vertices from there on, the exit). */
-static void measure_legs(hlg_context *context, const walk_problem *walk, leg *legs, int64_t count)
+static void measure_segments(hlg_context *context, const walk_problem *walk, path_segment *segments,
+                             int64_t count)
 {
-    keyed *notes = walk->notes;
-    for (leg *part = legs; part < legs + count && !failed(context); part++) {
+    key_value *notes = walk->notes;
+    for (path_segment *part = segments; part < segments + count && !failed(context); part++) {
         int64_t fresh = 0;
         int64_t vertex = part->start;
         for (; vertex >= 0 && notes[vertex].key == 0; fresh++)
@@ -17,21 +18,21 @@ static void measure_legs(hlg_context *context, const walk_problem *walk, leg *le
         part->exit = vertex >= 0 ? notes[vertex].value : part->exit;
         vertex = part->start;
         for (int64_t step = 0; step < fresh; step++, vertex = walk->next[vertex] - walk->origin)
-            notes[vertex] = (keyed){part->length - step, part->exit};
+            notes[vertex] = (key_value){part->length - step, part->exit};
     }
 }
 
 /* A note with the key 0 now has the place where the vertex was written. */
-static void extract_legs(hlg_context *context, const walk_problem *walk, const leg *legs,
-                         int64_t count, int64_t *ids)
+static void extract_segments(hlg_context *context, const walk_problem *walk,
+                             const path_segment *segments, int64_t count, int64_t *ids)
 {
-    keyed *notes = walk->notes;
-    for (const leg *part = legs; part < legs + count && !failed(context); part++) {
+    key_value *notes = walk->notes;
+    for (const path_segment *part = segments; part < segments + count && !failed(context); part++) {
         int64_t place = part->place;
         int64_t end = place + part->length;
         int64_t vertex = part->start;
         for (; place < end && notes[vertex].key != 0; vertex = walk->next[vertex] - walk->origin) {
-            notes[vertex] = (keyed){0, place};
+            notes[vertex] = (key_value){0, place};
             ids[place++] = walked_id(walk, vertex);
         }
         if (place < end)
@@ -40,11 +41,11 @@ static void extract_legs(hlg_context *context, const walk_problem *walk, const l
 }
 
 typedef struct searcher {
-    const trip_problem *problem;
+    const query_problem *problem;
     double *distances;
     unsigned *marks;
-    local_index *queues[TRIP_QUEUES];
-    int64_t counts[TRIP_QUEUES];
+    local_index *queues[QUERY_QUEUES];
+    int64_t counts[QUERY_QUEUES];
     int goal_x, goal_y;
     double window_end, least_far;
 } searcher;
@@ -67,7 +68,7 @@ ALWAYS_INLINE void file_cell(searcher *self, local_index cell, int x, int y, int
 
 static void relax_queue(searcher *self, int near)
 {
-    const trip_problem *problem = self->problem;
+    const query_problem *problem = self->problem;
     local_index width = (local_index)problem->width;
     for (int64_t i = 0; i < self->counts[near]; i++) {
         local_index cell = self->queues[near][i];
@@ -86,7 +87,7 @@ static void relax_queue(searcher *self, int near)
             if (offer >= self->distances[other])
                 continue;
             self->distances[other] = offer;
-            enqueue(self, QUEUE_TOUCHED, other);
+            enqueue(self, QUEUE_VISITED, other);
             file_cell(self, other, x + dx, y + dy, 1 - near);
         }
     }
@@ -111,7 +112,7 @@ static void split_far_pile(searcher *self)
     }
 }
 
-static void search_trip(const trip_problem *problem, int worker, trip *job, int64_t *ids)
+static void search_query(const query_problem *problem, int worker, point_query *job, int64_t *ids)
 {
     searcher self = {
         .problem = problem,
@@ -120,41 +121,43 @@ static void search_trip(const trip_problem *problem, int worker, trip *job, int6
         .goal_x = (int)(job->goal % problem->width),
         .goal_y = (int)(job->goal / problem->width),
     };
-    for (int queue = 0; queue < TRIP_QUEUES; queue++)
-        self.queues[queue] = problem->queues + (worker * TRIP_QUEUES + queue) * problem->cells;
+    for (int queue = 0; queue < QUERY_QUEUES; queue++)
+        self.queues[queue] = problem->queues + (worker * QUERY_QUEUES + queue) * problem->cells;
     if (isfinite(problem->costs[job->start])) {
         self.distances[job->start] = 0;
-        enqueue(&self, QUEUE_TOUCHED, (local_index)job->start);
+        enqueue(&self, QUEUE_VISITED, (local_index)job->start);
         enqueue(&self, QUEUE_FAR, (local_index)job->start);
     }
-    while (self.counts[QUEUE_FAR] > 0 && self.least_far <= trip_bound(self.distances[job->goal])) {
+    while (self.counts[QUEUE_FAR] > 0 &&
+           self.least_far <= query_cutoff(self.distances[job->goal])) {
         split_far_pile(&self);
         for (int near = QUEUE_NEAR; self.counts[near] > 0; near = 1 - near)
             relax_queue(&self, near);
     }
-    trace_trip(problem, self.distances, job, ids);
-    for (int64_t i = 0; i < self.counts[QUEUE_TOUCHED]; i++) {
-        self.distances[self.queues[QUEUE_TOUCHED][i]] = INFINITY;
-        self.marks[self.queues[QUEUE_TOUCHED][i]] = 0;
+    trace_query(problem, self.distances, job, ids);
+    for (int64_t i = 0; i < self.counts[QUEUE_VISITED]; i++) {
+        self.distances[self.queues[QUEUE_VISITED][i]] = INFINITY;
+        self.marks[self.queues[QUEUE_VISITED][i]] = 0;
     }
 }
 
-static int trip_workers(const hlg_context *context)
+static int query_workers(const hlg_context *context)
 {
     return context->threads;
 }
 
-static void search_trips(hlg_context *context, const trip_problem *problem, trip *trips,
-                         int64_t count, int64_t *ids)
+static void search_queries(hlg_context *context, const query_problem *problem, point_query *queries,
+                           int64_t count, int64_t *ids)
 {
     if (failed(context))
         return;
 #pragma omp parallel for schedule(dynamic) num_threads(problem->workers)
     for (int64_t i = 0; i < count; i++) {
-        search_trip(problem, omp_get_thread_num(), &trips[i], ids);
+        search_query(problem, omp_get_thread_num(), &queries[i], ids);
         if (omp_get_thread_num() == 0)
             show_progress(context, "scenario: %.0f%%", 100.0 * (double)i / (double)count);
     }
 }
 
-const route_kernels CPU_ROUTE_KERNELS = {measure_legs, extract_legs, trip_workers, search_trips};
+const route_kernels CPU_ROUTE_KERNELS = {measure_segments, extract_segments, query_workers,
+                                         search_queries};

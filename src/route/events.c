@@ -11,7 +11,7 @@ static hlg_status queue_events(hlg_route *route, const record *events, int64_t c
 {
     for (int64_t i = 0; i < count; i++)
         if (double_of(events[i].words[COST]) < INFINITY)
-            check_largest_weight(route->graph, 2 * double_of(events[i].words[COST]));
+            sssp_check_weight(route->graph, 2 * double_of(events[i].words[COST]));
     int64_t before = route->events.count;
     record *queued = EXTEND(&route->memory, &route->events, record, count);
     if (agree(route->context) != HLG_OK)
@@ -67,7 +67,7 @@ static hlg_status read_events(hlg_route *route, const char *path, pool *scratch)
         TRY(read_records(scratch, path, &ON_TERRAIN, &events));
         TRY(locate_recorded_cells(route->land, path, &events, FROM));
     } else {
-        TRY(read_edge_updates(scratch, route->graph, path, &events));
+        TRY(sssp_read_updates(scratch, route->graph, path, &events));
     }
     return queue_events(route, events.items, events.count);
 }
@@ -143,7 +143,7 @@ static hlg_status apply_tick(hlg_route *route, const record *events, int64_t cou
                                  double_of(events[i].words[COST])};
 
     int64_t stored_count = count;
-    const weighted_arc *stored = stored_form(route->graph, arcs, &stored_count, scratch);
+    const weighted_arc *stored = sssp_stored_arcs(route->graph, arcs, &stored_count, scratch);
     for (int64_t i = 0; i < stored_count; i++) {
         logged_arc *entry = graph_owns(route->graph, stored[i].tail)
                                 ? EXTEND(&route->memory, &route->log, logged_arc, 1)
@@ -152,10 +152,10 @@ static hlg_status apply_tick(hlg_route *route, const record *events, int64_t cou
             *entry =
                 (logged_arc){stored[i].tail, stored[i].head, events->words[TICK], stored[i].weight};
     }
-    return change_arcs(route->field, arcs, count);
+    return sssp_change_arcs(route->sssp, arcs, count);
 }
 
-hlg_status apply_events(hlg_route *route, int64_t tick, int64_t *next)
+hlg_status route_apply_events(hlg_route *route, int64_t tick, int64_t *next)
 {
     hlg_context *context = route->context;
     const record *events = route->events.items;

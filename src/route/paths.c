@@ -9,8 +9,8 @@ typedef struct planner {
     hlg_route *route;
     pool scratch;
     walk_problem walk;
-    list legs;
-    landing device_legs;
+    list segments;
+    staging_buffer device_legs;
 } planner;
 
 typedef struct delivered_step {
@@ -19,25 +19,25 @@ typedef struct delivered_step {
 
 static void place_steps(void *user, void *records, int64_t count)
 {
-    const trails *paths = user;
+    const agent_paths *paths = user;
     for (const delivered_step *given = records; count-- > 0; given++)
         paths->ids[paths->starts[given->agent - paths->first_agent] + given->step] = given->id;
 }
 
-hlg_status deliver_legs(hlg_route *route, const leg *legs, int64_t count, int64_t *ids,
-                        pool *scratch)
+hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments, int64_t count,
+                                  int64_t *ids, pool *scratch)
 {
     hlg_context *context = route->context;
-    trails *paths = &route->paths;
-    router mail;
-    TRY(router_open(context, &mail, sizeof(keyed), raise_words, paths->starts));
-    for (const leg *part = legs; part < legs + count; part++) {
+    agent_paths *paths = &route->paths;
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), raise_words, paths->starts));
+    for (const path_segment *part = segments; part < segments + count; part++) {
         int holder = agent_holder(route, part->agent);
-        *(keyed *)router_post(&mail, holder) =
-            (keyed){part->agent - even_start(route->agents.count, holder, context->ranks),
-                    part->first_step + part->length};
+        *(key_value *)record_exchange_post(&exchange, holder) =
+            (key_value){part->agent - even_start(route->agents.count, holder, context->ranks),
+                        part->first_step + part->length};
     }
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     cpu_device.scan(context, paths->starts, paths->agents + 1);
     if (context->ranks == 1) { /* Each path is one leg, and they lie in order. */
         paths->ids = pool_adopt(&route->answer, scratch, ids);
@@ -45,21 +45,21 @@ hlg_status deliver_legs(hlg_route *route, const leg *legs, int64_t count, int64_
     }
 
     paths->ids = TAKE(&route->answer, int64_t, paths->starts[paths->agents]);
-    TRY(router_open(context, &mail, sizeof(delivered_step), place_steps, paths));
-    for (const leg *part = legs; part < legs + count; part++) {
+    TRY(record_exchange_open(context, &exchange, sizeof(delivered_step), place_steps, paths));
+    for (const path_segment *part = segments; part < segments + count; part++) {
         int holder = agent_holder(route, part->agent);
         for (int64_t step = 0; step < part->length; step++)
-            *(delivered_step *)router_post(&mail, holder) =
+            *(delivered_step *)record_exchange_post(&exchange, holder) =
                 (delivered_step){part->agent, part->first_step + step, ids[part->place + step]};
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 /* Collective. */
 static hlg_status open_walk(planner *job)
 {
     hlg_context *context = job->route->context;
-    sssp_view field = sssp_view_of(job->route->field);
+    sssp_view field = sssp_view_of(job->route->sssp);
     const hlg_graph *graph = field.graph;
     int64_t rows = graph->local.rows;
     int64_t *next = field.parents;
@@ -76,27 +76,27 @@ static hlg_status open_walk(planner *job)
     job->walk.ids =
         pool_to_device(&job->scratch, graph->layout.ids, rows, sizeof *graph->layout.ids);
     if (context->device->is_host)
-        job->walk.notes = TAKE_ZEROED(&job->scratch, keyed, rows);
+        job->walk.notes = TAKE_ZEROED(&job->scratch, key_value, rows);
     return agree(context);
 }
 
 static void add_legs(void *user, void *records, int64_t count)
 {
     planner *job = user;
-    list_append(&job->scratch, &job->legs, records, count, sizeof(leg));
+    list_append(&job->scratch, &job->segments, records, count, sizeof(path_segment));
 }
 
 /* Collective. Finds the agents' costs, and the first legs of those that can arrive. */
 static hlg_status start_legs(planner *job)
 {
     hlg_route *route = job->route;
-    add_legs(job, &(leg){0}, 0); /* So that even an empty list has an address. */
+    add_legs(job, &(path_segment){0}, 0); /* So that even an empty list has an address. */
     for (int64_t agent = 0; agent < route->agents.count; agent++) {
         local_index start = graph_find(route->graph, ((const int64_t *)route->agents.items)[agent]);
-        if (start == NO_LOCAL_INDEX || sssp_view_of(route->field).distances[start] == INFINITY)
+        if (start == NO_LOCAL_INDEX || sssp_view_of(route->sssp).distances[start] == INFINITY)
             continue;
-        route->costs[agent] = sssp_view_of(route->field).distances[start];
-        add_legs(job, &(leg){.agent = agent, .start = start}, 1);
+        route->costs[agent] = sssp_view_of(route->sssp).distances[start];
+        add_legs(job, &(path_segment){.agent = agent, .start = start}, 1);
     }
     TRY(agree(route->context));
     minima_over_ranks(route->context, route->costs, route->agents.count);
@@ -108,59 +108,61 @@ static hlg_status advance_legs(planner *job, int64_t first, int64_t end)
 {
     hlg_context *context = job->route->context;
     const hlg_graph *graph = job->route->graph;
-    leg *fresh = (leg *)job->legs.items + first;
-    leg *on_device =
-        landing_upload(&job->scratch, &job->device_legs, fresh, end - first, sizeof *fresh);
-    job->route->kernels->measure_legs(context, &job->walk, on_device, end - first);
+    path_segment *fresh = (path_segment *)job->segments.items + first;
+    path_segment *on_device =
+        staging_upload(&job->scratch, &job->device_legs, fresh, end - first, sizeof *fresh);
+    job->route->kernels->measure_segments(context, &job->walk, on_device, end - first);
     if (on_device != fresh)
         context->device->download(context, fresh, on_device, (size_t)(end - first) * sizeof *fresh);
 
-    router mail;
-    TRY(router_open(context, &mail, sizeof(leg), add_legs, job));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(path_segment), add_legs, job));
     for (int64_t i = first; i < end; i++) {
-        leg done = ((const leg *)job->legs.items)[i];
+        path_segment done = ((const path_segment *)job->segments.items)[i];
         if (done.exit == NO_GLOBAL_INDEX)
             continue;
         int owner = layout_owner(&graph->layout, done.exit);
-        *(leg *)router_post(&mail, owner) = (leg){.agent = done.agent,
-                                                  .first_step = done.first_step + done.length,
-                                                  .start = done.exit - graph->layout.starts[owner]};
+        *(path_segment *)record_exchange_post(&exchange, owner) =
+            (path_segment){.agent = done.agent,
+                           .first_step = done.first_step + done.length,
+                           .start = done.exit - graph->layout.starts[owner]};
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 static hlg_status find_paths(planner *job)
 {
     hlg_context *context = job->route->context;
-    TRY(need_parents(job->route->field));
+    TRY(sssp_need_parents(job->route->sssp));
     TRY(open_walk(job));
     TRY(start_legs(job));
-    for (int64_t first = 0, end; sum_over_ranks(context, job->legs.count - first) > 0;
+    for (int64_t first = 0, end; sum_over_ranks(context, job->segments.count - first) > 0;
          first = end) {
-        end = job->legs.count;
+        end = job->segments.count;
         TRY(advance_legs(job, first, end));
     }
 
-    leg *legs = job->legs.items;
+    path_segment *segments = job->segments.items;
     int64_t total = 0;
-    for (int64_t i = 0; i < job->legs.count; total += legs[i++].length)
-        legs[i].place = total;
+    for (int64_t i = 0; i < job->segments.count; total += segments[i++].length)
+        segments[i].place = total;
     int64_t *ids = TAKE_DEVICE(&job->scratch, int64_t, total);
-    job->route->kernels->extract_legs(
-        context, &job->walk,
-        landing_upload(&job->scratch, &job->device_legs, legs, job->legs.count, sizeof *legs),
-        job->legs.count, ids);
-    return deliver_legs(job->route, legs, job->legs.count,
-                        pool_to_host(&job->scratch, ids, total, sizeof *ids), &job->scratch);
+    job->route->kernels->extract_segments(context, &job->walk,
+                                          staging_upload(&job->scratch, &job->device_legs, segments,
+                                                         job->segments.count, sizeof *segments),
+                                          job->segments.count, ids);
+    return route_deliver_segments(job->route, segments, job->segments.count,
+                                  pool_to_host(&job->scratch, ids, total, sizeof *ids),
+                                  &job->scratch);
 }
 
 hlg_status hlg_route_plan(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
-    TRY(begin_query(route->field));
-    TRY(begin_routes(route));
-    TRY(apply_events(route, INT64_MAX, &(int64_t){0}));
+    TRY(require_solved(route->sssp));
+    TRY(route_begin_paths(route));
+    TRY(route_apply_events(route, INT64_MAX, &(int64_t){0}));
     planner job = {.route = route, .scratch = pool_open(context)};
     if (route->agents.count > 0) {
         phase outer = enter_phase(context, PHASE_PATHS);

@@ -8,7 +8,7 @@
 enum { LEAST_PIXELS = 800, MOST_PIXELS = 2048 };
 
 typedef struct sketch {
-    raster field;
+    raster image;
     const terrain *land;
     double zoom; /* Pixels to a cell. */
 } sketch;
@@ -23,18 +23,18 @@ static box box_round(const sketch *sheet, double x, double y, double side)
     box pixels = {(int)fmax((x + 0.5 - side / 2) * sheet->zoom, 0),
                   (int)fmax((y + 0.5 - side / 2) * sheet->zoom, 0), 0, 0};
     int length = GREATER((int)lround(side * sheet->zoom), 1);
-    pixels.right = LESSER(pixels.left + length, sheet->field.width);
-    pixels.bottom = LESSER(pixels.top + length, sheet->field.height);
+    pixels.right = LESSER(pixels.left + length, sheet->image.width);
+    pixels.bottom = LESSER(pixels.top + length, sheet->image.height);
     return pixels;
 }
 
-static void fill_box(const sketch *sheet, box pixels, double value, int mark)
+static void fill_buffer(const sketch *sheet, box pixels, double value, int mark)
 {
     for (int y = pixels.top; y < pixels.bottom; y++)
-        for (int at = y * sheet->field.width + pixels.left;
-             at < y * sheet->field.width + pixels.right; at++) {
-            sheet->field.values[at] = GREATER(sheet->field.values[at], value);
-            sheet->field.marks[at] = (unsigned char)GREATER(sheet->field.marks[at], mark);
+        for (int at = y * sheet->image.width + pixels.left;
+             at < y * sheet->image.width + pixels.right; at++) {
+            sheet->image.values[at] = GREATER(sheet->image.values[at], value);
+            sheet->image.marks[at] = (unsigned char)GREATER(sheet->image.marks[at], mark);
         }
 }
 
@@ -60,13 +60,13 @@ static void draw_terrain(const sketch *sheet)
                    : is_water(cell) ? MARK_WATER
                    : cell == 0      ? 0
                                     : (int)(DARKEST_SHADE * log(cell / costs.least) / span);
-        fill_box(sheet, box_of(sheet, land->first + i, 1), -INFINITY, mark);
+        fill_buffer(sheet, box_of(sheet, land->first + i, 1), -INFINITY, mark);
     }
 }
 
 static void draw_paths(const sketch *sheet, const hlg_route *route)
 {
-    const trails *paths = &route->paths;
+    const agent_paths *paths = &route->paths;
     const scenario_problem *problems = route->problems.items;
     int64_t width = sheet->land->width;
     double dot = fmax(0.7, 5 / sheet->zoom);
@@ -77,20 +77,21 @@ static void draw_paths(const sketch *sheet, const hlg_route *route)
             lldiv_t to = lldiv(paths->ids[at], width);
             for (int pixel = 0; pixel < sheet->zoom; pixel++) {
                 double along = pixel / sheet->zoom;
-                fill_box(sheet,
-                         box_round(sheet, (double)from.rem + along * (double)(to.rem - from.rem),
-                                   (double)from.quot + along * (double)(to.quot - from.quot), 0.25),
-                         -INFINITY, MARK_PATH);
+                fill_buffer(sheet,
+                            box_round(sheet, (double)from.rem + along * (double)(to.rem - from.rem),
+                                      (double)from.quot + along * (double)(to.quot - from.quot),
+                                      0.25),
+                            -INFINITY, MARK_PATH);
             }
         }
-        fill_box(sheet, box_of(sheet, ((const int64_t *)route->agents.items)[agent], dot),
-                 -INFINITY, MARK_START);
+        fill_buffer(sheet, box_of(sheet, ((const int64_t *)route->agents.items)[agent], dot),
+                    -INFINITY, MARK_START);
         if (problems)
-            fill_box(sheet, box_of(sheet, problems[agent].goal, dot), -INFINITY, MARK_GOAL);
+            fill_buffer(sheet, box_of(sheet, problems[agent].goal, dot), -INFINITY, MARK_GOAL);
     }
     if (!problems)
-        fill_box(sheet, box_of(sheet, route->goal, fmax(0.9, 11 / sheet->zoom)), -INFINITY,
-                 MARK_GOAL);
+        fill_buffer(sheet, box_of(sheet, route->goal, fmax(0.9, 11 / sheet->zoom)), -INFINITY,
+                    MARK_GOAL);
 }
 
 static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scratch)
@@ -100,32 +101,32 @@ static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scrat
     double longer = (double)GREATER(route->land->width, route->land->height);
     sketch sheet = {.land = route->land,
                     .zoom = fmin(ceil(LEAST_PIXELS / longer), MOST_PIXELS / longer)};
-    raster *field = &sheet.field;
-    field->width = (int)ceil((double)route->land->width * sheet.zoom);
-    field->height = (int)ceil((double)route->land->height * sheet.zoom);
-    field->values = TAKE(scratch, double, field->width * field->height);
-    field->marks = TAKE_ZEROED(scratch, unsigned char, field->width * field->height);
+    raster *image = &sheet.image;
+    image->width = (int)ceil((double)route->land->width * sheet.zoom);
+    image->height = (int)ceil((double)route->land->height * sheet.zoom);
+    image->values = TAKE(scratch, double, image->width * image->height);
+    image->marks = TAKE_ZEROED(scratch, unsigned char, image->width * image->height);
     TRY(agree(context));
     if (has_field)
-        TRY(need_distances(route->field));
-    for (int i = 0; i < field->width * field->height; i++)
-        field->values[i] = -INFINITY;
+        TRY(sssp_need_distances(route->sssp));
+    for (int i = 0; i < image->width * image->height; i++)
+        image->values[i] = -INFINITY;
 
     double farthest = 0;
     for (local_index row = 0; has_field && row < route->graph->local.rows; row++) {
-        double distance = sssp_view_of(route->field).distances[row];
+        double distance = sssp_view_of(route->sssp).distances[row];
         if (distance == INFINITY)
             continue;
         farthest = GREATER(farthest, distance);
-        fill_box(&sheet, box_of(&sheet, graph_id(route->graph, row), 1), distance, 0);
+        fill_buffer(&sheet, box_of(&sheet, graph_id(route->graph, row), 1), distance, 0);
     }
     draw_terrain(&sheet);
     draw_paths(&sheet, route);
-    return write_picture(context, path, *field, has_field ? 0 : NAN,
+    return write_picture(context, path, *image, has_field ? 0 : NAN,
                          double_of(max_over_ranks(context, bits_of(farthest))));
 }
 
-hlg_status write_route_picture(hlg_route *route, const char *path)
+hlg_status route_write_picture(hlg_route *route, const char *path)
 {
     if (!route->land)
         return fail(route->context, HLG_BAD_INPUT, "%s: a picture needs a map or a raster", path);

@@ -28,10 +28,10 @@ static hlg_status prepare(hlg_route *route, bool turned)
     if (route->graph->terrain && !(route->land = terrain_copy(route->graph->terrain)))
         return route->context->status;
     if (route->graph->directed && !turned) {
-        TRY(reversed_copy(route->graph, &route->copy));
+        TRY(graph_reversed_copy(route->graph, &route->copy));
         route->graph = route->copy;
     }
-    return hlg_sssp_create(route->graph, NULL, &route->field);
+    return hlg_sssp_create(route->graph, NULL, &route->sssp);
 }
 
 hlg_status hlg_route_create(hlg_graph *graph, const hlg_options *options, hlg_route **result)
@@ -61,7 +61,7 @@ void hlg_route_destroy(hlg_route *route)
 {
     if (!route)
         return;
-    hlg_sssp_destroy(route->field);
+    hlg_sssp_destroy(route->sssp);
     hlg_graph_destroy(route->copy);
     terrain_destroy(route->land);
     pool_close(&route->answer);
@@ -74,14 +74,14 @@ static void forget_routes(hlg_route *route)
     pool_close(&route->answer);
     route->outcome = ROUTES_NONE;
     route->costs = NULL;
-    route->paths = (trails){0};
+    route->paths = (agent_paths){0};
     route->busy_ticks = route->problems = route->lent = (list){0};
 }
 
-hlg_status begin_routes(hlg_route *route)
+hlg_status route_begin_paths(hlg_route *route)
 {
     hlg_context *context = route->context;
-    trails *paths = &route->paths;
+    agent_paths *paths = &route->paths;
     forget_routes(route);
     /* Earlier events have happened before the new paths start. */
     for (int64_t i = 0; i < route->log.count; i++)
@@ -110,13 +110,13 @@ hlg_status hlg_route_solve(hlg_route *route, int64_t goal)
                     goal / route->land->width);
     forget_routes(route);
     route->goal = goal;
-    return solve_from_sources(route->field, &goal, 1);
+    return sssp_solve(route->sssp, &goal, 1);
 }
 
 hlg_sssp *hlg_route_field(hlg_route *route)
 {
-    sssp_make_read_only(route->field);
-    return route->field;
+    sssp_make_read_only(route->sssp);
+    return route->sssp;
 }
 
 static int64_t *replace_agents(hlg_route *route, int64_t count)
@@ -198,8 +198,8 @@ hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
 {
     BEGIN_CALL_ON(route, route->graph->layout, ids && length);
     hlg_context *context = route->context;
-    const trails *paths = &route->paths;
-    TRY(need_paths(route));
+    const agent_paths *paths = &route->paths;
+    TRY(route_need_paths(route));
     if (agent < 0 || agent >= route->agents.count)
         return fail(context, HLG_BAD_INPUT, "there is no agent %" PRId64, agent);
     int holder = agent_holder(route, agent);

@@ -17,12 +17,12 @@ typedef enum route_outcome {
 } route_outcome;
 
 /* The paths of this rank's agents. */
-typedef struct trails {
+typedef struct agent_paths {
     int64_t first_agent, agents;
     int64_t *starts; /* [agents + 1] */
     int64_t *ids;    /* NULL until they are needed, for a scenario. */
     int64_t *ticks;  /* Of a simulation: when each vertex was entered. */
-} trails;
+} agent_paths;
 
 /* What an event did to an arc of the graph. */
 typedef struct logged_arc {
@@ -37,7 +37,7 @@ struct hlg_route {
     hlg_graph *graph; /* Before any event. Its arcs lead away from the goal. */
     hlg_graph *copy;  /* The same, if it is the route's own. */
     terrain *land;    /* After the events so far; NULL on other graphs. */
-    hlg_sssp *field;
+    hlg_sssp *sssp;   /* Its distances from the goal are the distance field. */
     int64_t goal;
 
     pool memory;
@@ -48,11 +48,11 @@ struct hlg_route {
     pool answer;
     route_outcome outcome;
     double *costs; /* [agents] */
-    trails paths;
-    list busy_ticks; /* Of int64_t: 0, and those in which some agent moved. */
-    list problems;   /* Of scenario_problem. */
-    leg *legs;       /* Of the problems that this rank searches. */
-    list lent;       /* Of int64_t: one path's ids, and then its ticks. */
+    agent_paths paths;
+    list busy_ticks;        /* Of int64_t: 0, and those in which some agent moved. */
+    list problems;          /* Of scenario_problem. */
+    path_segment *segments; /* Of the problems that this rank searches. */
+    list lent;              /* Of int64_t: one path's ids, and then its ticks. */
 };
 
 static inline int agent_holder(const hlg_route *route, int64_t agent)
@@ -68,21 +68,21 @@ static inline bool holds_agent(const hlg_route *route, int64_t agent)
 /* All that follow are collective. */
 
 /* route.c: forgets the last paths, and makes room for the costs and the starts of new ones. */
-hlg_status begin_routes(hlg_route *route);
+hlg_status route_begin_paths(hlg_route *route);
 
 /* events.c: applies the events from *next on that are due by `tick`, a repair for each tick.
  * After INT64_MAX there are none. */
-hlg_status apply_events(hlg_route *route, int64_t tick, int64_t *next);
+hlg_status route_apply_events(hlg_route *route, int64_t tick, int64_t *next);
 
 /* paths.c: makes route->paths of the legs that each rank has, whose ids are in `scratch`. */
-hlg_status deliver_legs(hlg_route *route, const leg *legs, int64_t count, int64_t *ids,
-                        pool *scratch);
+hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments, int64_t count,
+                                  int64_t *ids, pool *scratch);
 
 /* scenario.c: fails unless there are paths, and finds their ids if that is still to be done. */
-hlg_status need_paths(hlg_route *route);
+hlg_status route_need_paths(hlg_route *route);
 
 /* picture.c */
-hlg_status write_route_picture(hlg_route *route, const char *path);
+hlg_status route_write_picture(hlg_route *route, const char *path);
 
 extern const solver_footprint ROUTE_FOOTPRINT;
 extern const hlg_option_group *const ROUTE_CREATE_GROUPS[];

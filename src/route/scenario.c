@@ -7,10 +7,10 @@
 #include "comm/public_call.h"
 
 /* Collective. */
-static hlg_status share_terrain(const terrain *land, pool *scratch, trip_problem *problem)
+static hlg_status share_terrain(const terrain *land, pool *scratch, query_problem *problem)
 {
     hlg_context *context = scratch->context;
-    *problem = (trip_problem){
+    *problem = (query_problem){
         .width = land->width, .cells = land->width * land->height, .least_cost = INFINITY};
     if (problem->cells > INT32_MAX)
         return fail(context, HLG_NO_MEMORY,
@@ -45,20 +45,20 @@ static hlg_status share_terrain(const terrain *land, pool *scratch, trip_problem
 }
 
 /* As many as there are trips for, and as fit in half of the memory that is left. */
-static void equip_workers(const hlg_route *route, int64_t trips, pool *scratch,
-                          trip_problem *problem)
+static void equip_workers(const hlg_route *route, int64_t queries, pool *scratch,
+                          query_problem *problem)
 {
     hlg_context *context = route->context;
-    int64_t each = problem->cells *
-                   (int64_t)(sizeof(double) + sizeof(unsigned) + TRIP_QUEUES * sizeof(local_index));
+    int64_t each = problem->cells * (int64_t)(sizeof(double) + sizeof(unsigned) +
+                                              QUERY_QUEUES * sizeof(local_index));
     int64_t fitting = (int64_t)(device_memory_left(context) / 2) / each;
     problem->workers =
-        (int)GREATER(LESSER(LESSER(trips, fitting), route->kernels->trip_workers(context)), 1);
+        (int)GREATER(LESSER(LESSER(queries, fitting), route->kernels->query_workers(context)), 1);
     int64_t cells = problem->workers * problem->cells;
     problem->distances = TAKE_DEVICE(scratch, double, cells);
     problem->marks = (unsigned *)TAKE_DEVICE(scratch, int64_t, divide_up(cells, 2));
-    problem->queues = TAKE_DEVICE(scratch, local_index, cells * TRIP_QUEUES);
-    problem->next_trip = TAKE_DEVICE(scratch, int64_t, 1);
+    problem->queues = TAKE_DEVICE(scratch, local_index, cells * QUERY_QUEUES);
+    problem->next_query = TAKE_DEVICE(scratch, int64_t, 1);
     context->device->fill(context, problem->distances, cells, bits_of(INFINITY));
     context->device->fill(context, problem->marks, divide_up(cells, 2), 0);
 }
@@ -70,41 +70,41 @@ static hlg_status search_problems(hlg_route *route, pool *scratch)
     const scenario_problem *problems = route->problems.items;
     bool first_time = route->outcome == ROUTES_NONE;
     int64_t count = divide_up(route->problems.count - context->rank, context->ranks);
-    trip_problem problem;
+    query_problem problem;
     TRY(share_terrain(route->land, scratch, &problem));
     equip_workers(route, count, scratch, &problem);
-    trip *trips = TAKE(scratch, trip, count);
+    point_query *queries = TAKE(scratch, point_query, count);
     if (first_time)
-        route->legs = TAKE_ZEROED(&route->answer, leg, count);
+        route->segments = TAKE_ZEROED(&route->answer, path_segment, count);
     TRY(agree(context));
 
     int64_t total = 0;
-    for (int64_t i = 0; i < count; total += route->legs[i++].length) {
-        leg *whole = &route->legs[i];
+    for (int64_t i = 0; i < count; total += route->segments[i++].length) {
+        path_segment *whole = &route->segments[i];
         whole->agent = context->rank + i * context->ranks;
         whole->place = total;
-        trips[i] = (trip){problems[whole->agent].start, problems[whole->agent].goal, INFINITY,
-                          whole->length, total};
+        queries[i] = (point_query){problems[whole->agent].start, problems[whole->agent].goal,
+                                   INFINITY, whole->length, total};
     }
     int64_t *ids = first_time ? NULL : TAKE_DEVICE(scratch, int64_t, total);
-    trip *on_device = pool_to_device(scratch, trips, count, sizeof *trips);
+    point_query *on_device = pool_to_device(scratch, queries, count, sizeof *queries);
     /* In stretches, so that a stop is heeded; long ones, so that few workers wait at their ends. */
     for (int64_t done = 0, stretch = 64 * (int64_t)problem.workers;
          done < count && !failed(context); done += stretch) {
-        route->kernels->search_trips(context, &problem, on_device + done,
-                                     LESSER(count - done, stretch), ids);
+        route->kernels->search_queries(context, &problem, on_device + done,
+                                       LESSER(count - done, stretch), ids);
         context->device->wait(context);
-        heed_stop(context);
+        stop_if_due(context);
     }
     if (!first_time)
-        return deliver_legs(route, route->legs, count,
-                            pool_to_host(scratch, ids, total, sizeof *ids), scratch);
+        return route_deliver_segments(route, route->segments, count,
+                                      pool_to_host(scratch, ids, total, sizeof *ids), scratch);
 
-    trips = pool_to_host(scratch, on_device, count, sizeof *trips);
+    queries = pool_to_host(scratch, on_device, count, sizeof *queries);
     TRY(agree(context));
     for (int64_t i = 0; i < count; i++) {
-        route->costs[route->legs[i].agent] = trips[i].cost;
-        route->legs[i].length = trips[i].length;
+        route->costs[route->segments[i].agent] = queries[i].cost;
+        route->segments[i].length = queries[i].length;
     }
     minima_over_ranks(context, route->costs, route->problems.count);
     return HLG_OK;
@@ -130,7 +130,7 @@ static hlg_status take_problems(hlg_route *route, const char *path, pool *scratc
     for (int64_t i = 0; i < problems.count; i++)
         starts[i] = ((const scenario_problem *)problems.items)[i].start;
     TRY(hlg_route_set_agents(route, starts, problems.count));
-    TRY(begin_routes(route));
+    TRY(route_begin_paths(route));
     route->problems = problems;
     pool_adopt(&route->answer, scratch, problems.items);
     return agree(route->context);
@@ -159,9 +159,9 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
             path, problems[i].line, route->land->name, problems[i].optimum, route->costs[i]);
     }
     if (strangers > 0)
-        tell(route->context, HLG_EVENT_WARNING,
-             "%s: it names another map than %s, but its lengths fit this one", path,
-             route->land->name);
+        notify(route->context, HLG_EVENT_WARNING,
+               "%s: it names another map than %s, but its lengths fit this one", path,
+               route->land->name);
     return HLG_OK;
 }
 
@@ -178,7 +178,7 @@ hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
     return check_map_name(route, path);
 }
 
-hlg_status need_paths(hlg_route *route)
+hlg_status route_need_paths(hlg_route *route)
 {
     if (route->outcome == ROUTES_NONE)
         return fail(route->context, HLG_BAD_INPUT, "no routes have been found");

@@ -1,12 +1,12 @@
 /* Moving the agents a step a tick. Every rank makes the same moves: the nearest agent goes first,
  * and takes the best of its steps that is free. A vertex is entered only after it was left, so no
  * two agents meet or swap. */
-#include "route/survey.h"
+#include "route/step_cache.h"
 
 #include "comm/public_call.h"
 
 typedef struct walker {
-    local_index spot;
+    local_index cached_vertex;
     bool entered; /* Of agents with one start, all but one wait off the map. */
     double paid;
 } walker;
@@ -17,10 +17,10 @@ typedef struct move {
 
 typedef struct simulation {
     hlg_route *route;
-    survey known;
+    step_cache known;
     int64_t tick;
-    walker *walkers; /* [agents] */
-    keyed *active;   /* [2 agents]: (the bits of a distance, an agent), and room to sort them. */
+    walker *walkers;   /* [agents] */
+    key_value *active; /* [2 agents]: (the bits of a distance, an agent), and room to sort them. */
     int64_t active_count;
     list moves; /* Of this rank's agents. */
     bool busy;  /* Some agent has moved in this tick. */
@@ -29,10 +29,10 @@ typedef struct simulation {
 static void enter(simulation *run, int64_t agent, local_index number)
 {
     hlg_route *route = run->route;
-    spot *place = spot_at(&run->known, number);
+    cached_vertex *place = step_cache_at(&run->known, number);
     bool arrives = place->id == route->goal;
     place->taken_until = arrives ? run->tick : INT64_MAX;
-    run->walkers[agent].spot = number;
+    run->walkers[agent].cached_vertex = number;
     run->walkers[agent].entered = run->busy = true;
     route->costs[agent] = arrives ? run->walkers[agent].paid : INFINITY;
     bool held = holds_agent(route, agent);
@@ -48,8 +48,8 @@ static bool take_square(simulation *run, int64_t from, int64_t to)
     if (from % width == to % width || from / width == to / width)
         return true;
     int64_t corner = LESSER(from % width, to % width) + LESSER(from / width, to / width) * width;
-    local_index number = spot_for(&run->known, -1 - corner, corner);
-    spot *square = spot_at(&run->known, number);
+    local_index number = step_cache_find(&run->known, -1 - corner, corner);
+    cached_vertex *square = step_cache_at(&run->known, number);
     bool is_free = square->taken_until < run->tick;
     square->taken_until = run->tick;
     return is_free;
@@ -57,15 +57,15 @@ static bool take_square(simulation *run, int64_t from, int64_t to)
 
 static void try_to_step(simulation *run, int64_t agent)
 {
-    const survey *known = &run->known;
+    const step_cache *known = &run->known;
     walker *self = &run->walkers[agent];
-    spot from = *spot_at(known, self->spot);
+    cached_vertex from = *step_cache_at(known, self->cached_vertex);
     for (int64_t i = 0; i < from.steps; i++) {
         step choice = ((const step *)known->steps.items)[from.first_step + i];
-        const spot *to = spot_at(known, choice.to);
+        const cached_vertex *to = step_cache_at(known, choice.to);
         if (to->taken_until >= run->tick || !take_square(run, from.id, to->id))
             continue;
-        spot_at(known, self->spot)->taken_until = -1;
+        step_cache_at(known, self->cached_vertex)->taken_until = -1;
         self->paid += choice.cost;
         enter(run, agent, choice.to);
         return;
@@ -79,8 +79,9 @@ static void admit_and_retire(simulation *run)
     for (int64_t i = 0; i < run->active_count; i++) {
         int64_t agent = run->active[i].value;
         const walker *self = &run->walkers[agent];
-        if (!self->entered && spot_at(&run->known, self->spot)->taken_until < run->tick)
-            enter(run, agent, self->spot);
+        if (!self->entered &&
+            step_cache_at(&run->known, self->cached_vertex)->taken_until < run->tick)
+            enter(run, agent, self->cached_vertex);
         if (run->route->costs[agent] == INFINITY)
             run->active[kept++] = run->active[i];
     }
@@ -99,11 +100,11 @@ static hlg_status place_agents(simulation *run)
     int64_t count = run->active_count = route->agents.count;
     global_index *vertices = TAKE(&run->known.memory, global_index, count);
     run->walkers = TAKE(&run->known.memory, walker, count);
-    run->active = TAKE(&run->known.memory, keyed, 2 * count);
+    run->active = TAKE(&run->known.memory, key_value, 2 * count);
     TRY(graph_locate(route->graph, starts, count, vertices));
     for (int64_t agent = 0; agent < count; agent++) {
         run->walkers[agent] =
-            (walker){.spot = spot_for(&run->known, vertices[agent], starts[agent])};
+            (walker){.cached_vertex = step_cache_find(&run->known, vertices[agent], starts[agent])};
         run->active[agent].value = agent;
     }
     TRY(agree(route->context));
@@ -114,11 +115,12 @@ static hlg_status place_agents(simulation *run)
 static hlg_status run_tick(simulation *run)
 {
     for (int64_t i = 0; i < run->active_count; i++)
-        ask_for_steps(&run->known, run->walkers[run->active[i].value].spot);
-    TRY(survey_asked(&run->known));
-    for (keyed *next = run->active; next < run->active + run->active_count; next++)
-        next->key = bits_of(spot_at(&run->known, run->walkers[next->value].spot)->distance);
-    sort_keyed(run->active, run->active + run->active_count, run->active_count);
+        step_cache_request(&run->known, run->walkers[run->active[i].value].cached_vertex);
+    TRY(step_cache_fetch(&run->known));
+    for (key_value *next = run->active; next < run->active + run->active_count; next++)
+        next->key =
+            bits_of(step_cache_at(&run->known, run->walkers[next->value].cached_vertex)->distance);
+    sort_by_key(run->active, run->active + run->active_count, run->active_count);
     run->busy = false;
     for (int64_t i = 0; i < run->active_count; i++)
         if (run->walkers[run->active[i].value].entered)
@@ -130,7 +132,7 @@ static hlg_status run_tick(simulation *run)
 static hlg_status keep_trails(simulation *run)
 {
     hlg_route *route = run->route;
-    trails *paths = &route->paths;
+    agent_paths *paths = &route->paths;
     const move *moves = run->moves.items;
     paths->ids = TAKE(&route->answer, int64_t, run->moves.count);
     paths->ticks = TAKE(&route->answer, int64_t, run->moves.count);
@@ -161,13 +163,13 @@ static hlg_status simulate(simulation *run)
             break;
         run->tick = run->busy ? run->tick + 1 : next_event;
         if (next_event <= run->tick)
-            forget_steps(&run->known);
-        TRY(apply_events(route, run->tick, &next));
+            step_cache_invalidate(&run->known);
+        TRY(route_apply_events(route, run->tick, &next));
         TRY(run_tick(run));
         show_progress(route->context, "tick %" PRId64 ": %" PRId64 " agents under way", run->tick,
                       run->active_count);
     }
-    TRY(apply_events(route, INT64_MAX, &next));
+    TRY(route_apply_events(route, INT64_MAX, &next));
     return keep_trails(run);
 }
 
@@ -175,8 +177,8 @@ hlg_status hlg_route_simulate(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
-    TRY(begin_query(route->field));
-    TRY(begin_routes(route));
+    TRY(require_solved(route->sssp));
+    TRY(route_begin_paths(route));
     simulation run = {.route = route, .known = {.route = route, .memory = pool_open(context)}};
     run.known.numbers = intern_open(&run.known.memory);
     phase outer = enter_phase(context, PHASE_SIMULATE);

@@ -93,21 +93,21 @@ static void check_ends(const inspection *job, int64_t agent)
 static hlg_status check_steps(inspection *job)
 {
     const hlg_route *route = job->route;
-    const trails *paths = &route->paths;
-    router mail;
-    TRY(router_open(route->context, &mail, sizeof(asked_step), price_steps, job));
-    mail.on_return = add_prices;
+    const agent_paths *paths = &route->paths;
+    record_exchange exchange;
+    TRY(record_exchange_open(route->context, &exchange, sizeof(asked_step), price_steps, job));
+    exchange.on_return = add_prices;
     for (int64_t own = 0; own < paths->agents; own++)
         for (int64_t at = paths->starts[own] + 1; at < paths->starts[own + 1]; at++) {
             int64_t agent = paths->first_agent + own;
             if (paths->ticks && paths->ticks[at] <= paths->ticks[at - 1])
                 refute(route, agent, "takes two steps in a tick");
-            *(asked_step *)router_post(&mail,
-                                       layout_owner(&route->graph->layout, job->vertices[at])) =
+            *(asked_step *)record_exchange_post(
+                &exchange, layout_owner(&route->graph->layout, job->vertices[at])) =
                 (asked_step){agent, paths->ticks ? paths->ticks[at] : INT64_MAX,
                              job->vertices[at - 1], job->vertices[at], 0};
         }
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     for (int64_t own = 0; own < paths->agents; own++)
         check_ends(job, paths->first_agent + own);
     return agree(route->context);
@@ -118,7 +118,7 @@ static hlg_status check_steps(inspection *job)
 static hlg_status check_against_field(inspection *job)
 {
     const hlg_route *route = job->route;
-    const trails *paths = &route->paths;
+    const agent_paths *paths = &route->paths;
     int64_t *words = TAKE(&job->scratch, int64_t, paths->agents);
     for (int64_t own = 0; words && own < paths->agents; own++)
         words[own] = paths->ticks && paths->starts[own + 1] > paths->starts[own]
@@ -126,7 +126,7 @@ static hlg_status check_against_field(inspection *job)
                          : ((const int64_t *)route->agents.items)[paths->first_agent + own];
     TRY(graph_locate_own(route->graph, words, paths->agents, words));
     TRY(fetch_words(route->context, route->graph->layout.starts,
-                    sssp_view_of(route->field).distances, words, paths->agents, words));
+                    sssp_view_of(route->sssp).distances, words, paths->agents, words));
     for (int64_t own = 0; own < paths->agents; own++) {
         double cost = route->costs[paths->first_agent + own];
         if ((!paths->ticks || cost == INFINITY) && cost != double_of(words[own]))
@@ -141,19 +141,20 @@ static void keep_claims(void *user, void *records, int64_t count)
     list_append(&job->scratch, &job->claims, records, count, sizeof(claim));
 }
 
-static void post_claim(router *mail, claim made)
+static void post_claim(record_exchange *exchange, claim made)
 {
-    *(claim *)router_post(
-        mail, (int)(mix((uint64_t)made.one) % (uint64_t)mail->memory.context->ranks)) = made;
+    *(claim *)record_exchange_post(
+        exchange, (int)(mix((uint64_t)made.one) % (uint64_t)exchange->memory.context->ranks)) =
+        made;
 }
 
 static hlg_status check_collisions(inspection *job)
 {
     const hlg_route *route = job->route;
-    const trails *paths = &route->paths;
+    const agent_paths *paths = &route->paths;
     int64_t width = route->land ? route->land->width : 1;
-    router mail;
-    TRY(router_open(route->context, &mail, sizeof(claim), keep_claims, job));
+    record_exchange exchange;
+    TRY(record_exchange_open(route->context, &exchange, sizeof(claim), keep_claims, job));
     for (int64_t own = 0; own < paths->agents; own++)
         for (int64_t at = paths->starts[own]; at < paths->starts[own + 1]; at++) {
             int64_t agent = paths->first_agent + own;
@@ -162,15 +163,15 @@ static hlg_status check_collisions(inspection *job)
             int64_t left = at + 1 < paths->starts[own + 1] ? paths->ticks[at + 1]
                            : id == route->goal             ? tick + 1
                                                            : INT64_MAX;
-            post_claim(&mail, (claim){id, id, tick, left, agent});
+            post_claim(&exchange, (claim){id, id, tick, left, agent});
             if (at == paths->starts[own])
                 continue;
             int64_t low = LESSER(id, paths->ids[at - 1]);
             int64_t high = GREATER(id, paths->ids[at - 1]);
             int64_t leftward = low % width > high % width; /* Then it claims the other diagonal. */
-            post_claim(&mail, (claim){low - leftward, high + leftward, tick, tick + 1, agent});
+            post_claim(&exchange, (claim){low - leftward, high + leftward, tick, tick + 1, agent});
         }
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     const claim *claims = job->claims.items;
     sort_by_leading_words(route->context, job->claims.items, job->claims.count, sizeof *claims, 3);
     for (int64_t i = 1; i < job->claims.count; i++)
@@ -193,8 +194,9 @@ static hlg_status check_optima(const hlg_route *route)
                         "verification failed: line %" PRId64
                         " of the scenario gives the length %.10g, but the path found costs %.10g",
                         problems[i].line, optimum, cost);
-        tell(route->context, HLG_EVENT_WARNING,
-             "line %" PRId64 " of the scenario starts or ends on a blocked cell", problems[i].line);
+        notify(route->context, HLG_EVENT_WARNING,
+               "line %" PRId64 " of the scenario starts or ends on a blocked cell",
+               problems[i].line);
     }
     return HLG_OK;
 }
@@ -218,9 +220,9 @@ static hlg_status inspect(inspection *job)
 hlg_status hlg_route_verify(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
-    TRY(need_paths(route));
+    TRY(route_need_paths(route));
     if (route->outcome != ROUTES_OF_SCENARIO)
-        TRY(hlg_sssp_verify(route->field));
+        TRY(hlg_sssp_verify(route->sssp));
     inspection job = {.route = route, .scratch = pool_open(route->context)};
     phase outer = enter_phase(route->context, PHASE_VERIFY);
     hlg_status status = inspect(&job);

@@ -24,7 +24,7 @@ static const char *column_name(const hlg_route *route, int column)
 
 static void visit_rows(const hlg_route *route, row_visitor visit, void *user)
 {
-    const trails *paths = &route->paths;
+    const agent_paths *paths = &route->paths;
     const int64_t *busy = route->busy_ticks.items;
     for (int64_t own = 0; own < paths->agents; own++) {
         int64_t at = paths->starts[own];
@@ -98,10 +98,10 @@ hlg_status hlg_route_write(hlg_route *route, const char *path)
 {
     BEGIN_CALL_ON(route, route->graph->layout, path != NULL);
     hlg_context *context = route->context;
-    TRY(need_paths(route));
+    TRY(route_need_paths(route));
     phase outer = enter_phase(context, PHASE_WRITE);
     if (has_extension(path, ".png"))
-        write_route_picture(route, path);
+        route_write_picture(route, path);
     else if (has_hdf5_extension(path))
         write_hdf5(route, path);
     else if (has_extension(path, ".csv"))

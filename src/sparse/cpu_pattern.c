@@ -10,16 +10,17 @@
 enum { ROWS_PER_TASK = 1024, INSERTION_LIMIT = 96 };
 
 /* Advances each row's cursor once for each touch, and stores the touch there if there is room. */
-static void spread_touches(const cell_list *lists, int count, int64_t *cursors, touch *touches)
+static void spread_incidence(const cell_list *lists, int count, int64_t *cursors,
+                             incidence_entry *touches)
 {
     for (int l = 0; l < count; l++) {
         const cell_list cells = lists[l];
-        int touching = cells.are_entries ? 1 : cells.width;
+        int incidence = cells.are_entries ? 1 : cells.width;
         for (int64_t cell = 0; cell < cells.count; cell++)
-            for (int node = 0; node < touching; node++) {
+            for (int node = 0; node < incidence; node++) {
                 int64_t at = cursors[cells.nodes[cell * cells.width + node]]++;
                 if (touches)
-                    touches[at] = touch_of(l, cell, node);
+                    touches[at] = incidence_entry_of(l, cell, node);
             }
     }
 }
@@ -40,13 +41,13 @@ static void sort_columns(local_index *columns, int64_t count)
 }
 
 /* A column's mark is the last row, from 1, in which it was met. */
-ALWAYS_INLINE int64_t meet_columns(const cell_list *lists, const incidence *touching, int64_t row,
-                                   local_index *marks, local_index *distinct)
+ALWAYS_INLINE int64_t meet_columns(const cell_list *lists, const incidence_lists *incidence,
+                                   int64_t row, local_index *marks, local_index *distinct)
 {
     local_index mark = (local_index)row + 1;
     int64_t count = 0;
-    for (int64_t t = touching->starts[row]; t < touching->starts[row + 1]; t++) {
-        touched_columns touched = columns_of(lists, touching->touches[t]);
+    for (int64_t t = incidence->starts[row]; t < incidence->starts[row + 1]; t++) {
+        incident_columns touched = columns_of(lists, incidence->entries[t]);
         for (int j = 0; j < touched.count; j++) {
             local_index column = touched.columns[j];
             if (distinct && marks[column] != mark)
@@ -58,63 +59,64 @@ ALWAYS_INLINE int64_t meet_columns(const cell_list *lists, const incidence *touc
     return count;
 }
 
-static void fill_row(const cell_list *lists, const incidence *touching, const sparse_rows *pattern,
-                     int64_t row, local_index *marks, local_index *places)
+static void fill_row(const cell_list *lists, const incidence_lists *incidence,
+                     const sparse_rows *pattern, int64_t row, local_index *marks,
+                     local_index *places)
 {
     local_index *columns = pattern->targets + pattern->offsets[row];
-    int64_t count = meet_columns(lists, touching, row, marks, columns);
+    int64_t count = meet_columns(lists, incidence, row, marks, columns);
     sort_columns(columns, count);
     for (int64_t place = 0; place < count; place++)
         places[columns[place]] = (local_index)place;
-    for (int64_t t = touching->starts[row]; t < touching->starts[row + 1]; t++) {
-        touched_columns touched = columns_of(lists, touching->touches[t]);
+    for (int64_t t = incidence->starts[row]; t < incidence->starts[row + 1]; t++) {
+        incident_columns touched = columns_of(lists, incidence->entries[t]);
         for (int j = 0; touched.places && j < touched.count; j++)
             touched.places[j] = places[touched.columns[j]];
     }
 }
 
 /* Counts each row into its offset or, once there are targets, fills it. */
-static void visit_rows(hlg_context *context, const cell_list *lists, const incidence *touching,
-                       const sparse_rows *pattern)
+static void visit_rows(hlg_context *context, const cell_list *lists,
+                       const incidence_lists *incidence, const sparse_rows *pattern)
 {
     if (failed(context))
         return;
-#pragma omp parallel num_threads(threads_for(context, touching->starts[pattern->all_rows]))
+#pragma omp parallel num_threads(threads_for(context, incidence->starts[pattern->all_rows]))
     {
         pool scratch = pool_open(context);
         local_index *marks = TAKE_ZEROED(&scratch, local_index, 2 * pattern->columns);
 #pragma omp for schedule(dynamic, ROWS_PER_TASK)
         for (int64_t row = 0; row < pattern->all_rows; row++) {
             if (marks && pattern->targets)
-                fill_row(lists, touching, pattern, row, marks, marks + pattern->columns);
+                fill_row(lists, incidence, pattern, row, marks, marks + pattern->columns);
             else if (marks)
-                pattern->offsets[row] = meet_columns(lists, touching, row, marks, NULL);
+                pattern->offsets[row] = meet_columns(lists, incidence, row, marks, NULL);
         }
         pool_close(&scratch);
     }
 }
 
 void cpu_build_pattern(pool *owner, const cell_list *lists, int count, sparse_rows *pattern,
-                       incidence *touching)
+                       incidence_lists *incidence)
 {
     hlg_context *context = owner->context;
     int64_t rows = pattern->all_rows;
     pattern->offsets = TAKE_ZEROED(owner, int64_t, rows + 1);
-    touching->starts = TAKE_ZEROED(owner, int64_t, rows + 2);
-    if (!touching->starts)
+    incidence->starts = TAKE_ZEROED(owner, int64_t, rows + 2);
+    if (!incidence->starts)
         return;
-    int64_t *cursors = touching->starts + 1; /* Each ends as the start of the next row. */
-    spread_touches(lists, count, cursors, NULL);
+    int64_t *cursors = incidence->starts + 1; /* Each ends as the start of the next row. */
+    spread_incidence(lists, count, cursors, NULL);
     cpu_device.scan(context, cursors, rows + 1);
-    touching->touches = TAKE(owner, touch, cursors[rows]);
-    if (!touching->touches)
+    incidence->entries = TAKE(owner, incidence_entry, cursors[rows]);
+    if (!incidence->entries)
         return;
-    spread_touches(lists, count, cursors, touching->touches);
+    spread_incidence(lists, count, cursors, incidence->entries);
 
-    visit_rows(context, lists, touching, pattern);
+    visit_rows(context, lists, incidence, pattern);
     cpu_device.scan(context, pattern->offsets, rows + 1);
     pattern->nonzeros = pattern->offsets[pattern->rows];
     pattern->all_nonzeros = pattern->offsets[rows];
     pattern->targets = TAKE(owner, local_index, pattern->all_nonzeros);
-    visit_rows(context, lists, touching, pattern);
+    visit_rows(context, lists, incidence, pattern);
 }

@@ -78,7 +78,7 @@ hlg_status matrix_fill_entries(sparse_matrix *matrix, const double *values, bool
     }
     matrix_run_pass(matrix, PASS_SUM_ENTRIES,
                     (pass_arguments){.count = matrix->pattern.all_rows,
-                                     .touching = matrix->touching,
+                                     .incidence = matrix->incidence,
                                      .entries = matrix->entries,
                                      .a = values,
                                      .out = matrix->values});

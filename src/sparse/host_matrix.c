@@ -92,23 +92,24 @@ static void compare_mirrored(void *user, void *records, int64_t count)
     }
 }
 
-hlg_status check_symmetry(const sparse_matrix *matrix, hlg_status verdict)
+hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status verdict)
 {
     hlg_context *context = matrix->context;
     pool scratch = pool_open(context);
     symmetry_check check = {.verdict = verdict};
     const sparse_rows *pattern = &check.copy.pattern;
-    router mail;
+    record_exchange exchange;
     if (matrix_to_host(matrix, &scratch, &check.copy) == HLG_OK &&
-        router_open(context, &mail, sizeof(triplet), compare_mirrored, &check) == HLG_OK) {
+        record_exchange_open(context, &exchange, sizeof(triplet), compare_mirrored, &check) ==
+            HLG_OK) {
         for (int64_t row = 0; row < pattern->rows; row++)
             for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++) {
                 global_index column = layout_global_index(&matrix->layout, pattern->targets[at]);
                 int owner = range_holding(matrix->layout.starts, context->ranks, column);
-                *(triplet *)router_post(&mail, owner) = (triplet){
+                *(triplet *)record_exchange_post(&exchange, owner) = (triplet){
                     column, matrix->layout.starts[context->rank] + row, check.copy.values[at]};
             }
-        router_close(&mail);
+        record_exchange_close(&exchange);
     }
     pool_close(&scratch);
     return context->status;

@@ -16,7 +16,7 @@ hlg_status matrix_to_host(const sparse_matrix *matrix, pool *owner, host_matrix 
 /* The position of the entry that is `nth` in its row by global column. */
 int64_t nth_in_row(const host_matrix *copy, int64_t row, int64_t nth);
 /* Collective. Fails with `verdict` unless the matrix is symmetric to rounding. */
-hlg_status check_symmetry(const sparse_matrix *matrix, hlg_status verdict);
+hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status verdict);
 
 /* Collective. */
 hlg_status matrix_norms(const sparse_matrix *matrix, double *trace, double *frobenius_norm);

@@ -9,7 +9,7 @@ typedef struct sparse_kernels {
     /* Count, scan, fill: makes the arrays of a pattern whose rows, columns and all_rows are set,
      * the incidence, and the lists' places. `lists` is a host array. */
     void (*build_pattern)(pool *owner, const cell_list *lists, int count, sparse_rows *pattern,
-                          incidence *touching);
+                          incidence_lists *incidence);
     void (*run_pass)(hlg_context *context, item_pass pass, const pass_arguments *given);
     /* Lists the owned rows that have ghost columns, in any order, and returns their number. */
     int64_t (*list_boundary_rows)(hlg_context *context, const sparse_rows *pattern,
@@ -26,6 +26,6 @@ extern const sparse_kernels CPU_SPARSE_KERNELS;
 extern const sparse_kernels CUDA_SPARSE_KERNELS;
 
 void cpu_build_pattern(pool *owner, const cell_list *lists, int count, sparse_rows *pattern,
-                       incidence *touching);
+                       incidence_lists *incidence);
 
 #endif

@@ -88,7 +88,7 @@ void matrix_combine(const sparse_matrix *matrix, double *out, double alpha, cons
 static void open_boundary_sum(sparse_matrix *matrix, boundary_sum *sum, const int64_t *out_starts)
 {
     int ranks = matrix->context->ranks;
-    sum->inbox = TAKE_DEVICE(&matrix->memory, double, sum->starts[ranks]);
+    sum->receive_buffer = TAKE_DEVICE(&matrix->memory, double, sum->starts[ranks]);
     sum->positions = TAKE_DEVICE(&matrix->memory, int64_t, sum->starts[ranks]);
     sum->plan = exchange_open_device(&matrix->memory, (size_t)out_starts[ranks] * sizeof(double),
                                      (size_t)sum->starts[ranks] * sizeof(double));
@@ -156,7 +156,7 @@ static hlg_status plan_boundary(sparse_matrix *matrix, pool *scratch)
     int64_t count = sum->starts[ranks];
     global_index *received = TAKE(scratch, global_index, 2 * count);
     local_index *entries = TAKE(scratch, local_index, 2 * count);
-    exchange plan = exchange_open(scratch);
+    exchange_plan plan = exchange_open(scratch);
     TRY(agree(context));
     extents_from_starts(plan.sends, out_starts, ranks, 2 * sizeof(global_index));
     extents_from_starts(plan.receives, sum->starts, ranks, 2 * sizeof(global_index));
@@ -184,7 +184,7 @@ hlg_status matrix_build_pattern(sparse_matrix *matrix, const cell_list *lists, i
 {
     matrix->pattern.all_rows = matrix->pattern.columns;
     matrix->kernels->build_pattern(&matrix->memory, lists, count, &matrix->pattern,
-                                   &matrix->touching);
+                                   &matrix->incidence);
     TRY(matrix_take_values(matrix));
     pool scratch = pool_open(matrix->context);
     hlg_status status = matrix->context->ranks > 1 ? plan_boundary(matrix, &scratch) : HLG_OK;
@@ -197,12 +197,12 @@ hlg_status matrix_build_pattern(sparse_matrix *matrix, const cell_list *lists, i
 static void add_ghost_rows(sparse_matrix *matrix, boundary_sum *sum, double *array, int64_t owned)
 {
     hlg_context *context = matrix->context;
-    exchange_device(context, &sum->plan, array + owned, sum->inbox);
+    exchange_device(context, &sum->plan, array + owned, sum->receive_buffer);
     for (int rank = 0; rank < context->ranks; rank++)
         matrix_run_pass(matrix, PASS_ADD_AT,
                         (pass_arguments){.count = sum->starts[rank + 1] - sum->starts[rank],
                                          .positions = sum->positions + sum->starts[rank],
-                                         .a = sum->inbox + sum->starts[rank],
+                                         .a = sum->receive_buffer + sum->starts[rank],
                                          .out = array});
 }
 

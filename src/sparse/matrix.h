@@ -8,10 +8,10 @@
 
 /* How the ghost rows of an array reach their owners. They are sent from where they lie. */
 typedef struct boundary_sum {
-    exchange plan;
+    exchange_plan plan;
     int64_t *starts;    /* Host: [ranks + 1] in the inbox. */
     int64_t *positions; /* Device: where each word of the inbox is added. */
-    double *inbox;
+    double *receive_buffer;
 } boundary_sum;
 
 /* Products with one array of values. */
@@ -33,7 +33,7 @@ typedef struct sparse_matrix {
                         can be told to be stale. */
 
     sparse_rows pattern;
-    incidence touching;
+    incidence_lists incidence;
     double *values; /* [all_nonzeros] */
     double *rhs;    /* [all_rows] */
     /* Optional: [rows] the sums of the rows, free of the diagonal's rounding. They take its place

@@ -36,7 +36,7 @@ typedef enum item_pass {
 typedef struct pass_arguments {
     int64_t count;
     sparse_rows pattern;
-    incidence touching;
+    incidence_lists incidence;
     cell_list entries;
     int64_t *positions;
     const double *a, *b, *scales, *ghosts;
@@ -49,10 +49,10 @@ HOST_DEVICE void sum_entries(const pass_arguments *given, int64_t row)
     double *values = given->out + given->pattern.offsets[row];
     for (int64_t at = 0; at < given->pattern.offsets[row + 1] - given->pattern.offsets[row]; at++)
         values[at] = 0;
-    for (int64_t t = given->touching.starts[row]; t < given->touching.starts[row + 1]; t++) {
-        touch at = given->touching.touches[t];
-        if (list_of(at) == 0)
-            values[given->entries.places[cell_of(at)]] += given->a[cell_of(at)];
+    for (int64_t t = given->incidence.starts[row]; t < given->incidence.starts[row + 1]; t++) {
+        incidence_entry at = given->incidence.entries[t];
+        if (incident_list(at) == 0)
+            values[given->entries.places[incident_cell(at)]] += given->a[incident_cell(at)];
     }
 }
 

@@ -20,24 +20,24 @@ typedef struct triplet {
 } triplet;
 
 /* A node of a cell of a list, in one word that sorts in that order. */
-typedef int64_t touch;
+typedef int64_t incidence_entry;
 
-HOST_DEVICE touch touch_of(int64_t list_index, int64_t cell, int node)
+HOST_DEVICE incidence_entry incidence_entry_of(int64_t list_index, int64_t cell, int node)
 {
     return list_index << 48 | cell << 4 | node;
 }
 
-HOST_DEVICE int list_of(touch at)
+HOST_DEVICE int incident_list(incidence_entry at)
 {
     return (int)(at >> 48);
 }
 
-HOST_DEVICE int64_t cell_of(touch at)
+HOST_DEVICE int64_t incident_cell(incidence_entry at)
 {
     return (at & ((INT64_C(1) << 48) - 1)) >> 4;
 }
 
-HOST_DEVICE int node_of(touch at)
+HOST_DEVICE int incident_node(incidence_entry at)
 {
     return (int)(at & 15);
 }
@@ -46,26 +46,27 @@ enum { MOST_CELL_LISTS = 1 << 15 };
 
 /* What touches each row, in increasing order. Summing in that order gives the same bits each time.
  */
-typedef struct incidence {
+typedef struct incidence_lists {
     int64_t *starts; /* [all_rows + 1] */
-    touch *touches;
-} incidence;
+    incidence_entry *entries;
+} incidence_lists;
 
 /* The columns that a touch puts in its row, and where their places go. */
-typedef struct touched_columns {
+typedef struct incident_columns {
     const local_index *columns;
     local_index *places;
     int count;
-} touched_columns;
+} incident_columns;
 
-HOST_DEVICE touched_columns columns_of(const cell_list *lists, touch at)
+HOST_DEVICE incident_columns columns_of(const cell_list *lists, incidence_entry at)
 {
-    const cell_list *cells = &lists[list_of(at)];
-    int64_t first = cell_of(at) * cells->width;
-    int64_t first_place = cells->are_entries ? cell_of(at) : (first + node_of(at)) * cells->width;
-    touched_columns found = {cells->nodes + first + cells->are_entries,
-                             cells->places ? cells->places + first_place : NULL,
-                             cells->are_entries ? 1 : cells->width};
+    const cell_list *cells = &lists[incident_list(at)];
+    int64_t first = incident_cell(at) * cells->width;
+    int64_t first_place =
+        cells->are_entries ? incident_cell(at) : (first + incident_node(at)) * cells->width;
+    incident_columns found = {cells->nodes + first + cells->are_entries,
+                              cells->places ? cells->places + first_place : NULL,
+                              cells->are_entries ? 1 : cells->width};
     return found;
 }
 

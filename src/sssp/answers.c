@@ -15,8 +15,8 @@ enum { STRETCH_STEPS = 4096 };
 hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, distances != NULL);
-    TRY(begin_query(sssp));
-    TRY(need_distances(sssp));
+    TRY(require_solved(sssp));
+    TRY(sssp_need_distances(sssp));
     *distances = sssp->distances;
     return HLG_OK;
 }
@@ -24,8 +24,8 @@ hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, parents != NULL);
-    TRY(begin_query(sssp));
-    TRY(need_parents(sssp));
+    TRY(require_solved(sssp));
+    TRY(sssp_need_parents(sssp));
     *parents = sssp->parents;
     return HLG_OK;
 }
@@ -54,8 +54,8 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
 hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, double *maximum)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, reached && sum && maximum);
-    TRY(begin_query(sssp));
-    TRY(need_distances(sssp));
+    TRY(require_solved(sssp));
+    TRY(sssp_need_distances(sssp));
     int64_t count = 0;
     double farthest = 0;
     for (int64_t vertex = 0; vertex < sssp->graph->local.rows; vertex++)
@@ -67,7 +67,7 @@ hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, dou
     *maximum = double_of(max_over_ranks(sssp->context, bits_of(farthest)));
     *sum = sum_of_finite(sssp, *maximum);
     if (*maximum > LARGEST_EXACT_INTEGER && !sssp->graph->weight_profile.fractional)
-        tell(sssp->context, HLG_EVENT_WARNING, "distances above 2^53 are rounded to 53 bits");
+        notify(sssp->context, HLG_EVENT_WARNING, "distances above 2^53 are rounded to 53 bits");
     return HLG_OK;
 }
 
@@ -91,7 +91,7 @@ hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t coun
                             double *distance)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(targets, count) && target && distance);
-    TRY(begin_query(sssp));
+    TRY(require_solved(sssp));
     if (count < 1)
         return fail(sssp->context, HLG_BAD_INPUT, "the nearest of no targets was asked for");
     TRY(graph_require_ids(sssp->graph, targets, count, "target"));
@@ -152,9 +152,9 @@ static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
 hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, int64_t *length)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path && length);
-    TRY(begin_query(sssp));
+    TRY(require_solved(sssp));
     TRY(graph_require_ids(sssp->graph, &target, 1, "target"));
-    TRY(need_parents(sssp));
+    TRY(sssp_need_parents(sssp));
     TRY(walk_to_source(sssp, target));
     int64_t *ids = sssp->path.items;
     for (int64_t front = 0, back = sssp->path.count - 1; front < back; front++, back--) {
@@ -170,11 +170,11 @@ hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, i
 hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, true);
-    TRY(begin_query(sssp));
-    TRY(need_parents(sssp));
+    TRY(require_solved(sssp));
+    TRY(sssp_need_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
-    hlg_status status = verify_shortest_paths(sssp->graph, sssp->sources, sssp->source_count,
-                                              sssp->distances, sssp->parents);
+    hlg_status status =
+        sssp_verify(sssp->graph, sssp->sources, sssp->source_count, sssp->distances, sssp->parents);
     enter_phase(sssp->context, outer);
     return status;
 }
@@ -182,8 +182,8 @@ hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path != NULL);
-    TRY(begin_query(sssp));
-    TRY(need_parents(sssp));
+    TRY(require_solved(sssp));
+    TRY(sssp_need_parents(sssp));
     const vertex_column columns[] = {
         {"distance", COLUMN_REAL, sssp->distances},
         {"parent", COLUMN_INTEGER_IF_FINITE, sssp->parents},

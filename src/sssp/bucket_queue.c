@@ -7,30 +7,30 @@
 /* Chunks are allocated in slabs that grow from 64 KiB to 8 MiB, which gets huge pages. */
 enum { SMALLEST_SLAB = 64, LARGEST_SLAB = 8192 };
 
-bool ladder_open(ladder *queue, pool *owner, int lanes)
+bool bucket_queue_open(bucket_queue *queue, pool *owner, int threads)
 {
-    *queue = (ladder){.owner = owner, .lane_count = lanes};
-    queue->lanes = TAKE_ZEROED(owner, lane, lanes);
-    return queue->lanes != NULL;
+    *queue = (bucket_queue){.owner = owner, .thread_count = threads};
+    queue->threads = TAKE_ZEROED(owner, thread_buckets, threads);
+    return queue->threads != NULL;
 }
 
-static void place_rungs(ladder *queue, double origin, double width)
+static void place_buckets(bucket_queue *queue, double origin, double width)
 {
-    queue->origin = queue->foot = origin;
+    queue->origin = queue->least_in_first = origin;
     queue->width = fmin(fmax(width, 1e-300), 1e300); /* So that the reciprocal is finite. */
-    queue->rungs_per_unit = 1 / queue->width;
-    queue->lowest = 0;
-    for (int l = 0; l < queue->lane_count; l++)
-        queue->lanes[l].least_beyond = INFINITY;
+    queue->buckets_per_unit = 1 / queue->width;
+    queue->current = 0;
+    for (int l = 0; l < queue->thread_count; l++)
+        queue->threads[l].least_overflow = INFINITY;
 }
 
 /* Puts a bucket's chunks from all lanes in front of `taken`. */
-static chunk *take_onto(ladder *queue, int bucket, chunk *taken, int64_t *count)
+static queue_chunk *take_onto(bucket_queue *queue, int bucket, queue_chunk *taken, int64_t *count)
 {
-    for (int l = 0; l < queue->lane_count; l++) {
-        chunk **head = &queue->lanes[l].buckets[bucket];
+    for (int l = 0; l < queue->thread_count; l++) {
+        queue_chunk **head = &queue->threads[l].buckets[bucket];
         while (*head) { /* Reversing the list puts the oldest entries first. */
-            chunk *moved = *head;
+            queue_chunk *moved = *head;
             *head = moved->next;
             moved->next = taken;
             taken = moved;
@@ -40,89 +40,91 @@ static chunk *take_onto(ladder *queue, int bucket, chunk *taken, int64_t *count)
     return taken;
 }
 
-chunk *ladder_take(ladder *queue, int bucket, int64_t *count)
+queue_chunk *bucket_queue_take(bucket_queue *queue, int bucket, int64_t *count)
 {
     *count = 0;
     return take_onto(queue, bucket, NULL, count);
 }
 
-static chunk *take_everything(ladder *queue)
+static queue_chunk *take_everything(bucket_queue *queue)
 {
-    chunk *taken = NULL;
+    queue_chunk *taken = NULL;
     int64_t count = 0;
-    for (int bucket = SET_ASIDE; bucket >= queue->lowest; bucket--)
+    for (int bucket = HUB_LIST; bucket >= queue->current; bucket--)
         taken = take_onto(queue, bucket, taken, &count);
     return taken;
 }
 
-void ladder_give_back(ladder *queue, chunk *used)
+void bucket_queue_recycle(bucket_queue *queue, queue_chunk *used)
 {
-    lane *home = &queue->lanes[used->home];
+    thread_buckets *home = &queue->threads[used->home];
     used->next = home->spare;
     home->spare = used;
     home->in_use--;
 }
 
-void ladder_reset(ladder *queue, double width)
+void bucket_queue_reset(bucket_queue *queue, double width)
 {
-    for (chunk *left = take_everything(queue), *next; left; left = next) {
+    for (queue_chunk *left = take_everything(queue), *next; left; left = next) {
         next = left->next;
-        ladder_give_back(queue, left);
+        bucket_queue_recycle(queue, left);
     }
-    place_rungs(queue, 0, width);
+    place_buckets(queue, 0, width);
 }
 
-double ladder_least(ladder *queue)
+double bucket_queue_least(bucket_queue *queue)
 {
-    for (; queue->lowest < BEYOND; queue->lowest++, queue->foot = queue->origin)
-        for (int l = 0; l < queue->lane_count; l++)
-            if (queue->lanes[l].buckets[queue->lowest])
-                return queue->lowest == 0 ? queue->foot
-                                          : queue->origin + queue->lowest * queue->width;
+    for (; queue->current < OVERFLOW_BUCKET;
+         queue->current++, queue->least_in_first = queue->origin)
+        for (int l = 0; l < queue->thread_count; l++)
+            if (queue->threads[l].buckets[queue->current])
+                return queue->current == 0 ? queue->least_in_first
+                                           : queue->origin + queue->current * queue->width;
     double least = INFINITY;
-    for (int l = 0; l < queue->lane_count; l++)
-        least = LESSER(least, queue->lanes[l].least_beyond);
+    for (int l = 0; l < queue->thread_count; l++)
+        least = LESSER(least, queue->threads[l].least_overflow);
     return least;
 }
 
-int64_t ladder_size(const ladder *queue)
+int64_t bucket_queue_size(const bucket_queue *queue)
 {
     int64_t chunks = 0;
-    for (int l = 0; l < queue->lane_count; l++)
-        chunks += queue->lanes[l].in_use;
+    for (int l = 0; l < queue->thread_count; l++)
+        chunks += queue->threads[l].in_use;
     return chunks * CHUNK_ENTRIES;
 }
 
-void ladder_rebuild(ladder *queue, double width, const double *distances)
+void bucket_queue_rebuild(bucket_queue *queue, double width, const double *distances)
 {
-    double origin = ladder_least(queue);
-    chunk *taken = take_everything(queue);
-    place_rungs(queue, origin, width);
-    for (chunk *next; taken; taken = next) {
+    double origin = bucket_queue_least(queue);
+    queue_chunk *taken = take_everything(queue);
+    place_buckets(queue, origin, width);
+    for (queue_chunk *next; taken; taken = next) {
         next = taken->next;
         for (uint64_t fresh = fresh_entries(taken, distances); fresh; fresh &= fresh - 1)
-            ladder_push(queue, &queue->lanes[taken->home], taken->entries[__builtin_ctzll(fresh)]);
-        ladder_give_back(queue, taken);
+            bucket_queue_push(queue, &queue->threads[taken->home],
+                              taken->entries[__builtin_ctzll(fresh)]);
+        bucket_queue_recycle(queue, taken);
     }
 }
 
-static void add_slab(ladder *queue, lane *own)
+static void add_slab(bucket_queue *queue, thread_buckets *own)
 {
     int64_t count = LESSER(GREATER(own->allocated, SMALLEST_SLAB), LARGEST_SLAB);
-    chunk *slab = TAKE(queue->owner, chunk, count);
+    queue_chunk *slab = TAKE(queue->owner, queue_chunk, count);
     for (int64_t i = count - 1; slab && i >= 0; i--) {
-        slab[i].home = (int)(own - queue->lanes);
+        slab[i].home = (int)(own - queue->threads);
         slab[i].next = own->spare;
         own->spare = &slab[i];
         own->allocated++;
     }
 }
 
-chunk *ladder_open_chunk(ladder *queue, lane *own, int bucket)
+queue_chunk *bucket_queue_add_chunk(bucket_queue *queue, thread_buckets *own, int bucket)
 {
     if (!own->spare)
         add_slab(queue, own);
-    chunk *opened = own->spare;
+    queue_chunk *opened = own->spare;
     if (!opened)
         return NULL;
     own->spare = opened->next;
@@ -133,18 +135,20 @@ chunk *ladder_open_chunk(ladder *queue, lane *own, int bucket)
     return opened;
 }
 
-void bucket_queue_assert_valid(const ladder *queue)
+void bucket_queue_assert_valid(const bucket_queue *queue)
 {
     hlg_context *context = queue->owner->context;
     if (!should_assert(context))
         return;
     int64_t listed = 0;
     int64_t in_use = 0;
-    for (const lane *own = queue->lanes; own < queue->lanes + queue->lane_count; own++) {
+    for (const thread_buckets *own = queue->threads; own < queue->threads + queue->thread_count;
+         own++) {
         in_use += own->in_use;
-        for (int bucket = 0; bucket <= SET_ASIDE; bucket++)
-            for (const chunk *items = own->buckets[bucket]; items; items = items->next, listed++) {
-                ASSERT(context, bucket >= queue->lowest && bucket != SET_ASIDE);
+        for (int bucket = 0; bucket <= HUB_LIST; bucket++)
+            for (const queue_chunk *items = own->buckets[bucket]; items;
+                 items = items->next, listed++) {
+                ASSERT(context, bucket >= queue->current && bucket != HUB_LIST);
                 ASSERT(context, items->count > 0 && items->count <= CHUNK_ENTRIES);
                 /* An entry may wait in a later bucket than its distance belongs to, but never in an
                  * earlier one. */

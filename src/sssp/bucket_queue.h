@@ -8,60 +8,61 @@
 #include "core/pool.h"
 
 enum {
-    RUNGS = 256,        /* The open chunk of each, 1 KiB, stays in the L2 cache. */
-    BEYOND = RUNGS,     /* The bucket past the last rung. */
-    SET_ASIDE,          /* Not a range of distances: the caller's own list. */
-    CHUNK_ENTRIES = 63, /* They fit a mask, and are enough loads to hide memory latency. */
+    BUCKETS = 256,             /* The open chunk of each, 1 KiB, stays in the L2 cache. */
+    OVERFLOW_BUCKET = BUCKETS, /* The bucket past the last rung. */
+    HUB_LIST,                  /* Not a range of distances: the caller's own list. */
+    CHUNK_ENTRIES = 63,        /* They fit a mask, and are enough loads to hide memory latency. */
 };
 
-typedef struct entry {
+typedef struct queue_entry {
     double distance;
     local_index vertex;
-} entry;
+} queue_entry;
 
-typedef struct chunk {
-    struct chunk *next;
+typedef struct queue_chunk {
+    struct queue_chunk *next;
     int count;
     int home; /* The lane that it returns to. */
-    entry entries[CHUNK_ENTRIES];
-} chunk;
+    queue_entry entries[CHUNK_ENTRIES];
+} queue_chunk;
 
-typedef struct lane {
-    chunk *buckets[SET_ASIDE + 1];
-    chunk *spare;
+typedef struct thread_buckets {
+    queue_chunk *buckets[HUB_LIST + 1];
+    queue_chunk *spare;
     int64_t allocated, in_use; /* Chunks. */
-    double least_beyond;
-} lane;
+    double least_overflow;
+} thread_buckets;
 
-typedef struct ladder {
+typedef struct bucket_queue {
     pool *owner;
-    lane *lanes;
-    int lane_count;
-    double origin, width, rungs_per_unit;
-    double foot; /* The origin, or the least entry that has come in below it. */
-    int lowest;  /* No rung below this one holds anything. */
-} ladder;
+    thread_buckets *threads;
+    int thread_count;
+    double origin, width, buckets_per_unit;
+    double least_in_first; /* The origin, or the least entry that has come in below it. */
+    int current;           /* No rung below this one holds anything. */
+} bucket_queue;
 
-bool ladder_open(ladder *queue, pool *owner, int lanes);
+bool bucket_queue_open(bucket_queue *queue, pool *owner, int threads);
 /* Empties the ladder and puts its foot at distance 0. */
-void ladder_reset(ladder *queue, double width);
+void bucket_queue_reset(bucket_queue *queue, double width);
 
 /* Moves `lowest` up to the first bucket in use, and returns where that starts; infinity if none. */
-double ladder_least(ladder *queue);
+double bucket_queue_least(bucket_queue *queue);
 /* Removes a bucket from all lanes, as a list of *count chunks. */
-chunk *ladder_take(ladder *queue, int bucket, int64_t *count);
-void ladder_give_back(ladder *queue, chunk *used);
+queue_chunk *bucket_queue_take(bucket_queue *queue, int bucket, int64_t *count);
+void bucket_queue_recycle(bucket_queue *queue, queue_chunk *used);
 /* About how many entries there are. */
-int64_t ladder_size(const ladder *queue);
+int64_t bucket_queue_size(const bucket_queue *queue);
 
-/* Starts the rungs afresh at ladder_least(), and sorts the entries that are not stale into them. */
-void ladder_rebuild(ladder *queue, double width, const double *distances);
+/* Starts the rungs afresh at bucket_queue_least(), and sorts the entries that are not stale into
+ * them. */
+void bucket_queue_rebuild(bucket_queue *queue, double width, const double *distances);
 
 /* It holds between two rounds. */
-void bucket_queue_assert_valid(const ladder *queue);
+void bucket_queue_assert_valid(const bucket_queue *queue);
 
 /* Puts an empty chunk at the head of a bucket. NULL after a failure. */
-chunk *ladder_open_chunk(ladder *queue, lane *own, int bucket);
+queue_chunk *bucket_queue_add_chunk(bucket_queue *queue, thread_buckets *own, int bucket);
 
 /* Other threads may be lowering it. */
 static inline int64_t load_distance_bits(const double *distances, local_index vertex)
@@ -71,7 +72,7 @@ static inline int64_t load_distance_bits(const double *distances, local_index ve
 }
 
 /* A bit for each entry that is not stale. */
-static inline uint64_t fresh_entries(const chunk *items, const double *distances)
+static inline uint64_t fresh_entries(const queue_chunk *items, const double *distances)
 {
     uint64_t fresh = 0;
     for (int i = items->count - 1; i >= 0; i--)
@@ -80,28 +81,29 @@ static inline uint64_t fresh_entries(const chunk *items, const double *distances
     return fresh;
 }
 
-static inline int bucket_for(const ladder *queue, double distance)
+static inline int bucket_for(const bucket_queue *queue, double distance)
 {
-    double rung = (distance - queue->origin) * queue->rungs_per_unit;
-    return (int)LESSER(GREATER(rung, 0.0), (double)BEYOND);
+    double position = (distance - queue->origin) * queue->buckets_per_unit;
+    return (int)LESSER(GREATER(position, 0.0), (double)OVERFLOW_BUCKET);
 }
 
-static inline void ladder_append(ladder *queue, lane *own, int bucket, entry item)
+static inline void bucket_queue_append(bucket_queue *queue, thread_buckets *own, int bucket,
+                                       queue_entry item)
 {
-    chunk *head = own->buckets[bucket];
+    queue_chunk *head = own->buckets[bucket];
     if (__builtin_expect(!head || head->count == CHUNK_ENTRIES, 0))
-        head = ladder_open_chunk(queue, own, bucket);
+        head = bucket_queue_add_chunk(queue, own, bucket);
     if (head)
         head->entries[head->count++] = item;
 }
 
 /* Queues an entry on its own rung, or on the lowest if that is higher. */
-static inline void ladder_push(ladder *queue, lane *own, entry item)
+static inline void bucket_queue_push(bucket_queue *queue, thread_buckets *own, queue_entry item)
 {
-    int bucket = GREATER(bucket_for(queue, item.distance), queue->lowest);
-    if (bucket == BEYOND)
-        own->least_beyond = LESSER(own->least_beyond, item.distance);
-    ladder_append(queue, own, bucket, item);
+    int bucket = GREATER(bucket_for(queue, item.distance), queue->current);
+    if (bucket == OVERFLOW_BUCKET)
+        own->least_overflow = LESSER(own->least_overflow, item.distance);
+    bucket_queue_append(queue, own, bucket, item);
 }
 
 #endif

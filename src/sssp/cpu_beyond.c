@@ -16,7 +16,7 @@ void cpu_mark_beyond(hlg_context *context, const beyond_problem *problem)
     for (int64_t first = 0; first < graph.columns; first += 32) {
         uint32_t word = 0;
         for (int64_t column = LESSER(first + 32, graph.columns) - 1; column >= first; column--)
-            word = 2 * word + (problem->distances[column] >= problem->bound);
+            word = 2 * word + (problem->distances[column] >= problem->cutoff);
         problem->beyond[first / 32] = word;
         for (int64_t row = first; row < LESSER(first + 32, graph.rows); row++)
             arcs += (graph.offsets[row + 1] - graph.offsets[row]) * (word >> (row - first) & 1);
@@ -31,19 +31,19 @@ typedef struct pulled_arcs {
     local_index rows[SLICE_ARCS];
 } pulled_arcs;
 
-static void take_offers(const beyond_problem *problem, pulled_arcs *listed)
+static void pull_listed(const beyond_problem *problem, pulled_arcs *listed)
 {
     const csr graph = problem->graph;
-    double offers[SLICE_ARCS];
+    double listed_count[SLICE_ARCS];
     for (int i = 0; i < listed->count; i++)
         __builtin_prefetch(&problem->distances[graph.targets[listed->arcs[i]]]);
     for (int i = 0; i < listed->count; i++)
-        offers[i] =
+        listed_count[i] =
             double_of(load_distance_bits(problem->distances, graph.targets[listed->arcs[i]])) +
             weight_at(graph.weights, listed->arcs[i]);
     for (int i = 0; i < listed->count; i++) {
         double *own = &problem->distances[listed->rows[i]];
-        __atomic_store(own, &(double){LESSER(*own, offers[i])}, __ATOMIC_RELAXED);
+        __atomic_store(own, &(double){LESSER(*own, listed_count[i])}, __ATOMIC_RELAXED);
     }
     listed->count = 0;
 }
@@ -64,10 +64,10 @@ static void pull_rows(const beyond_problem *problem, int64_t first, int64_t end)
                 listed.arcs[listed.count] = arc;
                 listed.rows[listed.count++] = (local_index)row;
                 if (listed.count == SLICE_ARCS)
-                    take_offers(problem, &listed);
+                    pull_listed(problem, &listed);
             }
         }
-    take_offers(problem, &listed);
+    pull_listed(problem, &listed);
 }
 
 void cpu_pull_beyond(hlg_context *context, const beyond_problem *problem)

@@ -24,24 +24,24 @@ typedef struct row_span {
 /* One thread's view of the search while it relaxes. */
 typedef struct worker {
     cpu_search *search;
-    lane *own;
+    thread_buckets *own;
     bool alone;        /* No other thread is relaxing, so plain stores will do. */
-    double rung_end;   /* Where the lowest rung ends. */
+    double bucket_end; /* Where the lowest rung ends. */
     double least_sent; /* Of the ghosts that this thread improved. */
-    effort done;
-    double offered[2 * SLICE_ARCS];
-    local_index offered_to[2 * SLICE_ARCS];
+    work_count done;
+    double tentative[2 * SLICE_ARCS];
+    local_index targets_of[2 * SLICE_ARCS];
 } worker;
 
 static void start_worker(worker *self, cpu_search *search, bool alone)
 {
-    const ladder *queue = &search->queue;
+    const bucket_queue *queue = &search->queue;
     self->search = search;
-    self->own = &queue->lanes[alone ? 0 : omp_get_thread_num()];
+    self->own = &queue->threads[alone ? 0 : omp_get_thread_num()];
     self->alone = alone;
-    self->rung_end = queue->origin + (queue->lowest + 1) * queue->width;
+    self->bucket_end = queue->origin + (queue->current + 1) * queue->width;
     self->least_sent = INFINITY;
-    self->done = (effort){0};
+    self->done = (work_count){0};
 }
 
 void queue_ghost(cpu_search *search, local_index column, bool alone)
@@ -60,36 +60,36 @@ void queue_ghost(cpu_search *search, local_index column, bool alone)
 }
 
 /* Tells whether it was taken. */
-ALWAYS_INLINE bool apply_offer(worker *self, entry offer)
+ALWAYS_INLINE bool relax(worker *self, queue_entry relaxed)
 {
     cpu_search *search = self->search;
-    double *slot = &search->problem.distances[offer.vertex];
-    double before = self->alone ? *slot : double_of(atomic_lower(slot, bits_of(offer.distance)));
-    if (offer.distance >= before)
+    double *slot = &search->problem.distances[relaxed.vertex];
+    double before = self->alone ? *slot : double_of(atomic_lower(slot, bits_of(relaxed.distance)));
+    if (relaxed.distance >= before)
         return false;
     if (self->alone)
-        *slot = offer.distance;
-    self->done.repeats += before < self->rung_end;
-    if (offer.vertex < search->problem.graph.rows) {
-        ladder_push(&search->queue, self->own, offer);
+        *slot = relaxed.distance;
+    self->done.repeats += before < self->bucket_end;
+    if (relaxed.vertex < search->problem.graph.rows) {
+        bucket_queue_push(&search->queue, self->own, relaxed);
     } else {
-        self->least_sent = LESSER(self->least_sent, offer.distance);
-        queue_ghost(search, offer.vertex, self->alone);
+        self->least_sent = LESSER(self->least_sent, relaxed.distance);
+        queue_ghost(search, relaxed.vertex, self->alone);
     }
     return true;
 }
 
-static void apply_offers(worker *self, int count)
+static void relax_listed(worker *self, int count)
 {
     const double *distances = self->search->problem.distances;
     for (int first = 0; first < count; first += 64) {
         uint64_t shorter = 0;
         for (int i = LESSER(count, first + 64) - 1; i >= first; i--)
-            shorter = 2 * shorter + (bits_of(self->offered[i]) <
-                                     load_distance_bits(distances, self->offered_to[i]));
+            shorter = 2 * shorter + (bits_of(self->tentative[i]) <
+                                     load_distance_bits(distances, self->targets_of[i]));
         for (; shorter; shorter &= shorter - 1) {
             int i = first + __builtin_ctzll(shorter);
-            apply_offer(self, (entry){self->offered[i], self->offered_to[i]});
+            relax(self, (queue_entry){self->tentative[i], self->targets_of[i]});
         }
     }
 }
@@ -101,7 +101,7 @@ ALWAYS_INLINE void relax_spans_as(weight_kind kind, worker *self, const row_span
     const char *weights = problem->graph.weights.values;
     const double *distances = problem->distances;
     int64_t arcs = 0;
-    int offers = 0;
+    int listed_count = 0;
     for (int row = 0; row < count; row++) {
         int64_t soon = spans[LESSER(row + ROWS_AHEAD, count - 1)].begin;
         __builtin_prefetch(targets + soon);
@@ -111,48 +111,49 @@ ALWAYS_INLINE void relax_spans_as(weight_kind kind, worker *self, const row_span
 
         row_span span = spans[row];
         for (int64_t arc = span.begin; arc < span.end;) {
-            for (int64_t stop = LESSER(span.end, arc + SLICE_ARCS); arc < stop; arc++, offers++) {
+            for (int64_t stop = LESSER(span.end, arc + SLICE_ARCS); arc < stop;
+                 arc++, listed_count++) {
                 local_index target = targets[arc];
                 __builtin_prefetch(&distances[target]);
-                self->offered[offers] = span.distance + weight_as(kind, weights, arc);
-                self->offered_to[offers] = target;
+                self->tentative[listed_count] = span.distance + weight_as(kind, weights, arc);
+                self->targets_of[listed_count] = target;
             }
-            if (offers >= SLICE_ARCS) {
-                apply_offers(self, offers);
-                offers = 0;
+            if (listed_count >= SLICE_ARCS) {
+                relax_listed(self, listed_count);
+                listed_count = 0;
             }
         }
         arcs += span.end - span.begin;
     }
-    apply_offers(self, offers);
+    relax_listed(self, listed_count);
     self->done.arcs += arcs;
 }
 
 /* Offers that still name their arcs, whose targets have been asked for. */
-static void apply_sifted(worker *self, const int64_t *arcs, int count)
+static void relax_sifted(worker *self, const int64_t *arcs, int count)
 {
     const sssp_problem *problem = &self->search->problem;
     const distance_band band = self->search->band;
     const local_index *targets = problem->graph.targets;
-    uint8_t *ceilings = problem->ceilings;
+    uint8_t *code_bounds = problem->code_bounds;
     int kept = 0;
     for (int first = 0; first < count; first += 64) {
         uint64_t shorter = 0;
         for (int i = LESSER(count, first + 64) - 1; i >= first; i--)
             shorter =
-                2 * shorter + (code_of(band, self->offered[i]) <=
-                               __atomic_load_n(&ceilings[targets[arcs[i]]], __ATOMIC_RELAXED));
+                2 * shorter + (code_of(band, self->tentative[i]) <=
+                               __atomic_load_n(&code_bounds[targets[arcs[i]]], __ATOMIC_RELAXED));
         for (; shorter; shorter &= shorter - 1, kept++) {
             int i = first + __builtin_ctzll(shorter);
-            self->offered[kept] = self->offered[i];
-            self->offered_to[kept] = targets[arcs[i]];
-            __builtin_prefetch(&problem->distances[self->offered_to[kept]], 1);
+            self->tentative[kept] = self->tentative[i];
+            self->targets_of[kept] = targets[arcs[i]];
+            __builtin_prefetch(&problem->distances[self->targets_of[kept]], 1);
         }
     }
     for (int i = 0; i < kept; i++)
-        if (apply_offer(self, (entry){self->offered[i], self->offered_to[i]}))
-            __atomic_store_n(&ceilings[self->offered_to[i]], ceiling_of(band, self->offered[i]),
-                             __ATOMIC_RELAXED);
+        if (relax(self, (queue_entry){self->tentative[i], self->targets_of[i]}))
+            __atomic_store_n(&code_bounds[self->targets_of[i]],
+                             code_bound_of(band, self->tentative[i]), __ATOMIC_RELAXED);
     self->done.arcs += count;
 }
 
@@ -162,7 +163,7 @@ ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span
     const csr graph = self->search->problem.graph;
     const char *weights = graph.weights.values;
     int64_t arcs[SLICE_ARCS + SIFTED_ARCS];
-    int offers = 0;
+    int listed_count = 0;
     for (int row = 0; row < count; row++) {
         __builtin_prefetch(weights + (size_t)spans[row].begin * weight_bytes(kind));
         __builtin_prefetch(weights +
@@ -171,27 +172,27 @@ ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span
     }
     for (int row = 0; row < count; row++) {
         row_span span = spans[row];
-        double most = self->search->band.bound - span.distance;
+        double most = self->search->band.cutoff - span.distance;
         for (int64_t first = span.begin; most > 0 && first < span.end; first += SIFTED_ARCS) {
             for (uint32_t light = sift_arcs(kind, &graph, first, span.end, most); light;
                  light &= light - 1) {
-                int64_t arc = arcs[offers] = first + __builtin_ctz(light);
+                int64_t arc = arcs[listed_count] = first + __builtin_ctz(light);
                 __builtin_prefetch(&graph.targets[arc]);
-                self->offered[offers++] = span.distance + weight_as(kind, weights, arc);
+                self->tentative[listed_count++] = span.distance + weight_as(kind, weights, arc);
             }
-            if (offers >= SLICE_ARCS) {
-                apply_sifted(self, arcs, offers);
-                offers = 0;
+            if (listed_count >= SLICE_ARCS) {
+                relax_sifted(self, arcs, listed_count);
+                listed_count = 0;
             }
         }
     }
-    apply_sifted(self, arcs, offers);
+    relax_sifted(self, arcs, listed_count);
 }
 
 static void relax_spans(worker *self, const row_span *spans, int count)
 {
     weight_kind kind = self->search->problem.graph.weights.kind;
-    if (self->search->band.bound < INFINITY)
+    if (self->search->band.cutoff < INFINITY)
         FOR_WEIGHT_KIND(kind, relax_light_as, self, spans, count);
     else
         FOR_WEIGHT_KIND(kind, relax_spans_as, self, spans, count);
@@ -199,28 +200,28 @@ static void relax_spans(worker *self, const row_span *spans, int count)
 
 /* As fresh_entries(), less those past the bound. A stale one that slips through only wastes work.
  */
-static uint64_t fresh_in_band(const cpu_search *search, const chunk *items)
+static uint64_t fresh_in_band(const cpu_search *search, const queue_chunk *items)
 {
     const distance_band band = search->band;
     uint64_t fresh = 0;
     for (int i = items->count - 1; i >= 0; i--) {
-        entry item = items->entries[i];
+        queue_entry item = items->entries[i];
         fresh = 2 * fresh +
-                ((item.distance < band.bound) &
-                 (ceiling_of(band, item.distance) <=
-                  __atomic_load_n(&search->problem.ceilings[item.vertex], __ATOMIC_RELAXED)));
+                ((item.distance < band.cutoff) &
+                 (code_bound_of(band, item.distance) <=
+                  __atomic_load_n(&search->problem.code_bounds[item.vertex], __ATOMIC_RELAXED)));
     }
     return fresh;
 }
 
-static void relax_chunk(worker *self, const chunk *items)
+static void relax_chunk(worker *self, const queue_chunk *items)
 {
     cpu_search *search = self->search;
     const hlg_context *context = search->context;
     const int64_t *offsets = search->problem.graph.offsets;
     const double *distances = search->problem.distances;
     int64_t hub_size = context->threads > 1 ? context->tuning.parallel_work : INT64_MAX;
-    bool banded = search->band.bound < INFINITY;
+    bool banded = search->band.cutoff < INFINITY;
     uint64_t fresh = banded ? fresh_in_band(search, items) : (UINT64_C(1) << items->count) - 1;
     for (uint64_t rest = fresh; rest; rest &= rest - 1)
         __builtin_prefetch(&offsets[items->entries[__builtin_ctzll(rest)].vertex]);
@@ -228,39 +229,39 @@ static void relax_chunk(worker *self, const chunk *items)
     row_span spans[CHUNK_ENTRIES];
     int live = 0;
     for (fresh = banded ? fresh : fresh_entries(items, distances); fresh; fresh &= fresh - 1) {
-        entry item = items->entries[__builtin_ctzll(fresh)];
+        queue_entry item = items->entries[__builtin_ctzll(fresh)];
         row_span span = {offsets[item.vertex], offsets[item.vertex + 1], item.distance};
         if ((span.end - span.begin) / HUB_FACTOR < hub_size)
             spans[live++] = span;
         else
-            ladder_append(&search->queue, self->own, SET_ASIDE, item);
+            bucket_queue_append(&search->queue, self->own, HUB_LIST, item);
     }
     self->done.vertices += live;
     relax_spans(self, spans, live);
 }
 
-static void finish_worker(const worker *self, effort *total)
+static void finish_worker(const worker *self, work_count *total)
 {
-    add_effort(total, self->done);
+    add_work(total, self->done);
     self->search->least_waiting = LESSER(self->search->least_waiting, self->least_sent);
 }
 
-static void relax_alone(cpu_search *search, chunk *items, effort *total)
+static void relax_alone(cpu_search *search, queue_chunk *items, work_count *total)
 {
     worker self;
     start_worker(&self, search, true);
-    for (chunk *next; items; items = next) {
+    for (queue_chunk *next; items; items = next) {
         next = items->next;
         relax_chunk(&self, items);
-        ladder_give_back(&search->queue, items);
+        bucket_queue_recycle(&search->queue, items);
     }
     finish_worker(&self, total);
 }
 
-static void relax_together(cpu_search *search, chunk *items, int64_t count, effort *total)
+static void relax_together(cpu_search *search, queue_chunk *items, int64_t count, work_count *total)
 {
     search->step.count = 0;
-    chunk **step = EXTEND(search->queue.owner, &search->step, chunk *, count);
+    queue_chunk **step = EXTEND(search->queue.owner, &search->step, queue_chunk *, count);
     if (!step)
         return;
     for (int64_t i = 0; i < count; i++, items = items->next)
@@ -272,14 +273,14 @@ static void relax_together(cpu_search *search, chunk *items, int64_t count, effo
 #pragma omp for schedule(dynamic) nowait
         for (int64_t i = 0; i < count; i++)
             relax_chunk(&self, step[i]);
-#pragma omp critical(halograph_effort)
+#pragma omp critical(halograph_work)
         finish_worker(&self, total);
     }
     for (int64_t i = 0; i < count; i++)
-        ladder_give_back(&search->queue, step[i]);
+        bucket_queue_recycle(&search->queue, step[i]);
 }
 
-static void relax_hubs(cpu_search *search, const chunk *hubs, effort *total)
+static void relax_hubs(cpu_search *search, const queue_chunk *hubs, work_count *total)
 {
     const int64_t *offsets = search->problem.graph.offsets;
 #pragma omp parallel num_threads(search->context->threads)
@@ -287,24 +288,24 @@ static void relax_hubs(cpu_search *search, const chunk *hubs, effort *total)
         worker self;
         start_worker(&self, search, false);
         for (int i = 0; i < hubs->count; i++) {
-            entry hub = hubs->entries[i];
+            queue_entry hub = hubs->entries[i];
             int64_t end = offsets[hub.vertex + 1];
 #pragma omp for schedule(dynamic) nowait
             for (int64_t arc = offsets[hub.vertex]; arc < end; arc += HUB_TASK_ARCS)
                 relax_spans(&self, &(row_span){arc, LESSER(arc + HUB_TASK_ARCS, end), hub.distance},
                             1);
         }
-#pragma omp critical(halograph_effort)
+#pragma omp critical(halograph_work)
         finish_worker(&self, total);
     }
 }
 
-effort relax_lowest_rung(cpu_search *search)
+work_count relax_current_bucket(cpu_search *search)
 {
     const csr *graph = &search->problem.graph;
-    effort total = {0};
+    work_count total = {0};
     int64_t count;
-    chunk *items = ladder_take(&search->queue, search->queue.lowest, &count);
+    queue_chunk *items = bucket_queue_take(&search->queue, search->queue.current, &count);
 
     int64_t expected_arcs = (count - 1) * CHUNK_ENTRIES * divide_up(graph->arcs, graph->rows);
     if (threads_for(search->context, expected_arcs) == 1)
@@ -312,10 +313,11 @@ effort relax_lowest_rung(cpu_search *search)
     else
         relax_together(search, items, count, &total);
 
-    for (chunk *hubs = ladder_take(&search->queue, SET_ASIDE, &count), *next; hubs; hubs = next) {
+    for (queue_chunk *hubs = bucket_queue_take(&search->queue, HUB_LIST, &count), *next; hubs;
+         hubs = next) {
         next = hubs->next;
         relax_hubs(search, hubs, &total);
-        ladder_give_back(&search->queue, hubs);
+        bucket_queue_recycle(&search->queue, hubs);
     }
     return total;
 }

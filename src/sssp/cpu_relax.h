@@ -6,12 +6,12 @@
 #include "sssp/kernels.h"
 
 /* Work done, in the units that steer the search. */
-typedef struct effort {
+typedef struct work_count {
     int64_t arcs, vertices;
     int64_t repeats; /* Improvements to vertices that were already on the lowest rung or below. */
-} effort;
+} work_count;
 
-static inline void add_effort(effort *total, effort more)
+static inline void add_work(work_count *total, work_count more)
 {
     total->arcs += more.arcs;
     total->vertices += more.vertices;
@@ -21,7 +21,7 @@ static inline void add_effort(effort *total, effort more)
 typedef struct cpu_search {
     hlg_context *context;
     sssp_problem problem;
-    ladder queue;
+    bucket_queue queue;
     list step; /* Of chunk pointers: the rung that the threads are sharing. */
 
     /* Improved ghosts wait, once each, in their owner's part of `waiting`. */
@@ -33,11 +33,12 @@ typedef struct cpu_search {
     int64_t allowance; /* Of arcs, before the search pauses. */
     distance_band band;
     double span; /* How far past the least pending distance of all ranks a round may go. */
-    effort round, rung, climb; /* In this round, on this rung, and since the ladder was built. */
+    work_count round, in_bucket,
+        since_rebuild; /* In this round, on this rung, and since the ladder was built. */
 } cpu_search;
 
 /* Relaxes the arcs of every entry on the lowest rung. That may queue more on the same rung. */
-effort relax_lowest_rung(cpu_search *search);
+work_count relax_current_bucket(cpu_search *search);
 
 /* Has a ghost sent to its owner, unless it is waiting for that already. */
 void queue_ghost(cpu_search *search, local_index column, bool alone);

@@ -33,7 +33,7 @@ static void *open_search(pool *owner, const sssp_problem *problem)
     search->waiting = TAKE(owner, local_index, ghosts);
     search->waiting_counts = TAKE(owner, int64_t, problem->ranks);
     search->is_waiting = TAKE(owner, unsigned char, ghosts);
-    return ladder_open(&search->queue, owner, owner->context->threads) ? search : NULL;
+    return bucket_queue_open(&search->queue, owner, owner->context->threads) ? search : NULL;
 }
 
 static void start(void *state, bool settled)
@@ -43,21 +43,21 @@ static void start(void *state, bool settled)
     memset(search->waiting_counts, 0, (size_t)problem->ranks * sizeof *search->waiting_counts);
     if (!settled)
         memset(search->is_waiting, 0, (size_t)(problem->graph.columns - problem->graph.rows));
-    memset(problem->tally, 0, TALLY_WORDS * sizeof *problem->tally);
+    memset(problem->summary, 0, ROUND_WORDS * sizeof *problem->summary);
     search->least_waiting = INFINITY;
     search->allowance = INT64_MAX;
     search->band = no_band();
     search->span = problem->base_width;
-    search->rung = search->climb = (effort){0};
+    search->in_bucket = search->since_rebuild = (work_count){0};
 
-    ladder_reset(&search->queue, problem->base_width);
+    bucket_queue_reset(&search->queue, problem->base_width);
 }
 
 static void seed_column(cpu_search *search, local_index column)
 {
     double distance = search->problem.distances[column];
     if (column < search->problem.graph.rows) {
-        ladder_push(&search->queue, search->queue.lanes, (entry){distance, column});
+        bucket_queue_push(&search->queue, search->queue.threads, (queue_entry){distance, column});
     } else {
         search->least_waiting = LESSER(search->least_waiting, distance);
         queue_ghost(search, column, true);
@@ -81,84 +81,85 @@ static void seed(void *state, const local_index *columns, int64_t count, double 
     }
 }
 
-static void restrain(void *state, int64_t allowance, distance_band band)
+static void set_limits(void *state, int64_t allowance, distance_band band)
 {
     cpu_search *search = state;
     const double *restrict distances = search->problem.distances;
-    uint8_t *restrict ceilings = search->problem.ceilings;
-    int64_t columns = band.bound < INFINITY ? search->problem.graph.columns : 0;
+    uint8_t *restrict code_bounds = search->problem.code_bounds;
+    int64_t columns = band.cutoff < INFINITY ? search->problem.graph.columns : 0;
     search->allowance = allowance;
     search->band = band;
 #pragma omp parallel for num_threads(threads_for(search->context, columns))
     for (int64_t column = 0; column < columns; column++)
-        ceilings[column] =
-            distances[column] == INFINITY ? UINT8_MAX : ceiling_of(band, distances[column]);
+        code_bounds[column] =
+            distances[column] == INFINITY ? UINT8_MAX : code_bound_of(band, distances[column]);
 }
 
 static void rebuild(cpu_search *search, double factor)
 {
-    ladder_rebuild(&search->queue, search->queue.width * factor, search->problem.distances);
-    search->rung = search->climb = (effort){0};
+    bucket_queue_rebuild(&search->queue, search->queue.width * factor, search->problem.distances);
+    search->in_bucket = search->since_rebuild = (work_count){0};
 }
 
 /* By how much to widen the rungs when the top of the ladder is reached. */
 static double widening(const cpu_search *search)
 {
-    effort climb = search->climb;
-    bool cheaper_than_rebuild = 4 * climb.vertices < ladder_size(&search->queue) / 2;
-    bool sparse = climb.vertices < (int64_t)RUNGS * CHUNK_ENTRIES * search->context->threads;
-    bool orderly = 16 * climb.repeats < climb.vertices;
-    return climb.vertices == 0 ? 1 : cheaper_than_rebuild ? 4 : sparse && orderly ? 2 : 1;
+    work_count since_rebuild = search->since_rebuild;
+    bool cheaper_than_rebuild = 4 * since_rebuild.vertices < bucket_queue_size(&search->queue) / 2;
+    bool sparse =
+        since_rebuild.vertices < (int64_t)BUCKETS * CHUNK_ENTRIES * search->context->threads;
+    bool orderly = 16 * since_rebuild.repeats < since_rebuild.vertices;
+    return since_rebuild.vertices == 0 ? 1 : cheaper_than_rebuild ? 4 : sparse && orderly ? 2 : 1;
 }
 
 /* Whether the rung has cost enough repeats to pay for a rebuild with narrower ones. */
 static bool is_wasteful(const cpu_search *search)
 {
-    effort rung = search->rung;
-    return rung.repeats > TOLERATED_REPEATS && 2 * rung.repeats > rung.vertices &&
-           4 * rung.repeats > ladder_size(&search->queue);
+    work_count in_bucket = search->in_bucket;
+    return in_bucket.repeats > TOLERATED_REPEATS && 2 * in_bucket.repeats > in_bucket.vertices &&
+           4 * in_bucket.repeats > bucket_queue_size(&search->queue);
 }
 
 /* The distance up to which this round may go. Every rank comes to the same. */
 static double next_horizon(cpu_search *search)
 {
     const sssp_problem *problem = &search->problem;
-    int64_t work = -problem->tally[TALLY_WORK];
+    int64_t work = -problem->summary[ROUND_WORK];
     if (problem->ranks == 1)
         return INFINITY;
     if (work < SHORT_ROUND_ARCS)
         search->span = fmin(search->span * 1.25, 1e300);
     else if (work > LONG_ROUND_ARCS)
         search->span = fmax(search->span / 2, problem->base_width / 2);
-    return double_of(problem->tally[TALLY_PENDING]) + search->span;
+    return double_of(problem->summary[ROUND_LEAST_PENDING]) + search->span;
 }
 
 static void advance(void *state)
 {
     cpu_search *search = state;
-    ladder *queue = &search->queue;
+    bucket_queue *queue = &search->queue;
     double horizon = next_horizon(search);
     int64_t budget = search->problem.ranks == 1 ? SOLITARY_ROUND_ARCS : SHARED_ROUND_ARCS;
     bucket_queue_assert_valid(queue);
-    search->round = (effort){0};
+    search->round = (work_count){0};
     while (search->round.arcs < budget && search->allowance > 0 && !failed(search->context)) {
-        int previous = queue->lowest;
-        double least = ladder_least(queue);
+        int previous = queue->current;
+        double least = bucket_queue_least(queue);
         if (least == INFINITY || least > horizon)
             return;
-        if (queue->lowest != previous)
-            search->rung = (effort){0};
+        if (queue->current != previous)
+            search->in_bucket = (work_count){0};
 
-        if (queue->lowest == BEYOND) {
+        if (queue->current == OVERFLOW_BUCKET) {
             rebuild(search, widening(search));
         } else if (is_wasteful(search)) {
             rebuild(search, 1.0 / 16);
         } else {
-            effort done = relax_lowest_rung(search);
+            work_count done = relax_current_bucket(search);
             search->allowance -= done.arcs;
-            add_effort(&search->round, done);
-            add_effort(&search->rung, done);
-            add_effort(&search->climb, done);
+            add_work(&search->round, done);
+            add_work(&search->in_bucket, done);
+            add_work(&search->since_rebuild, done);
         }
     }
 }
@@ -170,11 +171,11 @@ static void report(void *state)
     int64_t backlog = 0;
     for (int rank = 0; rank < problem->ranks; rank++)
         backlog = GREATER(backlog, search->waiting_counts[rank]);
-    problem->tally[TALLY_PENDING] =
-        bits_of(fmin(ladder_least(&search->queue), search->least_waiting));
-    problem->tally[TALLY_BACKLOG] = -backlog;
-    problem->tally[TALLY_WORK] = -search->round.arcs;
-    problem->tally[TALLY_PAUSED] = -(search->allowance <= 0);
+    problem->summary[ROUND_LEAST_PENDING] =
+        bits_of(fmin(bucket_queue_least(&search->queue), search->least_waiting));
+    problem->summary[ROUND_BACKLOG] = -backlog;
+    problem->summary[ROUND_WORK] = -search->round.arcs;
+    problem->summary[ROUND_PAUSED] = -(search->allowance <= 0);
 }
 
 static void pack(void *state, int64_t capacity)
@@ -184,15 +185,16 @@ static void pack(void *state, int64_t capacity)
     const double *ghost_distances = problem->distances + problem->graph.rows;
     bool all_sent = true;
     for (int rank = 0; rank < problem->ranks; rank++) {
-        if (problem->outbox_starts[rank] == problem->outbox_starts[rank + 1])
+        if (problem->send_starts[rank] == problem->send_starts[rank + 1])
             continue;
-        sssp_message *box = problem->outbox + problem->outbox_starts[rank];
+        sssp_message *buffer = problem->send_buffer + problem->send_starts[rank];
         int64_t count = LESSER(search->waiting_counts[rank], capacity);
         int64_t left = search->waiting_counts[rank] -= count;
         const local_index *ghosts = search->waiting + problem->ghost_starts[rank] + left;
-        box[0] = message_of((local_index)count, 0);
+        buffer[0] = message_of((local_index)count, 0);
         for (int64_t i = 0; i < count; i++) {
-            box[1 + i] = message_of(problem->ghost_origin[ghosts[i]], ghost_distances[ghosts[i]]);
+            buffer[1 + i] =
+                message_of(problem->ghost_origin[ghosts[i]], ghost_distances[ghosts[i]]);
             search->is_waiting[ghosts[i]] = 0;
         }
         all_sent &= left == 0;
@@ -205,22 +207,24 @@ static void unpack(void *state, int64_t capacity)
 {
     cpu_search *search = state;
     const sssp_problem *problem = &search->problem;
-    ladder *queue = &search->queue;
+    bucket_queue *queue = &search->queue;
     for (int rank = 0; rank < problem->ranks; rank++) {
-        if (problem->inbox_starts[rank] == problem->inbox_starts[rank + 1])
+        if (problem->receive_starts[rank] == problem->receive_starts[rank + 1])
             continue;
-        const sssp_message *box = problem->inbox + problem->inbox_starts[rank];
-        for (int64_t i = 1, count = LESSER(box[0].vertex, capacity); i <= count; i++) {
-            __builtin_prefetch(&problem->distances[box[LESSER(i + MESSAGES_AHEAD, count)].vertex]);
-            entry offer = {distance_in(box[i]), box[i].vertex};
-            if (offer.distance >= problem->distances[offer.vertex])
+        const sssp_message *buffer = problem->receive_buffer + problem->receive_starts[rank];
+        for (int64_t i = 1, count = LESSER(buffer[0].vertex, capacity); i <= count; i++) {
+            __builtin_prefetch(
+                &problem->distances[buffer[LESSER(i + MESSAGES_AHEAD, count)].vertex]);
+            queue_entry relaxed = {distance_in(buffer[i]), buffer[i].vertex};
+            if (relaxed.distance >= problem->distances[relaxed.vertex])
                 continue;
-            problem->distances[offer.vertex] = offer.distance;
-            if (search->band.bound < INFINITY)
-                problem->ceilings[offer.vertex] = ceiling_of(search->band, offer.distance);
-            queue->foot = LESSER(queue->foot, offer.distance);
-            queue->lowest = LESSER(queue->lowest, bucket_for(queue, offer.distance));
-            ladder_push(queue, queue->lanes, offer);
+            problem->distances[relaxed.vertex] = relaxed.distance;
+            if (search->band.cutoff < INFINITY)
+                problem->code_bounds[relaxed.vertex] =
+                    code_bound_of(search->band, relaxed.distance);
+            queue->least_in_first = LESSER(queue->least_in_first, relaxed.distance);
+            queue->current = LESSER(queue->current, bucket_for(queue, relaxed.distance));
+            bucket_queue_push(queue, queue->threads, relaxed);
         }
     }
 }
@@ -229,7 +233,7 @@ const sssp_kernels CPU_SSSP_KERNELS = {
     .open = open_search,
     .start = start,
     .seed = seed,
-    .restrain = restrain,
+    .set_limits = set_limits,
     .advance = advance,
     .report = report,
     .pack = pack,

@@ -59,7 +59,7 @@ ALWAYS_INLINE void claim_among(weight_kind kind, suspects *listed)
     for (int i = 0; i < listed->count; i++) {
         local_index row = listed->rows[i];
         local_index target = tree.graph.targets[listed->arcs[i]];
-        bool backwards = tree.distances[row] >= tree.bound;
+        bool backwards = tree.distances[row] >= tree.cutoff;
         local_index tail = tails[tight] = backwards ? target : row;
         local_index head = heads[tight] = backwards ? row : target;
         tight += leads_from_to(tree.distances[tail],
@@ -78,7 +78,7 @@ ALWAYS_INLINE void claim_within_bound(weight_kind kind, const tree_problem *tree
     suspects listed = {.tree = tree, .alone = alone};
     for (int64_t row = row_of_arc(&graph, arc); arc < end; arc = graph.offsets[++row]) {
         double distance = tree->distances[row];
-        double most = distance < tree->bound ? tree->bound - distance : INFINITY;
+        double most = distance < tree->cutoff ? tree->cutoff - distance : INFINITY;
         for (int64_t stop = distance == INFINITY ? 0 : LESSER(graph.offsets[row + 1], end);
              arc < stop; arc += SIFTED_ARCS) {
             for (uint32_t light = sift_arcs(kind, &graph, arc, stop, most); light;
@@ -101,7 +101,7 @@ void cpu_claim_parents(hlg_context *context, const tree_problem *tree)
     for (int64_t arc = 0; arc < arcs; arc += ARCS_PER_TASK) {
         int64_t end = LESSER(arc + ARCS_PER_TASK, arcs);
         weight_kind kind = tree->graph.weights.kind;
-        if (tree->bound < INFINITY)
+        if (tree->cutoff < INFINITY)
             FOR_WEIGHT_KIND(kind, claim_within_bound, tree, arc, end, context->threads == 1);
         else
             FOR_WEIGHT_KIND(kind, claim_along_all, tree, arc, end, context->threads == 1);

@@ -67,8 +67,8 @@ static void prepare_repairs(sssp_engine *engine)
     const sssp_problem *searched = &engine->search.problem;
     int64_t boundary = ghosts->boundary_starts[context->ranks];
     inward_arcs inward = engine->inward = list_inward_arcs(owner, local);
-    damage_problem *damage = &engine->damage;
-    *damage = (damage_problem){
+    affected_problem *affected = &engine->affected;
+    *affected = (affected_problem){
         .graph = searched->graph,
         .distances = searched->distances,
         /* Finding, reseeding and searching a vertex cost about as much as four searches of it. */
@@ -77,24 +77,25 @@ static void prepare_repairs(sssp_engine *engine)
         .ghost_starts = searched->ghost_starts,
         .ghost_origin = searched->ghost_origin,
     };
-    damage->inward.offsets =
+    affected->inward.offsets =
         pool_to_device(owner, inward.offsets, local->columns + 1, sizeof(int64_t));
-    damage->inward.tails = pool_to_device(owner, inward.tails, local->arcs, sizeof(local_index));
-    damage->inward.places = pool_to_device(owner, inward.places, local->arcs, sizeof(local_index));
-    damage->boundary_starts =
+    affected->inward.tails = pool_to_device(owner, inward.tails, local->arcs, sizeof(local_index));
+    affected->inward.places =
+        pool_to_device(owner, inward.places, local->arcs, sizeof(local_index));
+    affected->boundary_starts =
         pool_to_device(owner, ghosts->boundary_starts, context->ranks + 1, sizeof(int64_t));
-    damage->boundary = pool_to_device(owner, ghosts->boundary, boundary, sizeof(local_index));
-    damage->damaged = TAKE_DEVICE(owner, local_index, local->columns);
-    damage->tally = TAKE_DEVICE(owner, damage_tally, 1);
-    damage->ghost_mail = TAKE_DEVICE(owner, sssp_message, ghosts->ghosts);
-    damage->boundary_mail = TAKE_DEVICE(owner, sssp_message, boundary);
-    damage->box_counts = TAKE_DEVICE(owner, int64_t, context->ranks);
+    affected->boundary = pool_to_device(owner, ghosts->boundary, boundary, sizeof(local_index));
+    affected->columns_affected = TAKE_DEVICE(owner, local_index, local->columns);
+    affected->summary = TAKE_DEVICE(owner, affected_counts, 1);
+    affected->ghost_messages = TAKE_DEVICE(owner, sssp_message, ghosts->ghosts);
+    affected->boundary_messages = TAKE_DEVICE(owner, sssp_message, boundary);
+    affected->message_counts = TAKE_DEVICE(owner, int64_t, context->ranks);
 
     size_t ghost_bytes = (size_t)ghosts->ghosts * sizeof(sssp_message);
     size_t boundary_bytes = (size_t)boundary * sizeof(sssp_message);
     engine->withdrawals = exchange_open_device(owner, ghost_bytes, boundary_bytes);
-    engine->recalls = exchange_open_device(owner, boundary_bytes, ghost_bytes);
-    engine->box_counts = TAKE_ZEROED(owner, int64_t, 2 * (int64_t)context->ranks);
+    engine->requests = exchange_open_device(owner, boundary_bytes, ghost_bytes);
+    engine->message_counts = TAKE_ZEROED(owner, int64_t, 2 * (int64_t)context->ranks);
 }
 
 static hlg_status prepare(sssp_engine *engine)
@@ -110,7 +111,7 @@ static hlg_status prepare(sssp_engine *engine)
     TRY(search_open(&engine->memory, &on_device, &graph->layout.halo, distances, base_width,
                     &engine->search));
     engine->link = halo_link_open(&engine->memory, &graph->layout.halo);
-    prepare_bound(engine, degree);
+    cutoff_prepare(engine, degree);
     if (engine->editable)
         prepare_repairs(engine);
     context->device->wait(context);
@@ -160,20 +161,20 @@ static hlg_status carry_distances(const sssp_engine *old, sssp_engine *fresh, po
 static hlg_status open_successor(hlg_sssp *sssp, const weighted_arc *wanted, int64_t count,
                                  pool *scratch, sssp_engine **fresh)
 {
-    const loose_arc *loose = sssp->loose.items;
-    weighted_arc *more = TAKE(scratch, weighted_arc, count + sssp->loose.count);
+    const pending_arc *pending = sssp->pending.items;
+    weighted_arc *more = TAKE(scratch, weighted_arc, count + sssp->pending.count);
     TRY(agree(sssp->context));
     for (int64_t i = 0; i < count; i++)
         more[i] = (weighted_arc){wanted[i].tail, wanted[i].head, INFINITY};
-    for (int64_t i = 0; i < sssp->loose.count; i++)
-        more[count + i] = (weighted_arc){loose[i].tail, loose[i].head, loose[i].weight};
+    for (int64_t i = 0; i < sssp->pending.count; i++)
+        more[count + i] = (weighted_arc){pending[i].tail, pending[i].head, pending[i].weight};
     hlg_graph *copy;
-    TRY(editable_copy(sssp->graph, more, count + sssp->loose.count, &copy));
+    TRY(graph_editable_copy(sssp->graph, more, count + sssp->pending.count, &copy));
     TRY(engine_open(copy, true, fresh));
     return carry_distances(sssp->engine, *fresh, scratch);
 }
 
-hlg_status rebuild_engine(hlg_sssp *sssp, const weighted_arc *wanted, int64_t count)
+hlg_status engine_rebuild(hlg_sssp *sssp, const weighted_arc *wanted, int64_t count)
 {
     pool scratch = pool_open(sssp->context);
     sssp_engine *spare = NULL;
@@ -182,7 +183,7 @@ hlg_status rebuild_engine(hlg_sssp *sssp, const weighted_arc *wanted, int64_t co
         spare = sssp->engine;
         sssp->engine = fresh;
         sssp->graph = fresh->graph;
-        sssp->loose.count = 0;
+        sssp->pending.count = 0;
         if (sssp->distances == spare->search.problem.distances) {
             sssp->retired = spare;
             spare = NULL;
@@ -195,7 +196,7 @@ hlg_status rebuild_engine(hlg_sssp *sssp, const weighted_arc *wanted, int64_t co
 
 hlg_status sssp_need_inward_arcs(hlg_sssp *sssp)
 {
-    return sssp->engine->editable ? HLG_OK : rebuild_engine(sssp, NULL, 0);
+    return sssp->engine->editable ? HLG_OK : engine_rebuild(sssp, NULL, 0);
 }
 
 void sssp_visit_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64_t count,
@@ -210,9 +211,10 @@ void sssp_visit_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64
                 visit(user, i, inward->tails[at], inward_weight(&graph->local, inward, at));
     }
     pool scratch = pool_open(sssp->context);
-    const keyed *sorted = sssp->loose.count > 0 ? sorted_positions(&scratch, heads, count) : NULL;
-    for (int64_t i = 0; sorted && i < sssp->loose.count; i++) {
-        const loose_arc *arc = (const loose_arc *)sssp->loose.items + i;
+    const key_value *sorted =
+        sssp->pending.count > 0 ? sorted_positions(&scratch, heads, count) : NULL;
+    for (int64_t i = 0; sorted && i < sssp->pending.count; i++) {
+        const pending_arc *arc = (const pending_arc *)sssp->pending.items + i;
         int64_t at = count_below(sorted, count, arc->head);
         if (graph_owns(graph, arc->tail) && at < count && sorted[at].key == arc->head)
             visit(user, sorted[at].value, (local_index)(arc->tail - graph->layout.first),

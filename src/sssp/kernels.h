@@ -10,11 +10,11 @@
 /* What a rank reports after a round. The ranks' tallies are reduced by minimum, so counts are
  * negated, and the next round reads the result. */
 enum {
-    TALLY_PENDING, /* Bits of a lower bound on distances still to be relaxed or sent. */
-    TALLY_BACKLOG, /* Minus the most ghosts that wait to be sent to one rank. */
-    TALLY_WORK,    /* Minus the arcs relaxed in the round. */
-    TALLY_PAUSED,  /* -1 if the allowance of arcs is used up. */
-    TALLY_WORDS
+    ROUND_LEAST_PENDING, /* Bits of a lower bound on distances still to be relaxed or sent. */
+    ROUND_BACKLOG,       /* Minus the most ghosts that wait to be sent to one rank. */
+    ROUND_WORK,          /* Minus the arcs relaxed in the round. */
+    ROUND_PAUSED,        /* -1 if the allowance of arcs is used up. */
+    ROUND_WORDS
 };
 
 /* A shorter distance to a vertex of the receiver, in 12 bytes. A box starts with a header, whose
@@ -40,7 +40,7 @@ HOST_DEVICE double distance_in(sssp_message message)
  * cache. A vertex's ceiling is the highest code that a shorter distance could have; it may be too
  * high, but never too low. An offer above it is turned down without a look at the distance. */
 typedef struct distance_band {
-    double origin, bound; /* The bound is infinite if there is no band. */
+    double origin, cutoff; /* The bound is infinite if there is no band. */
     double codes_per_unit;
     double step; /* 1 if all distances are whole numbers, which makes the codes exact; else 0. */
 } distance_band;
@@ -51,7 +51,7 @@ HOST_DEVICE uint8_t code_of(distance_band band, double distance)
     return (uint8_t)LESSER(GREATER(code, 0.0), (double)UINT8_MAX);
 }
 
-HOST_DEVICE uint8_t ceiling_of(distance_band band, double distance)
+HOST_DEVICE uint8_t code_bound_of(distance_band band, double distance)
 {
     return code_of(band, distance - band.step);
 }
@@ -64,16 +64,16 @@ HOST_DEVICE distance_band no_band(void)
 
 typedef struct sssp_problem {
     csr graph;
-    double *distances; /* [columns]; a ghost's is the best that this rank has offered it. */
-    uint8_t *ceilings; /* [columns], for use within a band. */
-    double base_width; /* A window of distances this wide wastes little work. */
-    int64_t *tally;    /* [TALLY_WORDS] */
+    double *distances;    /* [columns]; a ghost's is the best that this rank has offered it. */
+    uint8_t *code_bounds; /* [columns], for use within a band. */
+    double base_width;    /* A window of distances this wide wastes little work. */
+    int64_t *summary;     /* [ROUND_WORDS] */
 
     int ranks;
     const int64_t *ghost_starts; /* As in the halo. */
     const local_index *ghost_origin;
-    const int64_t *outbox_starts, *inbox_starts; /* [ranks + 1]; only neighbours have a box. */
-    sssp_message *outbox, *inbox;
+    const int64_t *send_starts, *receive_starts; /* [ranks + 1]; only neighbours have a box. */
+    sssp_message *send_buffer, *receive_buffer;
 } sssp_problem;
 
 /* One step of deriving the tree from final distances. An arc is tight if it lies on a shortest
@@ -84,7 +84,7 @@ typedef struct tree_problem {
     double *hops;            /* [columns] 0 once a vertex has a parent, else infinite. */
     /* Finite only on an undirected graph. A vertex that lies this far or further looks for its
      * parent in its own row, so the others skip the arcs that lead past the bound. */
-    double bound;
+    double cutoff;
 
     const int64_t *ids; /* [rows], or with a bound [columns]; NULL for first_id + column. */
     int64_t first_id;
@@ -116,7 +116,7 @@ HOST_DEVICE bool is_open_flat_arc(const tree_problem *tree, double distance, int
 typedef struct beyond_problem {
     csr graph;
     double *distances; /* [columns] */
-    double bound;
+    double cutoff;
     uint32_t *beyond; /* A bit for each column whose distance is not below the bound. */
     int64_t *arcs;    /* Of the rows that are beyond. */
 } beyond_problem;
@@ -136,7 +136,7 @@ typedef struct sssp_kernels {
     void (*seed)(void *state, const local_index *columns, int64_t count, double least);
     /* Until the next start, pauses after about `allowance` more arcs, and may skip offers past the
      * band. */
-    void (*restrain)(void *state, int64_t allowance, distance_band band);
+    void (*set_limits)(void *state, int64_t allowance, distance_band band);
     /* Relaxes a bounded amount of what is queued near the least pending distance of all ranks. */
     void (*advance)(void *state);
     /* Writes this rank's tally. Comes between advance and pack. */

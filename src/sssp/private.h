@@ -13,32 +13,33 @@ typedef struct sssp_engine {
     sssp_search search;
     halo_link link;
 
-    double reach; /* How far past its core a search pushes; infinite if a bound would not pay. */
+    double cutoff_width; /* How far past its core a search pushes; infinite if a bound would not
+                            pay. */
     beyond_problem rest;
     bool pulled; /* Whether, in the last search, few arcs lay beyond rest.bound. */
 
     /* Once there have been updates. The graph is then the engine's own, editable copy. */
     bool editable;
     inward_arcs inward; /* Host. */
-    damage_problem damage;
-    exchange withdrawals, recalls;
-    int64_t *box_counts; /* Host: [2 ranks], those sent and those received. */
-    landing edits, indices, words;
+    affected_problem affected;
+    exchange_plan withdrawals, requests;
+    int64_t *message_counts; /* Host: [2 ranks], those sent and those received. */
+    staging_buffer edits, indices, words;
 } sssp_engine;
 
 /* An inserted arc that has no place in the rows yet. */
-typedef struct loose_arc {
+typedef struct pending_arc {
     global_index tail, head;
     double weight, before; /* Now, and when the distances were last settled. */
-} loose_arc;
+} pending_arc;
 
 struct hlg_sssp {
     hlg_context *context;
     hlg_graph *graph; /* The engine's. */
     sssp_engine *engine;
-    bool is_lent; /* By a route, which alone may solve and update it. */
+    bool is_read_only; /* By a route, which alone may solve and update it. */
     pool memory;
-    list loose; /* Of loose_arc, by tail and head; the same on every rank. */
+    list pending; /* Of pending_arc, by tail and head; the same on every rank. */
 
     pool query;
     bool solved;
@@ -60,30 +61,29 @@ hlg_status engine_open(hlg_graph *graph, bool editable, sssp_engine **engine);
 void engine_close(sssp_engine *engine);
 /* Collective. Moves the solver to rows that hold the loose arcs, and have room for wanted[count].
  */
-hlg_status rebuild_engine(hlg_sssp *sssp, const weighted_arc *wanted, int64_t count);
+hlg_status engine_rebuild(hlg_sssp *sssp, const weighted_arc *wanted, int64_t count);
 
 /* bound.c */
 
 /* Collective. Chooses the engine's reach. */
-void prepare_bound(sssp_engine *engine, double typical_degree);
+void cutoff_prepare(sssp_engine *engine, double typical_degree);
 /* Collective. As search_settle(), but within a bound where that pays. */
-hlg_status settle_from_sources(sssp_engine *engine);
+hlg_status cutoff_search(sssp_engine *engine);
 
 /* repair.c */
 /* Collective. Solves from the sources alone. */
-hlg_status solve_afresh(hlg_sssp *sssp);
+hlg_status sssp_solve_afresh(hlg_sssp *sssp);
 /* Collective. Settles the distances again after the host's edits[count] and the loose arcs'
  * changes. */
-hlg_status repair_distances(hlg_sssp *sssp, arc_edit *edits, int64_t count);
+hlg_status sssp_repair(hlg_sssp *sssp, arc_edit *edits, int64_t count);
 
 /* sssp.c */
-void forget_answer(hlg_sssp *sssp);
+void sssp_forget_answer(hlg_sssp *sssp);
 /* Sets the device array's words to 0 at the sources. They must not be negative before. */
-void zero_at_sources(hlg_sssp *sssp, double *words);
+void sssp_zero_at_sources(hlg_sssp *sssp, double *words);
 
 /* Collective. Checks host arrays over the owned vertices against the graph, with no solver code. */
-hlg_status verify_shortest_paths(const hlg_graph *graph, const local_index *sources,
-                                 int64_t source_count, const double *distances,
-                                 const int64_t *parents);
+hlg_status sssp_verify(const hlg_graph *graph, const local_index *sources, int64_t source_count,
+                       const double *distances, const int64_t *parents);
 
 #endif

@@ -1,3 +1,31 @@
+/* The distributed search for shortest paths: delta-stepping (Meyer and Sanders, 2003) over the
+ * ranks, in bulk-synchronous rounds.
+ *
+ * Every vertex has a tentative distance d, which only falls. Relaxing the arc (u, v) of weight w
+ * means
+ *
+ *     if d[u] + w < d[v]:  d[v] = d[u] + w, and v is queued
+ *
+ * The search is label-correcting: any order of relaxations ends in the same distances, bit for bit.
+ * The order only decides how much work is repeated, so each rank relaxes just the queued vertices
+ * within a window above the least queued distance of all ranks.
+ *
+ * A rank relaxes the arcs that leave its own vertices. An arc into another rank's vertex lowers
+ * this rank's ghost of it, and the ghost then waits to be sent to its owner. One round is
+ *
+ *     1. exchange  pack the waiting ghosts into a buffer for each owner, send them, and let each
+ * owner lower and queue its vertices
+ *     2. advance   relax the queued vertices within the window
+ *     3. reduce    take the minimum over ranks of each rank's summary of the round
+ *
+ * That one reduction gives the least distance still queued or waiting anywhere, which places the
+ * next window and is infinite at the end; the most ghosts waiting for one rank, which sizes the
+ * next exchange; and whether a rank has failed.
+ *
+ * On a GPU a host synchronisation costs more than a small round. So while the exchanges are small,
+ * the host queues several rounds at once, with their reductions done on the device, and reads only
+ * the last summary. The steps themselves are kernels: cpu_search.c keeps its queue in buckets, and
+ * cuda/sssp_search.cu in a near and a far pile. */
 #include "sssp/search.h"
 
 #include <math.h>
@@ -8,17 +36,17 @@
 enum {
     /* On a GPU the host queues this many rounds before it waits to see whether any work is left.
      * A round with nothing to do costs a few microseconds, a wait some tens. */
-    ROUNDS_PER_LOOK = 16,
+    ROUNDS_PER_SYNC = 16,
     /* Unseen rounds send boxes of a fixed size. At 12 KiB they cost little more than empty ones. */
-    UNSEEN_CAPACITY = 1024,
+    QUEUED_ROUND_CAPACITY = 1024,
     /* However many ranks there are, few are neighbours when the partition is good. */
-    MOST_BOXES = 64,
+    MOST_NEIGHBOURS = 64,
     /* So many messages make a multiple of MESSAGE_ALIGNMENT bytes. */
     ALIGNED_MESSAGES = 4,
 };
 
 /* A box for each rank with which any vertices are shared: a header, and room for them. */
-static int64_t *lay_out_boxes(pool *owner, const int64_t *shared_starts, int64_t capacity)
+static int64_t *lay_out_buffers(pool *owner, const int64_t *shared_starts, int64_t capacity)
 {
     int ranks = owner->context->ranks;
     int64_t *starts = TAKE_ZEROED(owner, int64_t, ranks + 1);
@@ -30,31 +58,34 @@ static int64_t *lay_out_boxes(pool *owner, const int64_t *shared_starts, int64_t
     return starts;
 }
 
-static void open_mail(pool *owner, const halo *ghosts, sssp_search *search)
+static void open_buffers(pool *owner, const halo *ghosts, sssp_search *search)
 {
     hlg_context *context = owner->context;
     sssp_problem *problem = &search->problem;
     int ranks = context->ranks;
-    search->box_capacity = divide_up(context->tuning.mailbox_records, LESSER(ranks, MOST_BOXES));
-    search->outbox_starts = lay_out_boxes(owner, ghosts->ghost_starts, search->box_capacity);
-    search->inbox_starts = lay_out_boxes(owner, ghosts->boundary_starts, search->box_capacity);
-    if (!search->inbox_starts)
+    search->buffer_capacity =
+        divide_up(context->tuning.round_messages, LESSER(ranks, MOST_NEIGHBOURS));
+    search->send_starts = lay_out_buffers(owner, ghosts->ghost_starts, search->buffer_capacity);
+    search->receive_starts =
+        lay_out_buffers(owner, ghosts->boundary_starts, search->buffer_capacity);
+    if (!search->receive_starts)
         return;
 
     problem->ghost_starts = pool_to_device(owner, ghosts->ghost_starts, ranks + 1, sizeof(int64_t));
     problem->ghost_origin =
         pool_to_device(owner, ghosts->ghost_origin, ghosts->ghosts, sizeof(local_index));
-    problem->outbox_starts =
-        pool_to_device(owner, search->outbox_starts, ranks + 1, sizeof(int64_t));
-    problem->inbox_starts = pool_to_device(owner, search->inbox_starts, ranks + 1, sizeof(int64_t));
-    problem->outbox = TAKE_DEVICE_ZEROED(owner, sssp_message, search->outbox_starts[ranks]);
-    problem->inbox = TAKE_DEVICE_ZEROED(owner, sssp_message, search->inbox_starts[ranks]);
-    search->mail =
-        exchange_open_aligned(owner, (size_t)search->outbox_starts[ranks] * sizeof(sssp_message),
-                              (size_t)search->inbox_starts[ranks] * sizeof(sssp_message));
+    problem->send_starts = pool_to_device(owner, search->send_starts, ranks + 1, sizeof(int64_t));
+    problem->receive_starts =
+        pool_to_device(owner, search->receive_starts, ranks + 1, sizeof(int64_t));
+    problem->send_buffer = TAKE_DEVICE_ZEROED(owner, sssp_message, search->send_starts[ranks]);
+    problem->receive_buffer =
+        TAKE_DEVICE_ZEROED(owner, sssp_message, search->receive_starts[ranks]);
+    search->exchange =
+        exchange_open_aligned(owner, (size_t)search->send_starts[ranks] * sizeof(sssp_message),
+                              (size_t)search->receive_starts[ranks] * sizeof(sssp_message));
 }
 
-static void size_boxes(extent *extents, const int64_t *starts, int ranks, int64_t capacity)
+static void size_buffers(extent *extents, const int64_t *starts, int ranks, int64_t capacity)
 {
     extents_from_starts(extents, starts, ranks, sizeof(sssp_message));
     for (int rank = 0; rank < ranks; rank++)
@@ -63,12 +94,13 @@ static void size_boxes(extent *extents, const int64_t *starts, int ranks, int64_
 }
 
 /* Collective. */
-static void exchange_boxes(sssp_search *search, int64_t capacity)
+static void exchange_buffers(sssp_search *search, int64_t capacity)
 {
     hlg_context *context = search->context;
-    size_boxes(search->mail.sends, search->outbox_starts, context->ranks, capacity);
-    size_boxes(search->mail.receives, search->inbox_starts, context->ranks, capacity);
-    exchange_device(context, &search->mail, search->problem.outbox, search->problem.inbox);
+    size_buffers(search->exchange.sends, search->send_starts, context->ranks, capacity);
+    size_buffers(search->exchange.receives, search->receive_starts, context->ranks, capacity);
+    exchange_device(context, &search->exchange, search->problem.send_buffer,
+                    search->problem.receive_buffer);
 }
 
 hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double *distances,
@@ -81,9 +113,9 @@ hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double
         .problem = {.graph = *graph, .base_width = base_width, .ranks = context->ranks},
     };
     search->problem.distances = distances;
-    search->problem.ceilings = TAKE_DEVICE(owner, uint8_t, graph->columns);
-    search->problem.tally = TAKE_DEVICE(owner, int64_t, TALLY_WORDS);
-    open_mail(owner, ghosts, search);
+    search->problem.code_bounds = TAKE_DEVICE(owner, uint8_t, graph->columns);
+    search->problem.summary = TAKE_DEVICE(owner, int64_t, ROUND_WORDS);
+    open_buffers(owner, ghosts, search);
     search->state = search->kernels->open(owner, &search->problem);
     return agree(context);
 }
@@ -91,39 +123,39 @@ hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double
 /* Collective. Ghosts that do not fit wait for the next round. */
 static void exchange_improved_ghosts(sssp_search *search, int64_t wanted_capacity)
 {
-    int64_t capacity = LESSER(wanted_capacity, search->box_capacity);
+    int64_t capacity = LESSER(wanted_capacity, search->buffer_capacity);
     if (capacity == 0)
         return;
     search->kernels->pack(search->state, capacity);
-    exchange_boxes(search, capacity);
+    exchange_buffers(search, capacity);
     search->kernels->unpack(search->state, capacity);
 }
 
 /* Collective. Rounds that stay on the device: the host neither waits nor learns how they went. */
-static void run_unseen_rounds(sssp_search *search)
+static void queue_rounds(sssp_search *search)
 {
     hlg_context *context = search->context;
-    for (int round = 1; round < ROUNDS_PER_LOOK; round++, context->measures.rounds++) {
+    for (int round = 1; round < ROUNDS_PER_SYNC; round++, context->measures.rounds++) {
         search->kernels->advance(search->state);
         if (context->ranks == 1)
             continue;
         search->kernels->report(search->state);
-        context->transport->reduce_min(context, search->problem.tally, TALLY_WORDS);
-        exchange_improved_ghosts(search, UNSEEN_CAPACITY);
+        context->transport->reduce_min(context, search->problem.summary, ROUND_WORDS);
+        exchange_improved_ghosts(search, QUEUED_ROUND_CAPACITY);
     }
 }
 
 /* Collective. One reduction finds the next window, the size of the exchange, whether the search is
  * over, and whether any rank has failed. */
-static hlg_status look_at_tally(sssp_search *search, int64_t *tally)
+static hlg_status reduce_round(sssp_search *search, int64_t *summary)
 {
     hlg_context *context = search->context;
-    size_t bytes = TALLY_WORDS * sizeof *tally;
+    size_t bytes = ROUND_WORDS * sizeof *summary;
     search->kernels->report(search->state);
-    context->device->download(context, tally, search->problem.tally, bytes);
-    TRY(agree_on_minima(context, tally, TALLY_WORDS));
+    context->device->download(context, summary, search->problem.summary, bytes);
+    TRY(agree_on_minima(context, summary, ROUND_WORDS));
     if (context->ranks > 1)
-        context->device->upload(context, search->problem.tally, tally, bytes);
+        context->device->upload(context, search->problem.summary, summary, bytes);
     return HLG_OK;
 }
 
@@ -132,18 +164,18 @@ static hlg_status run_rounds(sssp_search *search, double until)
 {
     hlg_context *context = search->context;
     bool runs_ahead = can_run_ahead(context);
-    int64_t tally[TALLY_WORDS] = {0};
+    int64_t summary[ROUND_WORDS] = {0};
     const double despite_rounding = 1 - 1e-9; /* A bucket's start is not exact. */
-    for (search->pending = 0; search->pending < until && !tally[TALLY_PAUSED];) {
-        exchange_improved_ghosts(search, -tally[TALLY_BACKLOG]);
-        if (runs_ahead && -tally[TALLY_BACKLOG] <= UNSEEN_CAPACITY)
-            run_unseen_rounds(search);
+    for (search->pending = 0; search->pending < until && !summary[ROUND_PAUSED];) {
+        exchange_improved_ghosts(search, -summary[ROUND_BACKLOG]);
+        if (runs_ahead && -summary[ROUND_BACKLOG] <= QUEUED_ROUND_CAPACITY)
+            queue_rounds(search);
         show_progress(context, "shortest paths: settled up to distance %g",
-                      double_of(tally[TALLY_PENDING]));
+                      double_of(summary[ROUND_LEAST_PENDING]));
         search->kernels->advance(search->state);
         context->measures.rounds++;
-        TRY(look_at_tally(search, tally));
-        search->pending = despite_rounding * double_of(tally[TALLY_PENDING]);
+        TRY(reduce_round(search, summary));
+        search->pending = despite_rounding * double_of(summary[ROUND_LEAST_PENDING]);
     }
     return context->device->is_host ? HLG_OK : agree(context); /* The last upload may fail. */
 }
@@ -153,10 +185,10 @@ hlg_status search_resume(sssp_search *search)
     return run_rounds(search, INFINITY);
 }
 
-hlg_status search_restrained(sssp_search *search, int64_t allowance, distance_band band)
+hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band)
 {
-    search->kernels->restrain(search->state, allowance, band);
-    return run_rounds(search, band.bound);
+    search->kernels->set_limits(search->state, allowance, band);
+    return run_rounds(search, band.cutoff);
 }
 
 hlg_status search_settle(sssp_search *search)

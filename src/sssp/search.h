@@ -11,9 +11,9 @@ typedef struct sssp_search {
     sssp_problem problem;
     void *state;
 
-    int64_t box_capacity;                  /* The most messages for one rank in one round. */
-    int64_t *outbox_starts, *inbox_starts; /* Host copies of the problem's. */
-    exchange mail;
+    int64_t buffer_capacity;               /* The most messages for one rank in one round. */
+    int64_t *send_starts, *receive_starts; /* Host copies of the problem's. */
+    exchange_plan exchange;
     double pending; /* As of the last look: no smaller distance waits anywhere. */
 } sssp_search;
 
@@ -30,6 +30,6 @@ hlg_status search_resume(sssp_search *search);
 
 /* Collective. The same, but only until some rank has relaxed about `allowance` arcs, or all
  * distances below the band's bound are final. The others are then just upper bounds. */
-hlg_status search_restrained(sssp_search *search, int64_t allowance, distance_band band);
+hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band);
 
 #endif

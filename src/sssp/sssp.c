@@ -13,7 +13,7 @@ const hlg_option_group *const SSSP_CREATE_GROUPS[] = {NULL};
 
 static const double LARGEST_DISTANCE = 1e299;
 
-hlg_status check_largest_weight(const hlg_graph *graph, double weight)
+hlg_status sssp_check_weight(const hlg_graph *graph, double weight)
 {
     if (weight <= LARGEST_DISTANCE / (double)graph->vertices)
         return HLG_OK;
@@ -21,7 +21,7 @@ hlg_status check_largest_weight(const hlg_graph *graph, double weight)
                 "with a weight of %g a distance could overflow; scale the weights down", weight);
 }
 
-bool may_have_flat_arcs(const hlg_graph *graph)
+bool sssp_may_have_flat_arcs(const hlg_graph *graph)
 {
     const weight_profile *weights = &graph->weight_profile;
     return weights->least <= weights->most * (double)graph->vertices * DBL_EPSILON;
@@ -34,7 +34,7 @@ hlg_status hlg_sssp_create(hlg_graph *graph, const hlg_options *options, hlg_sss
     hlg_context *context = graph->context;
     check_option_names(context, options, SSSP_CREATE_GROUPS);
     graph_require_edges(graph);
-    check_largest_weight(graph, graph->weight_profile.most);
+    sssp_check_weight(graph, graph->weight_profile.most);
     hlg_sssp *sssp = *result = take_handle(context, sizeof *sssp);
     if (!sssp)
         return context->status;
@@ -54,14 +54,14 @@ void hlg_sssp_destroy(hlg_sssp *sssp)
 {
     if (!sssp)
         return;
-    forget_answer(sssp);
+    sssp_forget_answer(sssp);
     engine_close(sssp->engine);
     pool_close(&sssp->query);
     pool_close(&sssp->memory);
     free(sssp);
 }
 
-void forget_answer(hlg_sssp *sssp)
+void sssp_forget_answer(hlg_sssp *sssp)
 {
     pool_close(&sssp->answer);
     engine_close(sssp->retired);
@@ -87,7 +87,7 @@ static hlg_status place_sources(hlg_sssp *sssp, const int64_t *ids, int64_t coun
     return agree(sssp->context);
 }
 
-void zero_at_sources(hlg_sssp *sssp, double *words)
+void sssp_zero_at_sources(hlg_sssp *sssp, double *words)
 {
     sssp->context->device->scatter_min(sssp->context, words, sssp->device_sources, sssp->zeros,
                                        sssp->source_count);
@@ -95,27 +95,27 @@ void zero_at_sources(hlg_sssp *sssp, double *words)
 
 hlg_status hlg_sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count)
 {
-    BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(sources, count) && !sssp->is_lent);
-    return solve_from_sources(sssp, sources, count);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(sources, count) && !sssp->is_read_only);
+    return sssp_solve(sssp, sources, count);
 }
 
-hlg_status solve_from_sources(hlg_sssp *sssp, const int64_t *sources, int64_t count)
+hlg_status sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count)
 {
     hlg_context *context = sssp->context;
-    forget_answer(sssp);
+    sssp_forget_answer(sssp);
     pool_close(&sssp->query);
     sssp->solved = false;
     TRY(place_sources(sssp, sources, count));
 
     phase outer = enter_phase(context, PHASE_SOLVE);
-    sssp->solved = solve_afresh(sssp) == HLG_OK;
+    sssp->solved = sssp_solve_afresh(sssp) == HLG_OK;
     enter_phase(context, outer);
     return context->status;
 }
 
 void sssp_make_read_only(hlg_sssp *sssp)
 {
-    sssp->is_lent = true;
+    sssp->is_read_only = true;
 }
 
 sssp_view sssp_view_of(const hlg_sssp *sssp)
@@ -123,13 +123,13 @@ sssp_view sssp_view_of(const hlg_sssp *sssp)
     return (sssp_view){sssp->graph, sssp->distances, sssp->parents};
 }
 
-hlg_status begin_query(hlg_sssp *sssp)
+hlg_status require_solved(hlg_sssp *sssp)
 {
     return sssp->solved ? HLG_OK
                         : fail(sssp->context, HLG_BAD_INPUT, "no shortest paths have been solved");
 }
 
-hlg_status need_distances(hlg_sssp *sssp)
+hlg_status sssp_need_distances(hlg_sssp *sssp)
 {
     if (sssp->distances)
         return HLG_OK;

@@ -10,15 +10,15 @@ extern const solver_footprint SSSP_FOOTPRINT;
 extern const hlg_option_group *const SSSP_CREATE_GROUPS[];
 
 /* Collective. The sources are ids. */
-hlg_status solve_from_sources(hlg_sssp *sssp, const int64_t *sources, int64_t count);
+hlg_status sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count);
 /* From now on the public functions may read this solver, but not solve or update it. */
 void sssp_make_read_only(hlg_sssp *sssp);
 
 /* Fails unless a solve has finished. */
-hlg_status begin_query(hlg_sssp *sssp);
+hlg_status require_solved(hlg_sssp *sssp);
 /* Both collective. They bring the distances to the host, and the second derives the parents too. */
-hlg_status need_distances(hlg_sssp *sssp);
-hlg_status need_parents(hlg_sssp *sssp);
+hlg_status sssp_need_distances(hlg_sssp *sssp);
+hlg_status sssp_need_parents(hlg_sssp *sssp);
 
 /* The solver's present graph and results, until the next solve or update. */
 typedef struct sssp_view {
@@ -30,17 +30,17 @@ typedef struct sssp_view {
 sssp_view sssp_view_of(const hlg_sssp *sssp);
 
 /* Fails if the weights are so large that a distance could overflow. */
-hlg_status check_largest_weight(const hlg_graph *graph, double weight);
+hlg_status sssp_check_weight(const hlg_graph *graph, double weight);
 /* Whether adding some weight to some distance could leave it as it is. */
-bool may_have_flat_arcs(const hlg_graph *graph);
+bool sssp_may_have_flat_arcs(const hlg_graph *graph);
 
 /* The arcs as the graph holds them, by tail and head, with only the last change of each. */
-weighted_arc *stored_form(const hlg_graph *graph, const weighted_arc *changes, int64_t *count,
-                          pool *scratch);
+weighted_arc *sssp_stored_arcs(const hlg_graph *graph, const weighted_arc *changes, int64_t *count,
+                               pool *scratch);
 /* Collective. Applies a batch of arcs, as the input has them, which all ranks give. */
-hlg_status change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t count);
+hlg_status sssp_change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t count);
 /* Collective. Reads lines "BATCH U V WEIGHT" as a list of record, by batch, with global indices. */
-hlg_status read_edge_updates(pool *owner, hlg_graph *graph, const char *path, list *records);
+hlg_status sssp_read_updates(pool *owner, hlg_graph *graph, const char *path, list *records);
 
 /* Collective. Lists the arcs by their heads, for sssp_visit_arcs_into(). It may replace the graph
  * of the view. */

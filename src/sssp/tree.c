@@ -37,7 +37,7 @@ static hlg_status claim_over_flat_arcs(hlg_sssp *sssp, tree_problem tree, pool *
 {
     hlg_context *context = sssp->context;
     halo_link *link = &sssp->engine->link;
-    zero_at_sources(sssp, tree.hops);
+    sssp_zero_at_sources(sssp, tree.hops);
     halo_reduce_min(link, tree.hops);
     halo_update(link, tree.hops);
     context->device->wait(context);
@@ -54,7 +54,7 @@ static hlg_status claim_over_flat_arcs(hlg_sssp *sssp, tree_problem tree, pool *
     tree.graph = flat;
     tree.distances = tree.hops;
     tree.hops = NULL;
-    tree.bound = INFINITY;
+    tree.cutoff = INFINITY;
     sssp->engine->search.kernels->claim_parents(context, &tree);
     return HLG_OK;
 }
@@ -68,14 +68,14 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     int64_t columns = graph->local.columns;
     tree_problem tree = {.graph = solved->graph, .distances = solved->distances};
     tree.first_id = graph->layout.ids || rows == 0 ? 0 : graph_id(graph, 0);
-    tree.bound = sssp->engine->pulled ? sssp->engine->rest.bound : INFINITY;
+    tree.cutoff = sssp->engine->pulled ? sssp->engine->rest.cutoff : INFINITY;
 
     bool names_ghosts = sssp->engine->pulled && context->ranks > 1;
     tree.ids =
         pool_to_device(scratch, names_ghosts ? graph_column_ids(graph, scratch) : graph->layout.ids,
                        names_ghosts ? columns : rows, sizeof *tree.ids);
     tree.parents = TAKE_DEVICE(&sssp->answer, int64_t, columns);
-    if (may_have_flat_arcs(graph))
+    if (sssp_may_have_flat_arcs(graph))
         tree.hops = TAKE_DEVICE(scratch, double, columns);
     halo_link *link = &sssp->engine->link;
     TRY(agree(context));
@@ -102,14 +102,14 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     return HLG_OK;
 }
 
-hlg_status need_parents(hlg_sssp *sssp)
+hlg_status sssp_need_parents(hlg_sssp *sssp)
 {
-    TRY(need_distances(sssp));
+    TRY(sssp_need_distances(sssp));
     if (sssp->parents)
         return HLG_OK;
     phase outer = enter_phase(sssp->context, PHASE_PARENTS);
     pool scratch = pool_open(sssp->context);
-    hlg_status status = sssp->loose.count > 0 ? rebuild_engine(sssp, NULL, 0) : HLG_OK;
+    hlg_status status = sssp->pending.count > 0 ? engine_rebuild(sssp, NULL, 0) : HLG_OK;
     if (status == HLG_OK)
         status = derive_parents(sssp, &scratch);
     pool_close(&scratch);

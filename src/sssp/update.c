@@ -10,13 +10,13 @@
 
 /* Each batch looks at all k loose arcs, and new rows for m arcs cost about 16 m / k such looks for
  * each insertion. The two balance at 4 sqrt(m). */
-static int64_t most_loose_arcs(const hlg_graph *graph)
+static int64_t most_pending_arcs(const hlg_graph *graph)
 {
     return LESSER(64 + 4 * (int64_t)sqrt((double)graph->weight_profile.count),
-                  graph->context->tuning.loose_arcs);
+                  graph->context->tuning.pending_arcs);
 }
 
-/* By tail and then head, with which both weighted_arc and loose_arc start. */
+/* By tail and then head, with which both weighted_arc and pending_arc start. */
 static int compare_ends(const void *a, const void *b)
 {
     const global_index *one = a;
@@ -25,8 +25,8 @@ static int compare_ends(const void *a, const void *b)
     return (one[at] > other[at]) - (one[at] < other[at]);
 }
 
-weighted_arc *stored_form(const hlg_graph *graph, const weighted_arc *changes, int64_t *count,
-                          pool *scratch)
+weighted_arc *sssp_stored_arcs(const hlg_graph *graph, const weighted_arc *changes, int64_t *count,
+                               pool *scratch)
 {
     weighted_arc *arcs = TAKE(scratch, weighted_arc, 2 * *count);
     int64_t made = 0;
@@ -68,27 +68,28 @@ static int64_t record_changes(hlg_sssp *sssp, const weighted_arc *arcs, int64_t 
                               const int64_t *places, arc_edit *edits)
 {
     hlg_graph *graph = sssp->graph;
-    loose_arc *loose = sssp->loose.items;
-    size_t known = (size_t)sssp->loose.count;
+    pending_arc *pending = sssp->pending.items;
+    size_t known = (size_t)sssp->pending.count;
     int64_t edited = 0;
     for (int64_t i = 0; i < count; i++) {
         weighted_arc arc = arcs[i];
-        loose_arc *found =
-            places[i] < 0 ? bsearch(&arc, loose, known, sizeof *loose, compare_ends) : NULL;
+        pending_arc *found =
+            places[i] < 0 ? bsearch(&arc, pending, known, sizeof *pending, compare_ends) : NULL;
         if (arc.weight < INFINITY)
             profile_weight(&graph->weight_profile, arc.weight);
         if (found) {
             found->weight = arc.weight;
         } else if (places[i] < 0 && arc.weight < INFINITY) {
-            loose[sssp->loose.count++] = (loose_arc){arc.tail, arc.head, arc.weight, INFINITY};
+            pending[sssp->pending.count++] =
+                (pending_arc){arc.tail, arc.head, arc.weight, INFINITY};
         } else if (places[i] >= 0 && graph_owns(graph, arc.tail)) {
             edits[edited++] = (arc_edit){places[i], arc.tail - graph->layout.first,
                                          weight_at(graph->local.weights, places[i]), arc.weight};
             set_weight(graph->local.weights, places[i], arc.weight);
         }
     }
-    if ((size_t)sssp->loose.count > known)
-        qsort(loose, (size_t)sssp->loose.count, sizeof *loose, compare_ends);
+    if ((size_t)sssp->pending.count > known)
+        qsort(pending, (size_t)sssp->pending.count, sizeof *pending, compare_ends);
     return edited;
 }
 
@@ -96,29 +97,29 @@ static hlg_status apply_batch(hlg_sssp *sssp, const weighted_arc *changes, int64
                               pool *scratch)
 {
     hlg_context *context = sssp->context;
-    const weighted_arc *arcs = stored_form(sssp->graph, changes, &count, scratch);
+    const weighted_arc *arcs = sssp_stored_arcs(sssp->graph, changes, &count, scratch);
     for (int64_t i = 0; i < count; i++)
-        check_largest_weight(sssp->graph, arcs[i].weight < INFINITY ? arcs[i].weight : 0);
+        sssp_check_weight(sssp->graph, arcs[i].weight < INFINITY ? arcs[i].weight : 0);
     int64_t *places = TAKE(scratch, int64_t, count);
     arc_edit *edits = TAKE(scratch, arc_edit, count);
     TRY(agree(context));
-    forget_answer(sssp);
+    sssp_forget_answer(sssp);
 
     int64_t missing = find_places(sssp->graph, arcs, count, places);
-    if (!sssp->engine->editable || sssp->loose.count + missing > most_loose_arcs(sssp->graph)) {
+    if (!sssp->engine->editable || sssp->pending.count + missing > most_pending_arcs(sssp->graph)) {
         phase outer = enter_phase(context, sssp->engine->editable ? PHASE_REPAIR : PHASE_PREPARE);
-        hlg_status status = rebuild_engine(sssp, arcs, count);
+        hlg_status status = engine_rebuild(sssp, arcs, count);
         enter_phase(context, outer);
         TRY(status);
         missing = find_places(sssp->graph, arcs, count, places);
     }
-    if (EXTEND(&sssp->memory, &sssp->loose, loose_arc, missing))
-        sssp->loose.count -= missing;
+    if (EXTEND(&sssp->memory, &sssp->pending, pending_arc, missing))
+        sssp->pending.count -= missing;
     TRY(agree(context));
-    return repair_distances(sssp, edits, record_changes(sssp, arcs, count, places, edits));
+    return sssp_repair(sssp, edits, record_changes(sssp, arcs, count, places, edits));
 }
 
-hlg_status change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t count)
+hlg_status sssp_change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t count)
 {
     phase outer = enter_phase(sssp->context, PHASE_REPAIR);
     pool scratch = pool_open(sssp->context);
@@ -146,7 +147,7 @@ static hlg_status update_by_id(hlg_sssp *sssp, const int64_t *from, const int64_
                         from[i], to[i], weights[i]);
         changes[i] = (weighted_arc){tails[i], heads[i], weights[i]};
     }
-    return change_arcs(sssp, changes, count);
+    return sssp_change_arcs(sssp, changes, count);
 }
 
 hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *to,
@@ -154,14 +155,14 @@ hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *t
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout,
                   is_array(from, count) && is_array(to, count) && is_array(weights, count) &&
-                      !sssp->is_lent);
+                      !sssp->is_read_only);
     pool scratch = pool_open(sssp->context);
     hlg_status status = update_by_id(sssp, from, to, weights, count, &scratch);
     pool_close(&scratch);
     return status;
 }
 
-hlg_status read_edge_updates(pool *owner, hlg_graph *graph, const char *path, list *records)
+hlg_status sssp_read_updates(pool *owner, hlg_graph *graph, const char *path, list *records)
 {
     TRY(read_records(owner, path, &EDGE_UPDATE_FORM, records));
     TRY(locate_recorded_vertices(graph, path, records, 1));
@@ -179,17 +180,17 @@ static hlg_status change_recorded_arcs(hlg_sssp *sssp, const list *records, int6
         const int64_t *words = ((const record *)records->items)[i].words;
         changes[i - first] = (weighted_arc){words[1], words[2], double_of(words[3])};
     }
-    hlg_status status = change_arcs(sssp, changes, end - first);
+    hlg_status status = sssp_change_arcs(sssp, changes, end - first);
     pool_close(&scratch);
     return status;
 }
 
 hlg_status hlg_sssp_update_from_file(hlg_sssp *sssp, const char *path)
 {
-    BEGIN_CALL_ON(sssp, sssp->graph->layout, path && !sssp->is_lent);
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, path && !sssp->is_read_only);
     pool scratch = pool_open(sssp->context);
     list records = {0};
-    hlg_status status = read_edge_updates(&scratch, sssp->graph, path, &records);
+    hlg_status status = sssp_read_updates(&scratch, sssp->graph, path, &records);
     for (int64_t first = 0, end; status == HLG_OK && first < records.count; first = end) {
         show_progress(sssp->context, "update %" PRId64 " of %" PRId64, first, records.count);
         end = end_of_batch(&records, first);

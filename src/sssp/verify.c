@@ -14,12 +14,12 @@
 /* States of a vertex's link; any other is the global index of an ancestor at the same distance. */
 enum { LINK_MISSING = -2, LINK_GROUNDED = -1 };
 
-typedef struct offer {
+typedef struct relaxed {
     int64_t target; /* Local to the receiver. */
     global_index from;
     int64_t from_id;
     double from_distance, weight;
-} offer;
+} relaxed;
 
 typedef struct certificate {
     const hlg_graph *graph;
@@ -35,10 +35,10 @@ static void refute(const certificate *proof, int64_t vertex, const char *fault)
          graph_id(proof->graph, (local_index)vertex), proof->distances[vertex], fault);
 }
 
-static void check_offers(void *user, void *records, int64_t count)
+static void check_relaxations(void *user, void *records, int64_t count)
 {
     const certificate *proof = user;
-    for (const offer *arc = records; count-- > 0; arc++) {
+    for (const relaxed *arc = records; count-- > 0; arc++) {
         double offered = arc->from_distance + arc->weight;
         double held = proof->distances[arc->target];
         if (!(held <= offered))
@@ -53,8 +53,8 @@ static hlg_status check_arcs(certificate *proof)
 {
     const hlg_graph *graph = proof->graph;
     const csr *local = &graph->local;
-    router mail;
-    TRY(router_open(graph->context, &mail, sizeof(offer), check_offers, proof));
+    record_exchange exchange;
+    TRY(record_exchange_open(graph->context, &exchange, sizeof(relaxed), check_relaxations, proof));
     for (local_index row = 0; row < local->rows; row++) {
         if (proof->distances[row] == INFINITY)
             continue;
@@ -63,12 +63,12 @@ static hlg_status check_arcs(certificate *proof)
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
             global_index target = graph_global_index(graph, local->targets[arc]);
             int owner = layout_owner(&graph->layout, target);
-            *(offer *)router_post(&mail, owner) = (offer){
+            *(relaxed *)record_exchange_post(&exchange, owner) = (relaxed){
                 target - graph->layout.starts[owner], graph->layout.first + row,
                 graph_id(graph, row), proof->distances[row], weight_at(local->weights, arc)};
         }
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 /* Parents that are strictly nearer cannot form a cycle. The others are followed by pointer jumping,
@@ -78,14 +78,14 @@ static hlg_status check_for_cycles(const certificate *proof, pool *scratch)
     const hlg_graph *graph = proof->graph;
     hlg_context *context = graph->context;
     list open = {0};
-    for (int64_t reach = 1;; reach *= 2) {
+    for (int64_t cutoff_width = 1;; cutoff_width *= 2) {
         open.count = 0;
         for (int64_t row = 0; row < graph->local.rows; row++) {
             global_index *next =
                 proof->links[row] >= 0 ? EXTEND(scratch, &open, global_index, 1) : NULL;
             if (next)
                 *next = proof->links[row];
-            if (next && reach > graph->vertices)
+            if (next && cutoff_width > graph->vertices)
                 refute(proof, row, "has parents that form a cycle");
         }
         TRY(agree(context));
@@ -120,9 +120,8 @@ static hlg_status check(certificate *proof, const local_index *sources, int64_t 
     return check_for_cycles(proof, scratch);
 }
 
-hlg_status verify_shortest_paths(const hlg_graph *graph, const local_index *sources,
-                                 int64_t source_count, const double *distances,
-                                 const int64_t *parents)
+hlg_status sssp_verify(const hlg_graph *graph, const local_index *sources, int64_t source_count,
+                       const double *distances, const int64_t *parents)
 {
     certificate proof = {.graph = graph, .distances = distances, .parents = parents};
     pool scratch = pool_open(graph->context);

@@ -68,18 +68,18 @@ static void damage_mesh_and_matrix(hlg_context *context)
 static void damage_queues(hlg_context *context)
 {
     task_stack stack = {.memory = pool_open(context)};
-    global_index *candidates = push_task(&stack, (clique_task){.candidates = 2, .bound = 2});
+    global_index *candidates = tasks_push(&stack, (clique_task){.candidates = 2, .bound = 2});
     candidates[0] = 3;
     candidates[1] = is_planted(context, "tasks") ? 2 : 4;
     tasks_assert_valid(&stack);
 
-    ladder queue;
-    ladder_open(&queue, &stack.memory, 1);
-    ladder_reset(&queue, 1);
-    ladder_push(&queue, queue.lanes, (entry){2.5, 0});
-    queue.lowest = is_planted(context, "bucket-queue") ? 3 : 2;
+    bucket_queue queue;
+    bucket_queue_open(&queue, &stack.memory, 1);
+    bucket_queue_reset(&queue, 1);
+    bucket_queue_push(&queue, queue.threads, (queue_entry){2.5, 0});
+    queue.current = is_planted(context, "bucket-queue") ? 3 : 2;
     bucket_queue_assert_valid(&queue);
-    clear_tasks(&stack);
+    tasks_clear(&stack);
 }
 
 int main(int argc, char **argv)

@@ -25,7 +25,7 @@ static void the_verifier_accepts_only_cliques(void **state)
                          HLG_OK);
         for (size_t i = 0; i < COUNT_OF(answers); i++) {
             reset_for_call(context);
-            assert_int_equal(verify_clique(graph, answers[i].ids, 4), answers[i].verdict);
+            assert_int_equal(clique_verify(graph, answers[i].ids, 4), answers[i].verdict);
         }
         hlg_graph_destroy(graph);
         hlg_options_destroy(options);

@@ -55,12 +55,12 @@ static void the_router_delivers_uneven_loads(void **state)
 {
     hlg_context *context = ((pool *)*state)->context;
     int64_t sum = 0;
-    router mail;
-    assert_int_equal(router_open(context, &mail, sizeof sum, add_up, &sum), HLG_OK);
+    record_exchange exchange;
+    assert_int_equal(record_exchange_open(context, &exchange, sizeof sum, add_up, &sum), HLG_OK);
     for (int64_t i = 1; i <= 1000 && context->rank == context->ranks - 1; i++)
         for (int rank = 0; rank < context->ranks; rank++)
-            *(int64_t *)router_post(&mail, rank) = i * (rank + 1);
-    assert_int_equal(router_close(&mail), HLG_OK);
+            *(int64_t *)record_exchange_post(&exchange, rank) = i * (rank + 1);
+    assert_int_equal(record_exchange_close(&exchange), HLG_OK);
     assert_int_equal(sum, 500500 * (context->rank + 1));
 }
 
@@ -68,14 +68,14 @@ static void a_failure_on_one_rank_reaches_all_through_the_router(void **state)
 {
     hlg_context *context = ((pool *)*state)->context;
     int64_t sum = 0;
-    router mail;
-    assert_int_equal(router_open(context, &mail, sizeof sum, add_up, &sum), HLG_OK);
+    record_exchange exchange;
+    assert_int_equal(record_exchange_open(context, &exchange, sizeof sum, add_up, &sum), HLG_OK);
     for (int64_t i = 0; i < 1000; i++) {
         if (i == 100 && context->rank == context->ranks - 1)
             fail(context, HLG_BAD_INPUT, "planted");
-        *(int64_t *)router_post(&mail, 0) = 1;
+        *(int64_t *)record_exchange_post(&exchange, 0) = 1;
     }
-    assert_int_equal(router_close(&mail), HLG_BAD_INPUT);
+    assert_int_equal(record_exchange_close(&exchange), HLG_BAD_INPUT);
     assert_string_equal(context->message, "planted");
 }
 

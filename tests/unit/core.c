@@ -73,7 +73,7 @@ static void sorting_is_stable_for_any_spread_of_keys(void **state)
                 uint64_t choices[] = {bits, bits % 7, bits >> (bits % 64), 42};
                 keys[i] = (int64_t)choices[spread];
             }
-            const keyed *sorted = sorted_positions(*state, keys, count);
+            const key_value *sorted = sorted_positions(*state, keys, count);
             for (int64_t i = 0; i < count; i++) {
                 assert_true(sorted[i].key == keys[sorted[i].value]);
                 assert_true(

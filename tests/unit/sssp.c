@@ -14,8 +14,8 @@ static hlg_status verdict_on(hlg_context *context, const char *path, const doubl
     assert_int_equal(hlg_graph_load(context, path, NULL, &graph), HLG_OK);
     local_index source = graph_find(graph, 0);
     hlg_status verdict =
-        verify_shortest_paths(graph, &source, source != NO_LOCAL_INDEX,
-                              distances + graph->layout.first, parents + graph->layout.first);
+        sssp_verify(graph, &source, source != NO_LOCAL_INDEX, distances + graph->layout.first,
+                    parents + graph->layout.first);
     hlg_graph_destroy(graph);
     return verdict;
 }

@@ -22,7 +22,7 @@ bool batch_is_finished(const clique_search *search);
 void batch_add_pending(clique_search *search, pending_work *pending);
 
 /* An upper estimate of the memory that a batch of this one task takes. */
-int64_t bytes_for_task(const clique_search *search, clique_task task);
+int64_t batch_bytes_for_task(const clique_search *search, clique_task task);
 /* The most tasks that the next batch may have; and raising that to at least `tasks`. */
 int64_t batch_task_limit(const clique_search *search);
 void batch_allow_tasks(clique_search *search, int64_t tasks);
@@ -37,6 +37,6 @@ hlg_status batch_retire(clique_search *search, bool over);
 /* Both local. The first turns all that is left into the search's tasks. The second turns some of it
  * into tasks for another rank: subproblems that have not begun, or else branches. */
 void batch_unload(clique_search *search);
-void batch_give_away(clique_search *search, task_stack *gift);
+void batch_donate(clique_search *search, task_stack *donation);
 
 #endif

@@ -34,10 +34,10 @@ static void describe(const hlg_clique *solver, question *about)
 static void answer_questions(void *user, void *records, int64_t count)
 {
     fetch *job = user;
-    keyed *asked = EXTEND(&job->scratch, &job->asked, keyed, count);
+    key_value *asked = EXTEND(&job->scratch, &job->asked, key_value, count);
     for (question *next = records; asked && count-- > 0; next++) {
         describe(job->search->solver, next);
-        *asked++ = (keyed){next->asker, next->vertex};
+        *asked++ = (key_value){next->asker, next->vertex};
         job->out_starts[next->asker + 1] += next->length;
     }
 }
@@ -82,23 +82,23 @@ static hlg_status ask_owners(fetch *job)
 {
     hlg_context *context = job->search->context;
     const hlg_graph *graph = job->search->solver->graph;
-    router mail;
+    record_exchange exchange;
     job->out_starts = TAKE_ZEROED(&job->scratch, int64_t, context->ranks + 1);
     job->in_starts = TAKE_ZEROED(&job->scratch, int64_t, context->ranks + 1);
-    TRY(router_open(context, &mail, sizeof(question), answer_questions, job));
-    mail.on_return = take_answers;
+    TRY(record_exchange_open(context, &exchange, sizeof(question), answer_questions, job));
+    exchange.on_return = take_answers;
     for (int64_t slot = 0; slot < job->slots; slot++) {
         global_index index = job->vertices[slot].index;
         if (job->vertices[slot].row)
             continue;
         int owner = layout_owner(&graph->layout, index);
-        *(question *)router_post(&mail, owner) = (question){
+        *(question *)record_exchange_post(&exchange, owner) = (question){
             .vertex = (local_index)(index - graph->layout.starts[owner]),
             .slot = (local_index)slot,
             .asker = context->rank,
         };
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 /* The word of the fetched rows at which those from `rank` start; with `ranks`, their total. */
@@ -139,11 +139,11 @@ static row_stream open_stream(fetch *job)
     const orientation *oriented = &job->search->solver->oriented;
     pool *scratch = &job->scratch;
     int64_t count = job->asked.count;
-    keyed *asked = job->asked.items;
-    keyed *spare = TAKE(scratch, keyed, count + 1);
+    key_value *asked = job->asked.items;
+    key_value *spare = TAKE(scratch, key_value, count + 1);
     if (!spare)
         return (row_stream){0};
-    sort_keyed(asked, spare, count);
+    sort_by_key(asked, spare, count);
 
     int64_t *sources = (int64_t *)spare; /* The sort is done with it. */
     int64_t *starts = sources + count;
@@ -171,9 +171,9 @@ static hlg_status move_rows(fetch *job)
                   (MESSAGE_ALIGNMENT / 8);
     global_index *fetched = place_fetched_rows(job);
     row_stream stream = open_stream(job);
-    global_index *outbox = TAKE_DEVICE(&job->scratch, global_index, box * ranks);
-    exchange plan = exchange_open_aligned(&job->scratch, (size_t)(box * ranks) * 8,
-                                          (size_t)arrival_start(job, ranks) * 8);
+    global_index *send_buffer = TAKE_DEVICE(&job->scratch, global_index, box * ranks);
+    exchange_plan plan = exchange_open_aligned(&job->scratch, (size_t)(box * ranks) * 8,
+                                               (size_t)arrival_start(job, ranks) * 8);
     int64_t longest = 0; /* Negated. */
     for (int rank = 0; rank < ranks; rank++)
         longest = LESSER(longest, job->out_starts[rank] - job->out_starts[rank + 1]);
@@ -188,9 +188,9 @@ static hlg_status move_rows(fetch *job)
                 (extent){(size_t)(arrival_start(job, rank) + done) * 8, (size_t)in * 8};
             if (out > 0)
                 job->search->solver->kernels->pack_rows(
-                    context, &stream, job->out_starts[rank] + done, out, outbox + rank * box);
+                    context, &stream, job->out_starts[rank] + done, out, send_buffer + rank * box);
         }
-        exchange_device(context, &plan, outbox, fetched);
+        exchange_device(context, &plan, send_buffer, fetched);
     }
     context->device->wait(context);
     return agree(context);

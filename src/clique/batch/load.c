@@ -53,7 +53,7 @@ static subproblem shape_of(clique_task task)
         .words = words,
         .all_words = words + words_for(task.excluded),
         .colours = LESSER(task.candidates, task.bound - task.chosen),
-        .weight = task.weight,
+        .work_share = task.work_share,
     };
 }
 
@@ -103,7 +103,7 @@ static int64_t fixed_bytes(const hlg_context *context)
     return 8 * context->tuning.piece_bytes + 1024 * (int64_t)context->ranks;
 }
 
-int64_t bytes_for_task(const clique_search *search, clique_task task)
+int64_t batch_bytes_for_task(const clique_search *search, clique_task task)
 {
     if (task.candidates > 1 << 28) /* Its matrix alone has over 2^53 bytes. */
         return INT64_MAX / 2;
@@ -130,8 +130,8 @@ static int64_t bytes_free(const hlg_context *context)
 static void refuse_task(const clique_search *search, clique_task task)
 {
     const memory_account *account = tightest_account(search->context);
-    int64_t needed =
-        (int64_t)account->used + GREATER(roots_largest_need(search), bytes_for_task(search, task));
+    int64_t needed = (int64_t)account->used +
+                     GREATER(roots_largest_need(search), batch_bytes_for_task(search, task));
     /* Lists of pending work come and go, and buffers grow with the limit. */
     double advised = ceil(1.5 * (double)needed / (1 << 10));
     fail(search->context, HLG_NO_MEMORY,
@@ -170,11 +170,11 @@ static void choose_tasks(clique_search *search)
     int64_t spendable = bytes_free(context);
     int64_t spent = 0;
     clique_batch widest = {.mode = batch->on_device.mode};
-    while (batch->subproblems.count < search->batch->task_limit && have_task(search)) {
+    while (batch->subproblems.count < search->batch->task_limit && roots_have_task(search)) {
         const global_index *vertices;
-        clique_task task = top_task(&search->tasks, &vertices);
+        clique_task task = tasks_top(&search->tasks, &vertices);
         bool first = batch->subproblems.count == 0;
-        if (first && bytes_for_task(search, task) > spendable) {
+        if (first && batch_bytes_for_task(search, task) > spendable) {
             refuse_task(search, task);
             return;
         }
@@ -186,7 +186,7 @@ static void choose_tasks(clique_search *search)
         if (!first && (least > spendable / 2 || spent > search->solver->kernels->batch_bytes))
             break;
         add_subproblem(search, part, vertices, task_vertices(task));
-        pop_task(&search->tasks);
+        tasks_pop(&search->tasks);
     }
     search->batch->task_limit = LESSER(2 * GREATER(batch->subproblems.count, 1), INT32_MAX);
 }
@@ -211,7 +211,7 @@ static void build_subproblems(clique_search *search)
 }
 
 /* As many workers as the device can run and the memory holds. */
-static void hire_workers(clique_search *search)
+static void allocate_workers(clique_search *search)
 {
     hlg_context *context = search->context;
     resident_batch *batch = search->batch;
@@ -260,7 +260,7 @@ hlg_status batch_load(clique_search *search)
 {
     hlg_clique *solver = search->solver;
     resident_batch *batch = search->batch;
-    bool loading = !batch->loaded && have_task(search);
+    bool loading = !batch->loaded && roots_have_task(search);
     if (loading) {
         *batch = (resident_batch){
             .memory = pool_open(search->context), .loaded = true, .task_limit = batch->task_limit};
@@ -279,8 +279,8 @@ hlg_status batch_load(clique_search *search)
     TRY(fetch_vertices(search, loading));
     if (loading) {
         build_subproblems(search);
-        harvest_greedy_cliques(search);
-        hire_workers(search);
+        collect_greedy_cliques(search);
+        allocate_workers(search);
     }
     return HLG_OK;
 }

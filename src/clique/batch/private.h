@@ -42,8 +42,8 @@ void share_branches(clique_search *search, int64_t wanted);
 /* The host's copy of the batch's `order`, or NULL. */
 const local_index *batch_order(resident_batch *batch);
 /* Takes the best of the cliques that the build came upon. */
-void harvest_greedy_cliques(clique_search *search);
+void collect_greedy_cliques(clique_search *search);
 /* Takes what the last search kernel found. */
-void harvest_cliques(clique_search *search);
+void collect_cliques(clique_search *search);
 
 #endif

@@ -41,7 +41,7 @@ static void keep_as_best(clique_search *search, const subproblem *part, const bi
     search->best = GREATER(search->best, (int32_t)answer->best.count);
 }
 
-void harvest_greedy_cliques(clique_search *search)
+void collect_greedy_cliques(clique_search *search)
 {
     const subproblem *parts = search->batch->subproblems.items;
     const subproblem *best = NULL;
@@ -59,7 +59,7 @@ void harvest_greedy_cliques(clique_search *search)
     keep_as_best(search, best, set);
 }
 
-void harvest_cliques(clique_search *search)
+void collect_cliques(clique_search *search)
 {
     resident_batch *batch = search->batch;
     const clique_batch *on_device = &batch->on_device;
@@ -87,7 +87,7 @@ void harvest_cliques(clique_search *search)
     pool_close(&scratch);
 }
 
-static void harvest_counts(clique_search *search)
+static void collect_counts(clique_search *search)
 {
     resident_batch *batch = search->batch;
     clique_answer *answer = &search->solver->answer;
@@ -111,21 +111,22 @@ static hlg_status return_bounds(clique_search *search, bool over)
     if (over)
         context->device->download(context, batch->bounds, batch->on_device.bounds,
                                   (size_t)count * 4);
-    router mail;
-    TRY(router_open(context, &mail, sizeof(keyed), raise_words, search->solver->answer.sizes));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), raise_words,
+                             search->solver->answer.sizes));
     for (int64_t slot = 0; slot < count; slot++) {
         global_index index = batch->vertices.keys[slot];
         int owner = layout_owner(&graph->layout, index);
-        *(keyed *)router_post(&mail, owner) =
-            (keyed){index - graph->layout.starts[owner], batch->bounds[slot]};
+        *(key_value *)record_exchange_post(&exchange, owner) =
+            (key_value){index - graph->layout.starts[owner], batch->bounds[slot]};
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 hlg_status batch_retire(clique_search *search, bool over)
 {
     if (over && search->solver->mode == CLIQUE_MAXIMAL)
-        harvest_counts(search);
+        collect_counts(search);
     if (search->solver->answer.sizes && max_over_ranks(search->context, over))
         TRY(return_bounds(search, over));
     if (over) {

@@ -43,7 +43,7 @@ void share_branches(clique_search *search, int64_t wanted)
     read_control(search, wanted);
 }
 
-static bool has_news(const clique_search *search)
+static bool must_meet_other_ranks(const clique_search *search)
 {
     return listing_is_full(search) || has_enough(search);
 }
@@ -58,7 +58,8 @@ void batch_search(clique_search *search, double until)
     /* A node costs about the square of its width, which is counted here in 512 vertices. */
     int64_t width = GREATER(batch->on_device.words / 8, 1);
     nodes = divide_up(nodes, width * width);
-    while (batch->loaded && !batch_is_finished(search) && !has_news(search) && !failed(context)) {
+    while (batch->loaded && !batch_is_finished(search) && !must_meet_other_ranks(search) &&
+           !failed(context)) {
         if (control->idle > 0)
             share_branches(search, batch->queue_capacity);
         control->best = (int64_t)search->best << 32 | NO_WORKER;
@@ -67,7 +68,7 @@ void batch_search(clique_search *search, double until)
         search->solver->kernels->search(context, &batch->on_device, nodes);
         read_control(search, batch->queue_capacity);
         answer->nodes += control->nodes;
-        harvest_cliques(search);
+        collect_cliques(search);
         if (clock_seconds() >= until)
             return;
     }
@@ -81,7 +82,7 @@ static void add_jobs(resident_batch *batch, job_head *on_device, int64_t count,
     const job_head *heads = count ? pool_to_host(&scratch, on_device, count, sizeof *heads) : NULL;
     for (int64_t i = 0; i < count && !failed(scratch.context); i++)
         if (heads[i].subproblem != NO_SUBPROBLEM)
-            add_pending(pending, heads[i].weight,
+            add_pending(pending, heads[i].work_share,
                         parts[heads[i].subproblem].chosen + parts[heads[i].subproblem].colours);
     pool_close(&scratch);
 }
@@ -96,7 +97,8 @@ void batch_add_pending(clique_search *search, pending_work *pending)
     for (int64_t i = batch->subproblems.count - 1; end > batch->control.next_job;
          end = parts[i--].first_job) {
         int64_t left = end - GREATER(parts[i].first_job, batch->control.next_job);
-        add_pending(pending, parts[i].weight * (double)left / (double)(end - parts[i].first_job),
+        add_pending(pending,
+                    parts[i].work_share * (double)left / (double)(end - parts[i].first_job),
                     parts[i].chosen + parts[i].colours);
     }
     add_jobs(batch, batch->on_device.heads, batch->on_device.workers, pending);

@@ -6,8 +6,8 @@ static void push_subproblem(const resident_batch *batch, const subproblem *part,
 {
     const local_index *members = members_of(batch, part);
     clique_task task = {part->candidates, part->excluded, part->chosen,
-                        part->chosen + part->colours, part->weight};
-    global_index *vertices = push_task(stack, task);
+                        part->chosen + part->colours, part->work_share};
+    global_index *vertices = tasks_push(stack, task);
     for (int64_t i = 0; vertices && i < task_vertices(task); i++)
         vertices[i] = batch->vertices.keys[members[i]];
 }
@@ -50,12 +50,13 @@ static void push_job(resident_batch *batch, job_head head, bit_word *record, tas
     const local_index *members = members_of(batch, part);
     const bit_word *sets = sets_of(frame_at(mode, part, record, 0));
     const bit_word *excluded = sets + 2 * part->words;
-    clique_task task = {
-        .candidates = count_set(sets, part->words), .chosen = head.size, .weight = head.weight};
+    clique_task task = {.candidates = count_set(sets, part->words),
+                        .chosen = head.size,
+                        .work_share = head.work_share};
     task.excluded = mode == CLIQUE_MAXIMAL ? count_set(excluded, part->all_words) : 0;
     task.bound = LESSER(head.size + task.candidates, part->chosen + part->colours);
     local_index *positions = TAKE(&batch->memory, local_index, part->candidates);
-    global_index *to = positions ? push_task(stack, task) : NULL;
+    global_index *to = positions ? tasks_push(stack, task) : NULL;
     if (!to)
         return;
     for (int32_t position = 0; position < part->candidates; position++)
@@ -91,7 +92,8 @@ static void unload_foci(resident_batch *batch, int32_t index, int64_t first, int
                 matrix[row_start(part, focus) + w];
         }
         local_index vertex = members[batch->order[part->first_member + focus]];
-        push_job(batch, (job_head){index, 1, (int32_t)vertex, 0, part->weight / part->candidates},
+        push_job(batch,
+                 (job_head){index, 1, (int32_t)vertex, 0, part->work_share / part->candidates},
                  record, stack);
     }
 }
@@ -109,7 +111,8 @@ static void unload_worker(resident_batch *batch, job_head head, bit_word *frames
         chosen_set(mode, part, frames, depth, record);
         memcpy(frame_at(mode, part, record, 0), node,
                (size_t)frame_words_of(mode, part) * sizeof *record);
-        push_job(batch, (job_head){head.subproblem, head.size + depth, head.focus, 0, node->weight},
+        push_job(batch,
+                 (job_head){head.subproblem, head.size + depth, head.focus, 0, node->work_share},
                  record, stack);
     }
 }
@@ -157,29 +160,29 @@ void batch_unload(clique_search *search)
 }
 
 /* Each branch is built into a subproblem of its own by the taker, so a few large ones are best. */
-enum { BRANCHES_PER_GIFT = 8 };
+enum { BRANCHES_PER_DONATION = 8 };
 
-static void give_subproblems(resident_batch *batch, task_stack *gift)
+static void give_subproblems(resident_batch *batch, task_stack *donation)
 {
     batch_control *control = &batch->control;
     /* Half of the jobs not yet begun stay, and the odd one too if no worker has anything. */
     int64_t kept_jobs =
         control->next_job + (control->job_count - control->next_job + !control->busy) / 2;
-    while (batch->subproblems.count > 0 && !tasks_fill_a_message(gift)) {
+    while (batch->subproblems.count > 0 && !tasks_fill_a_message(donation)) {
         const subproblem *part = subproblem_at(batch, batch->subproblems.count - 1);
         if (part->first_job < kept_jobs)
             return;
-        push_subproblem(batch, part, gift);
+        push_subproblem(batch, part, donation);
         control->job_count = part->first_job;
         batch->subproblems.count--;
     }
 }
 
-static void give_branches(clique_search *search, task_stack *gift)
+static void give_branches(clique_search *search, task_stack *donation)
 {
     resident_batch *batch = search->batch;
     const clique_batch *on_device = &batch->on_device;
-    int64_t wanted = GREATER(BRANCHES_PER_GIFT, on_device->workers / 8);
+    int64_t wanted = GREATER(BRANCHES_PER_DONATION, on_device->workers / 8);
     share_branches(search, wanted);
     int64_t count = LESSER(batch->control.queued, wanted);
     if (count == 0 || !batch_order(batch))
@@ -191,18 +194,18 @@ static void give_branches(clique_search *search, task_stack *gift)
     bit_word *records =
         pool_to_host(&scratch, on_device->job_records + first * on_device->job_words,
                      count * on_device->job_words, sizeof *records);
-    for (; count > 0 && !tasks_fill_a_message(gift) && !failed(search->context); count--) {
-        push_job(batch, heads[count - 1], records + (count - 1) * on_device->job_words, gift);
+    for (; count > 0 && !tasks_fill_a_message(donation) && !failed(search->context); count--) {
+        push_job(batch, heads[count - 1], records + (count - 1) * on_device->job_words, donation);
         batch->control.queued--;
     }
     pool_close(&scratch);
 }
 
-void batch_give_away(clique_search *search, task_stack *gift)
+void batch_donate(clique_search *search, task_stack *donation)
 {
     if (!search->batch->loaded)
         return;
-    give_subproblems(search->batch, gift);
-    if (gift->tasks.count == 0)
-        give_branches(search, gift);
+    give_subproblems(search->batch, donation);
+    if (donation->tasks.count == 0)
+        give_branches(search, donation);
 }

@@ -99,15 +99,15 @@ batch_matrix build_batch_matrix(workshop *shop, const clique_batch *batch)
         bytes > BYTES_PER_LOOKUP * lookups ||
         (size_t)bytes > host_memory_left(shop->memory.context) / 4)
         return whole;
-    keyed *sorted = TAKE(&shop->memory, keyed, 2 * count);
+    key_value *sorted = TAKE(&shop->memory, key_value, 2 * count);
     local_index *members = TAKE(&shop->memory, local_index, count);
     whole.positions = TAKE(&shop->memory, local_index, count);
     whole.bits = TAKE(&shop->memory, bit_word, count * whole.words);
     if (!whole.bits)
         return whole;
     for (int64_t vertex = 0; vertex < count; vertex++)
-        sorted[vertex] = (keyed){batch->vertices[vertex].index, vertex};
-    sort_keyed(sorted, sorted + count, count);
+        sorted[vertex] = (key_value){batch->vertices[vertex].index, vertex};
+    sort_by_key(sorted, sorted + count, count);
     for (int64_t position = 0; position < count; position++) {
         members[position] = (local_index)sorted[position].value;
         whole.positions[members[position]] = (local_index)position;

@@ -260,7 +260,8 @@ static void run_worker(const clique_batch *batch, int64_t worker, int64_t most_n
         self.beatable = -1;
         self.head.depth = HAS_VECTORS() ? search_with_vectors(&self) : search_any_width(&self);
         if (self.head.depth >= 0) {
-            self.head.weight = weight_of_stack(batch->mode, self.part, self.stack, self.head.depth);
+            self.head.work_share =
+                share_of_stack(batch->mode, self.part, self.stack, self.head.depth);
             break;
         }
         self.head.subproblem = NO_SUBPROBLEM;

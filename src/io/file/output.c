@@ -72,7 +72,7 @@ void name_partial_output(hlg_context *context, const char *path, char *name)
 {
     resolve(context, path, true, name);
     if (!failed(context))
-        tell(context, HLG_EVENT_WARNING, "the result is partial, so it goes to %s", name);
+        notify(context, HLG_EVENT_WARNING, "the result is partial, so it goes to %s", name);
 }
 
 void stage_as_partial(hlg_context *context, staged_file *staged)

@@ -16,25 +16,25 @@ static void read_row(void *user, const text_line *line)
     adjacency_list *reader = user;
     if (!has_content(line->text))
         return;
-    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
-    slice field;
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
+    slice token;
     int64_t from;
     int64_t to;
-    next_field(&row, &field);
-    slice after_colon = field;
-    if (!field_integer(&row, slice_cut(&after_colon, ':'), "vertex id", &from))
+    next_token(&row, &token);
+    slice after_colon = token;
+    if (!token_integer(&row, slice_cut(&after_colon, ':'), "vertex id", &from))
         return;
     spool_vertex(reader->edges, from);
-    field = after_colon;
+    token = after_colon;
     int64_t neighbours = 0;
     do {
-        if (slice_is_empty(field) || slice_is(field, ":"))
+        if (slice_is_empty(token) || slice_is(token, ":"))
             continue;
-        if (!field_integer(&row, field, "neighbour id", &to))
+        if (!token_integer(&row, token, "neighbour id", &to))
             return;
         spool_edge(reader->edges, from, to, 1);
         neighbours++;
-    } while (next_field(&row, &field));
+    } while (next_token(&row, &token));
     reader->rows++;
     reader->neighbours += neighbours;
     reader->rows_of_three += neighbours == 2;

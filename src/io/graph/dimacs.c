@@ -22,9 +22,9 @@ typedef struct dimacs {
 } dimacs;
 
 /* Takes the letter that says what the line is. False for comments and empty lines. */
-static bool take_kind(fields *row, slice *kind)
+static bool take_kind(tokenizer *row, slice *kind)
 {
-    return next_field(row, kind) && !slice_is_empty(*kind) && *kind->start != 'c' &&
+    return next_token(row, kind) && !slice_is_empty(*kind) && *kind->start != 'c' &&
            *kind->start != 'C';
 }
 
@@ -37,14 +37,14 @@ static hlg_status lacks_problem_line(const text_file *file, int64_t line)
 /* Passes over comments and titles. */
 static void read_header_line(dimacs *reader, const text_line *line)
 {
-    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
     slice kind;
     slice problem;
     if (!take_kind(&row, &kind) ||
         !(slice_is(kind, "p") || slice_is(kind, "a") || slice_is(kind, "e")))
         return;
     reader->declared = true;
-    bool has_problem = slice_is(kind, "p") && next_field(&row, &problem);
+    bool has_problem = slice_is(kind, "p") && next_token(&row, &problem);
     reader->is_pace = has_problem && is_named(problem, " tw td tdp tww vc ds cep ");
     if (!has_problem || !(reader->is_pace || is_named(problem, " sp edge edges col clq "))) {
         lacks_problem_line(reader->file, line->number);
@@ -80,7 +80,7 @@ static hlg_status finish_edges(const dimacs *reader)
     return spool_finish(reader->edges);
 }
 
-static bool read_plain_edge(const dimacs *reader, fields row)
+static bool read_plain_edge(const dimacs *reader, tokenizer row)
 {
     int64_t ends[2];
     double weight = 1;
@@ -99,7 +99,7 @@ static void read_edge(void *user, const text_line *line)
 {
     const dimacs *reader = user;
     const char *form = reader->has_arcs ? "'a U V WEIGHT'" : reader->is_pace ? "'U V'" : "'e U V'";
-    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
     slice kind;
     int64_t from;
     int64_t to;
@@ -110,7 +110,7 @@ static void read_edge(void *user, const text_line *line)
         (!reader->has_arcs && slice_is(kind, "n"))) /* A vertex weight. */
         return;
     if (reader->is_pace) {
-        row = fields_of(reader->file, line, SEPARATOR_ANY);
+        row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
     } else if (!slice_is(kind, reader->has_arcs ? "a" : "e")) {
         text_fail(reader->file, line->number, "expected %s, not '%.*s'", form,
                   QUOTED(slice_trim(line->text)));
@@ -135,10 +135,10 @@ static hlg_status read_dimacs(text_file *file, const read_choices *choices, edge
     TRY(text_deal(file, NULL, read_edge, &reader));
     int64_t found = spool_total(reader.edges);
     if (!reader.has_arcs && found > 0 && 2 * found == reader.declared_edges)
-        tell(file->context, HLG_EVENT_WARNING,
-             "%s: holds half of the %" PRId64
-             " edges declared; unless that counts each twice, the file is cut short",
-             file->path, reader.declared_edges);
+        notify(file->context, HLG_EVENT_WARNING,
+               "%s: holds half of the %" PRId64
+               " edges declared; unless that counts each twice, the file is cut short",
+               file->path, reader.declared_edges);
     return finish_edges(&reader);
 }
 

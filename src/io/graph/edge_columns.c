@@ -110,20 +110,20 @@ static hlg_status find_weight(const text_file *file, const table_layout *layout,
         return HLG_OK;
     }
     bool guessing = candidates == 0 && layout->names;
-    fields row = fields_of(file, &layout->first_row, layout->separator);
-    slice field;
+    tokenizer row = tokenizer_of(file, &layout->first_row, layout->separator);
+    slice token;
     double number;
-    for (int64_t c = 0; guessing && c < layout->width && next_field(&row, &field); c++)
+    for (int64_t c = 0; guessing && c < layout->width && next_token(&row, &token); c++)
         if (c != columns[COLUMN_SOURCE] && c != columns[COLUMN_TARGET] &&
-            meaning_of(layout->names[c]) == NAME_UNKNOWN && parse_real(field, &number)) {
+            meaning_of(layout->names[c]) == NAME_UNKNOWN && parse_real(token, &number)) {
             *weight = c;
             candidates++;
         }
     if (candidates > 1)
         return ask_for_columns(file, layout, "weight");
     if (guessing && candidates == 1)
-        tell(file->context, HLG_EVENT_NOTE, "%s: taking the column '%.*s' as the weight",
-             file->path, QUOTED(layout->names[*weight]));
+        notify(file->context, HLG_EVENT_NOTE, "%s: taking the column '%.*s' as the weight",
+               file->path, QUOTED(layout->names[*weight]));
     return HLG_OK;
 }
 
@@ -186,9 +186,9 @@ static void warn_of_unused(const text_file *file, const table_layout *layout,
         first = used ? first : c;
     }
     if (unused > 0)
-        tell(file->context, HLG_EVENT_WARNING,
-             "%s: ignoring column %" PRId64 "%s; --columns chooses which to read", file->path,
-             first + 1, unused > 1 ? " and others" : "");
+        notify(file->context, HLG_EVENT_WARNING,
+               "%s: ignoring column %" PRId64 "%s; --columns chooses which to read", file->path,
+               first + 1, unused > 1 ? " and others" : "");
 }
 
 hlg_status choose_edge_columns(const text_file *file, const table_layout *layout,

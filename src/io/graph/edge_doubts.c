@@ -19,13 +19,13 @@ void edge_doubts_gather(edge_doubts *doubts, const text_line *line)
     const table_layout *layout = doubts->layout;
     int64_t *clues = doubts->clues;
     int64_t position = doubts->is_wide ? line->row : line->number - layout->first_row.number;
-    fields row = fields_of(doubts->file, line, layout->separator);
-    slice field;
+    tokenizer row = tokenizer_of(doubts->file, line, layout->separator);
+    slice token;
     int64_t first = 0;
-    for (int64_t column = -layout->margin; next_field(&row, &field); column++) {
+    for (int64_t column = -layout->margin; next_token(&row, &token); column++) {
         int64_t value = 0;
-        bool whole = parse_integer(field, &value);
-        if (slice_is_empty(field))
+        bool whole = parse_integer(token, &value);
+        if (slice_is_empty(token))
             continue;
         int64_t *range = clues + (column < 2 ? CLUE_LEAST_END : CLUE_LEAST_EXTRA);
         range[0] = LESSER(range[0], value);

@@ -44,28 +44,28 @@ typedef struct edge_list {
 
 /* Takes the fields of each role, and tells how many there are in all. Fails on any beyond the
  * width. */
-static int64_t split_row(const edge_list *reader, fields *row, slice *found)
+static int64_t split_row(const edge_list *reader, tokenizer *row, slice *found)
 {
-    fields margin = *row;
-    slice field;
+    tokenizer margin = *row;
+    slice token;
     int64_t column = 0;
     skip_margin(&reader->layout, &margin);
-    for (; column < reader->layout.width && next_field(row, &field); column++) {
+    for (; column < reader->layout.width && next_token(row, &token); column++) {
         for (int role = 0; role < COLUMN_ROLES; role++)
-            found[role] = reader->columns[role] == column ? field : found[role];
-        if (opens_quote(field))
+            found[role] = reader->columns[role] == column ? token : found[role];
+        if (opens_quote(token))
             text_fail(reader->file, row->line, "a quoted cell must end on its own line");
     }
     return column;
 }
 
-static void spool_both_ways(edge_list *reader, const fields *row, const slice *found,
+static void spool_both_ways(edge_list *reader, const tokenizer *row, const slice *found,
                             const int64_t *ends, double weight)
 {
     bool costs_weigh = reader->columns[COLUMN_WEIGHT] == reader->columns[COLUMN_FORWARD];
     for (int way = 0; way < 2; way++) {
         double cost;
-        if (!field_real(row, found[COLUMN_FORWARD + way], "cost", &cost))
+        if (!token_real(row, found[COLUMN_FORWARD + way], "cost", &cost))
             return;
         if (cost >= 0 && cost < INFINITY)
             spool_edge(reader->edges, ends[way], ends[1 - way], costs_weigh ? cost : weight);
@@ -79,15 +79,15 @@ static void read_row(edge_list *reader, const text_line *line)
     static const char WIDTH[] =
         "as wide as the first row (for adjacency lists, pass --format adjacency)";
     const int64_t *columns = reader->columns;
-    fields row = fields_of(reader->file, line, reader->layout.separator);
+    tokenizer row = tokenizer_of(reader->file, line, reader->layout.separator);
     slice found[COLUMN_ROLES] = {{0}};
     int64_t ends[2];
     double weight = 1;
     int64_t count = split_row(reader, &row, found);
-    if (!field_integer(&row, found[COLUMN_SOURCE], "source id", &ends[0]) ||
-        !field_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) ||
+    if (!token_integer(&row, found[COLUMN_SOURCE], "source id", &ends[0]) ||
+        !token_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) ||
         (columns[COLUMN_WEIGHT] != NO_COLUMN && columns[COLUMN_WEIGHT] != columns[COLUMN_FORWARD] &&
-         !field_weight(&row, found[COLUMN_WEIGHT], &weight)) ||
+         !token_weight(&row, found[COLUMN_WEIGHT], &weight)) ||
         (reader->closed && !expect_end(&row, WIDTH)))
         return;
     if (reader->full && count < reader->layout.width)
@@ -111,7 +111,7 @@ static void read_edge(void *user, const text_line *line)
     edge_list *reader = user;
     int64_t ends[2];
     double weight = 1;
-    if (reader->plain && take_plain_edge(fields_of(reader->file, line, reader->layout.separator),
+    if (reader->plain && take_plain_edge(tokenizer_of(reader->file, line, reader->layout.separator),
                                          reader->layout.width == 3, ends, &weight))
         spool_edge(reader->edges, ends[0], ends[1], reader->unweighted ? 1 : weight);
     else if (is_table_row(&reader->layout, line, reader->reads_first))

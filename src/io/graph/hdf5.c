@@ -137,7 +137,7 @@ static void open_arrays(hdf5_graph *graph, const read_choices *choices, edge_sou
     source->edges = (double)graph->targets.length;
     source->weight_bytes =
         choices->unweighted || !hdf5_has(file, "/graph/weights") ? 0 : 4; /* Until they are seen. */
-    expect_graph(source, &(build_choices){0});
+    graph_report_size(source, &(build_choices){0});
     plan_require_room_to_load(file->context, 0.5);
     check_vertex_count(file->context, file->path, source->vertices);
     if (choices->unweighted || !hdf5_has(file, "/graph/weights"))

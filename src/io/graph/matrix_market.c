@@ -16,7 +16,7 @@ typedef struct market_graph {
 static void read_entry(void *user, const text_line *line)
 {
     const market_graph *reader = user;
-    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
     bool pattern = reader->header.field == MARKET_PATTERN;
     int64_t ends[2];
     double weight = 1;
@@ -34,12 +34,12 @@ static void read_entry(void *user, const text_line *line)
 static void read_value(void *user, const text_line *line)
 {
     market_graph *reader = user;
-    fields row = fields_of(reader->file, line, SEPARATOR_BLANKS);
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_BLANKS);
     slice field;
     int64_t from;
     int64_t to;
     if (!has_content(line->text) || line->row >= reader->header.entries ||
-        !next_field(&row, &field))
+        !next_token(&row, &field))
         return;
     market_place(&reader->header, line->row, &from, &to);
     if (read_dense_cell(&reader->cells, &row, field, from + 1, to + 1))

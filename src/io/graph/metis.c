@@ -26,7 +26,7 @@ static hlg_status read_header(text_file *file, metis *reader)
     skip_headings(file);
     if (!text_next_line(file, &line))
         return text_fail(file, file->lines_read, "expected the header 'VERTICES EDGES [FORMAT]'");
-    fields row = fields_of(file, &line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(file, &line, SEPARATOR_ANY);
     int64_t format = 0;
     int64_t constraints = 1;
     if (take_integer(&row, "vertex count", 0, INT64_MAX, &reader->vertices) &&
@@ -45,7 +45,7 @@ static hlg_status read_header(text_file *file, metis *reader)
 static void read_vertex(void *user, const text_line *line)
 {
     const metis *reader = user;
-    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
     slice skipped;
     if (!is_vertex_line(line->text) || !has_content(line->text))
         return;
@@ -56,7 +56,7 @@ static void read_vertex(void *user, const text_line *line)
                   reader->vertices);
         return;
     }
-    for (int64_t i = 0; i < reader->leading && next_field(&row, &skipped); i++) {
+    for (int64_t i = 0; i < reader->leading && next_token(&row, &skipped); i++) {
     }
     while (has_content(row.rest)) {
         int64_t neighbour;

@@ -41,7 +41,7 @@ static slice bare_number(slice value)
     return value;
 }
 
-static bool read_weight(const networkx_edges *reader, const fields *row, slice items,
+static bool read_weight(const networkx_edges *reader, const tokenizer *row, slice items,
                         double *weight)
 {
     slice other = slice_of("");
@@ -51,7 +51,7 @@ static bool read_weight(const networkx_edges *reader, const fields *row, slice i
         value = bare_number(slice_trim(value));
         if (slice_length(key) == slice_length(reader->key) + 2 &&
             memcmp(key.start + 1, reader->key.start, slice_length(reader->key)) == 0)
-            return field_weight(row, value, weight);
+            return token_weight(row, value, weight);
         other = parse_real(value, &(double){0}) ? key : other;
     }
     if (reader->key_is_given)
@@ -67,7 +67,7 @@ static bool read_weight(const networkx_edges *reader, const fields *row, slice i
 static void read_edge(void *user, const text_line *line)
 {
     const networkx_edges *reader = user;
-    fields row = fields_of(reader->file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
     int64_t from;
     int64_t to;
     double weight = 1;

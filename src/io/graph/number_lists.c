@@ -10,7 +10,7 @@ typedef struct list_reader {
     pool *owner;
     list *numbers;
     int64_t modulus; /* 0 for ids. */
-    void (*take)(const struct list_reader *reader, const fields *row, slice field);
+    void (*take)(const struct list_reader *reader, const tokenizer *row, slice token);
 } list_reader;
 
 /* Collective. The column to read, or NO_COLUMN for all: ids may also come as a table's column. */
@@ -23,13 +23,13 @@ static int64_t find_id_column(text_file *file, table_layout *layout)
     column = column == NO_COLUMN ? column_named(layout, " id ") : column;
     column = column == NO_COLUMN ? column_of_values(layout) : column;
     if (column == NO_COLUMN) {
-        tell(file->context, HLG_EVENT_WARNING,
-             "%s: taking the numbers of every column as ids; to take one, name it 'vertex'",
-             file->path);
+        notify(file->context, HLG_EVENT_WARNING,
+               "%s: taking the numbers of every column as ids; to take one, name it 'vertex'",
+               file->path);
         return NO_COLUMN;
     }
-    tell(file->context, HLG_EVENT_NOTE, "%s: taking the ids from column %" PRId64, file->path,
-         column + 1);
+    notify(file->context, HLG_EVENT_NOTE, "%s: taking the ids from column %" PRId64, file->path,
+           column + 1);
     return column;
 }
 
@@ -47,23 +47,23 @@ static hlg_status read_list(const char *path, const list_reader *reader)
         skip_headings(&file);
     /* After a failure the next line is collective, so there the other ranks learn of it. */
     while (text_next_line(&file, &line)) {
-        fields row =
-            fields_of(&file, &line, column == NO_COLUMN ? (char)SEPARATOR_ANY : layout.separator);
+        tokenizer row = tokenizer_of(&file, &line,
+                                     column == NO_COLUMN ? (char)SEPARATOR_ANY : layout.separator);
         if (column != NO_COLUMN && is_table_row(&layout, &line, column == 0))
-            reader->take(reader, &row, field_in_column(&row, column));
-        for (slice field; column == NO_COLUMN && next_field(&row, &field);)
-            if (!slice_is_empty(field))
-                reader->take(reader, &row, field);
+            reader->take(reader, &row, token_in_column(&row, column));
+        for (slice token; column == NO_COLUMN && next_token(&row, &token);)
+            if (!slice_is_empty(token))
+                reader->take(reader, &row, token);
     }
     text_close(&file);
     return agree(reader->owner->context);
 }
 
-static void take_id(const list_reader *reader, const fields *row, slice field)
+static void take_id(const list_reader *reader, const tokenizer *row, slice token)
 {
     int64_t *id = EXTEND(reader->owner, reader->numbers, int64_t, 1);
     if (id)
-        field_integer(row, field, "vertex id", id);
+        token_integer(row, token, "vertex id", id);
 }
 
 hlg_status read_id_list(pool *owner, const char *path, list *ids)
@@ -83,9 +83,9 @@ static slice add_steps(pool *owner, list *steps, slice ranges, int64_t modulus)
     return ranges;
 }
 
-static void take_steps(const list_reader *reader, const fields *row, slice field)
+static void take_steps(const list_reader *reader, const tokenizer *row, slice token)
 {
-    slice bad = add_steps(reader->owner, reader->numbers, field, reader->modulus);
+    slice bad = add_steps(reader->owner, reader->numbers, token, reader->modulus);
     if (!slice_is_empty(bad))
         text_fail(row->file, row->line, "'%.*s' is not a difference, or a range of them, below n",
                   QUOTED(bad));
@@ -93,28 +93,28 @@ static void take_steps(const list_reader *reader, const fields *row, slice field
 
 bool is_circulant(const char *input)
 {
-    slice name = recipe_read(NULL, input).name;
+    slice name = spec_read(NULL, input).name;
     return *name.end == ':' && (slice_is(name, "circulant") || slice_is(name, "paley"));
 }
 
-hlg_status read_circulant(const recipe *given, pool *owner, circulant *graph)
+hlg_status read_circulant(const generator_spec *given, pool *owner, circulant *graph)
 {
     static const char *const KEYS[] = {"n", "diffs", "diffs-file", "seed", "weights", NULL};
     if (slice_is(given->name, "paley")) {
         *graph = paley_graph(given, owner);
         return agree(given->context);
     }
-    recipe_check(given, KEYS, false, "circulant:n=61,diffs=1-9+20");
-    int64_t modulus = recipe_integer(given, "n", 1, LARGEST_MODULUS, 0);
+    spec_check(given, KEYS, false, "circulant:n=61,diffs=1-9+20");
+    int64_t modulus = spec_integer(given, "n", 1, LARGEST_MODULUS, 0);
     list steps = {0};
     slice ranges = slice_of("");
     slice path;
-    bool from_file = recipe_value(given, "diffs-file", &path);
-    if (!recipe_value(given, "diffs", &ranges) && !from_file)
-        recipe_fail(given, "list the differences, like diffs=1-9+20 or diffs-file=PATH");
+    bool from_file = spec_value(given, "diffs-file", &path);
+    if (!spec_value(given, "diffs", &ranges) && !from_file)
+        spec_fail(given, "list the differences, like diffs=1-9+20 or diffs-file=PATH");
     slice bad = add_steps(owner, &steps, ranges, modulus);
     if (!slice_is_empty(bad))
-        recipe_fail(given, "'%.*s' is not a difference, or a range of them, below n", QUOTED(bad));
+        spec_fail(given, "'%.*s' is not a difference, or a range of them, below n", QUOTED(bad));
     TRY(agree(given->context));
     if (from_file) {
         char name[PATH_MAX];

@@ -10,6 +10,6 @@ hlg_status read_id_list(pool *owner, const char *path, list *ids);
 /* Whether the input is a "circulant:" or "paley:" recipe. */
 bool is_circulant(const char *input);
 /* Collective. */
-hlg_status read_circulant(const recipe *given, pool *owner, circulant *graph);
+hlg_status read_circulant(const generator_spec *given, pool *owner, circulant *graph);
 
 #endif

@@ -20,12 +20,12 @@ static hlg_status choose_columns(const text_file *file, const table_layout *layo
     bool headed = has_header(layout);
     bool all_named = true;
     for (int f = 0; f < form->count; f++) {
-        columns[f] = column_named(layout, form->fields[f].names);
+        columns[f] = column_named(layout, form->columns[f].names);
         all_named &= columns[f] != NO_COLUMN;
     }
     if (all_named && layout->width - layout->margin > form->count)
-        tell(file->context, HLG_EVENT_WARNING, "%s: ignoring the columns other than %s", file->path,
-             form->line);
+        notify(file->context, HLG_EVENT_WARNING, "%s: ignoring the columns other than %s",
+               file->path, form->line);
     if (all_named)
         return HLG_OK;
 
@@ -45,22 +45,22 @@ static hlg_status choose_columns(const text_file *file, const table_layout *layo
         form->line);
 }
 
-static void read_record(fields *row, const table_layout *layout, const record_form *form,
+static void read_record(tokenizer *row, const table_layout *layout, const record_form *form,
                         const int64_t *columns, record *read)
 {
-    slice found[MOST_RECORD_FIELDS] = {{0}};
-    slice field;
-    fields margin = *row;
+    slice found[MOST_RECORD_COLUMNS] = {{0}};
+    slice token;
+    tokenizer margin = *row;
     skip_margin(layout, &margin);
-    for (int64_t column = 0; column < layout->width && next_field(row, &field); column++)
+    for (int64_t column = 0; column < layout->width && next_token(row, &token); column++)
         for (int f = 0; f < form->count; f++)
-            found[f] = columns[f] == column ? field : found[f];
+            found[f] = columns[f] == column ? token : found[f];
     *read = (record){.line = row->line};
     for (int f = 0; f < form->count; f++) {
         double cost = 0;
-        if (!form->fields[f].is_cost)
-            field_integer(row, found[f], form->fields[f].what, &read->words[f]);
-        else if (field_cost(row, found[f], form->fields[f].what, &cost))
+        if (!form->columns[f].is_cost)
+            token_integer(row, found[f], form->columns[f].what, &read->words[f]);
+        else if (token_cost(row, found[f], form->columns[f].what, &cost))
             read->words[f] = bits_of(cost);
     }
     expect_end(row, form->line);
@@ -69,10 +69,10 @@ static void read_record(fields *row, const table_layout *layout, const record_fo
 static hlg_status read_rows(text_file *file, const record_form *form, pool *owner, list *records)
 {
     table_layout layout;
-    int64_t columns[MOST_RECORD_FIELDS];
+    int64_t columns[MOST_RECORD_COLUMNS];
     TRY(table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)}, &layout));
     if (layout.width == 0) {
-        tell(file->context, HLG_EVENT_WARNING, "%s: holds no rows of %s", file->path, form->line);
+        notify(file->context, HLG_EVENT_WARNING, "%s: holds no rows of %s", file->path, form->line);
         return HLG_OK;
     }
     TRY(choose_columns(file, &layout, form, columns));
@@ -81,7 +81,7 @@ static hlg_status read_rows(text_file *file, const record_form *form, pool *owne
         reads_first |= columns[f] == 0;
     text_line line;
     while (text_next_line(file, &line)) {
-        fields row = fields_of(file, &line, layout.separator);
+        tokenizer row = tokenizer_of(file, &line, layout.separator);
         record *read =
             is_table_row(&layout, &line, reads_first) ? EXTEND(owner, records, record, 1) : NULL;
         if (read)
@@ -102,31 +102,31 @@ hlg_status read_records(pool *owner, const char *path, const record_form *form, 
 }
 
 hlg_status locate_recorded_vertices(hlg_graph *graph, const char *path, const list *records,
-                                    int field)
+                                    int token)
 {
     hlg_context *context = graph->context;
     pool scratch = pool_open(context);
     record *items = records->items;
     int64_t *found = TAKE(&scratch, int64_t, records->count);
     for (int64_t i = 0; found && i < records->count; i++)
-        found[i] = items[i].words[field];
+        found[i] = items[i].words[token];
     graph_locate(graph, found, records->count, found);
     for (int64_t i = 0; found && i < records->count && !failed(context); i++) {
         if (found[i] == NO_GLOBAL_INDEX)
             fail(context, HLG_BAD_INPUT, "%s:%" PRId64 ": %" PRId64 " is not a vertex of the graph",
-                 path, items[i].line, items[i].words[field]);
-        items[i].words[field] = found[i];
+                 path, items[i].line, items[i].words[token]);
+        items[i].words[token] = found[i];
     }
     pool_close(&scratch);
     return context->status;
 }
 
 hlg_status locate_recorded_cells(const terrain *land, const char *path, const list *records,
-                                 int field)
+                                 int token)
 {
     for (int64_t i = 0; i < records->count; i++) {
         record *read = (record *)records->items + i;
-        int64_t *at = read->words + field;
+        int64_t *at = read->words + token;
         if (!terrain_covers(land, at[0], at[1]))
             return fail(land->memory.context, HLG_BAD_INPUT,
                         "%s:%" PRId64 ": %" PRId64 ",%" PRId64

@@ -6,22 +6,22 @@
 #include "graph/terrain.h"
 #include "io/text/column_names.h"
 
-enum { MOST_RECORD_FIELDS = 4 };
+enum { MOST_RECORD_COLUMNS = 4 };
 
-typedef struct record_field {
+typedef struct record_column {
     const char *what;
     const char *names; /* What a header may call it. */
     bool is_cost;      /* A number that is not negative, or inf. Other fields are integers. */
-} record_field;
+} record_column;
 
 typedef struct record_form {
     const char *line; /* For messages, such as "TICK X Y COST". */
     int count;
-    record_field fields[MOST_RECORD_FIELDS];
+    record_column columns[MOST_RECORD_COLUMNS];
 } record_form;
 
 typedef struct record {
-    int64_t words[MOST_RECORD_FIELDS]; /* A cost is held as its bits. */
+    int64_t words[MOST_RECORD_COLUMNS]; /* A cost is held as its bits. */
     int64_t line;
 } record;
 

@@ -19,27 +19,27 @@ static bool names_map(slice words, const terrain *land)
 
 /* A line is "BUCKET MAP", and then the numbers. A map's name may hold spaces, so count from the
  * end. */
-static void read_problem(const text_file *file, const text_line *line, const terrain *land,
-                         scenario_problem *problem)
+static void heat_read_problem(const text_file *file, const text_line *line, const terrain *land,
+                              scenario_problem *problem)
 {
     static const char *const NAMES[] = {"width",   "height", "start x",
                                         "start y", "goal x", "goal y"};
-    fields row = fields_of(file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(file, line, SEPARATOR_ANY);
     slice last[NUMBERS] = {{0}};
-    slice field;
+    slice token;
     const char *after_bucket = NULL;
     int64_t count = 0;
-    for (; next_field(&row, &field); count++) {
+    for (; next_token(&row, &token); count++) {
         after_bucket = count == 0 ? row.rest.start : after_bucket;
         memmove(last, last + 1, sizeof last - sizeof *last);
-        last[NUMBERS - 1] = field;
+        last[NUMBERS - 1] = token;
     }
     if (count < NUMBERS + 2)
         text_fail(file, line->number,
                   "expected BUCKET MAP WIDTH HEIGHT START_X START_Y GOAL_X GOAL_Y LENGTH");
     int64_t numbers[OPTIMUM] = {0};
     for (int i = 0; i < OPTIMUM && !failed(file->context); i++)
-        field_integer(&row, last[i], NAMES[i], &numbers[i]);
+        token_integer(&row, last[i], NAMES[i], &numbers[i]);
     if (numbers[WIDTH] != land->width || numbers[HEIGHT] != land->height)
         text_fail(file, line->number,
                   "this is for a map of %" PRId64 " by %" PRId64 ", and the input is %" PRId64
@@ -54,7 +54,7 @@ static void read_problem(const text_file *file, const text_line *line, const ter
     *problem = (scenario_problem){numbers[START_X] + numbers[START_Y] * land->width,
                                   numbers[GOAL_X] + numbers[GOAL_Y] * land->width, 0, line->number,
                                   !names_map((slice){after_bucket, last[WIDTH].start}, land)};
-    field_real(&row, last[OPTIMUM], "length", &problem->optimum);
+    token_real(&row, last[OPTIMUM], "length", &problem->optimum);
 }
 
 bool touches_blocked_cell(const terrain *land, const scenario_problem *problem)
@@ -71,16 +71,16 @@ hlg_status read_scenario(pool *owner, const char *path, const terrain *land, lis
     phase outer = enter_phase(owner->context, PHASE_READ);
     text_open(owner->context, path, &file);
     while (text_next_line(&file, &line)) {
-        fields row = fields_of(&file, &line, SEPARATOR_ANY);
+        tokenizer row = tokenizer_of(&file, &line, SEPARATOR_ANY);
         slice first;
         double bucket;
         /* Above the problems stand "version 1" and any titles. */
-        if (!has_content(line.text) || !next_field(&row, &first) ||
+        if (!has_content(line.text) || !next_token(&row, &first) ||
             (problems->count == 0 && !parse_real(first, &bucket)))
             continue;
         scenario_problem *problem = EXTEND(owner, problems, scenario_problem, 1);
         if (problem)
-            read_problem(&file, &line, land, problem);
+            heat_read_problem(&file, &line, land, problem);
     }
     if (problems->count == 0)
         text_fail(&file, file.lines_read, "the scenario has no problems");

@@ -33,7 +33,7 @@ static double *add_row(parsed_rows *rows, const text_line *line)
 static void place_cells(void *user, void *records, int64_t count)
 {
     const terrain *land = user;
-    for (const keyed *cell = records; count-- > 0; cell++)
+    for (const key_value *cell = records; count-- > 0; cell++)
         land->cells[cell->key - land->first] = double_of(cell->value);
 }
 
@@ -42,20 +42,23 @@ static terrain *gather_rows(const parsed_rows *rows)
 {
     hlg_context *context = rows->file->context;
     terrain *land = terrain_create(context, rows->file->path, rows->width, rows->file->rows_read);
-    router mail;
-    if (land && router_open(context, &mail, sizeof(keyed), place_cells, land) == HLG_OK) {
+    record_exchange exchange;
+    if (land &&
+        record_exchange_open(context, &exchange, sizeof(key_value), place_cells, land) == HLG_OK) {
         const double *cell = rows->cells.items;
         for (int64_t i = 0; i < rows->numbers.count; i++) {
             int64_t y = ((const int64_t *)rows->numbers.items)[i];
             int owner = terrain_row_owner(land, y);
             int above = terrain_row_owner(land, GREATER(y - 1, 0));
             for (int64_t id = y * land->width; id < (y + 1) * land->width; id++, cell++) {
-                *(keyed *)router_post(&mail, owner) = (keyed){id, bits_of(*cell)};
+                *(key_value *)record_exchange_post(&exchange, owner) =
+                    (key_value){id, bits_of(*cell)};
                 if (above != owner)
-                    *(keyed *)router_post(&mail, above) = (keyed){id, bits_of(*cell)};
+                    *(key_value *)record_exchange_post(&exchange, above) =
+                        (key_value){id, bits_of(*cell)};
             }
         }
-        if (router_close(&mail) == HLG_OK)
+        if (record_exchange_close(&exchange) == HLG_OK)
             return land;
     }
     terrain_destroy(land);
@@ -96,8 +99,8 @@ static hlg_status parse_map(parsed_rows *rows)
     text_line line = {0};
     slice key = slice_of("");
     while (!slice_is(key, "map") && text_next_line(rows->file, &line)) {
-        fields row = fields_of(rows->file, &line, SEPARATOR_ANY);
-        if (next_field(&row, &key) && slice_is(key, "width"))
+        tokenizer row = tokenizer_of(rows->file, &line, SEPARATOR_ANY);
+        if (next_token(&row, &key) && slice_is(key, "width"))
             take_integer(&row, "width", 1, INT32_MAX, &rows->width);
         else if (slice_is(key, "height"))
             take_integer(&row, "height", 1, INT32_MAX, &rows->height);
@@ -118,15 +121,15 @@ static terrain *read_map(text_file *file, const read_choices *choices)
     return parse_map(&rows) == HLG_OK ? gather_rows(&rows) : NULL;
 }
 
-static void read_cost(const parsed_rows *rows, const fields *row, slice field, int64_t x, int64_t y,
-                      double *cost)
+static void read_cost(const parsed_rows *rows, const tokenizer *row, slice token, int64_t x,
+                      int64_t y, double *cost)
 {
     *cost = NAN; /* As pandas means an empty cell. */
-    bool marked = (slice_is_empty(field) || parse_real(field, cost)) &&
+    bool marked = (slice_is_empty(token) || parse_real(token, cost)) &&
                   (is_no_data(*cost, rows->choices->no_edge) || is_no_data(*cost, rows->no_data));
     if (marked)
         *cost = INFINITY;
-    else if (((isnan(*cost) && parse_real(field, cost)) || field_real(row, field, "cost", cost)) &&
+    else if (((isnan(*cost) && parse_real(token, cost)) || token_real(row, token, "cost", cost)) &&
              !is_cost(*cost += 0.0))
         text_fail(rows->file, row->line, BAD_COST, x, y, *cost);
 }
@@ -134,18 +137,18 @@ static void read_cost(const parsed_rows *rows, const fields *row, slice field, i
 static void read_table_row(void *user, const text_line *line)
 {
     parsed_rows *rows = user;
-    fields row = fields_of(rows->file, line, rows->layout.separator);
+    tokenizer row = tokenizer_of(rows->file, line, rows->layout.separator);
     double *cells = has_content(line->text) ? add_row(rows, line) : NULL;
     if (!cells || !skip_margin(&rows->layout, &row))
         return;
     for (int64_t x = rows->layout.names ? -rows->labels : 0;
          x < rows->width && !failed(rows->file->context); x++) {
-        slice field;
-        if (!next_field(&row, &field))
+        slice token;
+        if (!next_token(&row, &token))
             text_fail(rows->file, line->number,
                       "this row has fewer than the %" PRId64 " cells of the first", rows->width);
         else if (x >= 0)
-            read_cost(rows, &row, field, x, line->row, &cells[x]);
+            read_cost(rows, &row, token, x, line->row, &cells[x]);
     }
     expect_end(&row, "as wide as the first row");
 }
@@ -156,9 +159,9 @@ static hlg_status read_esri_header(parsed_rows *rows)
     text_line line;
     rows->layout.separator = SEPARATOR_BLANKS;
     while (text_next_line(rows->file, &line)) {
-        fields row = fields_of(rows->file, &line, SEPARATOR_BLANKS);
+        tokenizer row = tokenizer_of(rows->file, &line, SEPARATOR_BLANKS);
         slice key;
-        if (!next_field(&row, &key))
+        if (!next_token(&row, &key))
             continue;
         if (parse_real(key, &(double){0})) {
             text_unread_line(rows->file, &line);
@@ -168,7 +171,7 @@ static hlg_status read_esri_header(parsed_rows *rows)
             take_integer(&row, "side", 1, INT32_MAX,
                          slice_is(key, "ncols") ? &rows->width : &rows->height);
         else if (slice_is(key, "nodata_value") &&
-                 !parse_real(field_in_column(&row, 0), &rows->no_data))
+                 !parse_real(token_in_column(&row, 0), &rows->no_data))
             text_fail(rows->file, line.number, "NODATA_value needs a number");
     }
     if (rows->width == 0 || rows->height == INT64_MAX)

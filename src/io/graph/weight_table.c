@@ -5,17 +5,18 @@
 #include "core/sort.h"
 #include "graph/spool.h"
 
-bool read_dense_cell(dense_cells *cells, const fields *row, slice field, int64_t from, int64_t to)
+bool read_dense_cell(dense_cells *cells, const tokenizer *row, slice token, int64_t from,
+                     int64_t to)
 {
     const read_choices *choices = cells->choices;
     double weight = NAN; /* As pandas means an empty cell. */
-    if ((slice_is_empty(field) || parse_real(field, &weight)) &&
+    if ((slice_is_empty(token) || parse_real(token, &weight)) &&
         (weight == INFINITY || is_no_data(weight, choices->no_edge))) {
         cells->has_gap |= from != to;
         return true;
     }
-    if (!(choices->unweighted ? field_real(row, field, "weight", &weight)
-                              : field_weight(row, field, &weight)))
+    if (!(choices->unweighted ? token_real(row, token, "weight", &weight)
+                              : token_weight(row, token, &weight)))
         return false;
     cells->has_zero |= from != to && weight == 0;
     if (from != to || weight != 0)
@@ -46,14 +47,14 @@ typedef struct weight_table {
 } weight_table;
 
 /* Rows may come in another order than the columns, but they must then say so by their ids. */
-static bool read_label(const weight_table *table, fields *row, int64_t position, int64_t *id)
+static bool read_label(const weight_table *table, tokenizer *row, int64_t position, int64_t *id)
 {
     *id = position;
     if (table->labels == table->layout.margin && !table->layout.names)
         return skip_margin(&table->layout, row);
-    slice label = table->labels > 0 ? field_in_column(row, table->labels - 1) : slice_of("");
+    slice label = table->labels > 0 ? token_in_column(row, table->labels - 1) : slice_of("");
     if (table->ids && table->labels > table->layout.margin)
-        return field_integer(row, label, "row's label", id);
+        return token_integer(row, label, "row's label", id);
     *id = table->ids ? table->ids[position] : position;
     for (int64_t other = 0; !slice_is_empty(label) && !table->ids && other < table->vertices;
          other++) {
@@ -71,7 +72,7 @@ static void read_row(void *user, const text_line *line)
 {
     weight_table *table = user;
     const text_file *file = table->cells.file;
-    fields row = fields_of(file, line, table->layout.separator);
+    tokenizer row = tokenizer_of(file, line, table->layout.separator);
     int64_t from;
     if (!has_content(line->text))
         return;
@@ -83,13 +84,13 @@ static void read_row(void *user, const text_line *line)
     if (failed(file->context) || !read_label(table, &row, line->row, &from))
         return;
     for (int64_t to = 0; to < table->vertices; to++) {
-        slice field;
-        if (!next_field(&row, &field))
+        slice token;
+        if (!next_token(&row, &token))
             text_fail(file, line->number,
                       "this row has fewer than the %" PRId64 " weights of the first",
                       table->vertices);
         if (failed(file->context) ||
-            !read_dense_cell(&table->cells, &row, field, from, table->ids ? table->ids[to] : to))
+            !read_dense_cell(&table->cells, &row, token, from, table->ids ? table->ids[to] : to))
             return;
     }
     expect_end(&row, "as wide as the first row");

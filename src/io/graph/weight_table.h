@@ -13,7 +13,8 @@ typedef struct dense_cells {
 } dense_cells;
 
 /* False after a failure. */
-bool read_dense_cell(dense_cells *cells, const fields *row, slice field, int64_t from, int64_t to);
+bool read_dense_cell(dense_cells *cells, const tokenizer *row, slice token, int64_t from,
+                     int64_t to);
 /* Collective. Completes the source, unless its zeros may mean either. */
 hlg_status finish_dense_cells(const dense_cells *cells);
 

@@ -65,8 +65,9 @@ static hlg_status number_from_one(graph_text *text, const char *path, pool *scra
     directory sorted;
     if (graph->smallest_id == 1 && graph->largest_id == graph->vertices)
         return HLG_OK;
-    tell(graph->context, HLG_EVENT_WARNING,
-         "%s: this format numbers vertices from 1, so the ids are replaced, in their order", path);
+    notify(graph->context, HLG_EVENT_WARNING,
+           "%s: this format numbers vertices from 1, so the ids are replaced, in their order",
+           path);
     TRY(directory_build(scratch, text->labels, graph->local.columns, text->labels, &sorted));
     for (int64_t column = 0; column < graph->local.columns; column++)
         text->labels[column]++;

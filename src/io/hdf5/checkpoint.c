@@ -25,15 +25,15 @@ static const char SETTINGS[] = "settings_fingerprint";
  * parse a damaged file. */
 static const char SEAL[8] = "HLGSEAL1";
 
-checkpoint_choices read_checkpoint_choices(pool *owner, const hlg_options *options)
+checkpoint_choices checkpoint_read_choices(pool *owner, const hlg_options *options)
 {
-    const double standard_seconds = 600;
+    const double default_seconds = 600;
     hlg_context *context = owner->context;
     const char *path = option_text(options, &OPTIONS[OPTION_CHECKPOINT]);
     bool periodic = option_text(options, &OPTIONS[OPTION_CHECKPOINT_EVERY]);
     checkpoint_choices choices = {
         .every = periodic ? option_seconds(context, options, &OPTIONS[OPTION_CHECKPOINT_EVERY])
-                          : standard_seconds};
+                          : default_seconds};
     if (periodic && !path)
         fail(context, HLG_BAD_INPUT, "--checkpoint-every needs --checkpoint FILE");
     choices.path = path ? TAKE(owner, char, (int64_t)strlen(path) + 1) : NULL;
@@ -126,9 +126,9 @@ static bool try_lock(checkpoint *point)
              "for that, or name another",
              point->choices.path);
     else if (!locked)
-        tell(point->context, HLG_EVENT_WARNING,
-             "%s: its file system has no locks, so nothing keeps a second job from using it",
-             point->choices.path);
+        notify(point->context, HLG_EVENT_WARNING,
+               "%s: its file system has no locks, so nothing keeps a second job from using it",
+               point->choices.path);
     bool removed = locked && fstat(descriptor, &held) == 0 &&
                    (stat(point->lock_path, &named) != 0 || named.st_ino != held.st_ino);
     if (removed || failed(point->context))
@@ -185,7 +185,7 @@ hlg_status checkpoint_resumed(checkpoint *point)
     point->resuming = false;
     point->resumed = true;
     if (agree(point->context) == HLG_OK)
-        tell(point->context, HLG_EVENT_NOTE, "resuming from %s", point->choices.path);
+        notify(point->context, HLG_EVENT_NOTE, "resuming from %s", point->choices.path);
     return point->context->status;
 }
 

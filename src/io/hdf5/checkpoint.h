@@ -15,7 +15,7 @@ typedef struct checkpoint_choices {
 
 extern const hlg_option_group CHECKPOINT_OPTIONS;
 
-checkpoint_choices read_checkpoint_choices(pool *owner, const hlg_options *options);
+checkpoint_choices checkpoint_read_choices(pool *owner, const hlg_options *options);
 
 typedef struct checkpoint {
     checkpoint_choices choices;

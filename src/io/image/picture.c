@@ -54,13 +54,13 @@ static colour marked(colour under, int mark)
                     (unsigned char)(under.blue * light)};
 }
 
-static colour colour_at(raster field, int pixel, double low, double high)
+static colour colour_at(raster image, int pixel, double low, double high)
 {
-    const colour nothing = field.marks ? (colour){180, 184, 190} : (colour){255, 255, 255};
-    double value = field.values[pixel];
+    const colour nothing = image.marks ? (colour){180, 184, 190} : (colour){255, 255, 255};
+    double value = image.values[pixel];
     colour under =
         value == -INFINITY ? nothing : colour_of(high > low ? (value - low) / (high - low) : 0.5);
-    return marked(under, field.marks ? field.marks[pixel] : 0);
+    return marked(under, image.marks ? image.marks[pixel] : 0);
 }
 
 static void paint(canvas picture, int left, int top, int width, int height, colour ink)
@@ -102,41 +102,41 @@ static void paint_scale(canvas picture, int left, double low, double high)
     }
 }
 
-static void paint_and_save(hlg_context *context, const staged_file *staged, raster field,
+static void paint_and_save(hlg_context *context, const staged_file *staged, raster image,
                            double low, double high)
 {
     pool scratch = pool_open(context);
-    int scale_left = 2 * MARGIN + field.width;
+    int scale_left = 2 * MARGIN + image.width;
     canvas picture = {scale_left + BAR_WIDTH + 2 * TICK_LENGTH + LABEL_CHARACTERS * 4 * DOT,
-                      2 * MARGIN + GREATER(field.height, SHORTEST_BAR), NULL};
+                      2 * MARGIN + GREATER(image.height, SHORTEST_BAR), NULL};
     picture.pixels = TAKE(&scratch, colour, (int64_t)picture.width * picture.height);
     if (picture.pixels) {
         paint(picture, 0, 0, picture.width, picture.height, (colour){255, 255, 255});
-        for (int i = 0; i < field.width * field.height; i++)
-            paint(picture, MARGIN + i % field.width,
-                  (picture.height - field.height) / 2 + i / field.width, 1, 1,
-                  colour_at(field, i, low, high));
+        for (int i = 0; i < image.width * image.height; i++)
+            paint(picture, MARGIN + i % image.width,
+                  (picture.height - image.height) / 2 + i / image.width, 1, 1,
+                  colour_at(image, i, low, high));
         if (!isnan(low))
             paint_scale(picture, scale_left, low, high);
-        png_image image = {.version = PNG_IMAGE_VERSION,
-                           .width = (png_uint_32)picture.width,
-                           .height = (png_uint_32)picture.height,
-                           .format = PNG_FORMAT_RGB};
-        if (!png_image_write_to_file(&image, staged->temporary, 0, picture.pixels, 0, NULL))
-            fail(context, HLG_FAILED, "%s: cannot write: %s", staged->path, image.message);
+        png_image png = {.version = PNG_IMAGE_VERSION,
+                         .width = (png_uint_32)picture.width,
+                         .height = (png_uint_32)picture.height,
+                         .format = PNG_FORMAT_RGB};
+        if (!png_image_write_to_file(&png, staged->temporary, 0, picture.pixels, 0, NULL))
+            fail(context, HLG_FAILED, "%s: cannot write: %s", staged->path, png.message);
     }
     pool_close(&scratch);
 }
 
-hlg_status write_picture(hlg_context *context, const char *path, raster field, double low,
+hlg_status write_picture(hlg_context *context, const char *path, raster image, double low,
                          double high)
 {
     staged_file staged;
     TRY(stage_file(context, path, &staged));
-    reduce_to_first_rank(context, field.values, field.width * field.height, AS_DOUBLE, REDUCE_MAX);
-    if (field.marks)
-        reduce_to_first_rank(context, field.marks, field.width * field.height, AS_BYTE, REDUCE_MAX);
+    reduce_to_first_rank(context, image.values, image.width * image.height, AS_DOUBLE, REDUCE_MAX);
+    if (image.marks)
+        reduce_to_first_rank(context, image.marks, image.width * image.height, AS_BYTE, REDUCE_MAX);
     if (context->rank == 0)
-        paint_and_save(context, &staged, field, low, high);
+        paint_and_save(context, &staged, image, low, high);
     return commit_file(context, &staged);
 }

@@ -15,7 +15,7 @@ typedef struct raster {
 
 /* Collective. Each pixel takes the largest of the ranks' values and marks. The scale runs from
  * `low` to `high`, and is left out if `low` is NaN. */
-hlg_status write_picture(hlg_context *context, const char *path, raster field, double low,
+hlg_status write_picture(hlg_context *context, const char *path, raster image, double low,
                          double high);
 
 #endif

@@ -50,7 +50,7 @@ static void read_entry(void *user, const text_line *line)
 {
     entry_reader *reader = user;
     const market_header *header = &reader->header;
-    fields row = fields_of(&reader->file, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(&reader->file, line, SEPARATOR_ANY);
     int64_t i;
     int64_t j;
     double value;
@@ -65,12 +65,12 @@ static void read_entry(void *user, const text_line *line)
 static void read_value(void *user, const text_line *line)
 {
     entry_reader *reader = user;
-    fields row = fields_of(&reader->file, line, reader->separator);
+    tokenizer row = tokenizer_of(&reader->file, line, reader->separator);
     double value;
     if (!has_content(line->text))
         return;
     if (reader->column > 0)
-        field_in_column(&row, reader->column - 1);
+        token_in_column(&row, reader->column - 1);
     if (!take_finite(&row, "value", &value) ||
         (reader->column == NO_COLUMN && !expect_end(&row, "one value")))
         return;
@@ -188,7 +188,7 @@ static void read_stored_rhs(const sparse_matrix *matrix, const char *path, doubl
 
 static void add_values(void *values, void *records, int64_t count)
 {
-    for (const keyed *entry = records; count-- > 0; entry++)
+    for (const key_value *entry = records; count-- > 0; entry++)
         ((double *)values)[entry->key] += double_of(entry->value);
 }
 
@@ -228,17 +228,17 @@ static hlg_status read_text_rhs(const sparse_matrix *matrix, entry_reader *reade
                          reader->header.rows, reader->header.columns, matrix->size);
     TRY(read_entries(reader));
 
-    router mail;
-    TRY(router_open(context, &mail, sizeof(keyed), add_values, values));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), add_values, values));
     for (int64_t i = 0; i < reader->values.count; i++) {
         int64_t row = ((const int64_t *)reader->rows.items)[i] - reader->skipped;
         if (row < 0)
             continue;
         int owner = range_holding(matrix->layout.starts, context->ranks, row);
-        *(keyed *)router_post(&mail, owner) = (keyed){
+        *(key_value *)record_exchange_post(&exchange, owner) = (key_value){
             row - matrix->layout.starts[owner], bits_of(((const double *)reader->values.items)[i])};
     }
-    return router_close(&mail);
+    return record_exchange_close(&exchange);
 }
 
 hlg_status read_rhs(sparse_matrix *matrix, const char *path)

@@ -14,16 +14,17 @@ typedef struct listed_rows {
     global_index first;
     int64_t count;
     int64_t *offsets;
-    keyed *entries; /* (column, the value's bits), if the rows had to be moved. */
+    key_value *entries; /* (column, the value's bits), if the rows had to be moved. */
 } listed_rows;
 
-static keyed entry_of(const listed_rows *rows, int64_t row, int64_t nth)
+static key_value entry_of(const listed_rows *rows, int64_t row, int64_t nth)
 {
     if (rows->entries)
         return rows->entries[rows->offsets[row] + nth];
     int64_t at = nth_in_row(&rows->copy, row, nth);
-    return (keyed){layout_global_index(&rows->copy.matrix->layout, rows->copy.pattern.targets[at]),
-                   bits_of(rows->copy.values[at])};
+    return (key_value){
+        layout_global_index(&rows->copy.matrix->layout, rows->copy.pattern.targets[at]),
+        bits_of(rows->copy.values[at])};
 }
 
 static int64_t row_length(const listed_rows *rows, int64_t row)
@@ -33,7 +34,7 @@ static int64_t row_length(const listed_rows *rows, int64_t row)
 
 typedef struct moved_entry {
     int64_t row; /* Local to the receiver. */
-    keyed entry;
+    key_value entry;
 } moved_entry;
 
 /* While the rows fill, offsets[row + 1] is the row's cursor. */
@@ -63,22 +64,22 @@ static hlg_status move_to_id_order(listed_rows *rows, pool *scratch)
     TRY(agree(context));
     TRY(store_words(context, order.starts, rows->offsets + 1, numbers, pattern->rows, lengths));
     cpu_device.scan(context, rows->offsets + 1, rows->count + 1);
-    rows->entries = TAKE(scratch, keyed, rows->offsets[rows->count + 1]);
+    rows->entries = TAKE(scratch, key_value, rows->offsets[rows->count + 1]);
 
-    router mail;
-    TRY(router_open(context, &mail, sizeof(moved_entry), place_entries, rows));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(moved_entry), place_entries, rows));
     for (int64_t row = 0; row < pattern->rows; row++) {
         int owner = range_holding(order.starts, context->ranks, numbers[row]);
         for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++)
-            *(moved_entry *)router_post(&mail, owner) =
+            *(moved_entry *)record_exchange_post(&exchange, owner) =
                 (moved_entry){numbers[row] - order.starts[owner],
                               {numbers[pattern->targets[at]], bits_of(rows->copy.values[at])}};
     }
-    TRY(router_close(&mail));
+    TRY(record_exchange_close(&exchange));
     list spare = {0};
     for (int64_t row = 0; row < rows->count; row++, spare.count = 0)
-        if (EXTEND(scratch, &spare, keyed, row_length(rows, row)))
-            sort_keyed(rows->entries + rows->offsets[row], spare.items, row_length(rows, row));
+        if (EXTEND(scratch, &spare, key_value, row_length(rows, row)))
+            sort_by_key(rows->entries + rows->offsets[row], spare.items, row_length(rows, row));
     return agree(context);
 }
 
@@ -113,7 +114,7 @@ static void compose_matrix(const void *user, text_sink *sink)
     }
     for (int64_t row = 0; row < rows->count; row++)
         for (int64_t nth = 0; nth < row_length(rows, row); nth++) {
-            keyed entry = entry_of(rows, row, nth);
+            key_value entry = entry_of(rows, row, nth);
             put_integer(sink, rows->first + row + 1, ' ');
             put_integer(sink, entry.key + 1, ' ');
             put_real(sink, double_of(entry.value), '\n');
@@ -142,7 +143,7 @@ static hlg_status store_matrix(const listed_rows *rows, const char *path, pool *
     hdf5_stream values = hdf5_stream_open(&file, "/matrix/data", H5T_NATIVE_DOUBLE, nonzeros, 0);
     for (int64_t row = 0; row < rows->count; row++)
         for (int64_t nth = 0; nth < row_length(rows, row); nth++) {
-            keyed entry = entry_of(rows, row, nth);
+            key_value entry = entry_of(rows, row, nth);
             hdf5_put(&columns, entry.key);
             hdf5_put(&values, entry.value);
         }

@@ -7,7 +7,7 @@
 enum { LONGER_SIDE = 800, SHORTEST_SIDE = 8 };
 
 typedef struct drawing {
-    raster field;
+    raster image;
     vector3 low, high;
 } drawing;
 
@@ -22,7 +22,7 @@ static const struct {
 };
 
 /* Each corner is a position in pixels, whose centres are whole numbers, and a value. */
-static void draw_triangle(raster field, const vector3 *corners)
+static void draw_triangle(raster image, const vector3 *corners)
 {
     vector3 along = plus_scaled(corners[1], corners[0], -1);
     vector3 across = plus_scaled(corners[2], corners[0], -1);
@@ -31,13 +31,13 @@ static void draw_triangle(raster field, const vector3 *corners)
     int right = (int)ceil(fmax(corners[0].x, fmax(corners[1].x, corners[2].x)));
     int top = (int)floor(fmin(corners[0].y, fmin(corners[1].y, corners[2].y)));
     int bottom = (int)ceil(fmax(corners[0].y, fmax(corners[1].y, corners[2].y)));
-    for (int y = GREATER(top, 0); y <= LESSER(bottom, field.height - 1); y++)
-        for (int x = GREATER(left, 0); x <= LESSER(right, field.width - 1); x++) {
+    for (int y = GREATER(top, 0); y <= LESSER(bottom, image.height - 1); y++)
+        for (int x = GREATER(left, 0); x <= LESSER(right, image.width - 1); x++) {
             vector3 offset = plus_scaled(vector_of(x, y, 0), corners[0], -1);
             double s = cross(offset, across).z / area;
             double t = cross(along, offset).z / area;
             if (s >= -1e-9 && t >= -1e-9 && s + t <= 1 + 1e-9)
-                field.values[y * field.width + x] = corners[0].z + s * along.z + t * across.z;
+                image.values[y * image.width + x] = corners[0].z + s * along.z + t * across.z;
         }
 }
 
@@ -58,11 +58,11 @@ static hlg_status draw_cells(const hlg_mesh *mesh, const drawing *sheet, const d
                 local_index vertex =
                     nodes[TRIANGLES[kind].nodes[piece % TRIANGLES[kind].count][corner]];
                 corners[corner] = vector_of(
-                    (mesh->points[vertex].x - sheet->low.x) / size.x * sheet->field.width - 0.5,
-                    (sheet->high.y - mesh->points[vertex].y) / size.y * sheet->field.height - 0.5,
+                    (mesh->points[vertex].x - sheet->low.x) / size.x * sheet->image.width - 0.5,
+                    (sheet->high.y - mesh->points[vertex].y) / size.y * sheet->image.height - 0.5,
                     double_of(words[vertex]));
             }
-            draw_triangle(sheet->field, corners);
+            draw_triangle(sheet->image, corners);
         }
     }
     return HLG_OK;
@@ -73,18 +73,19 @@ static hlg_status probe_pixels(const hlg_mesh *mesh, const drawing *sheet, const
                                pool *scratch)
 {
     hlg_context *context = mesh->context;
-    raster field = sheet->field;
-    mesh_probe *probes = TAKE(scratch, mesh_probe, field.width);
+    raster image = sheet->image;
+    mesh_probe *probes = TAKE(scratch, mesh_probe, image.width);
     TRY(agree(context));
-    for (int first = 0; first < field.height; first += context->ranks) {
+    for (int first = 0; first < image.height; first += context->ranks) {
         int y = first + context->rank;
-        int count = y < field.height ? field.width : 0;
+        int count = y < image.height ? image.width : 0;
         for (int x = 0; x < count; x++)
             locate_in_grid(&mesh->grid,
-                           vector_of(sheet->high.x * (x + 0.5) / field.width,
-                                     sheet->high.y * (1 - (y + 0.5) / field.height), 0),
+                           vector_of(sheet->high.x * (x + 0.5) / image.width,
+                                     sheet->high.y * (1 - (y + 0.5) / image.height), 0),
                            &probes[x]);
-        TRY(read_probes(mesh, values, probes, count, field.values + (count ? y * field.width : 0)));
+        TRY(mesh_read_probes(mesh, values, probes, count,
+                             image.values + (count ? y * image.width : 0)));
     }
     return HLG_OK;
 }
@@ -97,19 +98,19 @@ static hlg_status draw_and_write(const hlg_mesh *mesh, const char *path, const d
     mesh_bounds(mesh, &sheet.low, &sheet.high);
     vector3 size = plus_scaled(sheet.high, sheet.low, -1);
     double pixel = fmax(fmax(size.x, size.y), 1e-300) / LONGER_SIDE;
-    raster *field = &sheet.field;
-    field->width = GREATER((int)lround(size.x / pixel), SHORTEST_SIDE);
-    field->height = GREATER((int)lround(size.y / pixel), SHORTEST_SIDE);
-    field->values = TAKE(scratch, double, (int64_t)field->width * field->height);
+    raster *image = &sheet.image;
+    image->width = GREATER((int)lround(size.x / pixel), SHORTEST_SIDE);
+    image->height = GREATER((int)lround(size.y / pixel), SHORTEST_SIDE);
+    image->values = TAKE(scratch, double, (int64_t)image->width * image->height);
     TRY(agree(context));
-    for (int i = 0; i < field->width * field->height; i++)
-        field->values[i] = -INFINITY;
+    for (int i = 0; i < image->width * image->height; i++)
+        image->values[i] = -INFINITY;
     TRY((mesh->is_stencil ? probe_pixels : draw_cells)(mesh, &sheet, values, scratch));
 
     double low;
     double high;
     range_over_ranks(context, values, mesh->layout.halo.owned, &low, &high);
-    return write_picture(context, path, *field, low, high);
+    return write_picture(context, path, *image, low, high);
 }
 
 hlg_status write_field_picture(const hlg_mesh *mesh, const char *path, const double *values)

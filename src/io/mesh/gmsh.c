@@ -29,7 +29,7 @@ typedef struct entity {
 typedef struct gmsh_reader {
     gmsh_input in;
     mesh_source *source;
-    router mail;
+    record_exchange exchange;
     int64_t dealt[ITEM_POINT + 1];
     int version; /* 0 until the format is read. */
     bool has_nodes, has_elements, has_grouped_element;
@@ -62,7 +62,7 @@ static void deal(gmsh_reader *reader, item next)
     hlg_context *context = reader->in.file->context;
     reader->has_grouped_element |= next.kind < ELEMENT_KINDS && next.words[0] != NO_TAG;
     int64_t turn = reader->dealt[next.kind]++ / ITEMS_PER_TURN;
-    *(item *)router_post(&reader->mail, (int)(turn % context->ranks)) = next;
+    *(item *)record_exchange_post(&reader->exchange, (int)(turn % context->ranks)) = next;
     if (reader->dealt[next.kind] % (64 * (int64_t)ITEMS_PER_TURN) == 0)
         show_progress(context, "reading %s: %" PRId64 " MiB", reader->source->path,
                       stream_position(&reader->in.file->stream) >> 20);
@@ -91,7 +91,7 @@ static void read_names(gmsh_reader *reader)
         mesh_group group = {.dimension = (int)gmsh_text_integer(in)};
         group.tag = gmsh_text_integer(in);
         slice name = slice_of("");
-        next_field(&in->row, &name);
+        next_token(&in->row, &name);
         snprintf(group.name, sizeof group.name, "%.*s", (int)slice_length(name), name.start);
         mesh_group *added =
             group.name[0] && group.dimension >= 0 && group.dimension <= 3
@@ -300,10 +300,11 @@ static bool warn_of_periodicity(gmsh_reader *reader)
 {
     gmsh_input *in = &reader->in;
     if ((reader->version == 4 ? gmsh_size(in) : gmsh_text_integer(in)) > 0)
-        tell(in->file->context, HLG_EVENT_WARNING,
-             "%s: the mesh's periodic links are ignored; those sides are insulated unless they are "
-             "given a condition",
-             in->file->path);
+        notify(
+            in->file->context, HLG_EVENT_WARNING,
+            "%s: the mesh's periodic links are ignored; those sides are insulated unless they are "
+            "given a condition",
+            in->file->path);
     return false;
 }
 
@@ -372,10 +373,10 @@ static void check_whole(const gmsh_reader *reader)
              "%s: the file holds one of %" PRId64 " partitions; save the mesh in one file",
              in->file->path, reader->partitions);
     if (gmsh_ok(in) && reader->source->names.count > 0 && !reader->has_grouped_element)
-        tell(context, HLG_EVENT_WARNING,
-             "%s: the physical groups are all empty, as Mesh.SaveAll leaves them in MSH 2.2; "
-             "save the mesh without it, or as 4.1",
-             in->file->path);
+        notify(context, HLG_EVENT_WARNING,
+               "%s: the physical groups are all empty, as Mesh.SaveAll leaves them in MSH 2.2; "
+               "save the mesh without it, or as 4.1",
+               in->file->path);
 }
 
 hlg_status read_gmsh(mesh_source *source)
@@ -386,12 +387,13 @@ hlg_status read_gmsh(mesh_source *source)
         .in.file = &file, .source = source, .entity_keys = intern_open(&file.memory)};
     if (text_open(context, source->path, &file) == HLG_OK &&
         refuse_foreign_format(&file, "a Gmsh mesh (with meshio, the format 'gmsh')") == HLG_OK &&
-        router_open(context, &reader.mail, sizeof(item), keep_items, source) == HLG_OK) {
+        record_exchange_open(context, &reader.exchange, sizeof(item), keep_items, source) ==
+            HLG_OK) {
         if (context->rank == 0) {
             read_sections(&reader);
             check_whole(&reader);
         }
-        router_close(&reader.mail);
+        record_exchange_close(&reader.exchange);
     }
     text_close(&file);
     return context->status;

@@ -38,13 +38,13 @@ bool gmsh_next_line(gmsh_input *in)
     const char *start = in->line.count > 0 ? in->line.items : "";
     text_line line = {
         {start, start + in->line.count}, file->lines_read += byte >= 0 || in->line.count > 0, 0};
-    in->row = fields_of(file, &line, SEPARATOR_BLANKS);
+    in->row = tokenizer_of(file, &line, SEPARATOR_BLANKS);
     return gmsh_ok(in) && (byte >= 0 || in->line.count > 0);
 }
 
 static bool next_word(gmsh_input *in, slice *word)
 {
-    while (gmsh_ok(in) && !next_field(&in->row, word))
+    while (gmsh_ok(in) && !next_token(&in->row, word))
         if (!gmsh_next_line(in))
             gmsh_fail(in, "the file is cut short");
     if (gmsh_ok(in) && !slice_is_empty(*word) && *word->start == '$')
@@ -56,7 +56,7 @@ int64_t gmsh_text_integer(gmsh_input *in)
 {
     slice word = {0};
     int64_t value = 0;
-    return next_word(in, &word) && field_integer(&in->row, word, "number", &value) ? value : 0;
+    return next_word(in, &word) && token_integer(&in->row, word, "number", &value) ? value : 0;
 }
 
 int64_t gmsh_int(gmsh_input *in)
@@ -95,7 +95,7 @@ double gmsh_real(gmsh_input *in)
     if (in->binary)
         text_read_bytes(in->file, &value, sizeof value);
     else if (next_word(in, &word))
-        field_real(&in->row, word, "coordinate", &value);
+        token_real(&in->row, word, "coordinate", &value);
     if (!isfinite(value))
         gmsh_fail(in, "a coordinate is not finite");
     return gmsh_ok(in) ? value : 0;

@@ -7,8 +7,8 @@
 
 typedef struct gmsh_input {
     text_file *file;
-    list line;  /* Of char. */
-    fields row; /* What is left of it. */
+    list line;     /* Of char. */
+    tokenizer row; /* What is left of it. */
     bool binary;
     int size_bytes; /* Of a size_t in a binary file. */
 } gmsh_input;

@@ -43,7 +43,7 @@ static void write_cells(const hdf5_file *file, const hlg_mesh *mesh)
 {
     hlg_context *context = mesh->context;
     cell_writer writer = {0};
-    visit_mesh_cells(mesh, count_cell, &writer);
+    mesh_visit_cells(mesh, count_cell, &writer);
     write_sequence(file, "/VTKHDF/NumberOfPoints", 0, 1, mesh->vertices, 0);
     write_sequence(file, "/VTKHDF/NumberOfCells", 0, 1, sum_over_ranks(context, writer.cells), 0);
     write_sequence(file, "/VTKHDF/NumberOfConnectivityIds", 0, 1,
@@ -57,7 +57,7 @@ static void write_cells(const hdf5_file *file, const hlg_mesh *mesh)
     writer.nodes = sum_over_earlier_ranks(context, writer.nodes);
     if (context->rank == 0)
         hdf5_put(&writer.offsets, 0);
-    visit_mesh_cells(mesh, write_cell, &writer);
+    mesh_visit_cells(mesh, write_cell, &writer);
     hdf5_stream_close(&writer.connectivity);
     hdf5_stream_close(&writer.offsets);
     hdf5_stream_close(&writer.types);

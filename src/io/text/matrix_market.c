@@ -3,10 +3,10 @@
 #include "io/text/tokens.h"
 
 /* The index in `words`, which ends with NULL, of the banner's next word; or -1. */
-static int take_word(fields *banner, const char *const *words)
+static int take_word(tokenizer *banner, const char *const *words)
 {
     slice word;
-    if (next_field(banner, &word))
+    if (next_token(banner, &word))
         for (int i = 0; words[i]; i++)
             if (slice_is(word, words[i]))
                 return i;
@@ -25,7 +25,7 @@ static bool read_banner(text_file *file, text_line line, market_header *header)
     line.text = slice_trim(line.text);
     while (!slice_is_empty(line.text) && *line.text.start == '%')
         line.text.start++;
-    fields banner = fields_of(file, &line, SEPARATOR_ANY);
+    tokenizer banner = tokenizer_of(file, &line, SEPARATOR_ANY);
     if (take_word(&banner, TAGS) < 0 || take_word(&banner, OBJECTS) < 0)
         return false;
     int format = take_word(&banner, FORMATS);
@@ -78,7 +78,7 @@ hlg_status read_market_header(text_file *file, market_header *header)
     } while (!read_banner(file, line, header));
 
     while (text_next_line(file, &line)) {
-        fields row = fields_of(file, &line, SEPARATOR_ANY);
+        tokenizer row = tokenizer_of(file, &line, SEPARATOR_ANY);
         if (!has_content(line.text))
             continue;
         if (take_integer(&row, "row count", 0, INT64_MAX, &header->rows) &&

@@ -22,19 +22,19 @@ typedef struct kept_line {
 static line_shape shape_of(const text_line *line, char separator)
 {
     line_shape shape = {.separator = separator, .counts_up = true};
-    fields row = fields_of(NULL, line, separator);
-    slice field;
-    for (int64_t column = 0; next_field(&row, &field); column++) {
+    tokenizer row = tokenizer_of(NULL, line, separator);
+    slice token;
+    for (int64_t column = 0; next_token(&row, &token); column++) {
         double value;
-        if (slice_is_empty(field)) {
+        if (slice_is_empty(token)) {
             shape.margin += shape.width == 0;
             continue;
         }
-        bool numeric = parse_real(field, &value);
+        bool numeric = parse_real(token, &value);
         shape.starts_with_number |= numeric && shape.width == 0;
         shape.counts_up &= numeric && value == (double)shape.numbers;
         shape.numbers += numeric;
-        shape.known_names += !numeric && is_known_name(field);
+        shape.known_names += !numeric && is_known_name(token);
         shape.width = column + 1;
     }
     return shape;
@@ -88,15 +88,15 @@ static bool is_row(const line_shape *shape, int least_numbers, const text_line *
 /* For a line that starts like a comment, in a table of this separator and width. */
 static bool is_marked_row(const text_line *line, char separator, int64_t width, bool after_number)
 {
-    fields row = fields_of(NULL, line, separator);
+    tokenizer row = tokenizer_of(NULL, line, separator);
     slice first;
-    if (separator == SEPARATOR_BLANKS || !next_field(&row, &first) || slice_length(first) < 2 ||
+    if (separator == SEPARATOR_BLANKS || !next_token(&row, &first) || slice_length(first) < 2 ||
         is_blank(first.start[1]))
         return false;
     first.start++;
     line_shape shape = shape_of(line, separator);
     int64_t cells = 1;
-    for (slice field; next_field(&row, &field);)
+    for (slice token; next_token(&row, &token);)
         cells++;
     return shape.numbers > 0 && shape.width <= width && cells >= width &&
            !(after_number && parse_real(first, &(double){0}));
@@ -115,21 +115,21 @@ static bool is_marked_first_row(const text_line *line, const text_line *above)
     char separator = best_shape(line, true).separator;
     if (separator == SEPARATOR_BLANKS && slice_has(line->text, '\t'))
         separator = '\t';
-    fields names = fields_of(NULL, above, separator);
+    tokenizer names = tokenizer_of(NULL, above, separator);
     slice first;
-    return above->number > 0 && next_field(&names, &first) && !is_known_name(first) &&
+    return above->number > 0 && next_token(&names, &first) && !is_known_name(first) &&
            is_marked_row(line, separator, shape_of(above, separator).width,
                          !is_named(first, " name label "));
 }
 
-bool skip_margin(const table_layout *layout, fields *row)
+bool skip_margin(const table_layout *layout, tokenizer *row)
 {
-    slice field;
-    for (int64_t column = 0; column < layout->margin && !layout->names && next_field(row, &field);
+    slice token;
+    for (int64_t column = 0; column < layout->margin && !layout->names && next_token(row, &token);
          column++)
-        if (!slice_is_empty(field)) {
+        if (!slice_is_empty(token)) {
             text_fail(row->file, row->line, "the first row has an empty cell where this has '%.*s'",
-                      QUOTED(field));
+                      QUOTED(token));
             return false;
         }
     return true;
@@ -151,16 +151,16 @@ static bool is_numeric_header(text_file *file, table_rules rules, text_line *lin
             2) /* Far more lists begin with the edge from 0 to 1 than with that header. */
             text_fail(file, line->number, "'%.*s' %s", QUOTED(slice_trim(line->text)), DOUBT);
         else
-            tell(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": taking '0,1' as a row; it %s",
-                 file->path, line->number, DOUBT);
+            notify(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": taking '0,1' as a row; it %s",
+                   file->path, line->number, DOUBT);
     }
     if (shape->margin != 1 || rules.kind != TABLE_SQUARE)
         return false;
     text_line below = text_peek_line(file, line);
-    fields labels = fields_of(file, line, shape->separator);
-    fields row = fields_of(file, &below, shape->separator);
-    slice column = field_in_column(&labels, 1);
-    slice first = field_in_column(&row, 0);
+    tokenizer labels = tokenizer_of(file, line, shape->separator);
+    tokenizer row = tokenizer_of(file, &below, shape->separator);
+    slice column = token_in_column(&labels, 1);
+    slice first = token_in_column(&row, 0);
     return slice_length(first) == slice_length(column) &&
            memcmp(first.start, column.start, slice_length(first)) == 0;
 }
@@ -201,16 +201,16 @@ static void take_names(text_file *file, const text_line *header, table_layout *l
     layout->width = named + unnamed;
     layout->header_line = header->number;
     layout->names = TAKE(&file->memory, slice, layout->width);
-    fields row = fields_of(file, header, layout->separator);
+    tokenizer row = tokenizer_of(file, header, layout->separator);
     for (int64_t column = 0; layout->names && column < layout->width; column++)
-        if (column < unnamed || !next_field(&row, &layout->names[column]))
+        if (column < unnamed || !next_token(&row, &layout->names[column]))
             layout->names[column] = slice_of("");
 }
 
 static void warn_of_title(const text_file *file, const text_line *line)
 {
-    tell(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": took '%.*s' for a title", file->path,
-         line->number, QUOTED(slice_trim(line->text)));
+    notify(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": took '%.*s' for a title", file->path,
+           line->number, QUOTED(slice_trim(line->text)));
 }
 
 static void refuse_names(const text_file *file, const text_line *line)
@@ -232,9 +232,9 @@ static const text_line *choose_header(const text_file *file, const text_line *ea
     line_shape lower = shape_of(later, row->separator);
     if (upper.width != row->width || upper.known_names <= lower.known_names || lower.numbers > 0)
         return later;
-    tell(file->context, HLG_EVENT_WARNING,
-         "%s:%" PRId64 ": passing over '%.*s', which is below the header but holds no numbers",
-         file->path, later->number, QUOTED(slice_trim(later->text)));
+    notify(file->context, HLG_EVENT_WARNING,
+           "%s:%" PRId64 ": passing over '%.*s', which is below the header but holds no numbers",
+           file->path, later->number, QUOTED(slice_trim(later->text)));
     return earlier;
 }
 
@@ -357,13 +357,13 @@ hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *l
 /* A heading has no numbers, or starts with a word and has more words than numbers. */
 static bool is_heading(const text_line *line, int64_t *numbers)
 {
-    fields row = fields_of(NULL, line, SEPARATOR_ANY);
+    tokenizer row = tokenizer_of(NULL, line, SEPARATOR_ANY);
     int64_t words = 0;
     *numbers = 0;
-    for (slice field; next_field(&row, &field);) {
-        bool numeric = !slice_is_empty(field) && strchr("+-.0123456789", *field.start);
+    for (slice token; next_token(&row, &token);) {
+        bool numeric = !slice_is_empty(token) && strchr("+-.0123456789", *token.start);
         *numbers += numeric;
-        words += !numeric && !slice_is_empty(field);
+        words += !numeric && !slice_is_empty(token);
         if (numeric && words == 0)
             return false;
     }
@@ -408,14 +408,14 @@ int64_t column_named(const table_layout *layout, const char *names)
 
 int64_t column_of_values(const table_layout *layout)
 {
-    fields row = fields_of(NULL, &layout->first_row, layout->separator);
+    tokenizer row = tokenizer_of(NULL, &layout->first_row, layout->separator);
     int64_t found = NO_COLUMN;
     int64_t count = 0;
-    slice field;
-    for (int64_t column = 0; column < layout->width && next_field(&row, &field); column++) {
+    slice token;
+    for (int64_t column = 0; column < layout->width && next_token(&row, &token); column++) {
         bool is_index = has_header(layout) && column + 1 < layout->width &&
                         is_named(layout->names[column], INDEX_NAMES);
-        if (!is_index && parse_real(field, &(double){0})) {
+        if (!is_index && parse_real(token, &(double){0})) {
             found = column;
             count++;
         }
@@ -423,11 +423,11 @@ int64_t column_of_values(const table_layout *layout)
     return count == 1 ? found : NO_COLUMN;
 }
 
-slice field_in_column(fields *row, int64_t column)
+slice token_in_column(tokenizer *row, int64_t column)
 {
-    slice field;
-    for (; next_field(row, &field); column--)
+    slice token;
+    for (; next_token(row, &token); column--)
         if (column == 0)
-            return field;
+            return token;
     return slice_of("");
 }

@@ -46,7 +46,7 @@ hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *l
 bool is_table_row(const table_layout *layout, const text_line *line, bool first_column_is_read);
 
 /* Takes the cells of the margin, and fails unless they are empty. */
-bool skip_margin(const table_layout *layout, fields *row);
+bool skip_margin(const table_layout *layout, tokenizer *row);
 
 /* Collective. Passes over the titles and header of a file that is not a table. */
 void skip_headings(text_file *file);
@@ -61,7 +61,7 @@ int64_t column_named(const table_layout *layout, const char *names);
 /* The only column that starts with a number and is not a row index, or NO_COLUMN. */
 int64_t column_of_values(const table_layout *layout);
 /* Takes the row's field in that column; it is empty if the row is too short. */
-slice field_in_column(fields *row, int64_t column);
+slice token_in_column(tokenizer *row, int64_t column);
 
 /* How many columns precede a dense table's numbers. Row labels stand under an empty
  * corner cell, or are text. */

@@ -55,7 +55,7 @@ static bool ends_number(const char *start, const char *at)
            (quoted || parse_real(before, &(double){0}));
 }
 
-bool next_field(fields *row, slice *field)
+bool next_token(tokenizer *row, slice *token)
 {
     const char *at = row->rest.start;
     const char *end = row->rest.end;
@@ -79,16 +79,16 @@ bool next_field(fields *row, slice *field)
     }
     row->exhausted = at == end || *at == '#';
     row->rest.start = at + !row->exhausted;
-    *field = in_runs ? (slice){start, at} : slice_trim((slice){start, at});
-    if (quote && field->end == quote + 1)
-        *field = slice_trim((slice){start + 1, quote});
+    *token = in_runs ? (slice){start, at} : slice_trim((slice){start, at});
+    if (quote && token->end == quote + 1)
+        *token = slice_trim((slice){start + 1, quote});
     return true;
 }
 
-bool expect_end(fields *row, const char *form)
+bool expect_end(tokenizer *row, const char *form)
 {
     slice extra;
-    while (next_field(row, &extra))
+    while (next_token(row, &extra))
         if (!slice_is_empty(extra)) {
             text_fail(row->file, row->line, "unexpected '%.*s'; the line should be %s",
                       QUOTED(extra), form);
@@ -105,80 +105,80 @@ static size_t quotes_in(slice text)
     return count;
 }
 
-bool opens_quote(slice field)
+bool opens_quote(slice token)
 {
-    return !slice_is_empty(field) && *field.start == '"' && quotes_in(field) % 2 == 1;
+    return !slice_is_empty(token) && *token.start == '"' && quotes_in(token) % 2 == 1;
 }
 
-static bool refuse(const fields *row, slice field, const char *what, const char *complaint)
+static bool refuse(const tokenizer *row, slice token, const char *what, const char *complaint)
 {
-    if (slice_is_empty(field))
+    if (slice_is_empty(token))
         text_fail(row->file, row->line, "the %s is missing%s", what,
                   ends_within_line(row->file, row->line) && !has_content(row->rest)
                       ? "; is the file cut short?"
                       : "");
-    else if ((quotes_in(field) + quotes_in(row->rest)) % 2 == 1)
+    else if ((quotes_in(token) + quotes_in(row->rest)) % 2 == 1)
         text_fail(row->file, row->line, "%s '%.*s' %s; a quoted cell must end on its own line",
-                  what, QUOTED(field), complaint);
+                  what, QUOTED(token), complaint);
     else
-        text_fail(row->file, row->line, "%s '%.*s' %s", what, QUOTED(field), complaint);
+        text_fail(row->file, row->line, "%s '%.*s' %s", what, QUOTED(token), complaint);
     return false;
 }
 
-bool field_integer(const fields *row, slice field, const char *what, int64_t *value)
+bool token_integer(const tokenizer *row, slice token, const char *what, int64_t *value)
 {
     double real;
-    if (parse_integer(field, value))
+    if (parse_integer(token, value))
         return true;
-    return refuse(row, field, what,
-                  parse_real(field, &real) ? "is not a whole number within 64 bits"
+    return refuse(row, token, what,
+                  parse_real(token, &real) ? "is not a whole number within 64 bits"
                                            : "is not a whole number; names are not supported");
 }
 
 /* Whether "1,234" could as well be a thousand and more. Semicolons vouch for a decimal comma. */
-static bool comma_is_ambiguous(slice field, char separator)
+static bool comma_is_ambiguous(slice token, char separator)
 {
-    const char *comma = separator == ';' ? NULL : memchr(field.start, ',', slice_length(field));
-    return comma && field.end - comma == 4 && comma - field.start <= 3 && *field.start != '0';
+    const char *comma = separator == ';' ? NULL : memchr(token.start, ',', slice_length(token));
+    return comma && token.end - comma == 4 && comma - token.start <= 3 && *token.start != '0';
 }
 
-bool field_real(const fields *row, slice field, const char *what, double *value)
+bool token_real(const tokenizer *row, slice token, const char *what, double *value)
 {
-    if (!parse_real(field, value) || isnan(*value))
-        return refuse(row, field, what, "is not a number");
-    if (comma_is_ambiguous(field, row->separator))
-        return refuse(row, field, what,
+    if (!parse_real(token, value) || isnan(*value))
+        return refuse(row, token, what, "is not a number");
+    if (comma_is_ambiguous(token, row->separator))
+        return refuse(row, token, what,
                       "is ambiguous; write a decimal point, and no thousands separator");
     return true;
 }
 
-bool field_weight(const fields *row, slice field, double *value)
+bool token_weight(const tokenizer *row, slice token, double *value)
 {
-    if (!field_real(row, field, "weight", value))
+    if (!token_real(row, token, "weight", value))
         return false;
     if (*value < 0)
-        return refuse(row, field, "weight",
+        return refuse(row, token, "weight",
                       "is negative; shortest paths need weights >= 0 (or pass --unweighted)");
-    return isfinite(*value) || refuse(row, field, "weight", "is infinite; leave the edge out");
+    return isfinite(*value) || refuse(row, token, "weight", "is infinite; leave the edge out");
 }
 
-bool field_cost(const fields *row, slice field, const char *what, double *value)
+bool token_cost(const tokenizer *row, slice token, const char *what, double *value)
 {
-    if (!field_real(row, field, what, value))
+    if (!token_real(row, token, what, value))
         return false;
     *value += 0.0; /* Turns -0 into 0. */
-    return *value >= 0 || refuse(row, field, what, "is negative; give 0 or more, or inf to block");
+    return *value >= 0 || refuse(row, token, what, "is negative; give 0 or more, or inf to block");
 }
 
-static slice next_or_empty(fields *row)
+static slice next_or_empty(tokenizer *row)
 {
-    slice field;
-    return next_field(row, &field) ? field : slice_of("");
+    slice token;
+    return next_token(row, &token) ? token : slice_of("");
 }
 
-bool take_integer(fields *row, const char *what, int64_t least, int64_t most, int64_t *value)
+bool take_integer(tokenizer *row, const char *what, int64_t least, int64_t most, int64_t *value)
 {
-    if (!field_integer(row, next_or_empty(row), what, value))
+    if (!token_integer(row, next_or_empty(row), what, value))
         return false;
     if (*value >= least && *value <= most)
         return true;
@@ -187,19 +187,19 @@ bool take_integer(fields *row, const char *what, int64_t least, int64_t most, in
     return false;
 }
 
-bool take_finite(fields *row, const char *what, double *value)
+bool take_finite(tokenizer *row, const char *what, double *value)
 {
-    slice field = next_or_empty(row);
-    return field_real(row, field, what, value) &&
-           (isfinite(*value) || refuse(row, field, what, "is infinite"));
+    slice token = next_or_empty(row);
+    return token_real(row, token, what, value) &&
+           (isfinite(*value) || refuse(row, token, what, "is infinite"));
 }
 
-bool take_weight(fields *row, double *value)
+bool take_weight(tokenizer *row, double *value)
 {
-    return field_weight(row, next_or_empty(row), value);
+    return token_weight(row, next_or_empty(row), value);
 }
 
-bool skip_weight(fields *row)
+bool skip_weight(tokenizer *row)
 {
     return !slice_is_empty(next_or_empty(row)) || !ends_within_line(row->file, row->line) ||
            refuse(row, slice_of(""), "weight", NULL);

@@ -13,17 +13,17 @@ enum {
     SEPARATOR_ANY = 0,      /* Runs of those, commas and semicolons, for formats of fixed shape. */
 };
 
-typedef struct fields {
+typedef struct tokenizer {
     const text_file *file;
     int64_t line;
     slice rest;
     char separator;
     bool exhausted;
-} fields;
+} tokenizer;
 
-static inline fields fields_of(const text_file *file, const text_line *line, char separator)
+static inline tokenizer tokenizer_of(const text_file *file, const text_line *line, char separator)
 {
-    return (fields){file, line->number, line->text, separator, false};
+    return (tokenizer){file, line->number, line->text, separator, false};
 }
 
 /* Whether the line holds more than blanks, separators, empty quotes and a comment. */
@@ -31,7 +31,7 @@ bool has_content(slice line);
 
 /* Takes the next field, without its quotes and padding. A field that starts with # or % begins a
  * comment. False when there are no more. */
-bool next_field(fields *row, slice *field);
+bool next_token(tokenizer *row, slice *token);
 
 /* Reads the digits at `at`, and returns where they end. Up to seven are taken at once, as the bytes
  * of a word, which spares the mispredicted branch that ends a loop. */
@@ -59,7 +59,7 @@ static inline const char *scan_digits(const char *at, const char *end, uint64_t 
 
 /* The fast lane for what programs write. Takes up to `most` fields that are bare digits, each with
  * one separator after it, and returns how many. The last of a line must end it. */
-static inline int take_plain_integers(fields *row, int64_t *values, int most)
+static inline int take_plain_integers(tokenizer *row, int64_t *values, int most)
 {
     enum { SAFE_DIGITS = 15 }; /* Exact also as a weight. */
     const char *end = row->rest.end - (!slice_is_empty(row->rest) && row->rest.end[-1] == '\r');
@@ -80,7 +80,7 @@ static inline int take_plain_integers(fields *row, int64_t *values, int most)
 
 /* The same for a whole line of two ids and, if `weighted`, a weight. False if it is anything else,
  * which the other functions then take or refuse. */
-static inline bool take_plain_edge(fields row, bool weighted, int64_t *ends, double *weight)
+static inline bool take_plain_edge(tokenizer row, bool weighted, int64_t *ends, double *weight)
 {
     int64_t values[3];
     int taken = take_plain_integers(&row, values, 2 + weighted);
@@ -103,27 +103,27 @@ static inline bool ends_within(const int64_t *ends, int64_t vertices)
 }
 
 /* Whether the field starts with a quote that it does not close. */
-bool opens_quote(slice field);
+bool opens_quote(slice token);
 
 /* Fails if fields are left; `form` is what the line should look like. */
-bool expect_end(fields *row, const char *form);
+bool expect_end(tokenizer *row, const char *form);
 
 /* These fail with the place and the cause, calling the field `what`, and then return false. */
-bool field_integer(const fields *row, slice field, const char *what, int64_t *value);
-bool field_real(const fields *row, slice field, const char *what, double *value);
+bool token_integer(const tokenizer *row, slice token, const char *what, int64_t *value);
+bool token_real(const tokenizer *row, slice token, const char *what, double *value);
 /* Finite and not negative. */
-bool field_weight(const fields *row, slice field, double *value);
+bool token_weight(const tokenizer *row, slice token, double *value);
 
 /* Not negative; it may be infinite. */
-bool field_cost(const fields *row, slice field, const char *what, double *value);
+bool token_cost(const tokenizer *row, slice token, const char *what, double *value);
 
 /* The same for the next field, which must be there. */
-bool take_integer(fields *row, const char *what, int64_t least, int64_t most, int64_t *value);
-bool take_finite(fields *row, const char *what, double *value);
-bool take_weight(fields *row, double *value);
+bool take_integer(tokenizer *row, const char *what, int64_t least, int64_t most, int64_t *value);
+bool take_finite(tokenizer *row, const char *what, double *value);
+bool take_weight(tokenizer *row, double *value);
 
 /* Passes over a weight that is not wanted. It must be there only where the file may be cut short.
  */
-bool skip_weight(fields *row);
+bool skip_weight(tokenizer *row);
 
 #endif

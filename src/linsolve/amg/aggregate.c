@@ -91,8 +91,8 @@ static hlg_status aggregate(const sparse_matrix *fine, const valued_rows *rows,
     return attribute_update_ghosts(&fine->layout, aggregates);
 }
 
-hlg_status aggregate_rows(const sparse_matrix *fine, const valued_rows *rows,
-                          global_index *aggregates, int64_t *count)
+hlg_status amg_aggregate(const sparse_matrix *fine, const valued_rows *rows,
+                         global_index *aggregates, int64_t *count)
 {
     pool scratch = pool_open(fine->context);
     hlg_status status = aggregate(fine, rows, TAKE(&scratch, global_index, rows->pattern.columns),
@@ -133,11 +133,11 @@ static void add_smoothed_row(const void *user, int64_t row, accumulator *sums, a
     sums->count = own.count;
 }
 
-valued_rows smooth_aggregates(pool *owner, const valued_rows *rows, const local_index *labels,
-                              int64_t coarse_columns)
+valued_rows amg_smooth_aggregates(pool *owner, const valued_rows *rows, const local_index *labels,
+                                  int64_t coarse_columns)
 {
-    return build_rows(owner, &(row_recipe){.rows = rows->pattern.rows,
-                                           .columns = coarse_columns,
-                                           .add_row = add_smoothed_row,
-                                           .user = &(smoothing){rows, labels}});
+    return build_rows(owner, &(row_generator){.rows = rows->pattern.rows,
+                                              .columns = coarse_columns,
+                                              .add_row = add_smoothed_row,
+                                              .user = &(smoothing){rows, labels}});
 }

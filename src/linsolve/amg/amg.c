@@ -86,7 +86,7 @@ static hlg_status open_inverse(amg_hierarchy *hierarchy, amg_level *level)
 {
     host_matrix copy;
     TRY(matrix_to_host(level->matrix, &hierarchy->memory, &copy));
-    valued_rows inverse = dense_inverse(&hierarchy->memory, &copy);
+    valued_rows inverse = amg_dense_inverse(&hierarchy->memory, &copy);
     level->inverse = open_product(hierarchy, &inverse);
     return agree(level->matrix->context);
 }
@@ -102,7 +102,7 @@ static hlg_status open_levels(amg_hierarchy *hierarchy)
         if (hierarchy->count == MOST_LEVELS)
             return HLG_OK;
         coarsening next;
-        hlg_status status = coarsen(level->matrix, &hierarchy->memory, &next);
+        hlg_status status = amg_coarsen(level->matrix, &hierarchy->memory, &next);
         if (next.coarse)
             hierarchy->levels[hierarchy->count++].matrix = next.coarse;
         if (status != HLG_OK || !next.coarse)

@@ -20,7 +20,7 @@ typedef struct galerkin {
     valued_rows received;          /* Other ranks' terms of the owned coarse rows. */
     int64_t *starts;               /* [ranks + 1] of the coarse rows. */
     node_numbering labels;         /* Of the coarse rows. */
-    list inbox;                    /* Of triplet. */
+    list receive_buffer;           /* Of triplet. */
 } galerkin;
 
 static int64_t label_count(const galerkin *job)
@@ -31,25 +31,26 @@ static int64_t label_count(const galerkin *job)
 static void keep_triplets(void *user, void *records, int64_t count)
 {
     galerkin *job = user;
-    list_append(job->scratch, &job->inbox, records, count, sizeof(triplet));
+    list_append(job->scratch, &job->receive_buffer, records, count, sizeof(triplet));
 }
 
-static void post_row(router *mail, int rank, global_index row, const valued_rows *from, int64_t nth)
+static void post_row(record_exchange *exchange, int rank, global_index row, const valued_rows *from,
+                     int64_t nth)
 {
-    const galerkin *job = mail->user;
+    const galerkin *job = exchange->user;
     for (int64_t at = from->pattern.offsets[nth]; at < from->pattern.offsets[nth + 1]; at++)
-        *(triplet *)router_post(mail, rank) = (triplet){
+        *(triplet *)record_exchange_post(exchange, rank) = (triplet){
             row, numbered_node(&job->labels, from->pattern.targets[at]), from->values[at]};
 }
 
 /* The rows of the inbox must be local by now. */
-static valued_rows empty_inbox(galerkin *job, int64_t rows)
+static valued_rows rows_from_received(galerkin *job, int64_t rows)
 {
-    triplet *given = job->inbox.items;
-    for (int64_t i = 0; i < job->inbox.count; i++)
+    triplet *given = job->receive_buffer.items;
+    for (int64_t i = 0; i < job->receive_buffer.count; i++)
         given[i].column = number_node(&job->labels, given[i].column);
-    valued_rows made = rows_from_triplets(job->scratch, &job->inbox, rows);
-    job->inbox.count = 0;
+    valued_rows made = rows_from_triplets(job->scratch, &job->receive_buffer, rows);
+    job->receive_buffer.count = 0;
     return made;
 }
 
@@ -59,17 +60,17 @@ static hlg_status fetch_ghost_prolongator(galerkin *job)
     const sparse_matrix *fine = job->fine;
     hlg_context *context = fine->context;
     const halo *plan = &fine->layout.halo;
-    router mail;
-    TRY(router_open(context, &mail, sizeof(triplet), keep_triplets, job));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(triplet), keep_triplets, job));
     for (int rank = 0; rank < context->ranks; rank++)
         for (int64_t i = plan->boundary_starts[rank]; i < plan->boundary_starts[rank + 1]; i++)
-            post_row(&mail, rank, fine->layout.starts[context->rank] + plan->boundary[i],
+            post_row(&exchange, rank, fine->layout.starts[context->rank] + plan->boundary[i],
                      &job->prolongator, plan->boundary[i]);
-    TRY(router_close(&mail));
-    triplet *given = job->inbox.items;
-    for (int64_t i = 0; i < job->inbox.count; i++)
+    TRY(record_exchange_close(&exchange));
+    triplet *given = job->receive_buffer.items;
+    for (int64_t i = 0; i < job->receive_buffer.count; i++)
         given[i].row = layout_local_index(&fine->layout, given[i].row) - plan->owned;
-    job->ghost_prolongator = empty_inbox(job, plan->ghosts);
+    job->ghost_prolongator = rows_from_received(job, plan->ghosts);
     return HLG_OK;
 }
 
@@ -95,8 +96,8 @@ static void add_coarse_row(const void *user, int64_t row, accumulator *sums, acc
 
 static valued_rows multiply_out(galerkin *job, pool *owner, int64_t first, int64_t rows)
 {
-    return build_rows(owner, &(row_recipe){first, rows, label_count(job),
-                                           job->matrix.pattern.columns, add_coarse_row, job});
+    return build_rows(owner, &(row_generator){first, rows, label_count(job),
+                                              job->matrix.pattern.columns, add_coarse_row, job});
 }
 
 /* Collective. */
@@ -106,17 +107,18 @@ static hlg_status send_foreign_rows(galerkin *job)
     int64_t count = job->restrictor.pattern.rows - job->labels.owned;
     valued_rows foreign =
         count > 0 ? multiply_out(job, job->scratch, job->labels.owned, count) : (valued_rows){0};
-    router mail;
-    TRY(router_open(context, &mail, sizeof(triplet), keep_triplets, job));
+    record_exchange exchange;
+    TRY(record_exchange_open(context, &exchange, sizeof(triplet), keep_triplets, job));
     for (int64_t nth = 0; nth < count; nth++) {
         global_index row = job->labels.ghosts.keys[nth];
-        post_row(&mail, range_holding(job->labels.starts, context->ranks, row), row, &foreign, nth);
+        post_row(&exchange, range_holding(job->labels.starts, context->ranks, row), row, &foreign,
+                 nth);
     }
-    TRY(router_close(&mail));
-    triplet *given = job->inbox.items;
-    for (int64_t i = 0; i < job->inbox.count; i++)
+    TRY(record_exchange_close(&exchange));
+    triplet *given = job->receive_buffer.items;
+    for (int64_t i = 0; i < job->receive_buffer.count; i++)
         given[i].row -= job->labels.first;
-    job->received = empty_inbox(job, job->labels.owned);
+    job->received = rows_from_received(job, job->labels.owned);
     return HLG_OK;
 }
 
@@ -186,7 +188,7 @@ static hlg_status run(galerkin *job, pool *owner, coarsening *result)
     int64_t columns = copy.pattern.columns;
     int64_t founded = 0;
     global_index *aggregates = TAKE(job->scratch, global_index, columns);
-    TRY(aggregate_rows(job->fine, &job->matrix, aggregates, &founded));
+    TRY(amg_aggregate(job->fine, &job->matrix, aggregates, &founded));
     int64_t total = sum_over_ranks(context, founded);
     result->coarse = total > 0 ? matrix_open(context) : NULL;
     if (!result->coarse)
@@ -202,7 +204,7 @@ static hlg_status run(galerkin *job, pool *owner, coarsening *result)
                              ? NO_LOCAL_INDEX
                              : number_node(&job->labels, aggregates[column]);
     pool_drop(job->scratch, aggregates);
-    job->prolongator = smooth_aggregates(owner, &job->matrix, labels, label_count(job));
+    job->prolongator = amg_smooth_aggregates(owner, &job->matrix, labels, label_count(job));
     job->restrictor = transpose_rows(owner, &job->prolongator);
     TRY(fetch_ghost_prolongator(job));
     TRY(send_foreign_rows(job));
@@ -212,7 +214,7 @@ static hlg_status run(galerkin *job, pool *owner, coarsening *result)
     return HLG_OK;
 }
 
-hlg_status coarsen(const sparse_matrix *fine, pool *owner, coarsening *result)
+hlg_status amg_coarsen(const sparse_matrix *fine, pool *owner, coarsening *result)
 {
     pool scratch = pool_open(fine->context);
     galerkin job = {.fine = fine, .scratch = &scratch};

@@ -9,12 +9,12 @@ enum { NO_AGGREGATE = -1 };
 
 /* Collective. Sets aggregates[columns] to each one's coarse row or NO_AGGREGATE, and counts those
  * that this rank has founded. They are numbered in rank order. */
-hlg_status aggregate_rows(const sparse_matrix *fine, const valued_rows *rows,
-                          global_index *aggregates, int64_t *count);
+hlg_status amg_aggregate(const sparse_matrix *fine, const valued_rows *rows,
+                         global_index *aggregates, int64_t *count);
 
 /* The prolongator's rows. labels[columns] are the aggregates as its columns, or NO_LOCAL_INDEX. */
-valued_rows smooth_aggregates(pool *owner, const valued_rows *rows, const local_index *labels,
-                              int64_t coarse_columns);
+valued_rows amg_smooth_aggregates(pool *owner, const valued_rows *rows, const local_index *labels,
+                                  int64_t coarse_columns);
 
 typedef struct coarsening {
     /* The caller's, also after a failure; NULL if no row is worth aggregating. */
@@ -23,9 +23,9 @@ typedef struct coarsening {
 } coarsening;
 
 /* Collective. */
-hlg_status coarsen(const sparse_matrix *fine, pool *owner, coarsening *result);
+hlg_status amg_coarsen(const sparse_matrix *fine, pool *owner, coarsening *result);
 
 /* Of a small matrix that lies on one rank. */
-valued_rows dense_inverse(pool *owner, const host_matrix *given);
+valued_rows amg_dense_inverse(pool *owner, const host_matrix *given);
 
 #endif

@@ -23,7 +23,7 @@ static void invert(double *square, int64_t size, const double *diagonal)
     }
 }
 
-valued_rows dense_inverse(pool *owner, const host_matrix *given)
+valued_rows amg_dense_inverse(pool *owner, const host_matrix *given)
 {
     int64_t size = given->pattern.rows;
     int64_t entries = size * size;

@@ -54,13 +54,13 @@ static row_block *block_with_room(pool *owner, row_block *last, int64_t count)
     return last->next;
 }
 
-static void build_share(pool *own, const row_recipe *recipe, item_range share, int64_t *lengths,
-                        row_block *last)
+static void build_share(pool *own, const row_generator *generator, item_range share,
+                        int64_t *lengths, row_block *last)
 {
-    accumulator inner = take_accumulator(own, recipe->inner_columns);
-    accumulator sums = take_accumulator(own, recipe->columns);
+    accumulator inner = take_accumulator(own, generator->inner_columns);
+    accumulator sums = take_accumulator(own, generator->columns);
     for (int64_t row = share.begin; sums.columns && row < share.end; row++) {
-        recipe->add_row(recipe->user, recipe->first + row, &sums, &inner);
+        generator->add_row(generator->user, generator->first + row, &sums, &inner);
         last = block_with_room(own, last, sums.count);
         if (!last)
             return;
@@ -73,24 +73,24 @@ static void build_share(pool *own, const row_recipe *recipe, item_range share, i
     }
 }
 
-valued_rows build_rows(pool *owner, const row_recipe *recipe)
+valued_rows build_rows(pool *owner, const row_generator *generator)
 {
     hlg_context *context = owner->context;
-    valued_rows made = take_offsets(owner, recipe->rows, recipe->columns);
+    valued_rows made = take_offsets(owner, generator->rows, generator->columns);
     int64_t *offsets = made.pattern.offsets;
     if (!offsets)
         return made;
-#pragma omp parallel num_threads(LESSER(threads_for(context, recipe->rows), MOST_THREADS))
+#pragma omp parallel num_threads(LESSER(threads_for(context, generator->rows), MOST_THREADS))
     {
         pool own = pool_open(context);
         row_block blocks = {0};
-        item_range share = thread_share(recipe->rows);
-        build_share(&own, recipe, share, offsets, &blocks);
+        item_range share = thread_share(generator->rows);
+        build_share(&own, generator, share, offsets, &blocks);
 #pragma omp barrier
 #pragma omp single
         {
-            cpu_device.scan(context, offsets, recipe->rows + 1);
-            take_entries(owner, &made, offsets[recipe->rows]);
+            cpu_device.scan(context, offsets, generator->rows + 1);
+            take_entries(owner, &made, offsets[generator->rows]);
         }
         int64_t at = offsets[share.begin];
         for (row_block *block = blocks.next; block && made.values;

@@ -49,15 +49,15 @@ static inline double take_sum(accumulator *from, local_index column)
     return sum;
 }
 
-typedef struct row_recipe {
+typedef struct row_generator {
     int64_t first, rows, columns;
     int64_t inner_columns; /* Of a second accumulator, which each call leaves empty. */
     void (*add_row)(const void *user, int64_t row, accumulator *sums, accumulator *inner);
     const void *user;
-} row_recipe;
+} row_generator;
 
 /* After a failure the arrays of these three are not to be read. */
-valued_rows build_rows(pool *owner, const row_recipe *recipe);
+valued_rows build_rows(pool *owner, const row_generator *generator);
 valued_rows rows_from_triplets(pool *owner, const list *triplets, int64_t rows);
 valued_rows transpose_rows(pool *owner, const valued_rows *given);
 void drop_rows(pool *owner, const valued_rows *given);

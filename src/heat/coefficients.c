@@ -64,7 +64,7 @@ static void times_ambient(const hlg_heat *heat, const rule *applied, const place
     }
 }
 
-static void sample_rule(const hlg_heat *heat, sampled_field *sampled, const rule *applied,
+static void sample_rule(const hlg_heat *heat, sampled_coefficient *sampled, const rule *applied,
                         const place_batch *places, double *values)
 {
     if (applied->kind == RULE_SOURCE || applied->kind == RULE_FLUX)
@@ -75,7 +75,7 @@ static void sample_rule(const hlg_heat *heat, sampled_field *sampled, const rule
         times_ambient(heat, applied, places, values, &sampled->drive);
 }
 
-static void sample_item(const hlg_heat *heat, sampled_field *sampled, int64_t item,
+static void sample_item(const hlg_heat *heat, sampled_coefficient *sampled, int64_t item,
                         const place_batch *places, double *values)
 {
     if (sampled->choices) {
@@ -91,7 +91,7 @@ static void sample_item(const hlg_heat *heat, sampled_field *sampled, int64_t it
     }
 }
 
-void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int points)
+void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled, int64_t items, int points)
 {
     bool uses_place = false;
     for (int64_t r = 0; r < sampled->rule_count; r++) {
@@ -103,7 +103,7 @@ void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int point
         }
     }
     sampled->items = items;
-    sampled->on_device = (field){.factor = 1, .per_item = uses_place ? points : 1};
+    sampled->on_device = (coefficient){.factor = 1, .per_item = uses_place ? points : 1};
     if (uses_place || sampled->choices) {
         int64_t count = items * sampled->on_device.per_item;
         sampled->host = TAKE(&heat->memory, double, count);
@@ -112,13 +112,14 @@ void open_field(hlg_heat *heat, sampled_field *sampled, int64_t items, int point
                                         : TAKE_DEVICE(&heat->memory, double, count);
     }
     sampled->place = uses_place ? sampled->place : NULL;
-    sampled_field **slot = EXTEND(&heat->memory, &heat->fields, sampled_field *, 1);
+    sampled_coefficient **slot =
+        EXTEND(&heat->memory, &heat->coefficients, sampled_coefficient *, 1);
     if (slot)
         *slot = sampled;
 }
 
 /* Each rule is evaluated once, for the first item that has chosen it. */
-static void sample_by_choice(const hlg_heat *heat, sampled_field *sampled)
+static void sample_by_choice(const hlg_heat *heat, sampled_coefficient *sampled)
 {
     pool scratch = pool_open(heat->context);
     const double **known = TAKE_ZEROED(&scratch, const double *, sampled->rule_count);
@@ -134,7 +135,7 @@ static void sample_by_choice(const hlg_heat *heat, sampled_field *sampled)
 }
 
 /* A batch has the points of consecutive items that have chosen the same rule. */
-static void sample_by_place(const hlg_heat *heat, sampled_field *sampled)
+static void sample_by_place(const hlg_heat *heat, sampled_coefficient *sampled)
 {
     int points = (int)sampled->on_device.per_item;
     place_batch places = {0};
@@ -153,7 +154,7 @@ static void sample_by_place(const hlg_heat *heat, sampled_field *sampled)
     }
 }
 
-static void sample_field(const hlg_heat *heat, sampled_field *sampled)
+static void sample_coefficient(const hlg_heat *heat, sampled_coefficient *sampled)
 {
     sampled->drive = NO_FORCING;
     if (!sampled->host) {
@@ -166,7 +167,7 @@ static void sample_field(const hlg_heat *heat, sampled_field *sampled)
                                       sizeof(double));
 }
 
-void sample_fixed_values(hlg_heat *heat, time_span step)
+void heat_sample_fixed_values(hlg_heat *heat, time_span step)
 {
     const rule *rules = rules_of(&heat->problem, RULE_DIRICHLET);
     int64_t columns = heat->fixing ? mesh_columns(heat->mesh) : 0;
@@ -193,7 +194,7 @@ void sample_fixed_values(hlg_heat *heat, time_span step)
     }
 }
 
-void sample_initial(const hlg_heat *heat, double *values)
+void heat_sample_initial(const hlg_heat *heat, double *values)
 {
     int64_t owned = heat->mesh->layout.halo.owned;
     for (int64_t first = 0; first < owned; first += FORMULA_BATCH) {
@@ -207,10 +208,10 @@ void sample_initial(const hlg_heat *heat, double *values)
 /* Collective. */
 static hlg_status gather_forcing(hlg_heat *heat)
 {
-    sampled_field **fields = heat->fields.items;
+    sampled_coefficient **coefficients = heat->coefficients.items;
     forcing own = heat->fixed_drive;
-    for (int64_t i = 0; i < heat->fields.count; i++) {
-        const forcing *drive = &fields[i]->drive;
+    for (int64_t i = 0; i < heat->coefficients.count; i++) {
+        const forcing *drive = &coefficients[i]->drive;
         own = (forcing){fmin(own.low, drive->low), fmax(own.high, drive->high),
                         own.heats || drive->heats, own.cools || drive->cools};
     }
@@ -221,10 +222,10 @@ static hlg_status gather_forcing(hlg_heat *heat)
     return HLG_OK;
 }
 
-hlg_status sample_fields(hlg_heat *heat, time_level level)
+hlg_status heat_sample_coefficients(hlg_heat *heat, time_level level)
 {
     hlg_context *context = heat->context;
-    sampled_field **fields = heat->fields.items;
+    sampled_coefficient **coefficients = heat->coefficients.items;
     bool later = level.step.begin != heat->level.step.begin ||
                  level.step.end != heat->level.step.end ||
                  level.second_order != heat->level.second_order;
@@ -234,14 +235,14 @@ hlg_status sample_fields(hlg_heat *heat, time_level level)
     heat->sampled_reference = heat->reference;
     if (heat->sampled && !shifted && !(later && heat->problem.depends_on_time))
         return HLG_OK;
-    for (int64_t i = 0; i < heat->fields.count; i++)
-        if (!heat->sampled || (later && fields[i]->uses_time) ||
-            (shifted && fields[i]->times_ambient))
-            sample_field(heat, fields[i]);
+    for (int64_t i = 0; i < heat->coefficients.count; i++)
+        if (!heat->sampled || (later && coefficients[i]->uses_time) ||
+            (shifted && coefficients[i]->times_ambient))
+            sample_coefficient(heat, coefficients[i]);
     for (int64_t r = 0; r < heat->problem.rules[RULE_DIRICHLET].count; r++)
         fixed_changes |= rules_of(&heat->problem, RULE_DIRICHLET)[r].value->uses_time;
     if (fixed_changes)
-        sample_fixed_values(heat, level.step);
+        heat_sample_fixed_values(heat, level.step);
     if (fixed_changes && heat->fixing)
         context->device->upload(context, heat->device_fixed, heat->fixed,
                                 (size_t)mesh_columns(heat->mesh) * sizeof(double));
@@ -250,9 +251,9 @@ hlg_status sample_fields(hlg_heat *heat, time_level level)
     return context->status;
 }
 
-field weighted(const sampled_field *sampled, double weight)
+coefficient weighted(const sampled_coefficient *sampled, double weight)
 {
-    field result = sampled->on_device;
+    coefficient result = sampled->on_device;
     result.factor *= weight;
     return result;
 }

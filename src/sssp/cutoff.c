@@ -67,13 +67,14 @@ static double choose_share(const hlg_graph *graph, double typical_degree)
 static double weight_quantile(const hlg_graph *graph, double share)
 {
     const csr *local = &graph->local;
-    keyed weights[SAMPLES];
-    keyed spare[SAMPLES];
+    key_value weights[SAMPLES];
+    key_value spare[SAMPLES];
     double sums[2] = {0, (double)local->arcs};
     if (local->arcs > 0) {
         for (int i = 0; i < SAMPLES; i++)
-            weights[i] = (keyed){bits_of(weight_at(local->weights, sample_of(local->arcs, i))), 0};
-        sort_keyed(weights, spare, SAMPLES);
+            weights[i] =
+                (key_value){bits_of(weight_at(local->weights, sample_of(local->arcs, i))), 0};
+        sort_by_key(weights, spare, SAMPLES);
         sums[0] = sums[1] * double_of(weights[(int)(share * SAMPLES)].key);
     }
     real_sums_over_ranks(graph->context, sums, 2);
@@ -81,22 +82,24 @@ static double weight_quantile(const hlg_graph *graph, double share)
 }
 
 /* Collective. */
-static double choose_reach(const hlg_graph *graph, double typical_degree)
+static double choose_cutoff_width(const hlg_graph *graph, double typical_degree)
 {
     const double hops = 4; /* Across the core, each of which costs at least the lightest arc. */
     const weight_profile *weights = &graph->weight_profile;
     double share = choose_share(graph, typical_degree);
-    double reach = share < 1 ? weight_quantile(graph, share) + hops * weights->least : INFINITY;
-    return reach > 0 && reach < weights->most ? reach : INFINITY;
+    double cutoff_width =
+        share < 1 ? weight_quantile(graph, share) + hops * weights->least : INFINITY;
+    return cutoff_width > 0 && cutoff_width < weights->most ? cutoff_width : INFINITY;
 }
 
-void prepare_bound(sssp_engine *engine, double typical_degree)
+void cutoff_prepare(sssp_engine *engine, double typical_degree)
 {
     const sssp_problem *searched = &engine->search.problem;
-    int64_t given = engine->graph->context->tuning.push_reach;
-    engine->reach = given > 0 ? (double)given : choose_reach(engine->graph, typical_degree);
+    int64_t given = engine->graph->context->tuning.cutoff_width;
+    engine->cutoff_width =
+        given > 0 ? (double)given : choose_cutoff_width(engine->graph, typical_degree);
     if (engine->editable) /* Its weights will change. */
-        engine->reach = INFINITY;
+        engine->cutoff_width = INFINITY;
     engine->rest = (beyond_problem){.graph = searched->graph, .distances = searched->distances};
     engine->rest.beyond =
         TAKE_DEVICE(&engine->memory, uint32_t, divide_up(searched->graph.columns, 32));
@@ -121,36 +124,36 @@ static hlg_status catch_up(sssp_engine *engine)
     (engine->pulled ? search->kernels->pull_beyond : search->kernels->push_beyond)(context, rest);
     search->kernels->start(search->state, false);
     search->kernels->seed(search->state, NULL,
-                          engine->pulled ? rest->graph.rows : rest->graph.columns, rest->bound);
+                          engine->pulled ? rest->graph.rows : rest->graph.columns, rest->cutoff);
     return search_resume(search);
 }
 
-static distance_band band_from(double core, double reach, bool whole)
+static distance_band band_from(double core, double cutoff_width, bool whole)
 {
     /* Half way between two whole distances, the bound is never met exactly. */
     distance_band band = {.origin = whole ? floor(core) - 1 : core,
-                          .bound = whole ? floor(core + reach) + 0.5 : core + reach,
+                          .cutoff = whole ? floor(core + cutoff_width) + 0.5 : core + cutoff_width,
                           .step = whole};
-    band.codes_per_unit = fmin((UINT8_MAX - 1) / (band.bound - band.origin), whole ? 1 : DBL_MAX);
+    band.codes_per_unit = fmin((UINT8_MAX - 1) / (band.cutoff - band.origin), whole ? 1 : DBL_MAX);
     return band;
 }
 
-hlg_status settle_from_sources(sssp_engine *engine)
+hlg_status cutoff_search(sssp_engine *engine)
 {
     const hlg_graph *graph = engine->graph;
     sssp_search *search = &engine->search;
     engine->pulled = false;
-    if (engine->reach == INFINITY)
+    if (engine->cutoff_width == INFINITY)
         return search_settle(search);
     search->kernels->start(search->state, false);
     search->kernels->seed(search->state, NULL, graph->local.rows, 0);
     int64_t mean_arcs = (graph->directed ? 1 : 2) * graph->edges / graph->context->ranks;
-    TRY(search_restrained(search, 1 + mean_arcs / CORE_ONE_IN, no_band()));
+    TRY(search_with_limits(search, 1 + mean_arcs / CORE_ONE_IN, no_band()));
     if (search->pending == INFINITY)
         return HLG_OK;
     distance_band band =
-        band_from(search->pending, engine->reach, !graph->weight_profile.fractional);
-    engine->rest.bound = band.bound;
-    TRY(search_restrained(search, INT64_MAX, band));
+        band_from(search->pending, engine->cutoff_width, !graph->weight_profile.fractional);
+    engine->rest.cutoff = band.cutoff;
+    TRY(search_with_limits(search, INT64_MAX, band));
     return catch_up(engine);
 }
