@@ -8,7 +8,7 @@ extern "C" {
 #include "linsolve/kernels.h"
 }
 
-/* Thread 0 gets the totals. */
+/* Whole block. Adds up the threads' sums; only thread 0 gets the totals. */
 static __device__ double2 block_total(double2 sums)
 {
     __shared__ double2 by_warp[BLOCK_THREADS / WARP_LANES];
@@ -37,7 +37,8 @@ static __global__ void cg_items(cg_vectors vectors, double2 *partials)
         partials[blockIdx.x] = sums;
 }
 
-/* One block. Thread 0 changes the state only after a barrier, by which all have read it. */
+/* One block. Adds up the blocks' partial sums. Thread 0 changes the state only after a barrier,
+ * before which all threads have read it. */
 static __global__ void total_blocks(cg_pass pass, const double2 *partials, int64_t count,
                                     cg_scalars *scalars, bool conclude)
 {

@@ -1,6 +1,6 @@
-/* Assembly on the GPU. A thread gathers one matrix row, recomputing its row of each cell that
- * touches it. That needs no atomics and no buffer of cell matrices, and sums in the same order
- * every time. */
+/* Assembly on the GPU. A thread gathers one matrix row, and recomputes its row of each incident
+ * cell's matrix. That needs no atomics and no buffer of cell matrices, and sums in the same
+ * order every time. */
 #include <math.h>
 
 #include "cuda/warp.cuh"
@@ -9,8 +9,7 @@ extern "C" {
 #include "fem/kernels.h"
 }
 
-/* Second-order tetrahedra need over 128 registers a thread, and large blocks would then fit badly.
- */
+/* Second-order tetrahedra need over 128 registers a thread, so large blocks would fit badly. */
 enum { ELEMENT_THREADS = 128 };
 
 template <int Nodes, int Dimension>
@@ -75,8 +74,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 1)
     }
 }
 
-/* A warp's rows are put together in shared memory, so that they reach global memory in whole lines.
- */
+/* A warp's rows are put together in shared memory, so that they reach global memory in
+ * whole cache lines. */
 template <int Dimension>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 1)
     stencil_fill(const __grid_constant__ stencil_work work, sparse_rows pattern, double *values,

@@ -1,13 +1,14 @@
 /* Passes over rows and vectors on the GPU. */
 #include "cuda/sparse.cuh"
 
-/* A user's matrix may have a row as long as a vector, on which one thread would hold up the whole
- * pass. Rows of meshes stay below this, where a thread each keeps more lanes busy. */
+/* A warp shares each row that is longer than this. A user's matrix may have a row as long as a
+ * vector, and one thread on that would hold up the whole pass. Rows of meshes are shorter, and one
+ * thread for each keeps more lanes busy. */
 enum { LONG_ROW = 128 };
 
-/* Whole warp: sum_entries(), with the same bits. Of the lanes whose entries share a place, the
+/* Whole warp. Gives the same bits as sum_entries(). Of the lanes whose entries share a place, the
  * first adds them all, in their order. */
-static __device__ void sum_entries_together(const pass_arguments &given, int64_t row)
+static __device__ void sum_entries_by_warp(const pass_arguments &given, int64_t row)
 {
     double *values = given.out + given.pattern.offsets[row];
     int64_t length = given.pattern.offsets[row + 1] - given.pattern.offsets[row];
@@ -17,14 +18,15 @@ static __device__ void sum_entries_together(const pass_arguments &given, int64_t
     for (int64_t t = given.incidence.starts[row] + lane_index(); t - lane_index() < end;
          t += WARP_LANES) {
         incidence_entry at = t < end ? given.incidence.entries[t] : 0;
-        bool real = t < end && incident_list(at) == 0;
-        local_index place = real ? given.entries.places[incident_cell(at)] : NO_LOCAL_INDEX;
-        double term = real ? given.a[incident_cell(at)] : 0;
-        unsigned alike = __match_any_sync(ALL_LANES, place);
-        bool adds = real && lowest_bit(alike) == lane_index();
+        bool is_entry = t < end && incident_list(at) == 0;
+        local_index place = is_entry ? given.entries.places[incident_cell(at)] : NO_LOCAL_INDEX;
+        double term = is_entry ? given.a[incident_cell(at)] : 0;
+        unsigned same_place = __match_any_sync(ALL_LANES, place);
+        bool adds = is_entry && lowest_bit(same_place) == lane_index();
         __syncwarp();
         double sum = adds ? values[place] : 0;
-        for (unsigned left = adds ? alike : 0; __any_sync(ALL_LANES, left != 0); left &= left - 1) {
+        for (unsigned left = adds ? same_place : 0; __any_sync(ALL_LANES, left != 0);
+             left &= left - 1) {
             double next = __shfl_sync(ALL_LANES, term, left ? lowest_bit(left) : 0);
             sum = left ? sum + next : sum;
         }
@@ -33,8 +35,9 @@ static __device__ void sum_entries_together(const pass_arguments &given, int64_t
     }
 }
 
-/* Whole warp. The search needs only that the ghost columns come last. */
-static __device__ void add_ghosts_together(const pass_arguments &given, int64_t row)
+/* Whole warp. The binary search for the first ghost column needs only that ghost columns come last,
+ * and not that the row is sorted. */
+static __device__ void add_ghosts_by_warp(const pass_arguments &given, int64_t row)
 {
     const sparse_rows &pattern = given.pattern;
     int64_t end = pattern.offsets[row + 1];
@@ -49,7 +52,7 @@ static __device__ void add_ghosts_together(const pass_arguments &given, int64_t 
 }
 
 /* Whole warp. */
-static __device__ void invert_row_sum_together(const pass_arguments &given, int64_t row)
+static __device__ void invert_row_sum_by_warp(const pass_arguments &given, int64_t row)
 {
     int64_t end = given.pattern.offsets[row + 1];
     double sum = 0;
@@ -61,20 +64,20 @@ static __device__ void invert_row_sum_together(const pass_arguments &given, int6
 }
 
 /* Whole warp. */
-static __device__ void residual_together(const pass_arguments &given, int64_t row)
+static __device__ void residual_by_warp(const pass_arguments &given, int64_t row)
 {
     twofold sum = product_terms(&given, row, lane_index(), WARP_LANES);
-    for (int reach = WARP_LANES / 2; reach > 0; reach /= 2) {
-        double high = __shfl_xor_sync(ALL_LANES, sum.high, reach);
-        double low = __shfl_xor_sync(ALL_LANES, sum.low, reach);
+    for (int distance = WARP_LANES / 2; distance > 0; distance /= 2) {
+        double high = __shfl_xor_sync(ALL_LANES, sum.high, distance);
+        double low = __shfl_xor_sync(ALL_LANES, sum.low, distance);
         sum = twofold_sum(sum, {high, low});
     }
     if (lane_index() == 0)
         finish_residual(&given, row, sum);
 }
 
-/* For the passes that go along the rows of any matrix. */
-template <item_pass Pass, void (*Together)(const pass_arguments &, int64_t)>
+/* Runs a pass that loops over each row: a thread takes a short row, and a warp a long one. */
+template <item_pass Pass, void (*ByWarp)(const pass_arguments &, int64_t)>
 static __global__ void do_rows(const __grid_constant__ pass_arguments given)
 {
     const int64_t *starts =
@@ -83,8 +86,7 @@ static __global__ void do_rows(const __grid_constant__ pass_arguments given)
     for_each_row(
         given.count,
         [&](int64_t i) { return starts[row_of(i) + 1] - starts[row_of(i)] > LONG_ROW; },
-        [&](int64_t i) { do_item(Pass, &given, i); },
-        [&](int64_t i) { Together(given, row_of(i)); });
+        [&](int64_t i) { do_item(Pass, &given, i); }, [&](int64_t i) { ByWarp(given, row_of(i)); });
 }
 
 template <item_pass Pass>
@@ -99,19 +101,19 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
     static void (*const KERNELS[])(pass_arguments) = {
         do_items<PASS_LOCATE>,
         do_items<PASS_ADD_AT>,
-        do_rows<PASS_SUM_ENTRIES, sum_entries_together>,
-        do_rows<PASS_ADD_GHOSTS, add_ghosts_together>,
+        do_rows<PASS_SUM_ENTRIES, sum_entries_by_warp>,
+        do_rows<PASS_ADD_GHOSTS, add_ghosts_by_warp>,
         do_items<PASS_INVERT_DIAGONAL>,
         do_items<PASS_COMBINE>,
         do_items<PASS_IMPOSE>,
         do_items<PASS_ELIMINATE>,
-        do_rows<PASS_INVERT_ROW_SUMS, invert_row_sum_together>,
+        do_rows<PASS_INVERT_ROW_SUMS, invert_row_sum_by_warp>,
         do_items<PASS_FIRST_SMOOTH>,
         do_items<PASS_SMOOTH>,
         do_items<PASS_ADD_ROW_SUMS>,
         do_items<PASS_ROOT_DIAGONAL>,
         do_items<PASS_FIXED_VALUES>,
-        do_rows<PASS_RESIDUAL, residual_together>,
+        do_rows<PASS_RESIDUAL, residual_by_warp>,
     };
     launch(context, KERNELS[pass], threads_over(context, given->count), *given);
 }

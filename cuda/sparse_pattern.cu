@@ -1,9 +1,12 @@
-/* The pattern on the GPU, by count, scan and fill: first of what touches each row, then of its
- * columns. A thread takes a row. Rows of meshes are short and alike, so the lanes stay in step; a
- * warp takes each of the long rows that users' entries may have. */
+/* The pattern on the GPU, by count, scan and fill: first of each row's incidences, then of its
+ * columns. A row's candidates are the columns of all its incidences, with repeats; its distinct
+ * columns are found in a workspace that has room for them all.
+ *
+ * A thread takes a row. Rows of meshes are short and alike, so the lanes stay in step. A warp takes
+ * each of the long rows that users' entries may have. */
 #include "cuda/sparse.cuh"
 
-/* The most touches, and mentions of columns, that a thread sorts in quadratic time. */
+/* The most incidences, and the most candidates, that one thread sorts in quadratic time. */
 enum { INSERTION_LIMIT = 64, MERGING_LIMIT = 512 };
 
 static __device__ void sort_by_insertion(incidence_entry *values, int64_t count)
@@ -17,16 +20,16 @@ static __device__ void sort_by_insertion(incidence_entry *values, int64_t count)
     }
 }
 
-/* Whole warp. A bitonic network in which every comparison puts the lesser first, so that those past
- * the end can be left out. */
+/* Whole warp. A bitonic sorting network in which every comparison puts the lesser value first, so
+ * that comparisons past the end of the array can be left out. */
 template <typename Value>
-static __device__ void sort_together(Value *values, int64_t count)
+static __device__ void sort_by_warp(Value *values, int64_t count)
 {
     __syncwarp();
     for (int64_t sorted = 1; sorted < count; sorted *= 2)
-        for (int64_t reach = sorted; reach > 0; reach /= 2) {
-            int64_t flip = reach == sorted ? 2 * sorted - 1 : reach;
-            for (int64_t pair = lane_index(), low; (low = pair + (pair & -reach)) < count;
+        for (int64_t distance = sorted; distance > 0; distance /= 2) {
+            int64_t flip = distance == sorted ? 2 * sorted - 1 : distance;
+            for (int64_t pair = lane_index(), low; (low = pair + (pair & -distance)) < count;
                  pair += WARP_LANES) {
                 Value first = values[low];
                 Value second = (low ^ flip) < count ? values[low ^ flip] : first;
@@ -39,23 +42,24 @@ static __device__ void sort_together(Value *values, int64_t count)
         }
 }
 
-/* Advances each row's cursor once for each touch, and stores the touch there if there is room. */
+/* Advances each row's cursor once for each of its incidences. Unless `entries` is NULL, also stores
+ * the incidence at the cursor. */
 static __global__ void spread_incidence(cell_list cells, int list_index, int64_t *cursors,
-                                        incidence_entry *touches)
+                                        incidence_entry *entries)
 {
-    int incidence = cells.are_entries ? 1 : cells.width;
-    for (int64_t i = grid_thread(); i < cells.count * incidence; i += grid_threads()) {
-        int64_t cell = i / incidence;
-        int node = (int)(i - cell * incidence);
+    int per_cell = cells.are_entries ? 1 : cells.width;
+    for (int64_t i = grid_thread(); i < cells.count * per_cell; i += grid_threads()) {
+        int64_t cell = i / per_cell;
+        int node = (int)(i - cell * per_cell);
         int64_t at = atomic_add(&cursors[cells.nodes[cell * cells.width + node]], 1);
-        if (touches)
-            touches[at] = incidence_entry_of(list_index, cell, node);
+        if (entries)
+            entries[at] = incidence_entry_of(list_index, cell, node);
     }
 }
 
-/* The columns, with their repeats, of every `stride`th touch of the row. */
-static __device__ int64_t count_mentions(const cell_list *lists, const incidence_lists &incidence,
-                                         int64_t row, int first, int stride)
+/* Counts the candidates of every `stride`th incidence of the row, from the `first` on. */
+static __device__ int64_t count_candidates(const cell_list *lists, const incidence_lists &incidence,
+                                           int64_t row, int first, int stride)
 {
     int64_t count = 0;
     for (int64_t t = incidence.starts[row] + first; t < incidence.starts[row + 1]; t += stride)
@@ -63,27 +67,28 @@ static __device__ int64_t count_mentions(const cell_list *lists, const incidence
     return count;
 }
 
-/* Undoes the atomics' disorder. */
+/* Sorts each row's incidences, which the atomics left in any order, and counts its candidates. */
 static __global__ void sort_incidence(const cell_list *lists, incidence_lists incidence,
-                                      int64_t rows, int64_t *mentions)
+                                      int64_t rows, int64_t *candidates)
 {
     auto length = [&](int64_t row) { return incidence.starts[row + 1] - incidence.starts[row]; };
     for_each_row(
         rows, [&](int64_t row) { return length(row) > INSERTION_LIMIT; },
         [&](int64_t row) {
             sort_by_insertion(incidence.entries + incidence.starts[row], length(row));
-            mentions[row] = count_mentions(lists, incidence, row, 0, 1);
+            candidates[row] = count_candidates(lists, incidence, row, 0, 1);
         },
         [&](int64_t row) {
-            sort_together(incidence.entries + incidence.starts[row], length(row));
+            sort_by_warp(incidence.entries + incidence.starts[row], length(row));
             int64_t count =
-                warp_total(count_mentions(lists, incidence, row, lane_index(), WARP_LANES));
+                warp_total(count_candidates(lists, incidence, row, lane_index(), WARP_LANES));
             if (lane_index() == 0)
-                mentions[row] = count;
+                candidates[row] = count;
         });
 }
 
-/* Keeps `columns` sorted and distinct. Most mentions are repeats, which cost only the search. */
+/* Inserts a column, keeps `columns` sorted and distinct, and returns the new count. Most candidates
+ * are repeats, which cost only the search. */
 static __device__ int64_t merge_column(local_index *columns, int64_t count, local_index column)
 {
     int64_t place = indices_below(columns, count, column);
@@ -101,35 +106,35 @@ static __device__ int64_t list_columns(const cell_list *lists, const incidence_l
 {
     int64_t count = 0;
     for (int64_t t = incidence.starts[row]; t < incidence.starts[row + 1]; t++) {
-        incident_columns touched = columns_of(lists, incidence.entries[t]);
-        for (int j = 0; j < touched.count; j++)
-            count = merge_column(columns, count, touched.columns[j]);
+        incident_columns incident = columns_of(lists, incidence.entries[t]);
+        for (int j = 0; j < incident.count; j++)
+            count = merge_column(columns, count, incident.columns[j]);
     }
     return count;
 }
 
-/* Whole warp. The same, given room for all mentions. */
-static __device__ int64_t list_columns_together(const cell_list *lists,
-                                                const incidence_lists &incidence, int64_t row,
-                                                local_index *columns)
+/* Whole warp. As list_columns(), but `columns` must have room for all candidates. */
+static __device__ int64_t list_columns_by_warp(const cell_list *lists,
+                                               const incidence_lists &incidence, int64_t row,
+                                               local_index *columns)
 {
-    int64_t mentions = 0;
+    int64_t candidates = 0;
     int64_t end = incidence.starts[row + 1];
     for (int64_t t = incidence.starts[row] + lane_index(); t - lane_index() < end;
          t += WARP_LANES) {
-        incident_columns touched =
+        incident_columns incident =
             t < end ? columns_of(lists, incidence.entries[t]) : incident_columns{};
-        unsigned through = warp_running_sum((unsigned)touched.count);
-        for (int j = 0; j < touched.count; j++)
-            columns[mentions + through - touched.count + j] = touched.columns[j];
-        mentions += __shfl_sync(ALL_LANES, through, WARP_LANES - 1);
+        unsigned running_sum = warp_running_sum((unsigned)incident.count);
+        for (int j = 0; j < incident.count; j++)
+            columns[candidates + running_sum - incident.count + j] = incident.columns[j];
+        candidates += __shfl_sync(ALL_LANES, running_sum, WARP_LANES - 1);
     }
-    sort_together(columns, mentions);
+    sort_by_warp(columns, candidates);
 
     int64_t count = 0;
-    for (int64_t i = lane_index(); i - lane_index() < mentions; i += WARP_LANES) {
-        local_index column = i < mentions ? columns[i] : 0;
-        bool fresh = i < mentions && (i == 0 || columns[i - 1] != column);
+    for (int64_t i = lane_index(); i - lane_index() < candidates; i += WARP_LANES) {
+        local_index column = i < candidates ? columns[i] : 0;
+        bool fresh = i < candidates && (i == 0 || columns[i - 1] != column);
         unsigned kept = __ballot_sync(ALL_LANES, fresh);
         __syncwarp();
         if (fresh)
@@ -141,29 +146,33 @@ static __device__ int64_t list_columns_together(const cell_list *lists,
 }
 
 static __global__ void count_columns(const cell_list *lists, incidence_lists incidence,
-                                     sparse_rows pattern, const int64_t *room_starts,
-                                     local_index *room)
+                                     sparse_rows pattern, const int64_t *workspace_starts,
+                                     local_index *workspace)
 {
     for_each_row(
         pattern.all_rows,
-        [&](int64_t row) { return room_starts[row + 1] - room_starts[row] > MERGING_LIMIT; },
         [&](int64_t row) {
-            pattern.offsets[row] = list_columns(lists, incidence, row, room + room_starts[row]);
+            return workspace_starts[row + 1] - workspace_starts[row] > MERGING_LIMIT;
         },
         [&](int64_t row) {
-            int64_t count = list_columns_together(lists, incidence, row, room + room_starts[row]);
+            pattern.offsets[row] =
+                list_columns(lists, incidence, row, workspace + workspace_starts[row]);
+        },
+        [&](int64_t row) {
+            int64_t count =
+                list_columns_by_warp(lists, incidence, row, workspace + workspace_starts[row]);
             if (lane_index() == 0)
                 pattern.offsets[row] = count;
         });
 }
 
-static __global__ void fill_columns(sparse_rows pattern, const int64_t *room_starts,
-                                    const local_index *room)
+static __global__ void fill_columns(sparse_rows pattern, const int64_t *workspace_starts,
+                                    const local_index *workspace)
 {
     auto length = [&](int64_t row) { return pattern.offsets[row + 1] - pattern.offsets[row]; };
     auto copy = [&](int64_t row, int first, int stride) {
         for (int64_t i = first, count = length(row); i < count; i += stride)
-            pattern.targets[pattern.offsets[row] + i] = room[room_starts[row] + i];
+            pattern.targets[pattern.offsets[row] + i] = workspace[workspace_starts[row] + i];
     };
     for_each_row(
         pattern.all_rows, [&](int64_t row) { return length(row) > WARP_LANES; },
@@ -171,7 +180,7 @@ static __global__ void fill_columns(sparse_rows pattern, const int64_t *room_sta
         [&](int64_t row) { copy(row, lane_index(), WARP_LANES); });
 }
 
-/* A thread for each coupling, so that the stores are coalesced. */
+/* Sets cells.places. A thread takes one pair of nodes, so that the stores are coalesced. */
 static __global__ void find_places(cell_list cells, sparse_rows pattern)
 {
     int width = cells.width;
@@ -218,22 +227,22 @@ void cuda_build_pattern(pool *owner, const cell_list *lists, int count, sparse_r
     const auto *device_lists =
         (cell_list *)pool_to_device(&scratch, (void *)lists, count, sizeof *lists);
     pattern->offsets = TAKE_DEVICE(owner, int64_t, rows + 1);
-    int64_t *room_starts = TAKE_DEVICE(&scratch, int64_t, rows + 1);
-    if (room_starts) {
-        context->device->fill(context, room_starts + rows, 1, 0);
+    int64_t *workspace_starts = TAKE_DEVICE(&scratch, int64_t, rows + 1);
+    if (workspace_starts) {
+        context->device->fill(context, workspace_starts + rows, 1, 0);
         context->device->fill(context, pattern->offsets + rows, 1, 0);
-        launch(context, sort_incidence, by_row, device_lists, *incidence, rows, room_starts);
-        context->device->scan(context, room_starts, rows + 1);
-        local_index *room =
-            TAKE_DEVICE(&scratch, local_index, download_one(context, room_starts + rows));
+        launch(context, sort_incidence, by_row, device_lists, *incidence, rows, workspace_starts);
+        context->device->scan(context, workspace_starts, rows + 1);
+        local_index *workspace =
+            TAKE_DEVICE(&scratch, local_index, download_one(context, workspace_starts + rows));
 
-        launch(context, count_columns, by_row, device_lists, *incidence, *pattern, room_starts,
-               room);
+        launch(context, count_columns, by_row, device_lists, *incidence, *pattern, workspace_starts,
+               workspace);
         context->device->scan(context, pattern->offsets, rows + 1);
         pattern->nonzeros = download_one(context, pattern->offsets + pattern->rows);
         pattern->all_nonzeros = download_one(context, pattern->offsets + rows);
         pattern->targets = TAKE_DEVICE(owner, local_index, pattern->all_nonzeros);
-        launch(context, fill_columns, by_row, *pattern, room_starts, room);
+        launch(context, fill_columns, by_row, *pattern, workspace_starts, workspace);
     }
     for (int l = 0; l < count; l++)
         if (lists[l].places)

@@ -5,12 +5,12 @@
 
 #include "cuda/sparse.cuh"
 
-/* The library accepts arrays that are aligned to their items, but some releases then fault unless
- * they are aligned to 16 bytes. So a block's rows and nonzeros both start at multiples of this.
+/* cuSPARSE accepts arrays that are aligned to their items, but some releases then fault unless the
+ * arrays are aligned to 16 bytes. So a block's rows and nonzeros both start at multiples of this.
  *
- * Where its first nonzero is not at one, the block also takes in the rows just before it, and gives
- * each at most one of the nonzeros just before. Their products mean nothing: blocks are multiplied
- * last to first, so the block that owns those rows overwrites them. */
+ * If a block's first nonzero is not at such a multiple, the block also borrows the rows just before
+ * it, and gives each at most one of the nonzeros just before. The products of those rows mean
+ * nothing. Blocks are multiplied last to first, so the block that owns the rows overwrites them. */
 enum { ALIGNMENT = 4 };
 
 struct product_block {
@@ -38,7 +38,8 @@ static bool cusparse_ok(hlg_context *context, cusparseStatus_t status, const cha
     return !failed(context);
 }
 
-/* `offsets` are those of the block's own rows, which follow `borrowed_rows`. */
+/* Writes a block's 32-bit offsets. `offsets` are those of its own rows, which follow the
+ * borrowed rows. */
 static __global__ void narrow_offsets(const int64_t *offsets, int64_t rows, int64_t borrowed_rows,
                                       int32_t *narrowed)
 {
@@ -56,7 +57,8 @@ static int64_t offset_of(hlg_context *context, const sparse_rows *pattern, int64
     return row > 0 ? download_one(context, pattern->offsets + row) : 0;
 }
 
-/* `vector` stands in for x and y until there are real ones. */
+/* Creates a block's cuSPARSE descriptors. `vector` stands in for x and y until the
+ * first product. */
 static void describe_block(cuda_product *product, pool *owner, const sparse_rows *pattern,
                            const double *values, double *vector, product_block *block)
 {

@@ -1,5 +1,6 @@
-/* Assembly on the CPU. Each thread has a range of rows and scatters the cells that touch it, so no
- * two write to one value, and the order of each sum does not depend on the number of threads. */
+/* Assembly on the CPU. Each thread has a range of rows, and scatters the cells that have a node in
+ * that range. So no two threads write to one value, and the order of each sum does not depend on
+ * the number of threads. */
 #include "fem/kernels.h"
 
 #include "core/context.h"
@@ -15,10 +16,10 @@ ALWAYS_INLINE void scatter_cells(int nodes, int dimension, const element_work wo
     const int64_t *offsets = pattern->offsets;
     for (int64_t cell = 0; cell < work.cells.count; cell++) {
         const local_index *rows = work.cells.nodes + cell * nodes;
-        bool touches = false;
+        bool in_range = false;
         for (int i = 0; i < nodes; i++)
-            touches |= (uint64_t)(rows[i] - range.begin) < count;
-        if (!touches)
+            in_range |= (uint64_t)(rows[i] - range.begin) < count;
+        if (!in_range)
             continue;
         double matrix[MOST_NODES * MOST_NODES];
         double load[MOST_NODES];
@@ -61,17 +62,18 @@ static void add_elements(hlg_context *context, const element_work *work, const s
 
 /* How many of the rows after `row`, along x, are laid out as it is: away from the ends of the line,
  * and with no ghosts. */
-static int64_t rows_alike(const stencil_work *work, int64_t row, const int64_t *at, int64_t end)
+static int64_t count_similar_rows(const stencil_work *work, int64_t row, const int64_t *at,
+                                  int64_t end)
 {
-    int64_t reach = grid_stride(&work->grid, work->grid.dimension - 1);
+    int64_t layer = grid_stride(&work->grid, work->grid.dimension - 1);
     int64_t last =
-        work->first + work->rows == work->grid.vertices ? end : LESSER(end, work->rows - reach);
-    if (at[0] == 0 || (work->first > 0 && row < reach))
+        work->first + work->rows == work->grid.vertices ? end : LESSER(end, work->rows - layer);
+    if (at[0] == 0 || (work->first > 0 && row < layer))
         return 0;
     return GREATER(LESSER(work->grid.extents[0] - 2 - at[0], last - 1 - row), 0);
 }
 
-/* Makes `count` more rows from `row`, which has `length` entries. */
+/* Makes the next `count` rows as shifted copies of `row`, which has `length` entries. */
 ALWAYS_INLINE void repeat_row(int length, stencil_pass pass, const sparse_rows *pattern,
                               int64_t row, int64_t count, double *values, double *rhs)
 {
@@ -94,6 +96,8 @@ ALWAYS_INLINE void repeat_row(int length, stencil_pass pass, const sparse_rows *
     }
 }
 
+/* Runs a pass over one thread's rows of a grid in id order. Where the coefficients are constant,
+ * the interior rows of a grid line are copied from the first of them. */
 ALWAYS_INLINE void walk_rows(int dimension, stencil_pass pass, const stencil_work *work,
                              const sparse_rows *pattern, double *values, double *rhs)
 {
@@ -107,7 +111,7 @@ ALWAYS_INLINE void walk_rows(int dimension, stencil_pass pass, const stencil_wor
         do_stencil_row(dimension, pass, work, pattern, row, at,
                        pass == STENCIL_VALUES ? values + pattern->offsets[row] : NULL, rhs);
         if (!varies && stencil_row_length(dimension, &work->grid, at) == 2 * dimension + 1) {
-            int64_t count = rows_alike(work, row, at, range.end);
+            int64_t count = count_similar_rows(work, row, at, range.end);
             repeat_row(2 * dimension + 1, pass, pattern, row, count, values, rhs);
             row += count;
             at[0] += count;
@@ -117,6 +121,7 @@ ALWAYS_INLINE void walk_rows(int dimension, stencil_pass pass, const stencil_wor
     }
 }
 
+/* Runs a pass over rows that are not in id order. */
 static void walk_listed_rows(stencil_pass pass, const stencil_work *work,
                              const sparse_rows *pattern, double *values, double *rhs)
 {

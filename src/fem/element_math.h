@@ -7,7 +7,7 @@
 
 /* A coefficient: a constant, a value for each item, or one for each of an item's points. */
 typedef struct coefficient {
-    double factor; /* Times the values, if there are any. 0 leaves the term out. */
+    double factor; /* Multiplies the values, if there are any. 0 leaves the term out. */
     const double *values;
     int64_t per_item;
 } coefficient;
@@ -22,15 +22,14 @@ HOST_DEVICE double coefficient_at(coefficient given, int64_t item, int point)
 /* The weak form: diffusion grad u . grad v + mass u v = load v. */
 typedef struct weak_form {
     coefficient diffusion, mass, load;
-    coefficient
-        lumped; /* Not 0 for the cells whose mass matrix is made diagonal, by its rows' sums. */
+    coefficient lumped; /* Not 0 for the cells whose mass matrix is lumped by row sums. */
 } weak_form;
 
 typedef struct element_work {
     element_kind kind;
-    int list_index; /* Among the lists that the pattern was built from. */
+    int list_index; /* The index of `cells` among the lists that the pattern was built from. */
     cell_list cells;
-    const reference_element *references; /* [2] the element, and as it is split when lumped. */
+    const reference_element *references; /* [2] the element, and its split form for lumping. */
     const vector3 *points;
     weak_form form;
 } element_work;
@@ -42,8 +41,8 @@ GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
     vector3 gradients[MOST_NODES];
     for (int j = 0; j < nodes; j++) {
         if (nodes != dimension + 1)
-            gradients[j] = gradient_of(dimension, frame, sample->slopes[j]);
-        else if (j > 0) /* On a simplex they are the dual vectors themselves. */
+            gradients[j] = gradient_of(dimension, frame, sample->derivatives[j]);
+        else if (j > 0) /* On a linear simplex the gradients are the dual vectors themselves. */
             gradients[j] = frame->duals[j - 1];
         else
             gradients[j] = scaled(plus_scaled(plus_scaled(frame->duals[0], frame->duals[1], 1),
@@ -51,8 +50,9 @@ GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
                                   -1);
     }
     for (int i = 0; i < rows; i++) {
-        vector3 own = rows == nodes ? gradients[i]
-                                    : gradient_of(dimension, frame, sample->slopes[first_row + i]);
+        vector3 own = rows == nodes
+                          ? gradients[i]
+                          : gradient_of(dimension, frame, sample->derivatives[first_row + i]);
         for (int j = 0; j < nodes; j++)
             matrix[i * nodes + j] += weight * dot(own, gradients[j]);
     }

@@ -22,8 +22,8 @@ typedef struct limiter_work {
     const double *ghosts; /* The ghosts' heats when clipping, and their shares when compensating. */
 } limiter_work;
 
-/* A row's sum in the mass matrix. The corners of second-order triangles have none, and get exactly
- * 0 in place of a rounding error. */
+/* A row's sum in the mass matrix. For the corners of second-order triangles that sum is 0, and they
+ * get exactly 0 rather than a rounding error. */
 HOST_DEVICE double nodal_capacity(const limiter_work *work, int64_t row)
 {
     double sum = 0;

@@ -1,13 +1,19 @@
-/* The finite-volume stencil on a grid, as the work on one row. Both back ends compile this. */
+/* The 5- and 7-point stencils of vertex-centred finite volumes, as the work on one row. Both back
+ * ends compile this.
+ *
+ * A vertex's control volume reaches half way to each neighbour. Two neighbours at the distance h
+ * are coupled by -k a / h, where a is the area of their common face and k the diffusion coefficient
+ * half way between them. Sides are numbered 2 axis for the low end of an axis, and 2 axis + 1 for
+ * the high end. at[3] holds a vertex's grid coordinates. */
 #ifndef HLG_FEM_STENCIL_MATH_H
 #define HLG_FEM_STENCIL_MATH_H
 
 #include "fem/element_math.h"
 #include "layout/grid_shape.h"
 
-/* Vertex-centred finite volumes. A vertex's diffusion has a point half way to each neighbour, in
- * the order of the sides. Terms on side s are per unit area, for its vertices from side_first[s]
- * on. */
+/* One rank's part of the grid. The diffusion coefficient has a point half way to each of a vertex's
+ * neighbours, in the order of the sides. Terms on side s are per unit area, for that side's
+ * vertices from side_first[s] on. */
 typedef struct stencil_work {
     grid_shape grid;
     global_index first;
@@ -16,10 +22,10 @@ typedef struct stencil_work {
     coefficient side_mass[6], side_load[6];
     int64_t side_first[6];
 
-    /* For rows that are not consecutive ids; else NULL. */
+    /* These arrays are set if the rows do not have consecutive ids, and are NULL otherwise. */
     const int64_t *ids;              /* [rows] */
     const local_index *neighbours;   /* [rows x 2 dimension] as in the mesh. */
-    const local_index *side_rows[6]; /* [side_counts] those on each side, increasing. */
+    const local_index *side_rows[6]; /* [side_counts] the rows on each side, increasing. */
     int64_t side_counts[6];
 } stencil_work;
 
@@ -28,7 +34,7 @@ GEOMETRY int64_t stencil_vertex_id(const stencil_work *work, int64_t row)
     return work->ids ? work->ids[row] : work->first + row;
 }
 
-/* A row's place among this rank's on a side. */
+/* The index of a row among this rank's rows on a side. */
 GEOMETRY int64_t side_item(const stencil_work *work, int side, int64_t row)
 {
     return work->ids
@@ -36,7 +42,8 @@ GEOMETRY int64_t side_item(const stencil_work *work, int side, int64_t row)
                : side_vertices_below(&work->grid, side, work->first + row) - work->side_first[side];
 }
 
-/* Slots 0 to 2 d of a row are its neighbours and itself by rising id. */
+/* The slots 0 to 2 `dimension` of a row hold its neighbours and itself, by rising id. Returns the
+ * side towards which a neighbour's slot points. */
 GEOMETRY int side_of_slot(int dimension, int slot)
 {
     return slot < dimension ? 2 * (dimension - 1 - slot) : 2 * (slot - dimension - 1) + 1;
@@ -92,24 +99,25 @@ GEOMETRY double stencil_values(int dimension, const stencil_work *work, int64_t 
 GEOMETRY void store_listed_row(int dimension, const stencil_work *work, int64_t row,
                                const double *by_slot, local_index *columns, double *values)
 {
-    local_index far[7];
+    local_index neighbour[7];
     for (int slot = 0; slot <= 2 * dimension; slot++)
-        far[slot] = slot == dimension
-                        ? (local_index)row
-                        : work->neighbours[row * 2 * dimension + side_of_slot(dimension, slot)];
+        neighbour[slot] =
+            slot == dimension
+                ? (local_index)row
+                : work->neighbours[row * 2 * dimension + side_of_slot(dimension, slot)];
     for (int slot = 0; slot <= 2 * dimension; slot++) {
         int place = 0;
         for (int other = 0; other <= 2 * dimension; other++)
-            place += far[other] < far[slot];
-        if (far[slot] != NO_LOCAL_INDEX && columns)
-            columns[place] = far[slot];
-        if (far[slot] != NO_LOCAL_INDEX && !columns)
+            place += neighbour[other] < neighbour[slot];
+        if (neighbour[slot] != NO_LOCAL_INDEX && columns)
+            columns[place] = neighbour[slot];
+        if (neighbour[slot] != NO_LOCAL_INDEX && !columns)
             values[place] = by_slot[slot];
     }
 }
 
-/* Stores a row's columns, or else its values, where a row keeps them: owned columns, then ghosts.
- */
+/* Stores a row's columns or, if `columns` is NULL, its values. They go from the order of the slots
+ * into that of the matrix: owned columns, then ghosts. */
 GEOMETRY void store_stencil_row(int dimension, const stencil_work *work, int64_t row,
                                 const int64_t *at, const double *by_slot, local_index *columns,
                                 double *values)
@@ -131,11 +139,11 @@ GEOMETRY void store_stencil_row(int dimension, const stencil_work *work, int64_t
         owned += present[slot] && neighbours[slot] >= 0 && neighbours[slot] < work->rows;
     }
     for (int slot = 0, nth = 0; slot <= 2 * dimension; nth += present[slot++]) {
-        int64_t far = neighbours[slot];
-        int place = far < 0 ? owned + nth : far < work->rows ? nth - before : nth;
-        int64_t column = far < 0            ? work->rows + work->ghosts_before + far
-                         : far < work->rows ? far
-                                            : work->ghosts_before + far;
+        int64_t neighbour = neighbours[slot];
+        int place = neighbour < 0 ? owned + nth : neighbour < work->rows ? nth - before : nth;
+        int64_t column = neighbour < 0            ? work->rows + work->ghosts_before + neighbour
+                         : neighbour < work->rows ? neighbour
+                                                  : work->ghosts_before + neighbour;
         if (present[slot] && columns)
             columns[place] = (local_index)column;
         if (present[slot] && !columns)

@@ -51,7 +51,7 @@ enum { ON_PLACE = 1, ON_TIME = 2 };
 typedef struct instruction {
     opcode operation;
     int depends;
-    int operands[3]; /* Those that it does not take repeat the first. */
+    int operands[3]; /* Indices of earlier instructions. Unused ones repeat the first. */
     double constant;
 } instruction;
 
@@ -59,14 +59,16 @@ typedef struct instruction {
 typedef struct enclosure {
     double low, high;
     double drift; /* The most that it changes over the span, at any one place. */
-    int rough; /* ON_TIME if it is not smooth in time at all places alike; ON_PLACE if at some. */
+    /* 0 if the value is smooth in time. ON_TIME is set if it may be rough at times that are the
+     * same for all places, and ON_PLACE if those times depend on the place. */
+    int rough;
 } enclosure;
 
 typedef struct formula_code {
     pool *owner;
     const instruction *instructions;
     int count;
-    /* Room to work in. */
+    /* Workspace for evaluation. */
     double (*registers)[FORMULA_BATCH]; /* [count] */
     enclosure *enclosures;              /* [count] */
     list cuts;                          /* Of double: where the smooth pieces of a span end. */
@@ -112,7 +114,7 @@ typedef struct place_box {
     double low[3], high[3];
 } place_box;
 
-/* enclose.c. The `rough` of the formula's result. */
+/* enclose.c. Returns enclosure.rough of the formula's result, over the box and the span. */
 int roughness_of(const formula_code *code, const place_box *box, time_span span);
 
 #endif

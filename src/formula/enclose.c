@@ -1,13 +1,14 @@
-/* Interval arithmetic (Moore, 1966), to tell whether a formula is smooth over a span of time. No
- * sampling can: a pulse may fall between any two samples.
+/* Interval arithmetic (Moore, 1966), to decide whether a formula is smooth over a span of time.
+ * Sampling cannot decide that: a pulse may fall between any two samples.
  *
- * A value is smooth if no comparison in it can change, and if the argument of each function drifts
- * by little against the distance to the function's nearest singularity, or against its period. Then
- * Gauss's rule of three points integrates it to about 1e-5. Bounds are not rounded outwards, since
- * an error in the last place only moves a switch by as much. */
+ * Each value gets bounds, and a drift: the most that it changes over the span at any one place. A
+ * value is smooth if no comparison in it can change, and if the argument of each function drifts
+ * little compared with the distance to the function's nearest singularity, or with its period.
+ * Three-point Gauss quadrature then integrates it to about 1e-5. Bounds are not rounded outwards,
+ * since an error in the last digit only moves the time of a switch by as much. */
 #include "formula/code.h"
 
-/* Below this, exp() is lost beside anything else. */
+/* Below this argument, exp() is lost in rounding beside a term of ordinary size. */
 static const double NEGLIGIBLE_EXPONENT = -40;
 /* Up to this degree, Gauss's rule is exact. */
 static const double EXACT_DEGREE = 5;
@@ -28,7 +29,7 @@ static enclosure at_corners(opcode operation, enclosure a, enclosure b)
 
 static const enclosure ANYTHING = {-INFINITY, INFINITY, INFINITY, 0};
 
-static double largest(enclosure a)
+static double magnitude(enclosure a)
 {
     return fmax(-a.low, a.high);
 }
@@ -38,8 +39,8 @@ static double distance_to(enclosure a, double point)
     return fmax(fmax(a.low - point, point - a.high), 0);
 }
 
-/* What does not drift adds nothing, even times infinity. */
-static double times(double factor, double drift)
+/* factor times drift, except that 0 times infinity is 0. */
+static double scale_drift(double factor, double drift)
 {
     return drift > 0 && factor > 0 ? factor * drift : 0;
 }
@@ -50,31 +51,33 @@ static bool holds_periodic(enclosure a, double point, double period)
     return !(point + period * ceil((a.low - point) / period) > a.high);
 }
 
-/* Sets *reach to the drift of the argument that still counts as smooth. */
-static enclosure enclose_function(opcode operation, enclosure a, double *reach)
+/* Encloses a function of one argument. Sets *smooth_drift to the largest drift of the argument that
+ * still counts as smooth. */
+static enclosure enclose_function(opcode operation, enclosure a, double *smooth_drift)
 {
     enclosure result = at_corners(operation, a, a);
     double from_zero = distance_to(a, 0);
-    *reach = 1;
+    *smooth_drift = 1;
     if (operation == OP_SIN || operation == OP_COS) {
         double crest = operation == OP_SIN ? M_PI / 2 : 0;
         result.high = holds_periodic(a, crest, 2 * M_PI) ? 1 : result.high;
         result.low = holds_periodic(a, crest + M_PI, 2 * M_PI) ? -1 : result.low;
     } else if (operation == OP_TAN) {
-        *reach = holds_periodic(a, M_PI / 2, M_PI) ? 0 : atan(1 / largest(result)) / 2;
-        result = *reach > 0 ? result : ANYTHING;
+        *smooth_drift = holds_periodic(a, M_PI / 2, M_PI) ? 0 : atan(1 / magnitude(result)) / 2;
+        result = *smooth_drift > 0 ? result : ANYTHING;
     } else if (operation == OP_COSH) {
         result.low = cosh(from_zero);
     } else if (operation == OP_EXP) {
-        *reach = a.high < NEGLIGIBLE_EXPONENT ? INFINITY : 0.5 - fmin(a.high, 0) / 4;
+        *smooth_drift = a.high < NEGLIGIBLE_EXPONENT ? INFINITY : 0.5 - fmin(a.high, 0) / 4;
     } else if (operation == OP_FLOOR) {
-        *reach = result.low == result.high ? INFINITY : 0;
+        *smooth_drift = result.low == result.high ? INFINITY : 0;
     } else if (operation == OP_ATAN || operation == OP_ASINH || operation == OP_TANH) {
-        *reach = hypot(from_zero, 1) / 2;
-    } else if (operation != OP_SINH) { /* The others end at 0, or at 1 and -1. */
+        *smooth_drift = hypot(from_zero, 1) / 2;
+    } else if (operation != OP_SINH) { /* The others are singular at 0, or at 1 and -1. */
         bool ends_at_zero = operation >= OP_LOG;
-        *reach = (ends_at_zero ? from_zero : fmin(distance_to(a, 1), distance_to(a, -1))) / 2;
-        result = *reach > 0 ? result : ANYTHING;
+        *smooth_drift =
+            (ends_at_zero ? from_zero : fmin(distance_to(a, 1), distance_to(a, -1))) / 2;
+        result = *smooth_drift > 0 ? result : ANYTHING;
     }
     return result;
 }
@@ -86,13 +89,13 @@ static enclosure enclose_power(enclosure base, enclosure exponent, bool *smooth)
     bool whole = degree == exponent.high && degree == floor(degree);
     if (whole && degree > 0) {
         result.low = fmod(degree, 2) == 0 ? pow(distance_to(base, 0), degree) : result.low;
-        result.drift = times(degree * pow(largest(base), degree - 1), base.drift);
-        *smooth = degree <= EXACT_DEGREE || degree * base.drift <= largest(base);
+        result.drift = scale_drift(degree * pow(magnitude(base), degree - 1), base.drift);
+        *smooth = degree <= EXACT_DEGREE || degree * base.drift <= magnitude(base);
         return result;
     }
     double logarithm = fmax(fabs(log(fabs(base.low))), fabs(log(fabs(base.high))));
-    *smooth = times(fmax(largest(exponent), 2), base.drift) <= distance_to(base, 0) &&
-              times(logarithm, exponent.drift) <= 1;
+    *smooth = scale_drift(fmax(magnitude(exponent), 2), base.drift) <= distance_to(base, 0) &&
+              scale_drift(logarithm, exponent.drift) <= 1;
     return base.low >= 0 || (whole && base.high < 0) ? result : ANYTHING;
 }
 
@@ -111,10 +114,10 @@ static enclosure enclose_arithmetic(opcode operation, enclosure a, enclosure b, 
     enclosure result = at_corners(operation, a, b);
     double divisor = distance_to(b, 0);
     if (operation == OP_MULTIPLY) {
-        result.drift = times(largest(a), b.drift) + times(largest(b), a.drift);
+        result.drift = scale_drift(magnitude(a), b.drift) + scale_drift(magnitude(b), a.drift);
     } else if (operation == OP_DIVIDE) {
         result = divisor > 0 ? result : ANYTHING;
-        result.drift = times(1 / divisor, a.drift + times(largest(result), b.drift));
+        result.drift = scale_drift(1 / divisor, a.drift + scale_drift(magnitude(result), b.drift));
         *smooth = b.drift <= divisor / 2;
     } else if (operation == OP_ATAN2) {
         bool crosses_cut = b.low <= 0 && a.low <= 0 && a.high >= 0;
@@ -132,7 +135,7 @@ static const enclosure *certain_choice(opcode operation, const enclosure *a, con
                                        const enclosure *c)
 {
     if (operation == OP_SELECT)
-        return distance_to(*a, 0) > 0 ? b : largest(*a) == 0 ? c : NULL;
+        return distance_to(*a, 0) > 0 ? b : magnitude(*a) == 0 ? c : NULL;
     if (operation != OP_MIN && operation != OP_MAX)
         return NULL;
     return a->high <= b->low   ? (operation == OP_MIN ? a : b)
@@ -153,11 +156,11 @@ static enclosure enclose(const instruction *step, const enclosure *earlier)
     enclosure result;
     bool smooth = true;
     if (operation > OP_SELECT) {
-        double reach;
-        result = enclose_function(operation, a, &reach);
-        if (isnan(result.low)) /* It is undefined throughout, which min() or max() may pass over. */
+        double smooth_drift;
+        result = enclose_function(operation, a, &smooth_drift);
+        if (isnan(result.low)) /* Undefined throughout; min() or max() may still ignore it. */
             return (enclosure){-INFINITY, INFINITY, 0, 0};
-        smooth = a.drift <= reach;
+        smooth = a.drift <= smooth_drift;
     } else if (operation == OP_SELECT) {
         result = hull(b.low, b.high, c.low, c.high);
         result.drift = a.drift > 0 ? INFINITY : fmax(b.drift, c.drift);
@@ -166,7 +169,7 @@ static enclosure enclose(const instruction *step, const enclosure *earlier)
                  : operation == OP_POWER ? enclose_power(a, b, &smooth)
                                          : enclose_arithmetic(operation, a, b, &smooth);
     }
-    result = result.low <= result.high ? result : ANYTHING; /* Not if a bound is NaN. */
+    result = result.low <= result.high ? result : ANYTHING; /* The test fails if a bound is NaN. */
     bool still = result.low == result.high || a.drift + b.drift + c.drift == 0;
     result.drift = still ? 0 : fmin(result.drift, result.high - result.low);
     result.rough = still ? 0 : a.rough | b.rough | c.rough;

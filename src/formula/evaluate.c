@@ -1,19 +1,22 @@
-/* Values of formulas, and their means over time. A span is halved until the formula is smooth on
- * each piece, and each piece gets Gauss's rule. What depends only on the place is computed once for
- * all times, and what depends only on the time once for all places. */
+/* Values of formulas, and their means over time by adaptive quadrature. A span is bisected until
+ * enclose.c finds the formula smooth on each piece, and each piece gets three-point Gauss
+ * quadrature. What depends only on the place is computed once for all times, and what depends only
+ * on the time once for all places. */
 #include "formula/code.h"
 
 #include <stdio.h>
 
 enum {
-    /* A switch is found to within 2^-48 of the span; where there are very many, to 2^-24. */
+    /* Levels of bisection. A switch is located to within 2^-48 of the span, or to 2^-24 once there
+     * are MANY_PIECES. */
     DEEPEST = 48,
     DEEPEST_OF_MANY = 24,
     MANY_PIECES = 1 << 12,
     MOST_PIECES = 1 << 21,
-    /* A switch takes DEEPEST pieces, and a function that is barely too fast for the span a few. */
+    /* A span with this many pieces is abrupt. A switch takes DEEPEST pieces, while a function that
+     * is barely too fast for the span takes only a few. */
     ABRUPT_PIECES = 8,
-    /* Halving a span so often for a whole batch is cheaper than taking its places apart. */
+    /* Bisecting a span this many times for a whole batch is cheaper than splitting the batch. */
     SHARED_LEVELS = 2,
 };
 
@@ -44,7 +47,7 @@ static void run_instruction(const formula_code *code, int index, place_range pla
                (size_t)count * sizeof *out);
     else if (step->operation <= OP_CONSTANT)
         out[0] = step->operation == OP_TIME ? time : step->constant;
-    else if (step->operation == OP_ADD) /* The commonest get vector loops of their own. */
+    else if (step->operation == OP_ADD) /* The commonest operations get their own vector loops. */
         run_loop(OP_ADD, code, index, count);
     else if (step->operation == OP_SUBTRACT)
         run_loop(OP_SUBTRACT, code, index, count);
@@ -69,7 +72,8 @@ static void refuse_value(const formula *given, place_range places, int i, double
          given->text, value, where, given->positive ? "positive" : "finite");
 }
 
-/* With `same_places` as in the last call, only what depends on the time is computed again. */
+/* Evaluates the formula, and returns its values until the next call. If the places are those of the
+ * last call, `same_places` recomputes only what depends on the time. */
 static const double *run_code(const formula *given, place_range places, double time,
                               bool same_places)
 {
@@ -85,9 +89,9 @@ static const double *run_code(const formula *given, place_range places, double t
     return values;
 }
 
-/* Adds the ends of the span's smooth pieces to the cuts, halving it up to `levels` times. Only the
- * roughness in `heeded` counts. Tells whether that was enough. */
-static bool cut_span(const formula *given, const place_box *box, time_span span, int heeded,
+/* Bisects the span up to `levels` times, and adds the ends of its pieces to the cuts. Only the
+ * kinds of roughness in `rough_mask` count. Returns whether all pieces are smooth. */
+static bool cut_span(const formula *given, const place_box *box, time_span span, int rough_mask,
                      int levels)
 {
     formula_code *code = given->code;
@@ -96,16 +100,18 @@ static bool cut_span(const formula *given, const place_box *box, time_span span,
         fail(given->context, HLG_BAD_INPUT,
              "--%s: '%.200s' changes too often within the time step near t = %g; take more steps",
              given->option, given->text, span.begin);
-    bool smooth = failed(given->context) || !heeded || !(roughness_of(code, box, span) & heeded);
+    bool smooth =
+        failed(given->context) || !rough_mask || !(roughness_of(code, box, span) & rough_mask);
     int last_level = code->cuts.count < MANY_PIECES ? 0 : DEEPEST - DEEPEST_OF_MANY;
     if (smooth || levels <= last_level || middle <= span.begin || middle >= span.end) {
         list_append(code->owner, &code->cuts, &span.end, 1, sizeof span.end);
         return smooth;
     }
-    smooth = cut_span(given, box, (time_span){span.begin, middle}, heeded, levels - 1);
-    return cut_span(given, box, (time_span){middle, span.end}, heeded, levels - 1) && smooth;
+    smooth = cut_span(given, box, (time_span){span.begin, middle}, rough_mask, levels - 1);
+    return cut_span(given, box, (time_span){middle, span.end}, rough_mask, levels - 1) && smooth;
 }
 
+/* Sets the means over the span, by Gauss quadrature on the pieces that cut_span() has found. */
 static void integrate(const formula *given, place_range places, time_span span, double *means)
 {
     static const double NODES[] = {0.5, 0.11270166537925831, 0.8872983346207417};
@@ -126,14 +132,15 @@ static void integrate(const formula *given, place_range places, time_span span, 
         }
         first_piece = piece == 0 ? sums[0] : first_piece;
     }
-    /* Gauss's points never meet a pole at the start. That of 1/sqrt(t) adds next to nothing in the
-     * shortest piece. That of 1/t, which has no integral, adds a tenth, and is refused here. */
+    /* Gauss points never land on a pole at the start of the span. The shortest piece adds next to
+     * nothing for the integrable 1/sqrt(t), but a tenth of the sum for 1/t, which has no integral.
+     * In that case the formula is evaluated at the pole, which refuses it. */
     if (cuts->count >= DEEPEST && fabs(first_piece) > 1e-4 * fabs(sums[0]))
         run_code(given, places, span.begin, false);
     memcpy(means, sums, (size_t)places.count * sizeof *means);
 }
 
-static place_box box_round(place_range places)
+static place_box bounding_box(place_range places)
 {
     place_box box;
     for (int axis = 0; axis < 3; axis++) {
@@ -147,12 +154,13 @@ static place_box box_round(place_range places)
     return box;
 }
 
-/* Places share their pieces, unless the formula is rough at times that differ between them. A span
- * of fewer than `least_pieces` gets the value at its end. */
+/* The places share one set of pieces, unless the formula is rough at times that differ between
+ * them; then each half of the places is sampled by itself. A span with fewer than `least_pieces`
+ * pieces gets the value at its end instead of the mean. */
 static void sample_span(const formula *given, place_range places, time_span span, int least_pieces,
                         double *values)
 {
-    place_box box = box_round(places);
+    place_box box = bounding_box(places);
     int rough = roughness_of(given->code, &box, span);
     bool differ = rough & ON_PLACE && places.count > 1;
     given->code->cuts.count = 0;

@@ -19,7 +19,7 @@ typedef struct time_span {
 
 typedef struct formula {
     hlg_context *context;
-    const char *option; /* Its option's name, and its text, for messages. */
+    const char *option; /* The option's name and the formula's text are for messages. */
     const char *text;
     bool positive; /* A value of 0 or less is an error. */
     bool uses_place, uses_time;
@@ -29,20 +29,21 @@ typedef struct formula {
 /* parse.c */
 /* The first "=" that is not part of a comparison, or NULL. */
 const char *find_lone_equals(slice text);
-/* NULL after a failure. The pool must stay where it is while the formula is in use. */
+/* Returns NULL after a failure. The formula keeps the pointer `owner`, so the pool must not move
+ * while the formula is in use. */
 formula *formula_parse(pool *owner, const char *option, slice text, bool positive);
-/* Of two formulas; NULL after a failure. */
+/* Compiles the product of two formulas. Returns NULL after a failure. */
 formula *formula_product(pool *owner, const formula *a, const formula *b);
 
 /* evaluate.c. Each sets values[places->count]. A value that is not allowed fails the context. */
 void formula_at(const formula *given, const place_batch *places, double time, double *values);
 /* The mean over the span, however briefly anything happens within it. */
 void formula_mean(const formula *given, const place_batch *places, time_span span, double *values);
-/* The value at the span's end; but the mean at those places where it changes abruptly within. */
+/* The value at the span's end; but the mean at places where the formula is abrupt in the span. */
 void formula_for_step(const formula *given, const place_batch *places, time_span span,
                       double *values);
-/* Whether it jumps, has a kink or varies far faster than the span, at moments that do not depend on
- * the place. */
+/* Whether the formula jumps, has a kink or varies far faster than the span, at moments that do not
+ * depend on the place. */
 bool formula_is_abrupt(const formula *given, time_span span);
 
 #endif

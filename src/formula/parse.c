@@ -2,8 +2,8 @@
  *
  *     ?:    ||    &&    < <= > >= == !=    + -    * /    signs    ^ **
  *
- * Powers bind to the right, and comparisons chain as in mathematics: a < b < c is a < b && b < c.
- */
+ * Powers bind to the right. Comparisons chain as in mathematics, so that a < b < c means
+ * a < b && b < c. */
 #include "formula/code.h"
 
 #include <ctype.h>
@@ -13,8 +13,8 @@
 
 enum { DEEPEST_NESTING = 200 };
 
-/* Each parsing function returns the number of the instruction that has its value. After a failure
- * that is 0, and no more text is left. */
+/* Each parsing function returns the index of the instruction that computes what it parsed. After a
+ * failure it returns 0, and the rest of the text is skipped. */
 typedef struct parser {
     pool *owner;
     formula *result;
@@ -43,6 +43,7 @@ static int constant(parser *reading, double value)
     return append(reading, (instruction){.operation = OP_CONSTANT, .constant = value});
 }
 
+/* Appends an operation, or just its value if all operands are constant. */
 static int emit3(parser *reading, opcode operation, int a, int b, int c)
 {
     const instruction *all = reading->instructions.items;
@@ -79,9 +80,10 @@ static bool accept(parser *reading, const char *token)
     return found;
 }
 
-static int parse_choice(parser *reading);
+static int parse_conditional(parser *reading);
 
-/* Those of several arguments, and those that are made of simpler operations. */
+/* Parses the rest of a call to a function that has several arguments, or that is built from simpler
+ * operations. `first` is its first argument. */
 static int parse_composite(parser *reading, slice name, int first)
 {
     bool averages = slice_is(name, "avg");
@@ -89,12 +91,12 @@ static int parse_composite(parser *reading, slice name, int first)
     if (fold != OP_ADD || averages || slice_is(name, "sum")) {
         int count = 1;
         for (; accept(reading, ","); count++)
-            first = emit(reading, fold, first, parse_choice(reading));
+            first = emit(reading, fold, first, parse_conditional(reading));
         return averages ? emit(reading, OP_DIVIDE, first, constant(reading, count)) : first;
     }
     if (slice_is(name, "pow") || slice_is(name, "atan2"))
         return accept(reading, ",") ? emit(reading, slice_is(name, "pow") ? OP_POWER : OP_ATAN2,
-                                           first, parse_choice(reading))
+                                           first, parse_conditional(reading))
                                     : refuse(reading, "the function takes two arguments");
     if (slice_is(name, "abs"))
         return emit(reading, OP_MAX, first, negation(reading, first));
@@ -118,7 +120,7 @@ static int parse_call(parser *reading, slice name)
         const char *name;
         opcode operation;
     } FUNCTIONS[] = {FOR_EACH_FUNCTION(FUNCTION_ENTRY){"ln", OP_LOG}};
-    int argument = parse_choice(reading);
+    int argument = parse_conditional(reading);
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
         if (slice_is(name, FUNCTIONS[i].name))
             return emit(reading, FUNCTIONS[i].operation, argument, argument);
@@ -154,7 +156,7 @@ static int parse_operand(parser *reading)
 {
     static const char DIGITS[] = "0123456789";
     if (accept(reading, "("))
-        return expect_closing(reading, parse_choice(reading));
+        return expect_closing(reading, parse_conditional(reading));
     if (isalpha((unsigned char)*reading->at) || *reading->at == '_')
         return parse_name(reading);
     const char *end = reading->at + strspn(reading->at, "0123456789.");
@@ -169,6 +171,7 @@ static int parse_operand(parser *reading)
     return constant(reading, value);
 }
 
+/* Enters one more level of nesting, and returns whether parsing may go on. */
 static bool descend(parser *reading)
 {
     if (++reading->depth > DEEPEST_NESTING)
@@ -261,16 +264,17 @@ static int parse_disjunction(parser *reading)
     return value;
 }
 
-/* A table may be written as a long chain of alternatives, so those do not count as nesting. */
-static int parse_choice(parser *reading)
+/* Parses `a ? b : c`. A table may be written as a long chain of such alternatives, so the part
+ * after the colon does not count as nesting. */
+static int parse_conditional(parser *reading)
 {
     int condition = parse_disjunction(reading);
     if (!accept(reading, "?") || !descend(reading))
         return condition;
-    int chosen = parse_choice(reading);
+    int chosen = parse_conditional(reading);
     reading->depth--;
     return accept(reading, ":")
-               ? emit3(reading, OP_SELECT, condition, chosen, parse_choice(reading))
+               ? emit3(reading, OP_SELECT, condition, chosen, parse_conditional(reading))
                : refuse(reading, "expected ':'");
 }
 
@@ -280,7 +284,7 @@ static formula *compile(pool *owner, formula given)
     for (opcode variable = OP_X; variable <= OP_TIME; variable++)
         append(&reading, (instruction){.operation = variable,
                                        .depends = variable == OP_TIME ? ON_TIME : ON_PLACE});
-    int last = parse_choice(&reading);
+    int last = parse_conditional(&reading);
     if (accept(&reading, "") && *reading.at)
         refuse(&reading, *reading.at == ','   ? "a stray comma; write a decimal point"
                          : *reading.at == '=' ? "an '='; to compare, write '=='"

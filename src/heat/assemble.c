@@ -1,5 +1,5 @@
 /* Setting up a heat problem, and assembling its matrix. */
-#include "heat/heat.h"
+#include "heat/private.h"
 
 #include <stdlib.h>
 
@@ -23,7 +23,7 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     int64_t columns = mesh_columns(heat->mesh);
     heat_read_problem(&heat->memory, heat->mesh, options, &heat->problem);
     if (heat->problem.rules[RULE_DIRICHLET].count > 0) {
-        heat->fixing = TAKE_ZEROED(&heat->memory, int64_t, columns);
+        heat->dirichlet_rule = TAKE_ZEROED(&heat->memory, int64_t, columns);
         heat->fixed = TAKE(&heat->memory, double, columns);
         heat->device_fixed =
             context->device->is_host ? heat->fixed : TAKE_DEVICE(&heat->memory, double, columns);
@@ -31,8 +31,8 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     TRY(agree(context));
     TRY(heat->method->open(heat));
     /* A vertex on several sides takes the last rule, whichever rank holds that side. */
-    if (heat->fixing)
-        TRY(attribute_combine_ghosts(&heat->mesh->layout, raise_words, heat->fixing));
+    if (heat->dirichlet_rule)
+        TRY(attribute_combine_ghosts(&heat->mesh->layout, raise_words, heat->dirichlet_rule));
     return heat_check_conditions(heat);
 }
 
@@ -99,7 +99,7 @@ void heat_eliminate_fixed(hlg_heat *heat, const double *values, const double *su
     matrix->filled = matrix->has_rhs = matrix->known_symmetric = true;
     matrix->version++;
     matrix->row_sums = sums ? heat->row_sums : NULL;
-    if (heat->fixing)
+    if (heat->dirichlet_rule)
         matrix_run_pass(matrix, PASS_ELIMINATE,
                         (pass_arguments){.count = matrix->pattern.rows,
                                          .a = values,
@@ -112,14 +112,14 @@ void heat_eliminate_fixed(hlg_heat *heat, const double *values, const double *su
                                          .change = sums ? heat->row_sums : NULL});
 }
 
-void heat_impose_fixed(const hlg_heat *heat, double *out, const double *given, double share)
+void heat_impose_fixed(const hlg_heat *heat, double *out, const double *given, double factor)
 {
-    if (heat->fixing)
+    if (heat->dirichlet_rule)
         matrix_run_pass(heat->system.matrix, PASS_IMPOSE,
                         (pass_arguments){.count = heat->system.matrix->pattern.rows,
                                          .a = given,
                                          .b = heat->device_fixed,
-                                         .alpha = share,
+                                         .alpha = factor,
                                          .beta = heat->reference,
                                          .out = out});
     else if (out != given)
@@ -153,7 +153,7 @@ hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix)
     TRY(context->status);
 
     system_close(&heat->free_part);
-    if (heat->problem.drop_fixed && heat->fixing)
+    if (heat->problem.drop_fixed && heat->dirichlet_rule)
         TRY(matrix_without_fixed(heat->system.matrix, heat->fixed, &heat->free_part.matrix));
     *matrix = heat->free_part.matrix ? &heat->free_part : &heat->system;
     return HLG_OK;

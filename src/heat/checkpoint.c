@@ -1,9 +1,9 @@
-/* Saving and resuming a transient solve: the last two temperatures, in id order. The journal has
- * the states of a time series. */
+/* Saving and resuming a transient solve. A checkpoint holds the temperatures of the last two steps,
+ * in id order. Its journal holds the earlier states of a time series. */
 #include "comm/collective.h"
 #include "core/device.h"
 #include "core/random.h"
-#include "heat/heat.h"
+#include "heat/private.h"
 
 static const char *const TEMPERATURES[] = {"/checkpoint/temperature",
                                            "/checkpoint/previous_temperature"};
@@ -15,7 +15,7 @@ static uint64_t hash_with_point(uint64_t hash, vector3 point)
                      bits_of(point.z));
 }
 
-/* Collective. */
+/* Collective. A hash of the vertices and cells that does not depend on the partition. */
 static uint64_t fingerprint_mesh(const hlg_mesh *mesh, const int64_t *ids)
 {
     uint64_t sum = 0;
@@ -38,7 +38,7 @@ hlg_status heat_checkpoint_open(heat_run *run)
 {
     const hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
-    checkpoint *point = &run->point;
+    checkpoint *point = &run->checkpoint;
     int64_t *ids = TAKE(&run->memory, int64_t, heat->mesh->layout.halo.owned);
     TRY(agree(heat->context));
     hlg_mesh_local_ids(heat->mesh, ids);
@@ -61,7 +61,7 @@ hlg_status heat_checkpoint_resume(heat_run *run)
     const id_order *order = &run->by_id;
     double *temperatures[] = {run->now, run->before};
     for (size_t i = COUNT_OF(temperatures); i-- > 0;) {
-        const int64_t *slab = checkpoint_read(&run->point, TEMPERATURES[i], H5T_NATIVE_DOUBLE,
+        const int64_t *slab = checkpoint_read(&run->checkpoint, TEMPERATURES[i], H5T_NATIVE_DOUBLE,
                                               order->first, order->count, &run->memory);
         TRY(words_from_slab(order, slab, solution->values));
         for (int64_t row = 0; row < order->owned; row++)
@@ -71,16 +71,17 @@ hlg_status heat_checkpoint_resume(heat_run *run)
         context->device->wait(context);
         pool_drop(&run->memory, slab);
     }
-    bool has_error = checkpoint_length(&run->point, PROGRESS) > 3; /* The first format has none. */
-    const int64_t *progress =
-        checkpoint_read(&run->point, PROGRESS, H5T_NATIVE_DOUBLE, 0, 3 + has_error, &run->memory);
+    /* Checkpoints of the first format do not store the error. */
+    bool has_error = checkpoint_length(&run->checkpoint, PROGRESS) > 3;
+    const int64_t *progress = checkpoint_read(&run->checkpoint, PROGRESS, H5T_NATIVE_DOUBLE, 0,
+                                              3 + has_error, &run->memory);
     if (progress) {
         solution->steps = (int64_t)double_of(progress[0]);
         solution->iterations = (int64_t)double_of(progress[1]);
         solution->relative_residual = double_of(progress[2]);
         solution->error = has_error ? double_of(progress[3]) : 0;
     }
-    return checkpoint_resumed(&run->point);
+    return checkpoint_resumed(&run->checkpoint);
 }
 
 hlg_status heat_checkpoint_save(heat_run *run)
@@ -100,7 +101,7 @@ hlg_status heat_checkpoint_save(heat_run *run)
             slab[at] = bits_of(double_of(slab[at]) + run->heat->reference);
         slabs[i] = (saved_slab){TEMPERATURES[i], H5T_NATIVE_DOUBLE, slab, order->count};
     }
-    hlg_status status = checkpoint_save(&run->point, slabs, COUNT_OF(slabs));
+    hlg_status status = checkpoint_save(&run->checkpoint, slabs, COUNT_OF(slabs));
     pool_close(&scratch);
     return status;
 }
@@ -108,7 +109,7 @@ hlg_status heat_checkpoint_save(heat_run *run)
 hlg_status heat_journal_add(heat_run *run)
 {
     const int64_t *slab = words_to_slab(&run->by_id, run->heat->solution.values, &run->memory);
-    hlg_status status = word_file_append(&run->point.journal, slab, run->by_id.count);
+    hlg_status status = word_file_append(&run->checkpoint.journal, slab, run->by_id.count);
     pool_drop(&run->memory, slab);
     return status;
 }
@@ -117,7 +118,7 @@ hlg_status heat_journal_read(heat_run *run, int64_t state)
 {
     const id_order *order = &run->by_id;
     int64_t *slab = TAKE(&run->memory, int64_t, order->count);
-    word_file_read(&run->point.journal, state * run->heat->mesh->vertices + order->first,
+    word_file_read(&run->checkpoint.journal, state * run->heat->mesh->vertices + order->first,
                    order->count, slab);
     hlg_status status = words_from_slab(order, slab, run->heat->solution.values);
     pool_drop(&run->memory, slab);

@@ -1,11 +1,11 @@
-/* Coefficients and fixed values. Formulas are evaluated on the host, and their values sent to the
- * device; a constant is only a kernel's argument.
+/* Sampling the coefficients and the fixed temperatures. Formulas are evaluated on the host, and
+ * their values sent to the device; a constant is only a kernel's argument.
  *
- * A time step takes a source or a flux by its integral, so the heat that goes in is exact however
- * the load switches. BDF2 differences that integral as it does the temperature: 3/2 of the mean
- * over this step, less 1/2 of that over the last. Everything else is taken at the end of the step,
- * or by its mean where it changes abruptly. */
-#include "heat/heat.h"
+ * A time step takes a source or a flux by its integral over time, so the heat that goes in is exact
+ * however the load switches. BDF2 differences that integral as it does the temperature: it takes
+ * 3/2 of the mean over this step, minus 1/2 of the mean over the previous one. Every other formula
+ * is taken at the end of the step, or by its mean where it changes abruptly. */
+#include "heat/private.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
@@ -19,19 +19,19 @@ static void add_place(place_batch *places, vector3 place)
     places->axes[2][places->count++] = place.z;
 }
 
-static void include_temperature(forcing *drive, double temperature)
+static void include_temperature(forcing_limits *forcing, double temperature)
 {
-    drive->low = LESSER(drive->low, temperature);
-    drive->high = GREATER(drive->high, temperature);
+    forcing->low = LESSER(forcing->low, temperature);
+    forcing->high = GREATER(forcing->high, temperature);
 }
 
 static void sample_load(time_level level, const formula *load, const place_batch *places,
-                        double *values, forcing *drive)
+                        double *values, forcing_limits *forcing)
 {
     formula_mean(load, places, level.step, values);
     for (int i = 0; i < places->count; i++) {
-        drive->heats |= values[i] > 0;
-        drive->cools |= values[i] < 0;
+        forcing->heats |= values[i] > 0;
+        forcing->cools |= values[i] < 0;
     }
     if (!level.second_order || !load->uses_time)
         return;
@@ -42,10 +42,11 @@ static void sample_load(time_level level, const formula *load, const place_batch
         values[i] += (values[i] - earlier[i]) / 2;
 }
 
-/* Multiplies the transfer coefficients by the ambient temperatures. Where the two switch together,
- * those are weighted by the coefficient. */
+/* Multiplies the transfer coefficients in `values` by the ambient temperatures minus the reference.
+ * If both vary within an abrupt step, the ambient temperature is averaged with the transfer
+ * coefficient as its weight. */
 static void times_ambient(const hlg_heat *heat, const rule *applied, const place_batch *places,
-                          double *values, forcing *drive)
+                          double *values, forcing_limits *forcing)
 {
     double ambient[FORMULA_BATCH];
     formula_for_step(applied->ambient, places, heat->level.step, ambient);
@@ -59,7 +60,7 @@ static void times_ambient(const hlg_heat *heat, const rule *applied, const place
     }
     for (int i = 0; i < places->count; i++) {
         if (values[i] != 0)
-            include_temperature(drive, ambient[i]);
+            include_temperature(forcing, ambient[i]);
         values[i] *= ambient[i] - heat->reference;
     }
 }
@@ -68,11 +69,11 @@ static void sample_rule(const hlg_heat *heat, sampled_coefficient *sampled, cons
                         const place_batch *places, double *values)
 {
     if (applied->kind == RULE_SOURCE || applied->kind == RULE_FLUX)
-        sample_load(heat->level, applied->value, places, values, &sampled->drive);
+        sample_load(heat->level, applied->value, places, values, &sampled->forcing);
     else
         formula_for_step(applied->value, places, heat->level.step, values);
     if (sampled->times_ambient && applied->ambient)
-        times_ambient(heat, applied, places, values, &sampled->drive);
+        times_ambient(heat, applied, places, values, &sampled->forcing);
 }
 
 static void sample_item(const hlg_heat *heat, sampled_coefficient *sampled, int64_t item,
@@ -118,7 +119,7 @@ void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled, int64_t 
         *slot = sampled;
 }
 
-/* Each rule is evaluated once, for the first item that has chosen it. */
+/* For rules that do not depend on position: evaluates each once, for its first item. */
 static void sample_by_choice(const hlg_heat *heat, sampled_coefficient *sampled)
 {
     pool scratch = pool_open(heat->context);
@@ -134,7 +135,8 @@ static void sample_by_choice(const hlg_heat *heat, sampled_coefficient *sampled)
     pool_close(&scratch);
 }
 
-/* A batch has the points of consecutive items that have chosen the same rule. */
+/* For rules that depend on position. A batch holds the points of consecutive items that have
+ * the same rule. */
 static void sample_by_place(const hlg_heat *heat, sampled_coefficient *sampled)
 {
     int points = (int)sampled->on_device.per_item;
@@ -156,7 +158,7 @@ static void sample_by_place(const hlg_heat *heat, sampled_coefficient *sampled)
 
 static void sample_coefficient(const hlg_heat *heat, sampled_coefficient *sampled)
 {
-    sampled->drive = NO_FORCING;
+    sampled->forcing = NO_FORCING;
     if (!sampled->host) {
         sample_item(heat, sampled, 0, &(place_batch){.count = 1}, &sampled->on_device.factor);
         return;
@@ -170,19 +172,19 @@ static void sample_coefficient(const hlg_heat *heat, sampled_coefficient *sample
 void heat_sample_fixed_values(hlg_heat *heat, time_span step)
 {
     const rule *rules = rules_of(&heat->problem, RULE_DIRICHLET);
-    int64_t columns = heat->fixing ? mesh_columns(heat->mesh) : 0;
-    heat->fixed_drive = NO_FORCING;
+    int64_t columns = heat->dirichlet_rule ? mesh_columns(heat->mesh) : 0;
+    heat->fixed_forcing = NO_FORCING;
     for (local_index vertex = 0; vertex < columns;) {
         place_batch places = {0};
         local_index vertices[FORMULA_BATCH];
         int64_t chosen = 0;
         for (; vertex < columns && places.count < FORMULA_BATCH; vertex++) {
             heat->fixed[vertex] = NAN;
-            if (heat->fixing[vertex] == 0)
+            if (heat->dirichlet_rule[vertex] == 0)
                 continue;
-            if (chosen != 0 && heat->fixing[vertex] != chosen)
+            if (chosen != 0 && heat->dirichlet_rule[vertex] != chosen)
                 break;
-            chosen = heat->fixing[vertex];
+            chosen = heat->dirichlet_rule[vertex];
             vertices[places.count] = vertex;
             add_place(&places, mesh_point(heat->mesh, vertex));
         }
@@ -190,7 +192,7 @@ void heat_sample_fixed_values(hlg_heat *heat, time_span step)
         if (chosen != 0)
             formula_for_step(rules[chosen - 1].value, &places, step, values);
         for (int i = 0; i < places.count; i++)
-            include_temperature(&heat->fixed_drive, heat->fixed[vertices[i]] = values[i]);
+            include_temperature(&heat->fixed_forcing, heat->fixed[vertices[i]] = values[i]);
     }
 }
 
@@ -205,20 +207,20 @@ void heat_sample_initial(const hlg_heat *heat, double *values)
     }
 }
 
-/* Collective. */
+/* Collective. Sets heat->forcing from the coefficients and fixed values of all ranks. */
 static hlg_status gather_forcing(hlg_heat *heat)
 {
     sampled_coefficient **coefficients = heat->coefficients.items;
-    forcing own = heat->fixed_drive;
+    forcing_limits own = heat->fixed_forcing;
     for (int64_t i = 0; i < heat->coefficients.count; i++) {
-        const forcing *drive = &coefficients[i]->drive;
-        own = (forcing){fmin(own.low, drive->low), fmax(own.high, drive->high),
-                        own.heats || drive->heats, own.cools || drive->cools};
+        const forcing_limits *forcing = &coefficients[i]->forcing;
+        own = (forcing_limits){fmin(own.low, forcing->low), fmax(own.high, forcing->high),
+                               own.heats || forcing->heats, own.cools || forcing->cools};
     }
     int64_t words[] = {extreme_key(-own.low), extreme_key(own.high), !own.heats, !own.cools};
     TRY(agree_on_minima(heat->context, words, COUNT_OF(words)));
-    heat->drive =
-        (forcing){-extreme_of_key(words[0]), extreme_of_key(words[1]), !words[2], !words[3]};
+    heat->forcing =
+        (forcing_limits){-extreme_of_key(words[0]), extreme_of_key(words[1]), !words[2], !words[3]};
     return HLG_OK;
 }
 
@@ -243,7 +245,7 @@ hlg_status heat_sample_coefficients(hlg_heat *heat, time_level level)
         fixed_changes |= rules_of(&heat->problem, RULE_DIRICHLET)[r].value->uses_time;
     if (fixed_changes)
         heat_sample_fixed_values(heat, level.step);
-    if (fixed_changes && heat->fixing)
+    if (fixed_changes && heat->dirichlet_rule)
         context->device->upload(context, heat->device_fixed, heat->fixed,
                                 (size_t)mesh_columns(heat->mesh) * sizeof(double));
     context->device->wait(context);

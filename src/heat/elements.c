@@ -1,13 +1,13 @@
-/* The problem on a mesh of elements. Each kind of cell is a part, and so is each kind of facet
- * under each flux or convection rule. */
-#include "heat/heat.h"
+/* The finite-element discretization. It is assembled in parts: one for each kind of cell, and one
+ * for each kind of facet under each flux or convection rule. */
+#include "heat/private.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
 
-/* A step shorter than this times c h^2 / k, for a cell of diameter h, makes the mass matrix couple
- * neighbours more strongly than conduction does. Heating one then cools the other. On a line of
- * linear elements under BDF2 that is exact. */
+/* For a cell of diameter h, a step shorter than this times c h^2 / k makes the mass matrix couple
+ * neighbours more strongly than conduction does. Heating one node then cools its neighbour. The
+ * threshold is exact for a line of linear elements under BDF2. */
 static const double SHORTEST_CONSISTENT_STEP = 0.25;
 
 typedef struct element_part {
@@ -17,7 +17,7 @@ typedef struct element_part {
     cell_list cells;                 /* On the host. */
     reference_element references[2]; /* As in element_work. */
     sampled_coefficient diffusion, mass, load;
-    double *lumped; /* Host: [cells] 1 or 0, once some are lumped and some are not. */
+    double *lumped; /* Host: [cells] 1 or 0; allocated only if some cells but not all are lumped. */
     double *device_lumped;
     element_work work;
 } element_part;
@@ -52,23 +52,25 @@ static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells
 }
 
 static void add_part_coefficient(hlg_heat *heat, element_part *part, sampled_coefficient *sampled,
-                                 sampled_coefficient how)
+                                 sampled_coefficient given)
 {
-    *sampled = how;
+    *sampled = given;
     sampled->place = quadrature_place;
     sampled->where = part;
     heat_add_coefficient(heat, sampled, part->cells.count, part->references[0].points);
 }
 
-/* A conductivity or a capacity of 1 beside a real one is an oversight. */
+/* Refuses cells that keep the default conductivity or capacity while other regions are given one,
+ * because that is almost certainly an oversight. */
 static void check_covered(const hlg_heat *heat, const mesh_block *block,
-                          const sampled_coefficient *how)
+                          const sampled_coefficient *material)
 {
-    if (!how->choices || !how->rules[0].is_default || how->rules[0].kind == RULE_SOURCE)
+    if (!material->choices || !material->rules[0].is_default ||
+        material->rules[0].kind == RULE_SOURCE)
         return;
-    const char *option = rule_name(how->rules[0].kind);
+    const char *option = rule_name(material->rules[0].kind);
     for (int64_t cell = 0; cell < block->cells.count && !failed(heat->context); cell++) {
-        if (how->choices[cell] != 0)
+        if (material->choices[cell] != 0)
             continue;
         const mesh_group *region =
             block->tags ? mesh_group_of(heat->mesh, heat->mesh->dimension, block->tags[cell])
@@ -88,25 +90,26 @@ static void check_covered(const hlg_heat *heat, const mesh_block *block,
     }
 }
 
-/* Each cell takes the last rule for a region that it is in, or else the first. */
+/* Each cell takes the last rule for a region that it is in, or else rule 0, which
+ * holds everywhere. */
 static sampled_coefficient material_of(hlg_heat *heat, const mesh_block *block, rule_kind kind)
 {
-    sampled_coefficient how = {.rules = rules_of(&heat->problem, kind),
-                               .rule_count = heat->problem.rules[kind].count};
+    sampled_coefficient material = {.rules = rules_of(&heat->problem, kind),
+                                    .rule_count = heat->problem.rules[kind].count};
     uint16_t *choices =
-        how.rule_count > 1 ? TAKE_ZEROED(&heat->memory, uint16_t, block->cells.count) : NULL;
-    for (int64_t r = 1; choices && block->tags && r < how.rule_count; r++)
+        material.rule_count > 1 ? TAKE_ZEROED(&heat->memory, uint16_t, block->cells.count) : NULL;
+    for (int64_t r = 1; choices && block->tags && r < material.rule_count; r++)
         for (int64_t i = 0; i < block->listed; i++)
-            if (block->tags[i] == how.rules[r].group->tag)
+            if (block->tags[i] == material.rules[r].group->tag)
                 choices[i < block->cells.count ? i : block->originals[i - block->cells.count]] =
                     (uint16_t)r;
-    how.choices = choices;
-    check_covered(heat, block, &how);
-    return how;
+    material.choices = choices;
+    check_covered(heat, block, &material);
+    return material;
 }
 
-/* The cells of one kind on a rule's side. Their nodes are taken from `owner`, or are the heat's
- * own. */
+/* Returns the cells of one kind on a rule's side. For a named side their nodes are allocated from
+ * `owner`; for the side "all" they are those of element_parts.outer. */
 static cell_list side_cells(const hlg_heat *heat, const rule *applied, element_kind kind,
                             pool *owner)
 {
@@ -145,7 +148,7 @@ static void apply_side_rule(hlg_heat *heat, rule_kind applies, int64_t index, el
             (sampled_coefficient){.rules = applied, .rule_count = 1, .times_ambient = true});
 }
 
-/* Collective. */
+/* Collective. Finds the facets of the side "all", if any rule uses it. */
 static hlg_status find_all_side(hlg_heat *heat)
 {
     const hlg_mesh *mesh = heat->mesh;
@@ -221,7 +224,8 @@ static hlg_status build_pattern(hlg_heat *heat)
         part->work.references =
             pool_to_device(memory, part->references, 2, sizeof *part->references);
     }
-    /* All facets count, with a condition or not, because other ranks have been told of them. */
+    /* The pattern includes every facet, with a condition or without, because other ranks expect its
+     * entries in their rows. */
     for (int kind = 0; lists && kind < ELEMENT_KINDS; kind++)
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension - 1)
             lists[count++] = cells_to_device(memory, mesh->blocks[kind].cells);
@@ -276,7 +280,7 @@ static bool is_step_too_short(const element_part *part, int64_t cell, double ste
     return false;
 }
 
-/* Tells whether the step is too short for any cell. */
+/* Marks the cells for which the step is too short as lumped, and returns whether there are any. */
 static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
 {
     hlg_context *context = heat->context;

@@ -10,12 +10,14 @@
  *     q_i = m_i max(L - u_i, 0) / sum m_j d_j    the share of their room that i asks of them
  *     u_i = max(u_i, L) - d_i sum q_j
  *
- * A sweep keeps sum m_i u_i. It may overdraw a neighbour, who then asks its own in the next. */
-#include "heat/heat.h"
+ * A sweep keeps sum m_i u_i. It may overdraw a neighbour, which then lies beyond the bound itself,
+ * and draws on its own neighbours in the next sweep. */
+#include "heat/private.h"
 
-/* A debt far from any room spreads out slowly, so the last sweep writes off what is left of it. */
+/* An overdraft far from any room spreads out slowly, so the last sweep only clips, and gives up
+ * conserving what is left. */
 enum { MOST_SWEEPS = 512 };
-/* The epsilon, in parts of the tolerance. It lets a debt pass through nodes that have no room. */
+/* Epsilon as a fraction of the tolerance. It lets an overdraft pass through nodes without room. */
 static const double LEAST_ROOM = 1e-3;
 
 /* Collective. `side` is 1 for a lower bound and -1 for an upper. */
@@ -41,8 +43,8 @@ static void sweep(const heat_run *run, double bound, double side, double toleran
         return;
     matrix_fetch_ghosts(matrix, work.shares);
     heat->kernels->run_limiter(heat->context, LIMITER_COMPENSATE, &work);
-    heat_impose_fixed(run->heat, run->now, run->now,
-                      1); /* A fixed side makes good what is drawn. */
+    /* Fixed vertices keep their temperatures: the heat drawn from them enters through the side. */
+    heat_impose_fixed(run->heat, run->now, run->now, 1);
 }
 
 hlg_status heat_limit_temperatures(const heat_run *run, value_range allowed, double tolerance,

@@ -70,7 +70,7 @@ static uint64_t hash_with_text(uint64_t hash, int option, const char *text)
     return hash;
 }
 
-/* Checkpoints store these, so the same problem must always give the same two. */
+/* Checkpoints store the two fingerprints, so the same problem must always give the same values. */
 static void take_fingerprints(const hlg_options *options, heat_problem *problem)
 {
     uint64_t texts = hash_with((uint64_t)bits_of(problem->end_time), problem->steps);

@@ -3,6 +3,7 @@
 #define HLG_HEAT_PROBLEM_H
 
 #include "formula/formula.h"
+#include "heat/heat.h"
 #include "io/hdf5/checkpoint.h"
 #include "linsolve/solver.h"
 #include "mesh/mesh.h"
@@ -22,29 +23,30 @@ enum { MATERIAL_RULES = RULE_DIRICHLET };
 
 extern const hlg_option_group RULE_OPTIONS, BASE_RULE_OPTIONS;
 
-/* The name of its option. */
+/* The name of the option that gives rules of this kind. */
 const char *rule_name(rule_kind kind);
 
+/* One option such as --conductivity or --flux: a formula, and the group on which it holds. */
 typedef struct rule {
     rule_kind kind;
     const mesh_group *group; /* NULL for everywhere, or for the whole outer boundary. */
-    bool is_default;         /* Nobody gave it. */
+    bool is_default;         /* The user did not give this rule. */
     bool is_base;            /* A later layer of options may replace it. */
     formula *value;
-    formula *ambient; /* Of convection, whose value is the transfer coefficient. */
-    formula *product; /* Of those two, if both change with time. */
+    formula *ambient; /* For convection, where `value` is the transfer coefficient. */
+    formula *product; /* `value` times `ambient`, if both change with time. */
 } rule;
 
 typedef enum mass_choice { MASS_AUTO, MASS_CONSISTENT, MASS_LUMPED } mass_choice;
 
 typedef struct heat_problem {
-    /* Of rule, in the order given; a material's first is the one that holds everywhere. */
+    /* Of rule, in the order given. The first rule of each material kind holds everywhere. */
     list rules[RULE_KINDS];
     formula *initial;
     bool depends_on_time, matrix_depends_on_time;
 
     double end_time;
-    int64_t steps, output_every; /* No steps: steady. */
+    int64_t steps, output_every; /* `steps` is 0 for a steady problem. */
     list probes;                 /* Of vector3. */
     mass_choice mass;
     bool mass_operator, drop_fixed, allows_unjoined;
@@ -67,8 +69,7 @@ void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *optio
                      heat_problem *problem);
 /* The text of the `nth` rule of a kind, counting the base rules first; NULL past the last. */
 const char *rule_text(const hlg_options *options, rule_kind kind, int nth);
-/* As the user would write it. */
+/* The name of the rule's group, as the user would write it. */
 const char *rule_group_name(const rule *applied);
-extern const hlg_option_group *const HEAT_CREATE_GROUPS[];
 
 #endif

@@ -1,5 +1,6 @@
-/* Materials and conditions: from their texts to formulas on groups of the mesh. Rules come in two
- * layers, such as a config file's and the command line's. */
+/* Materials and boundary conditions: from their texts to formulas on groups of the mesh. Rules come
+ * in two layers. The base rules, such as a config file's, may be replaced by the others, such as
+ * the command line's. */
 #include "heat/problem.h"
 
 #include <stdio.h>
@@ -47,15 +48,16 @@ const char *rule_group_name(const rule *applied)
     return applied->group ? applied->group->name : "all";
 }
 
-static bool suits(const hlg_mesh *mesh, const mesh_group *group, rule_kind kind)
+/* Whether the group has the right dimension for this kind of rule. */
+static bool suits_rule(const hlg_mesh *mesh, const mesh_group *group, rule_kind kind)
 {
     if (kind == RULE_DIRICHLET)
         return group->dimension < mesh->dimension;
     return group->dimension == mesh->dimension - (kind > RULE_DIRICHLET);
 }
 
-/* An exact name goes before one in another case, and that before a number; then higher dimensions.
- */
+/* Returns the group that best matches a name, or NULL. An exact match wins over one that differs in
+ * case, and that over a match of the tag. Among equals the higher dimension wins. */
 static const mesh_group *find_group(const hlg_mesh *mesh, rule_kind kind, slice name)
 {
     const mesh_group *best = NULL;
@@ -66,7 +68,7 @@ static const mesh_group *find_group(const hlg_mesh *mesh, rule_kind kind, slice 
         int match = slice_is(name, group->name)
                         ? 2 + !memcmp(name.start, group->name, slice_length(name))
                         : parse_integer(name, &number) && number == group->tag;
-        int score = match && suits(mesh, group, kind) ? 4 * match + group->dimension : 0;
+        int score = match && suits_rule(mesh, group, kind) ? 4 * match + group->dimension : 0;
         best = score > best_score ? group : best;
         best_score = GREATER(best_score, score);
     }
@@ -80,7 +82,7 @@ static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
     const mesh_group *groups = mesh->groups.items;
     char known[MESSAGE_BYTES / 2] = "all";
     for (int64_t i = 0; i < mesh->groups.count; i++)
-        if (suits(mesh, &groups[i], kind))
+        if (suits_rule(mesh, &groups[i], kind))
             snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", groups[i].name);
     bool is_surface = on_side && mesh->dimension == 2 && find_group(mesh, RULE_SOURCE, name);
     fail(mesh->context, HLG_BAD_INPUT, "--%s: there is no %s '%.*s'; the %ss are: %s%s",
@@ -93,7 +95,7 @@ static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
 static void check_group(const hlg_mesh *mesh, const rule *given)
 {
     const mesh_group *group = given->group;
-    if (!group || mesh->is_grid || (group->cells > 0 && !group->has_loose_cells))
+    if (!group || mesh->is_grid || (group->cells > 0 && !group->has_detached_cells))
         return;
     if ((int)given->kind < MATERIAL_RULES)
         fail(mesh->context, HLG_BAD_INPUT,
@@ -144,13 +146,14 @@ static rule parse_rule(pool *owner, const hlg_mesh *mesh, rule_kind kind, const 
     return parsed;
 }
 
-/* A side is either fixed or open to fluxes and convection, so those replace each other too. */
+/* Whether a rule replaces a base rule. A side is either fixed or open to fluxes and convection, so
+ * a Dirichlet rule and a rule of those kinds replace each other too. */
 static bool replaces(const rule *later, const rule *base)
 {
     if (later->kind == base->kind)
         return !later->group || later->group == base->group;
-    bool rivals = LESSER(later->kind, base->kind) == RULE_DIRICHLET;
-    return rivals &&
+    bool conflict = LESSER(later->kind, base->kind) == RULE_DIRICHLET;
+    return conflict &&
            (later->group == base->group || (later->kind == RULE_DIRICHLET && !later->group));
 }
 

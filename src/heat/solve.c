@@ -1,5 +1,6 @@
-/* A solve from start to end: its system, its probes and its outputs; and the steady problem. */
-#include "heat/heat.h"
+/* The driver of a heat solve: filling and solving the system, probes and outputs. The steady
+ * problem is solved here, and the transient one in stepping.c. */
+#include "heat/private.h"
 
 #include <float.h>
 
@@ -7,7 +8,6 @@
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
 #include "core/device.h"
-#include "io/mesh/field_files.h"
 
 const solver_footprint STEADY_HEAT_FOOTPRINT = {
     .work = {.row = 64, .arc = 12, .cell_node = 8, .cell_term = 4},
@@ -34,12 +34,12 @@ hlg_status heat_fill_system(heat_run *run, double mass_weight, bool new_values)
         heat->context->device->fill(heat->context, run->full_sums,
                                     heat->system.matrix->pattern.rows, 0);
     if (new_values && heat->problem.rules[RULE_CONVECTION].count > 0) {
-        TRY(heat_fill_terms(heat, (term_weights){.convection = 1}, run->full, run->load));
-        add_row_sums(run, run->full, 1);
+        TRY(heat_fill_terms(heat, (term_weights){.convection = 1}, run->full_values, run->load));
+        add_row_sums(run, run->full_values, 1);
     }
     if (new_values && mass_weight != 0)
         add_row_sums(run, run->mass, mass_weight);
-    return heat_fill_terms(heat, (term_weights){1, 1, mass_weight, 1}, run->full, run->load);
+    return heat_fill_terms(heat, (term_weights){1, 1, mass_weight, 1}, run->full_values, run->load);
 }
 
 hlg_status heat_solve_system(heat_run *run, const double *guess, solve_choices choices,
@@ -47,7 +47,7 @@ hlg_status heat_solve_system(heat_run *run, const double *guess, solve_choices c
 {
     hlg_heat *heat = run->heat;
     const hlg_solution *found = solver_solution(heat->system.solver);
-    heat_eliminate_fixed(heat, run->full, run->full_sums, request.new_values);
+    heat_eliminate_fixed(heat, run->full_values, run->full_sums, request.new_values);
     enter_phase(heat->context, PHASE_SOLVE);
     heat_impose_fixed(heat, solver_unknowns(heat->system.solver), guess, 1);
     request.if_singular = HLG_NOT_CONVERGED;
@@ -57,8 +57,8 @@ hlg_status heat_solve_system(heat_run *run, const double *guess, solve_choices c
         heat->solution.iterations += found->iterations;
         heat->solution.relative_residual =
             fmax(heat->solution.relative_residual, found->relative_residual);
-        /* BDF2 passes a step's error on half as large again, and a consistent mass matrix is no
-         * M-matrix, for which the estimate would be a bound. */
+        /* A time step's error counts threefold. BDF2 carries it forward 1.5 times as large, and a
+         * consistent mass matrix is not an M-matrix, so the estimate is not a strict bound. */
         heat->solution.error += (request.start ? 3 : 1) * found->error;
     }
     return status;
@@ -74,11 +74,11 @@ hlg_status heat_publish_temperatures(heat_run *run, const double *unknowns, doub
         return context->status;
     hlg_status outcome = suspend_outcome(context);
     context->device->download(context, solution->values, unknowns, (size_t)rows * sizeof *unknowns);
-    if (heat->problem.depends_on_time) /* A step may have taken their mean. */
+    if (heat->problem.depends_on_time) /* The step may have used the fixed values' mean. */
         heat_sample_fixed_values(heat, (time_span){time, time});
     TRY(agree(context));
     for (int64_t row = 0; row < rows; row++)
-        solution->values[row] = heat->fixing && heat->fixing[row]
+        solution->values[row] = heat->dirichlet_rule && heat->dirichlet_rule[row]
                                     ? heat->fixed[row]
                                     : solution->values[row] + heat->reference;
     range_over_ranks(context, solution->values, rows, &solution->minimum, &solution->maximum);
@@ -92,44 +92,48 @@ static hlg_status open_outputs(heat_run *run)
     const heat_problem *problem = &heat->problem;
     int64_t states = problem->steps > 0 ? 1 + divide_up(problem->steps, problem->output_every) : 0;
     for (; run->output_count < heat->output_paths.count; run->output_count++)
-        TRY(field_file_open(run->shown, ((char **)heat->output_paths.items)[run->output_count],
-                            states, &run->outputs[run->output_count]));
+        TRY(field_file_open(run->output_mesh,
+                            ((char **)heat->output_paths.items)[run->output_count], states,
+                            &run->outputs[run->output_count]));
     return HLG_OK;
 }
 
-/* Collective. Gives the outputs the temperatures of heat->solution. */
+/* Collective. Writes the temperatures of heat->solution to the outputs. */
 static hlg_status write_solution(heat_run *run, double time, bool last)
 {
     hlg_heat *heat = run->heat;
     if (heat->mesh->home)
-        TRY(store_words(heat->context, run->shown->layout.starts, run->shown_values,
+        TRY(store_words(heat->context, run->output_mesh->layout.starts, run->output_values,
                         heat->mesh->layout.ids, heat->mesh->layout.halo.owned,
                         heat->solution.values));
     for (int64_t i = 0; i < run->output_count; i++)
-        TRY(field_file_add(&run->outputs[i], time, run->shown_values, last));
+        TRY(field_file_add(&run->outputs[i], time, run->output_values, last));
     return HLG_OK;
 }
 
-/* With a checkpoint the outputs wait for the end, and earlier states in its journal. */
+/* With checkpoints, the outputs are written only after the last step. Until then the earlier states
+ * wait in the journal. */
 hlg_status heat_write_state(heat_run *run, const double *unknowns, int64_t step)
 {
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
     bool last = step == problem->steps;
-    if (!last &&
-        (step % problem->output_every != 0 || (run->output_count == 0 && !run->point.has_journal)))
+    if (!last && (step % problem->output_every != 0 ||
+                  (run->output_count == 0 && !run->checkpoint.has_journal)))
         return HLG_OK;
-    if (last && run->point.choices.path) {
-        TRY(checkpoint_check_journal(&run->point));
+    if (last && run->checkpoint.choices.path) {
+        TRY(checkpoint_check_journal(&run->checkpoint));
         TRY(open_outputs(run));
-        for (int64_t state = 0; state < run->point.journal.length / heat->mesh->vertices; state++) {
+        for (int64_t state = 0; state < run->checkpoint.journal.length / heat->mesh->vertices;
+             state++) {
             TRY(heat_journal_read(run, state));
             TRY(write_solution(run, time_of_step(problem, state * problem->output_every), false));
         }
     }
     TRY(heat_publish_temperatures(run, unknowns, time_of_step(problem, step)));
-    return !last && run->point.has_journal ? heat_journal_add(run)
-                                           : write_solution(run, time_of_step(problem, step), last);
+    return !last && run->checkpoint.has_journal
+               ? heat_journal_add(run)
+               : write_solution(run, time_of_step(problem, step), last);
 }
 
 static hlg_status solve_steady(heat_run *run)
@@ -138,13 +142,13 @@ static hlg_status solve_steady(heat_run *run)
     sparse_matrix *matrix = heat->system.matrix;
     double *unknowns = solver_unknowns(heat->system.solver);
     const solve_record *record = solver_record(heat->system.solver);
-    run->full = matrix->values;
+    run->full_values = matrix->values;
     run->load = matrix->rhs;
     run->full_sums = heat->row_sums;
     enter_phase(heat->context, PHASE_FILL);
     TRY(heat_sample_coefficients(heat, instant(0)));
     TRY(heat_check_anchored(heat));
-    heat->reference = reference_within(heat->drive.low, heat->drive.high);
+    heat->reference = reference_within(heat->forcing.low, heat->forcing.high);
     TRY(heat_sample_coefficients(heat, instant(0)));
     if (heat->method->lump_mass)
         TRY(heat->method->lump_mass(heat, INFINITY));
@@ -170,13 +174,15 @@ static hlg_status start_run(heat_run *run)
     }
     heat->solution.iterations = heat->solution.steps = 0;
     heat->solution.relative_residual = heat->solution.error = 0;
-    run->shown = heat->mesh->home ? heat->mesh->home : heat->mesh;
-    run->shown_values = heat->mesh->home ? TAKE(&run->memory, double, run->shown->layout.halo.owned)
-                                         : heat->solution.values;
+    run->output_mesh = heat->mesh->home ? heat->mesh->home : heat->mesh;
+    run->output_values = heat->mesh->home
+                             ? TAKE(&run->memory, double, run->output_mesh->layout.halo.owned)
+                             : heat->solution.values;
     run->outputs = TAKE(&run->memory, field_file, heat->output_paths.count);
     TRY(agree(context));
-    TRY(mesh_locate_probes(run->shown, problem->probes.items, problem->probes.count, heat->probes));
-    context->stop.deferred = true; /* From here on there is something to report. */
+    TRY(mesh_locate_probes(run->output_mesh, problem->probes.items, problem->probes.count,
+                           heat->probes));
+    context->stop.deferred = true; /* From here on, a stop leaves a partial result. */
     TRY(heat_need_pattern(heat));
     TRY(system_open_solver(&heat->system));
 
@@ -196,7 +202,8 @@ static hlg_status solve(heat_run *run)
     heat->solution.error += heat->reference != 0 ? DBL_EPSILON / 2 * magnitude : 0;
     warn_of_rounding(heat->context, heat->solution.error, heat->problem.solving.error_tolerance,
                      run->variation, magnitude);
-    TRY(mesh_read_probes(run->shown, run->shown_values, heat->probes, probes, heat->readings));
+    TRY(mesh_read_probes(run->output_mesh, run->output_values, heat->probes, probes,
+                         heat->readings));
     real_sums_over_ranks(heat->context, heat->readings, (int)probes);
     return HLG_OK;
 }
@@ -210,7 +217,7 @@ hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
     phase outer = enter_phase(context, PHASE_PREPARE);
     solve(&run);
     bool started = context->stop.deferred;
-    checkpoint_close(&run.point);
+    checkpoint_close(&run.checkpoint);
     for (int64_t i = 0; i < run.output_count; i++)
         field_file_finish(&run.outputs[i]);
     pool_close(&run.memory);

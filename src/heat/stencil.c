@@ -1,12 +1,13 @@
-/* The problem on a grid without elements. No points are stored, and in id order no map. */
-#include "heat/heat.h"
+/* The finite-volume discretization, on a grid without elements; fem/stencil_math.h has the
+ * formulas. No coordinates are stored, and a grid in id order needs no table of neighbours. */
+#include "heat/private.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
 
 typedef struct stencil_side {
     const hlg_mesh *mesh;
-    list rows; /* Of local_index: this rank's on the side, increasing. */
+    list rows; /* Of local_index: this rank's rows on the side, increasing. */
     sampled_coefficient mass, load;
 } stencil_side;
 
@@ -22,7 +23,8 @@ static vector3 vertex_place(const void *where, int64_t row, int point)
     return mesh_point(where, (local_index)row);
 }
 
-/* Half way to a neighbour, in the same bits from either end. */
+/* The point half way to the neighbour on a side. Both ends of an edge compute the same bits, which
+ * keeps the matrix symmetric. */
 static vector3 edge_place(const void *where, int64_t row, int side)
 {
     const hlg_mesh *mesh = where;
@@ -82,7 +84,8 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
              i++)
             fix_vertex(heat, ((const local_index *)side->rows.items)[i], r);
 
-    /* Convection first: it alone makes the mass, and with the fluxes the load. */
+    /* The convection rules come first. The side's mass term uses them alone, and its load uses them
+     * and the fluxes. */
     rule *rules = TAKE(&heat->memory, rule,
                        problem->rules[RULE_CONVECTION].count + problem->rules[RULE_FLUX].count);
     side->load = (sampled_coefficient){.rules = rules, .place = side_place, .where = side};

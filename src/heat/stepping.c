@@ -1,14 +1,15 @@
-/* Time steps, for M du/dt + K u = F:
+/* Implicit time steps for M du/dt + K u = F, from the last two temperatures `now` and `before`:
  *
  *     (a u - (a + b) now + b before) M / dt + K u = F
  *
  * With a, b = 3/2, 1/2 that is BDF2, and with 1, 0 backward Euler. Both damp what the mesh cannot
  * resolve, where Crank-Nicolson would let it ring. BDF2 is the more accurate, but it extrapolates,
- * so it overshoots after a sudden change. Euler therefore takes the first step, those in which and
- * after which something switches, and any that BDF2 would take out of the possible range.
+ * so it overshoots after a sudden change. Backward Euler therefore takes the first step, each step
+ * in which a formula changes abruptly, the step after that, and any step in which BDF2 would
+ * violate the maximum principle.
  *
- * What overshoot is left comes from the cells, and limiter.c removes it. */
-#include "heat/heat.h"
+ * Any overshoot that is left comes from the spatial discretization, and limiter.c removes it. */
+#include "heat/private.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
@@ -21,23 +22,23 @@ const solver_footprint TRANSIENT_HEAT_FOOTPRINT = {
     .mirrored = {.arc = 14},
 };
 
-/* The errors of the steps add up. */
+/* The errors of the steps add up, so each is solved to this fraction of the error tolerance. */
 static const double STEP_SHARE_OF_TOLERANCE = 0.1;
-/* In parts of the whole range of temperatures: the overshoot for which a step is taken again by
- * Euler, and that which the limiter leaves. */
+/* As fractions of the whole range of temperatures: the overshoot at which a step is repeated with
+ * backward Euler, and the overshoot that the limiter may leave. */
 static const double OVERSHOOT_OF_BDF2 = 1e-5;
 static const double OVERSHOOT_OF_LIMITER = 1e-7;
 
-/* Temperatures are less the reference. */
+/* The state of the time loop. Its temperatures are differences from heat->reference. */
 typedef struct stepper {
     heat_run *run;
     linear_solver *solver;
-    const solve_record *solved; /* Of the last system. */
+    const solve_record *solved; /* The record of the last linear solve. */
     double *trend;              /* Device: now - before. */
     value_range initial, present;
-    double travelled;        /* The sum of the steps' largest changes. */
-    double largest_residual; /* That a step has started from. */
-    double filled_weight;    /* Of the mass in the matrix; 0 before the first fill. */
+    double total_change;     /* The sum of the steps' largest changes. */
+    double largest_residual; /* The largest residual that a step has started from. */
+    double filled_weight;    /* The mass matrix's factor in the system; 0 before the first fill. */
 } stepper;
 
 static bool is_abrupt(const heat_problem *problem, int64_t step)
@@ -54,48 +55,49 @@ static bool is_abrupt(const heat_problem *problem, int64_t step)
 }
 
 /* Collective. */
-static hlg_status take_arrays(stepper *steps)
+static hlg_status take_arrays(stepper *state)
 {
-    heat_run *run = steps->run;
+    heat_run *run = state->run;
     const hlg_heat *heat = run->heat;
     sparse_matrix *matrix = heat->system.matrix;
     const sparse_rows *pattern = &matrix->pattern;
     run->now = TAKE_DEVICE(&run->memory, double, pattern->rows);
     run->before = TAKE_DEVICE(&run->memory, double, pattern->rows);
-    steps->trend = TAKE_DEVICE(&run->memory, double, pattern->rows);
+    state->trend = TAKE_DEVICE(&run->memory, double, pattern->rows);
     run->load = TAKE_DEVICE(&run->memory, double, pattern->all_rows);
-    run->full =
-        heat->fixing ? TAKE_DEVICE(&run->memory, double, pattern->all_nonzeros) : matrix->values;
+    run->full_values = heat->dirichlet_rule
+                           ? TAKE_DEVICE(&run->memory, double, pattern->all_nonzeros)
+                           : matrix->values;
     run->full_sums =
-        heat->fixing ? TAKE_DEVICE(&run->memory, double, pattern->rows) : heat->row_sums;
+        heat->dirichlet_rule ? TAKE_DEVICE(&run->memory, double, pattern->rows) : heat->row_sums;
     run->mass = (double *)matrix->products[1].values;
     if (!run->mass)
         run->mass = TAKE_DEVICE(&matrix->memory, double, pattern->all_nonzeros);
     return matrix_open_products(matrix, run->mass);
 }
 
-/* Collective. */
-static hlg_status start(stepper *steps)
+/* Collective. Sets the reference, and the temperatures at t = 0 or from a checkpoint. */
+static hlg_status start(stepper *state)
 {
-    heat_run *run = steps->run;
+    heat_run *run = state->run;
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
     int64_t rows = heat->system.matrix->pattern.rows;
     double *values = heat->solution.values;
-    TRY(take_arrays(steps));
+    TRY(take_arrays(state));
     heat_sample_initial(heat, values);
     heat_sample_fixed_values(heat, (time_span){0, 0});
     heat->sampled = false;
     TRY(agree(context));
-    for (int64_t row = 0; heat->fixing && row < rows; row++)
-        values[row] = heat->fixing[row] ? heat->fixed[row] : values[row];
-    range_over_ranks(context, values, rows, &steps->initial.low, &steps->initial.high);
-    heat->reference = reference_within(steps->initial.low, steps->initial.high);
-    steps->present.low = steps->initial.low -= heat->reference;
-    steps->present.high = steps->initial.high -= heat->reference;
-    if (run->point.resuming) {
+    for (int64_t row = 0; heat->dirichlet_rule && row < rows; row++)
+        values[row] = heat->dirichlet_rule[row] ? heat->fixed[row] : values[row];
+    range_over_ranks(context, values, rows, &state->initial.low, &state->initial.high);
+    heat->reference = reference_within(state->initial.low, state->initial.high);
+    state->present.low = state->initial.low -= heat->reference;
+    state->present.high = state->initial.high -= heat->reference;
+    if (run->checkpoint.resuming) {
         TRY(heat_checkpoint_resume(run));
-        range_over_ranks(context, values, rows, &steps->present.low, &steps->present.high);
+        range_over_ranks(context, values, rows, &state->present.low, &state->present.high);
         return HLG_OK;
     }
     for (int64_t row = 0; row < rows; row++)
@@ -107,19 +109,20 @@ static hlg_status start(stepper *steps)
     return heat_write_state(run, run->now, 0);
 }
 
-/* Collective. Tells whether the matrix has changed. */
-static hlg_status fill_step(stepper *steps, time_level level, double mass_weight, bool *new_values)
+/* Collective. Assembles what has changed since the last step, and sets *new_values to whether
+ * the matrix has. */
+static hlg_status fill_step(stepper *state, time_level level, double mass_weight, bool *new_values)
 {
-    heat_run *run = steps->run;
+    heat_run *run = state->run;
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
-    bool first = steps->filled_weight == 0;
+    bool first = state->filled_weight == 0;
     double length = problem->mass == MASS_LUMPED ? 0
                     : problem->mass == MASS_AUTO ? problem->end_time / (double)problem->steps
                                                  : INFINITY;
     bool new_mass = first || problem->matrix_depends_on_time;
-    *new_values = new_mass || mass_weight != steps->filled_weight;
-    steps->filled_weight = mass_weight;
+    *new_values = new_mass || mass_weight != state->filled_weight;
+    state->filled_weight = mass_weight;
     enter_phase(heat->context, first ? PHASE_FILL : PHASE_REFILL);
     TRY(heat_sample_coefficients(heat, level));
     if (new_mass) {
@@ -131,10 +134,10 @@ static hlg_status fill_step(stepper *steps, time_level level, double mass_weight
                                                    : HLG_OK;
 }
 
-/* Collective. Leaves the new temperatures in the matrix's unknowns. */
-static hlg_status solve_step(stepper *steps, time_level level)
+/* Collective. Solves one step, and leaves the new temperatures in the solver's unknowns. */
+static hlg_status solve_step(stepper *state, time_level level)
 {
-    heat_run *run = steps->run;
+    heat_run *run = state->run;
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
     sparse_matrix *matrix = heat->system.matrix;
@@ -143,33 +146,34 @@ static hlg_status solve_step(stepper *steps, time_level level)
     double b = a - 1;
     solve_request request = {
         .start = run->now,
-        .trend = steps->trend,
+        .trend = state->trend,
         /* As the body settles, the errors of all steps together stay small against the spread. */
-        .least_change = fmin(steps->present.high - steps->present.low, steps->travelled) /
+        .least_change = fmin(state->present.high - state->present.low, state->total_change) /
                         (double)problem->steps,
-        .least_residual = steps->largest_residual,
+        .least_residual = state->largest_residual,
     };
-    TRY(fill_step(steps, level, a * rate, &request.new_values));
+    TRY(fill_step(state, level, a * rate, &request.new_values));
 
     enter_phase(heat->context, PHASE_SOLVE);
-    solver_scratch scratch = solver_lend_scratch(steps->solver);
+    solver_scratch scratch = solver_lend_scratch(state->solver);
     matrix_combine(matrix, scratch.input, (a + b) * rate, run->now, -b * rate, run->before);
     matrix_multiply(matrix, &matrix->products[1], scratch.input, scratch.output);
     matrix_combine(matrix, matrix->rhs, 1, run->load, 1, scratch.output);
-    matrix_combine(matrix, steps->trend, 1, run->now, -1, run->before);
-    heat_impose_fixed(heat, steps->trend, steps->trend, 0);
+    matrix_combine(matrix, state->trend, 1, run->now, -1, run->before);
+    heat_impose_fixed(heat, state->trend, state->trend, 0);
     solve_choices choices = problem->solving;
     choices.error_tolerance *= STEP_SHARE_OF_TOLERANCE;
     choices.unstoppable = true;
     return heat_solve_system(run, run->now, choices, request);
 }
 
-/* The maximum principle: where temperatures that are now in `range` can be after a step. */
+/* The maximum principle: the range that temperatures within `range` can reach in one step. */
 static value_range reachable_from(const hlg_heat *heat, value_range range)
 {
-    const forcing *drive = &heat->drive;
-    return (value_range){drive->cools ? -INFINITY : fmin(range.low, drive->low - heat->reference),
-                         drive->heats ? INFINITY : fmax(range.high, drive->high - heat->reference)};
+    const forcing_limits *forcing = &heat->forcing;
+    return (value_range){
+        forcing->cools ? -INFINITY : fmin(range.low, forcing->low - heat->reference),
+        forcing->heats ? INFINITY : fmax(range.high, forcing->high - heat->reference)};
 }
 
 static value_range hull(value_range a, value_range b)
@@ -177,74 +181,75 @@ static value_range hull(value_range a, value_range b)
     return (value_range){fmin(a.low, b.low), fmax(a.high, b.high)};
 }
 
-static value_range solved_range(const stepper *steps)
+static value_range solved_range(const stepper *state)
 {
-    return (value_range){steps->solved->low, steps->solved->high};
+    return (value_range){state->solved->low, state->solved->high};
 }
 
-/* The overshoot that is this share of the range so far, and no mere error of the solve. */
-static double overshoot_margin(const stepper *steps, double share)
+/* The overshoot to tolerate: this share of the range of temperatures so far, plus what the error of
+ * the linear solve can explain. */
+static double overshoot_margin(const stepper *state, double share)
 {
-    value_range whole = hull(hull(steps->initial, steps->present), solved_range(steps));
-    return share * (whole.high - whole.low) + 2 * steps->solved->allowed_error;
+    value_range whole = hull(hull(state->initial, state->present), solved_range(state));
+    return share * (whole.high - whole.low) + 2 * state->solved->allowed_error;
 }
 
-/* Collective. A step of BDF2 is one of Euler from (4 now - before) / 3. So BDF2 is to blame for an
- * overshoot only if that is out of range too. */
-static bool bdf2_overshoots(const stepper *steps)
+/* Collective. A step of BDF2 is a backward Euler step from (4 now - before) / 3. So BDF2 causes an
+ * overshoot only if that extrapolated start is out of range too. */
+static bool bdf2_overshoots(const stepper *state)
 {
-    const heat_run *run = steps->run;
+    const heat_run *run = state->run;
     sparse_matrix *matrix = run->heat->system.matrix;
-    value_range allowed = reachable_from(run->heat, steps->present);
-    double margin = overshoot_margin(steps, OVERSHOOT_OF_BDF2);
-    if (is_within(solved_range(steps), allowed, margin))
+    value_range allowed = reachable_from(run->heat, state->present);
+    double margin = overshoot_margin(state, OVERSHOOT_OF_BDF2);
+    if (is_within(solved_range(state), allowed, margin))
         return false;
     value_range start;
-    solver_scratch scratch = solver_lend_scratch(steps->solver);
+    solver_scratch scratch = solver_lend_scratch(state->solver);
     matrix_combine(matrix, scratch.output, 4.0 / 3, run->now, -1.0 / 3, run->before);
-    return solver_find_range(steps->solver, scratch.output, &start.low, &start.high) == HLG_OK &&
+    return solver_find_range(state->solver, scratch.output, &start.low, &start.high) == HLG_OK &&
            !is_within(start, allowed, margin);
 }
 
 /* Collective. Makes the solved temperatures the present ones. */
-static hlg_status accept_step(stepper *steps)
+static hlg_status accept_step(stepper *state)
 {
-    heat_run *run = steps->run;
+    heat_run *run = state->run;
     const hlg_heat *heat = run->heat;
     sparse_matrix *matrix = heat->system.matrix;
-    value_range allowed = reachable_from(heat, hull(steps->initial, steps->present));
-    double tolerance = overshoot_margin(steps, OVERSHOOT_OF_LIMITER);
+    value_range allowed = reachable_from(heat, hull(state->initial, state->present));
+    double tolerance = overshoot_margin(state, OVERSHOOT_OF_LIMITER);
     double *oldest = run->before;
     run->before = run->now;
     run->now = oldest;
-    matrix_combine(matrix, run->now, 1, solver_unknowns(steps->solver), 0,
-                   solver_unknowns(steps->solver));
-    steps->present = solved_range(steps);
+    matrix_combine(matrix, run->now, 1, solver_unknowns(state->solver), 0,
+                   solver_unknowns(state->solver));
+    state->present = solved_range(state);
     if (heat->problem.mass == MASS_AUTO && heat->method->lump_mass)
-        TRY(heat_limit_temperatures(run, allowed, tolerance, &steps->present));
-    steps->travelled += steps->solved->change;
-    steps->largest_residual = steps->solved->first_residual;
+        TRY(heat_limit_temperatures(run, allowed, tolerance, &state->present));
+    state->total_change += state->solved->change;
+    state->largest_residual = state->solved->first_residual;
     run->variation =
-        fmax(run->variation, fmax(steps->present.high - steps->present.low, steps->travelled));
+        fmax(run->variation, fmax(state->present.high - state->present.low, state->total_change));
     return agree(heat->context);
 }
 
-/* Collective. */
-static hlg_status take_step(stepper *steps, int64_t step)
+/* Collective. Takes a step with BDF2 where it may, and repeats it with Euler if it overshoots. */
+static hlg_status take_step(stepper *state, int64_t step)
 {
-    heat_run *run = steps->run;
+    heat_run *run = state->run;
     sparse_matrix *matrix = run->heat->system.matrix;
     const heat_problem *problem = &run->heat->problem;
     time_level level = {.step = {time_of_step(problem, step - 1), time_of_step(problem, step)},
                         .is_abrupt = is_abrupt(problem, step)};
     level.second_order = step > 1 && !level.is_abrupt && !is_abrupt(problem, step - 1);
-    if (solve_step(steps, level) == HLG_OK && level.second_order && bdf2_overshoots(steps)) {
+    if (solve_step(state, level) == HLG_OK && level.second_order && bdf2_overshoots(state)) {
         level.second_order = false;
-        solve_step(steps, level);
+        solve_step(state, level);
     }
     if (failed(matrix->context))
-        return heat_publish_temperatures(run, solver_unknowns(steps->solver), level.step.end);
-    TRY(accept_step(steps));
+        return heat_publish_temperatures(run, solver_unknowns(state->solver), level.step.end);
+    TRY(accept_step(state));
     run->heat->solution.steps = step;
     return heat_write_state(run, run->now, step);
 }
@@ -254,19 +259,20 @@ hlg_status heat_solve_transient(heat_run *run)
     hlg_heat *heat = run->heat;
     hlg_context *context = heat->context;
     const heat_problem *problem = &heat->problem;
-    stepper steps = {
+    stepper state = {
         .run = run, .solver = heat->system.solver, .solved = solver_record(heat->system.solver)};
-    TRY(start(&steps));
+    TRY(start(&state));
     run->variation =
-        fmax(steps.present.high, steps.initial.high) - fmin(steps.present.low, steps.initial.low);
+        fmax(state.present.high, state.initial.high) - fmin(state.present.low, state.initial.low);
     for (int64_t step = heat->solution.steps + 1; step <= problem->steps; step++) {
         show_progress(context, "time step %" PRId64 " of %" PRId64, step, problem->steps);
-        TRY(take_step(&steps, step));
+        TRY(take_step(&state, step));
         enum { WITHOUT_STOPPING, WITHOUT_SAVING };
         int64_t may_go_on[] = {step == problem->steps || !stop_is_due(context),
-                               step == problem->steps || !checkpoint_is_due(&run->point)};
+                               step == problem->steps || !checkpoint_is_due(&run->checkpoint)};
         TRY(agree_on_minima(context, may_go_on, COUNT_OF(may_go_on)));
-        if (run->point.choices.path && !(may_go_on[WITHOUT_STOPPING] && may_go_on[WITHOUT_SAVING]))
+        if (run->checkpoint.choices.path &&
+            !(may_go_on[WITHOUT_STOPPING] && may_go_on[WITHOUT_SAVING]))
             TRY(heat_checkpoint_save(run));
         if (!may_go_on[WITHOUT_STOPPING]) {
             fail_as_stopped(context);

@@ -1,5 +1,5 @@
-/* Refusing problems that have no solution, or another than the one that was meant. */
-#include "heat/heat.h"
+/* Refusing problems that have no unique solution, or that cannot be what the user meant. */
+#include "heat/private.h"
 
 #include "comm/collective.h"
 
@@ -13,24 +13,26 @@ static bool is_all_fixed(const hlg_heat *heat, const mesh_group *side)
         for (int64_t i = 0; block->tags && ELEMENT_TYPES[kind].dimension == side->dimension &&
                             i < block->listed * width;
              i++)
-            fixed &=
-                block->tags[i / width] != side->tag || heat->fixing[block->cells.nodes[i]] != 0;
+            fixed &= block->tags[i / width] != side->tag ||
+                     heat->dirichlet_rule[block->cells.nodes[i]] != 0;
     }
     return min_over_ranks(heat->context, fixed);
 }
 
-/* Collective. */
+/* Collective. Refuses a flux or convection rule on a side whose temperature is fixed. */
 static hlg_status check_side_is_open(const hlg_heat *heat, const rule *flow)
 {
     for (int64_t r = 0; r < heat->problem.rules[RULE_DIRICHLET].count; r++) {
-        const rule *fixing = &rules_of(&heat->problem, RULE_DIRICHLET)[r];
-        if (fixing->group == flow->group || (!fixing->group && is_all_fixed(heat, flow->group)))
+        const rule *dirichlet_rule = &rules_of(&heat->problem, RULE_DIRICHLET)[r];
+        if (dirichlet_rule->group == flow->group ||
+            (!dirichlet_rule->group && is_all_fixed(heat, flow->group)))
             return fail(heat->context, HLG_BAD_INPUT,
                         "--%s on '%s' would do nothing, because --dirichlet on '%s' fixes the "
                         "temperature there; %s",
-                        rule_name(flow->kind), rule_group_name(flow), rule_group_name(fixing),
-                        fixing->group == flow->group ? "give one or the other"
-                                                     : "name the fixed sides one by one");
+                        rule_name(flow->kind), rule_group_name(flow),
+                        rule_group_name(dirichlet_rule),
+                        dirichlet_rule->group == flow->group ? "give one or the other"
+                                                             : "name the fixed sides one by one");
     }
     return HLG_OK;
 }
@@ -50,7 +52,7 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
     int64_t *anchored = TAKE(scratch, int64_t, mesh_columns(mesh));
     TRY(agree(heat->context));
     for (int64_t vertex = 0; vertex < mesh_columns(mesh); vertex++)
-        anchored[vertex] = heat->fixing && heat->fixing[vertex] != 0;
+        anchored[vertex] = heat->dirichlet_rule && heat->dirichlet_rule[vertex] != 0;
     heat->method->mark_convecting(heat, anchored);
     TRY(mesh_spread_marks(mesh, anchored));
     for (local_index vertex = 0; vertex < mesh->layout.halo.owned && !failed(heat->context);
@@ -69,7 +71,7 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
 
 hlg_status heat_check_anchored(const hlg_heat *heat)
 {
-    if (heat->drive.low > heat->drive.high)
+    if (heat->forcing.low > heat->forcing.high)
         return fail(
             heat->context, HLG_BAD_INPUT,
             "a steady problem with no fixed or convecting side is singular; give --dirichlet or "

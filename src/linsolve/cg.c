@@ -13,12 +13,12 @@
 
 #include "comm/collective.h"
 
-/* On a GPU the host queues iterations before it waits to see whether they were needed. Those that
- * were not still multiply and communicate, so it starts with a few and doubles them. */
+/* On a GPU the host queues several iterations between synchronisations. Those after convergence
+ * still multiply and communicate, so the host starts with a few and doubles their number. */
 enum { FEWEST_QUEUED = 4, MOST_QUEUED = 16 };
 _Static_assert(sizeof(cg_scalars) <= SMALL_UPLOAD_BYTES,
                "the host changes its copy without waiting");
-/* The choice of preconditioner is reviewed after so many. */
+/* The choice of preconditioner is reviewed after at least this many iterations. */
 enum { ITERATIONS_PER_REVIEW = 8 };
 
 static void run_pass(linear_solver *solver, cg_pass pass)
@@ -28,30 +28,30 @@ static void run_pass(linear_solver *solver, cg_pass pass)
                                               has_sums(pass) && context->ranks == 1);
     if (!has_sums(pass) || context->ranks == 1)
         return;
-    double *sums = (double *)solver->cg.scalars; /* Their first field. */
+    double *sums = (double *)solver->cg.scalars; /* The first field of cg_scalars. */
     context->transport->reduce_sum(context, sums, 2);
     solver->context->backend->cg->conclude_cg_pass(context, pass, solver->cg.scalars);
 }
 
-/* Ranks whose sums were rounded differently might not take the same path, so all take the greatest
- * of whatever they decide by. */
+/* Collective. Copies the scalars to the host. Ranks whose sums were rounded differently might take
+ * different branches, so all ranks take the maximum of each value that a branch tests. */
 static hlg_status synchronize(cg_run *run)
 {
     hlg_context *context = run->solver->context;
     cg_scalars *on_host = &run->on_host;
     context->device->download(context, on_host, run->solver->cg.scalars, sizeof *on_host);
     double *shared[] = {&on_host->r_dot_z, &on_host->r_dot_r, &on_host->inverse_trace};
-    int64_t news[3 + COUNT_OF(shared)] = {-on_host->state, -on_host->iterations,
-                                          run->solver->choices.unstoppable ||
-                                              !stop_is_due(context)};
+    int64_t minima[3 + COUNT_OF(shared)] = {-on_host->state, -on_host->iterations,
+                                            run->solver->choices.unstoppable ||
+                                                !stop_is_due(context)};
     for (size_t i = 0; i < COUNT_OF(shared); i++)
-        news[3 + i] = -bits_of(fabs(*shared[i]));
-    TRY(agree_on_minima(context, news, COUNT_OF(news)));
-    on_host->state = -news[0];
-    on_host->iterations = -news[1];
-    run->stopping = !news[2];
+        minima[3 + i] = -bits_of(fabs(*shared[i]));
+    TRY(agree_on_minima(context, minima, COUNT_OF(minima)));
+    on_host->state = -minima[0];
+    on_host->iterations = -minima[1];
+    run->stopping = !minima[2];
     for (size_t i = 0; i < COUNT_OF(shared); i++)
-        *shared[i] = double_of(-news[3 + i]);
+        *shared[i] = double_of(-minima[3 + i]);
     return HLG_OK;
 }
 
@@ -85,6 +85,7 @@ hlg_status solver_find_range(linear_solver *solver, const double *x, double *low
     return HLG_OK;
 }
 
+/* Collective. Fails with the reason why r.z is not finite. */
 static hlg_status refuse_diagonal(linear_solver *solver)
 {
     hlg_context *context = solver->context;
@@ -191,7 +192,8 @@ static iteration_progress progress_since(const cg_run *run, const cg_scalars *ea
 {
     const linear_solver *solver = run->solver;
     const cg_scalars *now = &run->on_host;
-    /* The rough solve for the amplification has no goal, and stands for the whole one to come. */
+    /* The rough solve in refine.c has no goal of its own. Its rate predicts that of the real solve,
+     * so it is measured against the real solve's tolerance. */
     double goal =
         isfinite(now->r_dot_r_goal)
             ? now->r_dot_r_goal
@@ -232,7 +234,8 @@ hlg_status cg_advance(cg_run *run, double goal, double reduction)
     linear_solver *solver = run->solver;
     cg_scalars *on_host = &run->on_host;
     on_host->r_dot_r_goal = pow(goal * solver->cg.scale, 2);
-    /* A cycle costs so much that measuring after each is cheaper than taking one too many. */
+    /* A V-cycle costs so much that measuring the extremes after each is cheaper than taking one
+     * cycle too many. */
     on_host->r_dot_z_goal = uses_multigrid(solver) || reduction >= 1
                                 ? INFINITY
                                 : on_host->r_dot_z * reduction * reduction / 2;

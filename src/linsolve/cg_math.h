@@ -11,7 +11,8 @@
 
 #include "core/device.h"
 
-/* With r.z about 1 at the start, p.Ap might underflow below this and look like indefiniteness. */
+/* r.z is scaled to about 1 at the start. Once it is below this, p.Ap might underflow, and the
+ * matrix would seem indefinite. */
 #define CG_LEAST_R_DOT_Z 1e-280
 /* A matrix that magnifies a relative change by more than this is singular to rounding: the errors
  * of a product are then as large as its slowest mode. */
@@ -19,14 +20,15 @@
 
 typedef enum cg_pass {
     CG_START, /* r *= scale; the sums r.z and r.r. */
-    /* These two take the best step along any p, and start afresh from there. */
+    /* The next two passes take the best step along a given p, and restart the iteration there. */
     CG_PROJECT, /* The sums p.Ap and p.r. */
     CG_SHIFT,   /* As CG_JACOBI_UPDATE. */
     /* An iteration with M = diag(A). */
     CG_JACOBI_DIRECTION, /* p = z + beta p */
     CG_DOT_PAP,          /* The sum p.Ap. */
     CG_JACOBI_UPDATE,    /* d += alpha p; r -= alpha Ap; the sums r.z and r.r. */
-    /* With any other M, these take the place of the first and the last. */
+    /* With any other M, z is stored. CG_DOT_RZ then comes first, and the other two passes take the
+     * place of CG_JACOBI_DIRECTION and CG_JACOBI_UPDATE. */
     CG_DOT_RZ, /* The sum r.z. */
     CG_PRECONDITIONED_DIRECTION,
     CG_PRECONDITIONED_UPDATE,
@@ -48,8 +50,8 @@ typedef enum cg_state {
 typedef struct cg_scalars {
     double sums[2]; /* Of the last pass: on this rank, and then over all. */
     double alpha, beta;
-    double r_dot_z, r_dot_r;           /* r.z and r.r */
-    double r_dot_z_goal, r_dot_r_goal; /* Convergence is reaching both. */
+    double r_dot_z, r_dot_r;
+    double r_dot_z_goal, r_dot_r_goal; /* The iteration has converged once it meets both. */
     /* The trace of the inverse of the Lanczos matrix, the sum of alpha p.Mp / r.z. It exceeds the
      * reciprocal of the least eigenvalue of M^-1 A that the iteration has met. */
     double inverse_trace;
@@ -64,17 +66,19 @@ typedef struct cg_vectors {
     double *correction, *residual;
     double *direction;            /* [columns], with a 0 for each ghost. */
     const double *product;        /* A p */
-    const double *preconditioned; /* z, for the plain passes; else NULL. */
+    const double *preconditioned; /* z if it is stored; NULL with Jacobi. */
     const double *solution;       /* The x that d corrects. */
-    const double *start;          /* From which the change of x is measured. */
+    const double *start;          /* The vector from which the change of x is measured. */
     cg_scalars *scalars;
 } cg_vectors;
 
+/* The scalar by which a pass multiplies: beta for a new direction, and otherwise alpha. */
 HOST_DEVICE double cg_factor(cg_pass pass, const cg_scalars *s)
 {
     return has_sums(pass) ? s->alpha : s->beta;
 }
 
+/* Does row i of a pass, and adds the row's terms to the pass's two sums. */
 HOST_DEVICE void cg_item(cg_pass pass, const cg_vectors *v, double factor, int64_t i,
                          double *first_sum, double *second_sum)
 {
@@ -99,21 +103,22 @@ HOST_DEVICE void cg_item(cg_pass pass, const cg_vectors *v, double factor, int64
     }
 }
 
-HOST_DEVICE void cg_choose_step(cg_scalars *s, double curvature)
+/* Sets alpha = r.z / p.Ap, and detects a singular or indefinite matrix. */
+HOST_DEVICE void cg_choose_step(cg_scalars *s, double p_dot_ap)
 {
     if (fabs(s->r_dot_z) < CG_LEAST_R_DOT_Z) {
         s->state = CG_CONVERGED;
         return;
     }
-    s->alpha = s->r_dot_z / curvature;
+    s->alpha = s->r_dot_z / p_dot_ap;
     s->growth = 1 + s->beta * s->growth;
     s->inverse_trace += s->alpha * s->growth;
-    s->state = !(curvature > 0 && s->alpha > 0)           ? CG_INDEFINITE
+    s->state = !(p_dot_ap > 0 && s->alpha > 0)            ? CG_INDEFINITE
                : s->inverse_trace > CG_MOST_AMPLIFICATION ? CG_SINGULAR
                                                           : CG_RUNNING;
 }
 
-/* Acts on the sums of a pass, once they are those of all ranks. */
+/* Updates the scalars and the state from the sums of a pass, once those cover all ranks. */
 HOST_DEVICE void cg_conclude(cg_pass pass, cg_scalars *s)
 {
     if (pass == CG_START || pass == CG_SHIFT) {
@@ -143,16 +148,16 @@ HOST_DEVICE void cg_conclude(cg_pass pass, cg_scalars *s)
     }
 }
 
-/* The maxima over all rows by which the error is judged, free of the scale. With D = diag(A), the
- * two equilibrated ones do not depend on the units of the unknowns. */
+/* The maxima over all rows from which the error is estimated, with the scale divided out. With
+ * D = diag(A), the two equilibrated ones do not depend on the units of the unknowns. */
 enum {
-    EXTREME_NEGATED_LOW, /* Of x + d, */
-    EXTREME_HIGH,
-    EXTREME_CHANGE,                  /* and the magnitudes of x + d - start, */
-    EXTREME_CORRECTION,              /* d, */
-    EXTREME_PRECONDITIONED,          /* z, */
-    EXTREME_EQUILIBRATED_CORRECTION, /* sqrt(D) d */
-    EXTREME_EQUILIBRATED_RESIDUAL,   /* and r / sqrt(D). */
+    EXTREME_NEGATED_LOW,             /* -(x + d) */
+    EXTREME_HIGH,                    /* x + d */
+    EXTREME_CHANGE,                  /* |x + d - start| */
+    EXTREME_CORRECTION,              /* |d| */
+    EXTREME_PRECONDITIONED,          /* |z| */
+    EXTREME_EQUILIBRATED_CORRECTION, /* |d| sqrt(D) */
+    EXTREME_EQUILIBRATED_RESIDUAL,   /* |r| / sqrt(D) */
     CG_EXTREMES
 };
 

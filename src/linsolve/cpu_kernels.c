@@ -4,7 +4,7 @@
 #include "core/context.h"
 #include "core/threads.h"
 
-/* One thread's rows. Inlined, so that each pass is a vector loop of its own. */
+/* Runs a pass over one thread's rows. It is inlined, so that each pass gets its own vector loop. */
 ALWAYS_INLINE void cg_rows(cg_pass pass, cg_vectors vectors, double *sums)
 {
     double factor = cg_factor(pass, vectors.scalars);
@@ -58,7 +58,8 @@ static void run_cg_pass(hlg_context *context, cg_pass pass, const cg_vectors *ve
         conclude_cg_pass(context, pass, vectors->scalars);
 }
 
-/* One thread's rows. Each maximum is a variable of its own, or the loop would not be vectorised. */
+/* Raises the maxima over one thread's rows. Each maximum is a variable of its own, or the loop
+ * would not be vectorised. */
 ALWAYS_INLINE void raise_extremes(cg_vectors v, double *maxima)
 {
     item_range own = thread_share(v.rows);

@@ -1,6 +1,6 @@
-/* Systems in which an unknown was fixed by clearing its row, as PETSc's MatZeroRows() does. They
- * are not symmetric, but have the same solution as the one with those columns moved to the right.
- */
+/* Systems in which an unknown was fixed by clearing its row, as PETSc's MatZeroRows() does. Such a
+ * system is not symmetric. Moving the columns of the fixed unknowns to the right-hand side makes it
+ * so, and keeps the solution. */
 #include "linsolve/fixed_rows.h"
 
 #include "comm/collective.h"
@@ -43,8 +43,8 @@ void restore_fixed_rows(sparse_matrix *matrix, saved_system *saved)
 {
     hlg_context *context = matrix->context;
     if (saved->rhs) {
-        hlg_status outcome =
-            suspend_outcome(context); /* The device does nothing during a failure. */
+        /* The device does nothing while the context has failed. */
+        hlg_status outcome = suspend_outcome(context);
         copy_doubles(matrix, matrix->values, saved->values, matrix->pattern.nonzeros);
         copy_doubles(matrix, matrix->rhs, saved->rhs, matrix->pattern.rows);
         context->device->wait(context);

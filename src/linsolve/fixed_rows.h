@@ -1,5 +1,5 @@
-/* A user may fix an unknown by clearing its row but not its column. Such columns are eliminated for
- * the time of a solve. */
+/* A user may fix an unknown by clearing its row but not its column. Such columns are eliminated
+ * during a solve, and restored afterwards. */
 #ifndef HLG_LINSOLVE_FIXED_ROWS_H
 #define HLG_LINSOLVE_FIXED_ROWS_H
 

@@ -6,10 +6,11 @@
 #include "linsolve/cg_math.h"
 
 typedef struct cg_kernels {
-    /* Leaves the pass's sums in the scalars; with `conclude`, they are final and it acts on them.
-     */
+    /* Leaves this rank's sums in scalars->sums. With `conclude` there is no other rank, so the
+     * kernel also calls cg_conclude(). */
     void (*run_cg_pass)(hlg_context *context, cg_pass pass, const cg_vectors *vectors,
                         bool conclude);
+    /* Calls cg_conclude() on the device, once the sums have been reduced over the ranks. */
     void (*conclude_cg_pass)(hlg_context *context, cg_pass pass, cg_scalars *scalars);
     /* Sets keys[CG_EXTREMES] to the extreme_key() of this rank's maxima. */
     void (*find_extremes)(hlg_context *context, const cg_vectors *vectors, int64_t *keys);

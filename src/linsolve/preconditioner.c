@@ -1,5 +1,6 @@
-/* Choosing between the two preconditioners. Nothing cheap tells beforehand how Jacobi's will do, so
- * it gets a few iterations to show. Costs are counted in its iterations. */
+/* Choosing between Jacobi and multigrid. No cheap test predicts how fast Jacobi will converge, so a
+ * solve starts with it, and forecasts the remaining iterations from the rate so far. It changes to
+ * multigrid if they would cost more. The unit of cost is one Jacobi iteration. */
 #include "linsolve/preconditioner.h"
 
 #include <math.h>
@@ -10,14 +11,16 @@
 #include "sparse/host_matrix.h"
 
 enum {
-    LEAST_ROWS =
-        1000, /* Below this either takes milliseconds, unless rounding stalls the diagonal. */
-    SOLVE_COST = 70, /* Some 14 cycles of five products. */
+    /* With fewer rows either preconditioner takes milliseconds, unless rounding stalls Jacobi. */
+    LEAST_ROWS = 1000,
+    SOLVE_COST = 70, /* Of a multigrid solve: some 14 cycles of five products. */
     CPU_SETUP_COST = 60,
-    LEAST_PATIENCE = 20, /* Cycles; a solve from a good guess says nothing of the others. */
-    /* A residual that stands still says little, so the forecast counts for no more than this times
-       what has been spent. */
-    TRUST = 8,
+    /* Levels are never stale within this many cycles. The first solve may have started from a good
+     * guess, and then its count says nothing about later solves. */
+    LEAST_STALE_CYCLES = 20,
+    /* A stagnant residual forecasts little, so the forecast is capped at this many times the
+     * iterations spent so far. */
+    MOST_FORECAST_RATIO = 8,
 };
 
 struct preconditioner {
@@ -27,10 +30,10 @@ struct preconditioner {
     int64_t jacobi_iterations; /* Of all solves. */
 
     amg_hierarchy *amg;
-    bool amg_is_ruled_out;    /* The matrix does not suit it, or its levels did not fit. */
+    bool amg_is_ruled_out;    /* The matrix is unsuitable, or the levels did not fit. */
     bool values_have_changed; /* Since the levels were built. */
-    int64_t cycles,
-        first_cycles; /* Of the running solve, and of the one in which the levels were built. */
+    int64_t cycles;           /* Of the running solve. */
+    int64_t first_cycles;     /* Of the solve in which the levels were built. */
 };
 
 preconditioner *preconditioner_open(pool *owner, sparse_matrix *matrix)
@@ -116,11 +119,12 @@ void preconditioner_end_solve(preconditioner *m)
 
 bool preconditioner_is_stale(const preconditioner *m)
 {
-    return m->values_have_changed && m->cycles > GREATER(2 * m->first_cycles, LEAST_PATIENCE);
+    return m->values_have_changed && m->cycles > GREATER(2 * m->first_cycles, LEAST_STALE_CYCLES);
 }
 
-/* For a GPU this is a model, not a measurement: the host's half a microsecond a row, against an
- * iteration of 30 microseconds in launches and 130 bytes a row at 2 TB/s. */
+/* The cost of multigrid's set-up. For a GPU this is a model, not a measurement: the host takes
+ * half a microsecond a row, and an iteration takes 30 microseconds of launches plus 130 bytes a
+ * row at 2 TB/s. */
 static double setup_cost(const sparse_matrix *matrix)
 {
     double rows = (double)matrix->size / matrix->context->ranks;
@@ -128,7 +132,7 @@ static double setup_cost(const sparse_matrix *matrix)
                                             : 0.5e-6 * rows / (30e-6 + rows * 130 / 2e12);
 }
 
-/* A generous guess at the levels and the set-up's arrays. */
+/* Whether there is memory for a generous estimate of the levels and the set-up's arrays. */
 static bool has_room(const sparse_matrix *matrix)
 {
     const hlg_context *context = matrix->context;
@@ -137,10 +141,10 @@ static bool has_room(const sparse_matrix *matrix)
     return bytes < device_memory_left(context) && bytes < host_memory_left(context);
 }
 
-/* Collective. Aggregates stand for constants, which are the slow modes only where rows add up to
- * about 0, as in diffusion. On the structural matrix bcsstk13 multigrid took three times as long as
- * the diagonal. */
-static bool rows_add_up_to_nothing(const sparse_matrix *matrix)
+/* Collective. Returns whether most rows add up to about 0, as in diffusion. Only then are the slow
+ * modes the locally constant vectors that aggregates represent. On the structural matrix bcsstk13,
+ * multigrid takes three times as long as Jacobi. */
+static bool rows_sum_to_zero(const sparse_matrix *matrix)
 {
     pool scratch = pool_open(matrix->context);
     host_matrix copy;
@@ -159,14 +163,14 @@ static bool rows_add_up_to_nothing(const sparse_matrix *matrix)
     return 2 * sum_over_ranks(matrix->context, balanced) > matrix->size;
 }
 
-/* Whether the iterations that Jacobi's seems to need cost more than multigrid's set-up and solve.
- */
+/* Whether Jacobi's forecast iterations cost more than multigrid's set-up and solve. */
 static bool multigrid_pays(const preconditioner *m, iteration_progress progress)
 {
     double rate = log(progress.earlier / progress.now) / (double)progress.recent_iterations;
     double left = rate > 0 ? log(progress.now / progress.goal) / rate : INFINITY;
     double spent = (double)m->jacobi_iterations;
-    return left > SOLVE_COST && spent + fmin(left, TRUST * spent) > setup_cost(m->matrix);
+    return left > SOLVE_COST &&
+           spent + fmin(left, MOST_FORECAST_RATIO * spent) > setup_cost(m->matrix);
 }
 
 bool preconditioner_should_upgrade(preconditioner *m, iteration_progress progress)
@@ -176,6 +180,6 @@ bool preconditioner_should_upgrade(preconditioner *m, iteration_progress progres
     if (m->requested == PRECONDITIONER_JACOBI || m->amg || m->amg_is_ruled_out || is_small ||
         !min_over_ranks(matrix->context, multigrid_pays(m, progress) && has_room(matrix)))
         return false;
-    m->amg_is_ruled_out = !rows_add_up_to_nothing(matrix);
+    m->amg_is_ruled_out = !rows_sum_to_zero(matrix);
     return !m->amg_is_ruled_out;
 }

@@ -13,37 +13,39 @@ typedef enum preconditioner_kind {
 
 typedef struct preconditioner preconditioner;
 
-/* Local. It lives in `owner`, and must be closed before that; NULL after a failure. */
+/* Local. The result is allocated from `owner`, and must be closed before that pool is. Returns NULL
+ * after a failure. */
 preconditioner *preconditioner_open(pool *owner, sparse_matrix *matrix);
 void preconditioner_close(preconditioner *m);
 
-/* For the solves from now on. Multigrid's levels are kept even while Jacobi's is requested. */
+/* Chooses the kind for later solves. Multigrid's levels are kept even while Jacobi is requested. */
 void preconditioner_request(preconditioner *m, preconditioner_kind kind);
 /* Whether multigrid has been requested, and preconditioner_setup() has yet to build it. */
 bool preconditioner_needs_setup(const preconditioner *m);
-/* Collective. Builds multigrid's levels, or builds them again. Under `auto`, Jacobi's goes on if
- * they do not fit. */
+/* Collective. Builds multigrid's levels, or builds them again. Under `auto`, Jacobi stays in use if
+ * the levels do not fit in memory. */
 hlg_status preconditioner_setup(preconditioner *m);
-/* Follows a change of the matrix's values, at the cost of a pass over them. */
+/* Updates M after a change of the matrix's values, at the cost of a pass over them. Multigrid keeps
+ * its coarse levels until preconditioner_is_stale(). */
 void preconditioner_refresh(preconditioner *m);
 
-/* The levels of the multigrid in use, or 0 for Jacobi's. */
+/* The number of multigrid levels in use, or 0 for Jacobi. */
 int preconditioner_levels(const preconditioner *m);
-/* Device: [rows], NaN where the diagonal is not positive. An iteration applies Jacobi's
- * preconditioner with it, inside its own passes. */
+/* Device: [rows], NaN where the diagonal is not positive. Conjugate gradients apply Jacobi's
+ * preconditioner with this array, inside their own passes. */
 const double *preconditioner_inverse_diagonal(const preconditioner *m);
-/* Collective. For multigrid: lends z = M^-1 r, and overwrites scratch[rows]. */
+/* Collective. For multigrid only. Returns z = M^-1 r, which is valid until the next call, and
+ * overwrites scratch[rows]. */
 const double *preconditioner_apply(preconditioner *m, const double *r, double *scratch);
 
-/* How an iteration is going, in squares of the residual's norm. */
+/* The progress of a solve. `earlier`, `now` and `goal` are squared norms of the residual. */
 typedef struct iteration_progress {
     int64_t iterations;        /* Of this solve. */
     int64_t recent_iterations; /* Since the norm was `earlier`. */
     double earlier, now, goal;
 } iteration_progress;
 
-/* What a solve tells the preconditioner: its start, its iterations as they are done, and its end.
- */
+/* A solve notifies the preconditioner of its start, of its iterations, and of its end. */
 void preconditioner_begin_solve(preconditioner *m);
 void preconditioner_count(preconditioner *m, int64_t iterations);
 void preconditioner_end_solve(preconditioner *m);
@@ -51,7 +53,7 @@ void preconditioner_end_solve(preconditioner *m);
 /* Whether the values have moved so far from those that the levels were built for that new ones
  * would pay. */
 bool preconditioner_is_stale(const preconditioner *m);
-/* Collective. Whether to change from Jacobi's to multigrid. */
+/* Collective. Returns whether to change from Jacobi to multigrid. */
 bool preconditioner_should_upgrade(preconditioner *m, iteration_progress progress);
 
 #endif

@@ -5,11 +5,13 @@
 #include "linsolve/kernels.h"
 #include "linsolve/solver.h"
 
-/* How much the inverse of the matrix magnifies a residual. refine.c explains the three figures. */
+/* How much the inverse of the matrix magnifies a residual r, in the maximum norm. With D = diag(A),
+ * the equilibrated residual is r / sqrt(D), and an equilibrated error is sqrt(D) e. refine.c
+ * measures these figures and explains them. */
 typedef struct amplification {
-    double error;         /* The error, over the equilibrated residual. */
-    double equilibrated;  /* The equilibrated error, over the same. */
-    double inverse_trace; /* The largest that an iteration has met. */
+    double error;         /* The error per unit of equilibrated residual. */
+    double equilibrated;  /* The equilibrated error per unit of equilibrated residual. */
+    double inverse_trace; /* The largest cg_scalars.inverse_trace so far. */
 } amplification;
 
 /* Arrays are device memory. */
@@ -19,16 +21,15 @@ struct linear_solver {
     pool memory;
     preconditioner *preconditioner;
     cg_vectors cg;
-    double *unknowns, *product; /* [rows] */
-    amplification amplifies;    /* All 0 until known for these values and this preconditioner. */
+    double *unknowns, *product;  /* [rows] */
+    amplification amplification; /* All 0 until known for these values and this preconditioner. */
 
-    /* Of the last solve. */
+    /* The fields below describe the last solve. */
     solve_choices choices;
     hlg_solution solution;
     solve_record record;
-    int64_t solved_version; /* The matrix's version then, or NOT_SOLVED. */
-    bool has_fixed_rows; /* The matrix is symmetric only once the columns of its diagonal rows are
-                            eliminated. */
+    int64_t solved_version; /* The version of the matrix that was solved, or NOT_SOLVED. */
+    bool has_fixed_rows;    /* The matrix is symmetric only after eliminate_fixed_rows(). */
 };
 
 enum { NOT_SOLVED = -1 };

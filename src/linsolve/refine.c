@@ -1,21 +1,21 @@
 /* Solving A x = b to a given error in every unknown, by iterative refinement: x += d, where
- * conjugate gradients solve A d = b - A x for an accurate residual.
+ * conjugate gradients solve A d = r for an accurately computed residual r = b - A x.
  *
- * A small residual does not mean a small error. Rows may be scaled at will, and a good conductor
- * within a poor one can be far off with next to no residual. So a rough solve of A w = g comes
- * first, for g = sqrt(diag(A)). That stirs up every slow mode of a diffusion problem, whether b
- * does or not. If it leaves no residual over g / 2, then for an M-matrix, in the maximum norm,
+ * A small residual does not mean a small error. Rows may be scaled at will, and the temperature of
+ * a good conductor within a poor one can be far off with next to no residual. So each new set of
+ * values first gets a rough solve of A w = g, for g = sqrt(diag(A)). That right-hand side excites
+ * every slow mode of a diffusion problem, whether b does or not. If the rough solve leaves no
+ * residual over g / 2, then for an M-matrix, in the maximum norm,
  *
  *     |x - exact| <= 2 |w| |r / g|.
  *
- * For other matrices the coefficients of the iteration may show a slower mode, which raises the
- * bound. With multigrid the preconditioned residual is itself close to the error, and the
- * coefficients tell how close. */
+ * For other matrices the Lanczos coefficients of the iteration may reveal a slower mode, which
+ * raises the bound. With multigrid the preconditioned residual is itself close to the error, and
+ * those coefficients show how close. */
 #include "comm/collective.h"
 #include "linsolve/cg.h"
 
-/* The rounding of a stored number, or of a row of a product, relative to its size; with a margin.
- */
+/* A generous bound on the relative rounding error of a stored number or of a row of A x. */
 static const double ROUNDING = 4 * DBL_EPSILON;
 /* A solution that rounding leaves further off than this, relative to its spread, is a failure. */
 static const double USELESS_ERROR = 1e-2;
@@ -27,14 +27,15 @@ typedef struct refinement {
     double error;
 } refinement;
 
+/* The error that rounding and underflow leave in any solution of this magnitude. */
 static double least_error(const double *extremes)
 {
     return ROUNDING * fmax(extremes[EXTREME_NEGATED_LOW], extremes[EXTREME_HIGH]) +
            DBL_MIN / DBL_EPSILON;
 }
 
-/* What the error is relative to. */
-static double yardstick(const refinement *work)
+/* What the error is relative to: the change in a time step, and otherwise the spread. */
+static double error_scale(const refinement *work)
 {
     const double *extremes = work->cg.extremes;
     return work->request.start ? fmax(extremes[EXTREME_CHANGE], work->request.least_change)
@@ -43,11 +44,12 @@ static double yardstick(const refinement *work)
 
 static double allowed_error(const refinement *work)
 {
-    return fmax(work->cg.solver->choices.error_tolerance * yardstick(work),
+    return fmax(work->cg.solver->choices.error_tolerance * error_scale(work),
                 least_error(work->cg.extremes));
 }
 
-/* Leaves w in the direction, as a first guess at the shape of the solution. */
+/* Collective. Solves A w = g roughly, and sets solver->amplification from w. Leaves w in the
+ * direction vector, as a first guess at the shape of the solution. */
 static hlg_status find_amplification(cg_run *run)
 {
     linear_solver *solver = run->solver;
@@ -59,9 +61,9 @@ static hlg_status find_amplification(cg_run *run)
         TRY(cg_start(run));
         TRY(cg_reduce_residual(run, 0.5));
     } while (run->interrupted);
-    solver->amplifies = (amplification){2 * run->extremes[EXTREME_CORRECTION],
-                                        2 * fmax(run->extremes[EXTREME_EQUILIBRATED_CORRECTION], 1),
-                                        run->on_host.inverse_trace};
+    solver->amplification = (amplification){
+        2 * run->extremes[EXTREME_CORRECTION],
+        2 * fmax(run->extremes[EXTREME_EQUILIBRATED_CORRECTION], 1), run->on_host.inverse_trace};
     matrix_combine(solver->matrix, solver->cg.direction, 1, solver->cg.correction, 0,
                    solver->cg.correction);
     return HLG_OK;
@@ -80,16 +82,16 @@ static void compute_residual(linear_solver *solver)
                                      .out = solver->cg.residual});
 }
 
-/* The error that the iteration's own residual stands for. */
-static double unsolved_error(const cg_run *run)
+/* Estimates the error of the correction from the residual that conjugate gradients have left. */
+static double iteration_error(const cg_run *run)
 {
-    amplification *amplifies = &run->solver->amplifies;
+    amplification *known = &run->solver->amplification;
     double preconditioned = run->extremes[EXTREME_PRECONDITIONED];
-    amplifies->inverse_trace = fmax(amplifies->inverse_trace, run->on_host.inverse_trace);
+    known->inverse_trace = fmax(known->inverse_trace, run->on_host.inverse_trace);
     if (uses_multigrid(run->solver))
-        return fmax(amplifies->inverse_trace, 2) * preconditioned;
-    double slower = fmax(amplifies->inverse_trace / amplifies->equilibrated, 1);
-    return fmax(slower * amplifies->error * run->extremes[EXTREME_EQUILIBRATED_RESIDUAL],
+        return fmax(known->inverse_trace, 2) * preconditioned;
+    double slower = fmax(known->inverse_trace / known->equilibrated, 1);
+    return fmax(slower * known->error * run->extremes[EXTREME_EQUILIBRATED_RESIDUAL],
                 preconditioned);
 }
 
@@ -101,26 +103,26 @@ static hlg_status correct(refinement *work)
     double reduction = 1;
     do {
         TRY(cg_advance(run, work->residual_goal, reduction));
-        work->error = unsolved_error(run);
+        work->error = iteration_error(run);
         reduction = 0.5 * allowed_error(work) / work->error;
     } while (reduction < 1 && cg_can_advance(run));
     matrix_combine(solver->matrix, solver->unknowns, 1, solver->unknowns, 1 / solver->cg.scale,
                    solver->cg.correction);
 
-    /* The iteration does not see its own rounding, which the matrix amplifies too. At worst the
-     * correction is all error, and the next one will tell. */
-    work->error +=
-        fmin(ROUNDING * solver->amplifies.error * run->extremes[EXTREME_EQUILIBRATED_CORRECTION],
-             run->extremes[EXTREME_CORRECTION]);
+    /* The iteration's residual omits the iteration's own rounding errors, which the inverse of the
+     * matrix amplifies too. At worst the whole correction is error, and the next will show that. */
+    work->error += fmin(ROUNDING * solver->amplification.error *
+                            run->extremes[EXTREME_EQUILIBRATED_CORRECTION],
+                        run->extremes[EXTREME_CORRECTION]);
     if (run->interrupted) {
         work->error = INFINITY;
-        solver->amplifies = (amplification){0};
+        solver->amplification = (amplification){0};
     }
     return HLG_OK;
 }
 
-/* Corrects for as long as that halves the error or, once that is small enough, the residual.
- * Returns how the last iteration ended. */
+/* Collective. Adds corrections for as long as each halves the error or, once the error is small
+ * enough, the residual. Sets *state to how the last run of conjugate gradients ended. */
 static hlg_status refine(refinement *work, cg_state *state)
 {
     cg_run *run = &work->cg;
@@ -129,7 +131,7 @@ static hlg_status refine(refinement *work, cg_state *state)
     double last_error = INFINITY;
     double last_norm = INFINITY;
     for (bool first = true;; first = false) {
-        bool has_direction = solver->amplifies.equilibrated == 0;
+        bool has_direction = solver->amplification.equilibrated == 0;
         if (has_direction)
             TRY(find_amplification(run));
         *state = (cg_state)run->on_host.state;
@@ -159,7 +161,8 @@ static hlg_status refine(refinement *work, cg_state *state)
     }
 }
 
-static hlg_status judge(const refinement *work, cg_state state)
+/* Turns the end of the refinement into a status and a message. */
+static hlg_status final_status(const refinement *work, cg_state state)
 {
     const linear_solver *solver = work->cg.solver;
     hlg_context *context = solver->context;
@@ -185,11 +188,11 @@ static hlg_status judge(const refinement *work, cg_state state)
                     found->iterations, found->relative_residual, found->error,
                     state == CG_EXHAUSTED ? "raise --max-iterations or --rtol"
                                           : "rounding allows no less, so raise --rtol");
-    if (!accurate && work->error > USELESS_ERROR * yardstick(work))
+    if (!accurate && work->error > USELESS_ERROR * error_scale(work))
         return fail(context, HLG_NOT_CONVERGED,
                     "no convergence: rounding leaves an error of up to %.3g in a solution that "
                     "varies by %.3g",
-                    found->error, yardstick(work));
+                    found->error, error_scale(work));
     return HLG_OK;
 }
 
@@ -201,7 +204,7 @@ hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_req
     preconditioner_request(solver->preconditioner, choices.preconditioner);
     preconditioner_begin_solve(solver->preconditioner);
     if (request.new_values) {
-        solver->amplifies = (amplification){0};
+        solver->amplification = (amplification){0};
         preconditioner_refresh(solver->preconditioner);
     }
     refinement work = {
@@ -230,5 +233,5 @@ hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_req
     preconditioner_end_solve(solver->preconditioner);
     solver->context->measures.rounds += run->on_host.iterations;
     solver->solved_version = solver->matrix->version;
-    return judge(&work, state);
+    return final_status(&work, state);
 }

@@ -1,4 +1,4 @@
-/* A solver's options and life, and the solve of a user's system from start to end. */
+/* A solver's options, its creation and destruction, and the solve of a user's system. */
 #include "linsolve/private.h"
 
 #include <stdlib.h>
@@ -146,7 +146,8 @@ void warn_of_rounding(hlg_context *context, double error, double tolerance, doub
                error, error / spread);
 }
 
-/* Passes on an outcome that leaves an iterate. */
+/* Collective. Copies the solution to the host, even after a solve that was stopped or did not
+ * converge. Returns the outcome of that solve. */
 static hlg_status publish_solution(linear_solver *solver)
 {
     hlg_context *context = solver->context;
@@ -166,7 +167,8 @@ static hlg_status publish_solution(linear_solver *solver)
     return resume_outcome(context, outcome);
 }
 
-/* Collective. */
+/* Collective. Checks that the system is symmetric, if need be after eliminating its fixed rows, and
+ * opens the solver. */
 static hlg_status prepare(hlg_matrix *system, saved_system *saved)
 {
     sparse_matrix *matrix = system->matrix;
@@ -182,7 +184,7 @@ static hlg_status prepare(hlg_matrix *system, saved_system *saved)
     bool is_symmetric = matrix->known_symmetric ||
                         matrix_check_symmetry(matrix, HLG_NOT_VERIFIED) != HLG_NOT_VERIFIED;
     if (!is_symmetric)
-        clear_failure(context); /* It may only have rows that were fixed without their columns. */
+        clear_failure(context); /* The cause may just be rows fixed without their columns. */
     TRY(context->status);
     matrix->known_symmetric = is_symmetric;
     TRY(system_open_solver(system));

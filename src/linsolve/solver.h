@@ -9,18 +9,17 @@
 
 typedef struct linear_solver linear_solver;
 
-/* The public handle: a matrix, and the solver that its first solve or product makes. */
+/* The public handle: a matrix, and a solver that is made by the first solve or product. */
 struct hlg_matrix {
     sparse_matrix *matrix;
     linear_solver *solver;
-    input_plan plan; /* If it was loaded from a file. */
+    input_plan plan; /* The memory plan, if the matrix was loaded from a file. */
 };
 
 struct hlg_solution {
     int64_t iterations, steps, levels;
     double relative_residual, minimum, maximum;
-    double error;   /* An estimate, meant to be too high, of the largest difference from the exact
-                       solution. */
+    double error;   /* An overestimate of the largest difference from the exact solution. */
     double *values; /* Host: [owned rows]. */
 };
 
@@ -29,30 +28,29 @@ typedef struct solve_choices {
     double residual_tolerance; /* Relative to the first residual. */
     double error_tolerance;    /* Relative to the spread or the change of the solution. */
     int64_t most_iterations;
-    bool unstoppable; /* The time limit does not interrupt it, because the caller stops between
-                         systems. */
+    /* The time limit does not interrupt the solve, because the caller stops between solves. */
+    bool unstoppable;
 } solve_choices;
 
 typedef struct solve_request {
     bool new_values; /* The matrix has changed since the last solve. */
     hlg_status if_singular;
-    /* The rest is for a time step, and otherwise 0. The error is then judged against the change
-     * from `start`. */
+    /* The other fields are for a time step, and are 0 otherwise. The error of a time step is
+     * relative to the change of the unknowns from `start`. */
     const double *start;
     const double *trend; /* A guess at the shape of that change. */
-    double least_change,
-        least_residual; /* A smaller change or first residual counts as this large. */
+    /* A smaller change, or a smaller first residual, counts as this large. */
+    double least_change, least_residual;
 } solve_request;
 
 /* What a solve found, for the next time step and for verification. */
 typedef struct solve_record {
     double first_residual;    /* The norm that the relative residual refers to. */
-    double low, high, change; /* Of the unknowns. */
+    double low, high, change; /* The unknowns' extremes, and their largest change. */
     double allowed_error;
 } solve_record;
 
-/* Device vectors that a caller may use between solves, as long as it leaves finite values in them.
- */
+/* Device vectors that a caller may use between solves, if it leaves finite values in them. */
 typedef struct solver_scratch {
     double *input;    /* [columns], with a 0 for each ghost, as matrix_multiply() takes it. */
     double *output;   /* [rows] */
@@ -62,7 +60,8 @@ typedef struct solver_scratch {
 extern const hlg_option_group SOLVER_OPTIONS;
 extern const solver_footprint LINEAR_SOLVER_FOOTPRINT;
 
-/* Also tells the memory plan whether multigrid is required. */
+/* Reads the options for a matrix of `size` rows. Also notes in the memory plan whether
+ * multigrid is required. */
 solve_choices solver_read_choices(hlg_context *context, const hlg_options *options, int64_t size);
 
 /* Collective. Makes the system's solver if it has none, and sets the unknowns to 0. */
@@ -77,8 +76,8 @@ bool system_is_solved(const hlg_matrix *system);
 /* Collective. Checks symmetry and, if the system is solved, the solution. */
 hlg_status system_verify(hlg_matrix *system);
 
-/* Collective. Improves the unknowns until they meet the choices, and sets the record and the
- * solution's counts and errors. */
+/* Collective. Improves the unknowns until they meet the tolerances. Sets the solve_record, and the
+ * hlg_solution's counts and errors. */
 hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_request request);
 
 /* Device: [rows] the first guess before a solve, and the solution after it. */
@@ -86,8 +85,8 @@ double *solver_unknowns(const linear_solver *solver);
 const solve_record *solver_record(const linear_solver *solver);
 const hlg_solution *solver_solution(const linear_solver *solver);
 solver_scratch solver_lend_scratch(const linear_solver *solver);
-/* Collective. The extremes of all ranks' device vector x[rows]. Overwrites the second spare vector.
- */
+/* Collective. Finds the least and the greatest value of the device vector x[rows] over all ranks.
+ * Overwrites solver_scratch.spare[1]. */
 hlg_status solver_find_range(linear_solver *solver, const double *x, double *low, double *high);
 
 /* Whether a solve with this outcome leaves an iterate to report. */

@@ -33,7 +33,8 @@ static double largest_over_ranks(hlg_context *context, double value)
     return double_of(max_over_ranks(context, bits_of(fabs(value)))); /* NaN wins. */
 }
 
-/* Collective. Takes `factor` times a device vector, and returns its largest magnitude. */
+/* Collective. Sets check->vector, ghosts included, to `factor` times a device vector, and *largest
+ * to its maximum norm. */
 static hlg_status fetch_vector(verification *check, const double *on_device, double factor,
                                double *largest)
 {
@@ -63,9 +64,9 @@ static void subtract_product(verification *check)
     }
 }
 
-/* Collective. Has the iteration explain the residual, down to `limit` times the root of the
- * diagonal. Sets the size of its answer, and the residual to what that really leaves. */
-static hlg_status explain_residual(verification *check, double limit, double *size)
+/* Collective. Solves A e = residual, until no row's residual exceeds `limit` times the square root
+ * of its diagonal. Sets *size to the maximum norm of e, and subtracts A e from the residual. */
+static hlg_status solve_for_residual(verification *check, double limit, double *size)
 {
     linear_solver *solver = check->solver;
     cg_run run = {.solver = solver,
@@ -81,13 +82,13 @@ static hlg_status explain_residual(verification *check, double limit, double *si
     return HLG_OK;
 }
 
-/* Collective. Bounds the error that the residual stands for. A row with no other entry needs no
- * solve. In the others g is at least `limit` times the root of the diagonal, so that w need only be
- * rough. */
+/* Collective. Bounds the error that the remaining residual causes, by |w| / (1 - s). A row with
+ * only a diagonal entry needs no solve. In the other rows g is at least `limit` times the square
+ * root of the diagonal, so that w need not be accurate. */
 static hlg_status bound_error(verification *check, double limit, double *error)
 {
     const sparse_rows *pattern = &check->copy.pattern;
-    double alone = 0;
+    double uncoupled_error = 0;
     for (int64_t row = 0; row < pattern->rows; row++) {
         double diagonal = 0;
         bool coupled = false;
@@ -96,27 +97,28 @@ static hlg_status bound_error(verification *check, double limit, double *error)
             coupled |= pattern->targets[at] != row && check->copy.values[at] != 0;
         }
         double left = fabs(check->residual[row]);
-        alone = fmax(alone, coupled ? 0 : left / diagonal);
+        uncoupled_error = fmax(uncoupled_error, coupled ? 0 : left / diagonal);
         check->residual[row] = check->bound[row] = coupled ? left + limit * sqrt(diagonal) : 0;
     }
-    TRY(explain_residual(check, limit / 4, error));
+    TRY(solve_for_residual(check, limit / 4, error));
     double share = 0;
     for (int64_t row = 0; row < pattern->rows; row++)
         if (check->bound[row] != 0 && !(fabs(check->residual[row]) <= share * check->bound[row]))
             share = fmin(fabs(check->residual[row]) / check->bound[row], 1);
     share = largest_over_ranks(check->solver->context, share);
     *error = fmax(share < 1 ? *error / (1 - share) : INFINITY,
-                  largest_over_ranks(check->solver->context, alone));
+                  largest_over_ranks(check->solver->context, uncoupled_error));
     return HLG_OK;
 }
 
-/* Collective. Allows for the rounding of x, which may be all that a tight solve leaves. */
+/* Collective. Checks the 2-norm of the residual against the tolerance. The check allows for the
+ * rounding of x, which may cause all of the residual after a tight solve. */
 static hlg_status check_residual_norm(const verification *check)
 {
     const linear_solver *solver = check->solver;
     const sparse_rows *pattern = &check->copy.pattern;
     enum { RESIDUAL, TERMS, SUMS };
-    long double squares[SUMS] = {0}; /* Those of doubles stay within its range. */
+    long double squares[SUMS] = {0}; /* The square of any double fits in a long double. */
     for (int64_t row = 0; row < pattern->rows; row++) {
         long double terms = 0;
         for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++)
@@ -153,9 +155,9 @@ static hlg_status check_solution(linear_solver *solver, pool *scratch)
     TRY(check_residual_norm(&check));
 
     double allowed = solver->record.allowed_error;
-    double limit = allowed / (16 * solver->amplifies.error);
+    double limit = allowed / (16 * solver->amplification.error);
     double error;
-    TRY(explain_residual(&check, limit, &size));
+    TRY(solve_for_residual(&check, limit, &size));
     TRY(bound_error(&check, limit, &error));
     error += size;
     if (error <= allowed)

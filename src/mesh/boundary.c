@@ -1,4 +1,6 @@
-/* The outer boundary: every face goes to the owner of its lowest corner, who looks for its twin. */
+/* Finding the outer boundary. Each face of each cell is sent to the owner of its lowest corner,
+ * where the two copies of an inner face meet. A face that arrives only once is on the boundary, and
+ * is sent back to the rank that has its cell. */
 #include "mesh/mesh.h"
 
 #include "comm/collective.h"
@@ -15,7 +17,7 @@ typedef struct face_record {
 typedef struct face_search {
     const hlg_mesh *mesh;
     pool scratch;
-    list met; /* Of face_record. */
+    list received; /* Of face_record. */
     pool *owner;
     list *outer;
 } face_search;
@@ -39,10 +41,10 @@ static face_record record_of(const hlg_mesh *mesh, int kind, int64_t cell, int f
     return record;
 }
 
-static void meet_faces(void *user, void *records, int64_t count)
+static void receive_faces(void *user, void *records, int64_t count)
 {
     face_search *search = user;
-    list_append(&search->scratch, &search->met, records, count, sizeof(face_record));
+    list_append(&search->scratch, &search->received, records, count, sizeof(face_record));
 }
 
 static void keep_outer_faces(void *user, void *records, int64_t count)
@@ -58,23 +60,26 @@ static void keep_outer_faces(void *user, void *records, int64_t count)
     }
 }
 
-/* Twins have the same hash, so after sorting by it they are in the same short run. */
+/* Sends back the faces that arrived only once. Copies of a face have the same hash, so after
+ * sorting by hash they lie in the same short run. */
 static void return_single_faces(face_search *search, record_exchange *exchange)
 {
-    const face_record *met = search->met.items;
-    int64_t count = search->met.count;
+    const face_record *received = search->received.items;
+    int64_t count = search->received.count;
     int64_t *hashes = TAKE_ZEROED(&search->scratch, int64_t, count);
     for (int64_t i = 0; hashes && i < count; i++)
         for (int corner = 0; corner < 4; corner++)
-            hashes[i] = (int64_t)mix((uint64_t)hashes[i] + (uint64_t)met[i].corners[corner] + 1);
+            hashes[i] =
+                (int64_t)mix((uint64_t)hashes[i] + (uint64_t)received[i].corners[corner] + 1);
     const key_value *sorted = sorted_positions(&search->scratch, hashes, count);
     for (int64_t i = 0, run = 0; sorted && i < count; i++) {
-        const face_record *face = &met[sorted[i].value];
-        int alike = 0;
+        const face_record *face = &received[sorted[i].value];
+        int copies = 0;
         run = sorted[i].key == sorted[run].key ? run : i;
-        for (int64_t j = run; j < count && sorted[j].key == sorted[i].key && alike < 2; j++)
-            alike += memcmp(face->corners, met[sorted[j].value].corners, sizeof face->corners) == 0;
-        if (alike == 1)
+        for (int64_t j = run; j < count && sorted[j].key == sorted[i].key && copies < 2; j++)
+            copies +=
+                memcmp(face->corners, received[sorted[j].value].corners, sizeof face->corners) == 0;
+        if (copies == 1)
             *(face_record *)record_exchange_post(exchange, face->rank) = *face;
     }
 }
@@ -84,7 +89,7 @@ static hlg_status search_faces(face_search *search)
     const hlg_mesh *mesh = search->mesh;
     hlg_context *context = mesh->context;
     record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(face_record), meet_faces, search));
+    TRY(record_exchange_open(context, &exchange, sizeof(face_record), receive_faces, search));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
         const element_type *type = &ELEMENT_TYPES[kind];
         for (int64_t cell = 0;

@@ -1,4 +1,8 @@
-/* From a file's nodes and cells to a partitioned mesh. */
+/* From a file's nodes and cells, which any rank may hold, to a partitioned mesh.
+ *
+ * A distributed directory of the node ids collects each node's coordinates and uses. The nodes that
+ * are in a cell are numbered in id order, and divided among the ranks as the vertices. Each cell
+ * then goes to the owner of its lowest vertex, which removes repeats and checks its shape. */
 #include "mesh/mesh.h"
 
 #include "comm/collective.h"
@@ -6,59 +10,62 @@
 #include "core/sort.h"
 #include "layout/directory.h"
 
-/* A cell whose measure is less than this part of what its size suggests has none but for rounding.
- */
+/* A cell is flat, but for rounding, if its area or volume is below this fraction of the square or
+ * cube of its size. */
 static const double FLATTEST = 1e-14;
 
 enum { NODE_DEFINED = 1, NODE_IN_CELL = 2, NODE_IN_BOUNDARY = 4 };
 
-typedef struct node_news {
+typedef struct node_record {
     int64_t number, flags;
     vector3 point;
-} node_news;
+} node_record;
 
 typedef struct mesh_builder {
     hlg_mesh *mesh;
     mesh_source *source;
-    intern_table nodes;    /* The ids that this rank has seen; its lists refer to them by number. */
-    global_index *numbers; /* [nodes.count] in the directory, and later in the mesh or -1. */
-    directory kept;
-    node_news *known; /* What this rank's part of the directory has been told. */
+    intern_table nodes; /* The ids that this rank has read; cells refer to them by index. */
+    /* [nodes.count] each one's position in the directory; later its vertex in the mesh, or -1. */
+    global_index *numbers;
+    directory id_directory;
+    node_record *known; /* The merged record of each node in this rank's part of the directory. */
     node_numbering numbering;
     element_kind arriving;
     list arrived_nodes, arrived_tags;
-    list loose; /* Of keyed: the dimensions and tags of cells that are off the mesh. */
+    list
+        detached; /* Of key_value: the dimensions and tags of cells with a node outside the mesh. */
 } mesh_builder;
 
-static void learn_of_nodes(void *user, void *records, int64_t count)
+static void merge_node_records(void *user, void *records, int64_t count)
 {
     mesh_builder *builder = user;
-    for (const node_news *news = records; count-- > 0; news++) {
-        node_news *known = &builder->known[news->number];
-        if (known->flags & news->flags & NODE_DEFINED)
+    for (const node_record *record = records; count-- > 0; record++) {
+        node_record *known = &builder->known[record->number];
+        if (known->flags & record->flags & NODE_DEFINED)
             fail(builder->mesh->context, HLG_BAD_INPUT, "%s: node %" PRId64 " is defined twice",
-                 builder->source->path, builder->kept.ids[news->number]);
-        known->point = news->flags & NODE_DEFINED ? news->point : known->point;
-        known->flags |= news->flags;
+                 builder->source->path, builder->id_directory.ids[record->number]);
+        known->point = record->flags & NODE_DEFINED ? record->point : known->point;
+        known->flags |= record->flags;
     }
 }
 
-static void post_news(mesh_builder *builder, record_exchange *exchange, int64_t node, int64_t flags,
+static void post_node(mesh_builder *builder, record_exchange *exchange, int64_t node, int64_t flags,
                       vector3 point)
 {
-    int keeper =
-        range_holding(builder->kept.starts, builder->mesh->context->ranks, builder->numbers[node]);
-    *(node_news *)record_exchange_post(exchange, keeper) =
-        (node_news){builder->numbers[node] - builder->kept.starts[keeper], flags, point};
+    int holder = range_holding(builder->id_directory.starts, builder->mesh->context->ranks,
+                               builder->numbers[node]);
+    *(node_record *)record_exchange_post(exchange, holder) =
+        (node_record){builder->numbers[node] - builder->id_directory.starts[holder], flags, point};
 }
 
-static int64_t kept_count(const mesh_builder *builder)
+static int64_t directory_share(const mesh_builder *builder)
 {
-    const int64_t *range = builder->kept.starts + builder->mesh->context->rank;
+    const int64_t *range = builder->id_directory.starts + builder->mesh->context->rank;
     return range[1] - range[0];
 }
 
-/* Collective. Tells the keeper of each id where its node lies, and what uses it. */
+/* Collective. Builds the directory, and sends each node's coordinates and uses to the rank that
+ * holds its id there. */
 static hlg_status gather_nodes(mesh_builder *builder)
 {
     mesh_source *source = builder->source;
@@ -82,17 +89,17 @@ static hlg_status gather_nodes(mesh_builder *builder)
     intern_seal(&builder->nodes);
     builder->numbers = builder->nodes.keys;
     TRY(directory_build(scratch, builder->nodes.keys, builder->nodes.count, builder->numbers,
-                        &builder->kept));
-    builder->known = TAKE_ZEROED(scratch, node_news, kept_count(builder));
+                        &builder->id_directory));
+    builder->known = TAKE_ZEROED(scratch, node_record, directory_share(builder));
 
     record_exchange exchange;
-    TRY(record_exchange_open(scratch->context, &exchange, sizeof(node_news), learn_of_nodes,
+    TRY(record_exchange_open(scratch->context, &exchange, sizeof(node_record), merge_node_records,
                              builder));
     for (int64_t i = 0; i < source->node_ids.count; i++)
-        post_news(builder, &exchange, defined[i], NODE_DEFINED,
+        post_node(builder, &exchange, defined[i], NODE_DEFINED,
                   ((const vector3 *)source->points.items)[i]);
     for (int64_t node = 0; node < uses.count; node++)
-        post_news(builder, &exchange, node, ((const int64_t *)uses.items)[node],
+        post_node(builder, &exchange, node, ((const int64_t *)uses.items)[node],
                   vector_of(0, 0, 0));
     return record_exchange_close(&exchange);
 }
@@ -103,24 +110,26 @@ static hlg_status place_vertices(mesh_builder *builder, int64_t **coordinates)
     hlg_mesh *mesh = builder->mesh;
     hlg_context *context = mesh->context;
     pool *scratch = &builder->source->memory;
-    int64_t count = kept_count(builder);
+    int64_t count = directory_share(builder);
     int64_t used = 0;
     for (int64_t i = 0; i < count; i++) {
         used += (builder->known[i].flags & NODE_IN_CELL) != 0;
         if (!(builder->known[i].flags & NODE_DEFINED))
             fail(context, HLG_BAD_INPUT,
                  "%s: an element has the node %" PRId64 ", which is not defined",
-                 builder->source->path, builder->kept.ids[i]);
+                 builder->source->path, builder->id_directory.ids[i]);
     }
     int64_t vertices = sum_over_ranks(context, used);
-    if (vertices == builder->kept.starts[context->ranks] && builder->source->parts.count > 0) {
+    if (vertices == builder->id_directory.starts[context->ranks] &&
+        builder->source->parts.count > 0) {
         mesh->layout.parts = copy_parts(&mesh->memory, builder->source->parts);
         mesh->layout.partition = PARTITION_STORED;
     }
     TRY(mesh_partition(mesh, vertices));
-    if (mesh->vertices < builder->kept.starts[context->ranks])
+    if (mesh->vertices < builder->id_directory.starts[context->ranks])
         notify(context, HLG_EVENT_NOTE, "%s: %" PRId64 " node(s) are in no cell, and are left out",
-               builder->source->path, builder->kept.starts[context->ranks] - mesh->vertices);
+               builder->source->path,
+               builder->id_directory.starts[context->ranks] - mesh->vertices);
 
     int64_t owned = mesh->layout.starts[context->rank + 1] - mesh->layout.starts[context->rank];
     mesh->layout.ids = TAKE(&mesh->memory, int64_t, owned);
@@ -132,7 +141,7 @@ static hlg_status place_vertices(mesh_builder *builder, int64_t **coordinates)
     for (int64_t i = 0, at = 0; i < count; i++) {
         renumbered[i] = builder->known[i].flags & NODE_IN_CELL ? first + at : -1;
         vector3 point = builder->known[i].point;
-        const int64_t values[] = {renumbered[i], builder->kept.ids[i], bits_of(point.x),
+        const int64_t values[] = {renumbered[i], builder->id_directory.ids[i], bits_of(point.x),
                                   bits_of(point.y), bits_of(point.z)};
         for (int64_t v = 0; renumbered[i] >= 0 && v < 5; v++)
             words[v * used + at] = values[v];
@@ -142,7 +151,7 @@ static hlg_status place_vertices(mesh_builder *builder, int64_t **coordinates)
         TRY(store_words(context, mesh->layout.starts,
                         v == 1 ? mesh->layout.ids : *coordinates + (v - 2) * owned, words, used,
                         words + v * used));
-    return fetch_words(context, builder->kept.starts, renumbered, builder->numbers,
+    return fetch_words(context, builder->id_directory.starts, renumbered, builder->numbers,
                        builder->nodes.count, builder->numbers);
 }
 
@@ -161,7 +170,8 @@ static void take_cells(void *user, void *records, int64_t count)
     }
 }
 
-/* Collective. Boundary cells that are in no group, or off the mesh, are of no use. */
+/* Collective. Sends each cell of one kind to the owner of its lowest vertex. Drops the boundary
+ * cells that are in no group, or that have a node outside the mesh. */
 static hlg_status send_cells(mesh_builder *builder, element_kind kind)
 {
     hlg_mesh *mesh = builder->mesh;
@@ -181,10 +191,10 @@ static hlg_status send_cells(mesh_builder *builder, element_kind kind)
         }
         key_value group = {ELEMENT_TYPES[kind].dimension, cell[0]};
         if (lowest < 0 &&
-            (builder->loose.count == 0 ||
-             memcmp(&group, (key_value *)builder->loose.items + builder->loose.count - 1,
+            (builder->detached.count == 0 ||
+             memcmp(&group, (key_value *)builder->detached.items + builder->detached.count - 1,
                     sizeof group) != 0))
-            list_append(&builder->source->memory, &builder->loose, &group, 1, sizeof group);
+            list_append(&builder->source->memory, &builder->detached, &group, 1, sizeof group);
         if (lowest >= 0 && (cell[0] != NO_TAG || ELEMENT_TYPES[kind].dimension == mesh->dimension))
             memcpy(record_exchange_post(
                        &exchange, range_holding(mesh->layout.starts, mesh->context->ranks, lowest)),
@@ -211,9 +221,9 @@ static bool has_all_of(const local_index *nodes, const local_index *wanted, int 
     return found == width;
 }
 
-/* The number of the cell's set of nodes among those seen before, or a new one. Hashes that meet by
- * chance are told apart by the nodes themselves, of which `distinct` holds those seen. The same
- * nodes with another `salt` count as another cell. */
+/* Returns the index of the cell's set of nodes among the sets seen before, or the next new index.
+ * `distinct` holds the nodes of those sets, to resolve hash collisions. The same nodes with another
+ * `salt` count as another cell. */
 static int64_t identify_cell(intern_table *seen, const local_index *distinct,
                              const local_index *nodes, int width, int64_t salt)
 {
@@ -229,8 +239,9 @@ static int64_t identify_cell(intern_table *seen, const local_index *distinct,
     }
 }
 
-/* Gmsh lists a cell once for each group that it is in, and mirrors it where the group has its
- * entity with a minus sign. It must be assembled only once. */
+/* Moves repeated cells to the end of the block, so that each cell is assembled only once. Gmsh
+ * lists a cell once for each group that it is in, and reverses its orientation where the group has
+ * the cell's entity with a minus sign. */
 static void set_repeats_aside(hlg_mesh *mesh, mesh_block *block)
 {
     pool scratch = pool_open(mesh->context);
@@ -279,26 +290,27 @@ static void drop_repeated_facets(hlg_mesh *mesh, mesh_block *block)
     pool_close(&scratch);
 }
 
-/* Collective. A condition on such a group is refused later; a stored mesh would not remember it. */
-static hlg_status note_loose_groups(mesh_builder *builder)
+/* Collective. Marks the groups that have cells outside the mesh. A solver later refuses a condition
+ * on such a group. Without a solver this warns, because a stored mesh loses the mark. */
+static hlg_status mark_detached_groups(mesh_builder *builder)
 {
     int64_t count = 0;
-    const key_value *loose =
-        gather_everywhere(&builder->source->memory, &builder->loose, sizeof *loose, &count);
-    for (int64_t i = 0; loose && i < count; i++) {
-        mesh_group *group = mesh_group_of(builder->mesh, (int)loose[i].key, loose[i].value);
-        if (group && !group->has_loose_cells && !builder->mesh->context->plan->solver)
+    const key_value *detached =
+        gather_everywhere(&builder->source->memory, &builder->detached, sizeof *detached, &count);
+    for (int64_t i = 0; detached && i < count; i++) {
+        mesh_group *group = mesh_group_of(builder->mesh, (int)detached[i].key, detached[i].value);
+        if (group && !group->has_detached_cells && !builder->mesh->context->plan->solver)
             notify(builder->mesh->context, HLG_EVENT_WARNING,
                    "%s: elements of the group '%s' touch no cell, and are left out",
                    builder->source->path, group->name);
         if (group)
-            group->has_loose_cells = true;
+            group->has_detached_cells = true;
     }
     return builder->mesh->context->status;
 }
 
-/* Collective. */
-static hlg_status spread_points(hlg_mesh *mesh, const int64_t *coordinates, pool *scratch)
+/* Collective. Sets the points of the owned vertices and the ghosts from coordinates[3][owned]. */
+static hlg_status set_points(hlg_mesh *mesh, const int64_t *coordinates, pool *scratch)
 {
     int64_t owned = mesh->layout.halo.owned;
     int64_t *words = TAKE(scratch, int64_t, mesh_columns(mesh));
@@ -314,7 +326,7 @@ static hlg_status spread_points(hlg_mesh *mesh, const int64_t *coordinates, pool
     return HLG_OK;
 }
 
-/* Either orientation will do, but not both within one cell. */
+/* Whether a cell is flat or folded. Either orientation will do, but not both within one cell. */
 static bool is_degenerate(const element_type *type, const reference_element *reference,
                           const vector3 *corners)
 {
@@ -359,7 +371,7 @@ static void check_cells(const hlg_mesh *mesh, element_kind kind, const char *pat
     }
 }
 
-/* Collective. */
+/* Collective. Gives every rank the named groups, which rank 0 has read. */
 static hlg_status share_names(hlg_mesh *mesh, const list *names)
 {
     int64_t count = max_over_ranks(mesh->context, names->count);
@@ -411,8 +423,8 @@ hlg_status mesh_build(hlg_mesh *mesh, mesh_source *source)
             drop_repeated_facets(mesh, &mesh->blocks[kind]);
     }
     TRY(mesh_close_blocks(mesh, &builder.numbering));
-    TRY(note_loose_groups(&builder));
-    TRY(spread_points(mesh, coordinates, &source->memory));
+    TRY(mark_detached_groups(&builder));
+    TRY(set_points(mesh, coordinates, &source->memory));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++)
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension)
             check_cells(mesh, (element_kind)kind, source->path);

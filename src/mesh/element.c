@@ -1,11 +1,11 @@
-/* Reference cells: simplices span the origin and the unit points; quadrilaterals and hexahedra are
- * [0, 1]^d; a prism is a triangle times [0, 1]; a pyramid stands on [-1, 1]^2 with its apex at z
- * = 1. */
+/* Shape functions and quadrature rules on the reference cells. A simplex spans the origin and the
+ * unit points. Quadrilaterals and hexahedra are [0, 1]^d, and a prism is a triangle times [0, 1]. A
+ * pyramid stands on [-1, 1]^2, with its apex at z = 1. */
 #include "mesh/element.h"
 
 #include <complex.h>
 
-/* A prism is in the order of VTK up to 9.6, which ParaView 6.0 has. VTK 9.7 takes Gmsh's. */
+/* A prism's vtk_order is that of VTK up to 9.6, as in ParaView 6.0. VTK 9.7 takes Gmsh's order. */
 /* clang-format off */
 const element_type ELEMENT_TYPES[ELEMENT_KINDS] = {
     [ELEMENT_POINT] = {"point", 1, 1, 0, 15, 1, {0}, {{0}}},
@@ -69,7 +69,8 @@ static number shape(element_kind kind, int node, const number *place)
                            (below_apex + (back ? place[1] : -place[1])) / (4 * below_apex);
 }
 
-/* Slopes by a complex step: Im f(x + ih) / h has no cancellation, so a tiny h makes it exact. */
+/* Differentiates by a complex step: Im f(x + ih) / h has no cancellation, so a tiny h makes it
+ * exact to rounding. */
 shape_sample sample_shapes(element_kind kind, const double *place)
 {
     const double step = 0x1p-200;
@@ -80,7 +81,7 @@ shape_sample sample_shapes(element_kind kind, const double *place)
         for (int node = 0; node < ELEMENT_TYPES[kind].nodes; node++) {
             number value = shape(kind, node, moved);
             sample.values[node] = creal(value);
-            sample.slopes[node][axis] = cimag(value) / step;
+            sample.derivatives[node][axis] = cimag(value) / step;
         }
     }
     return sample;
@@ -114,7 +115,7 @@ static void add_point(quadrature *rule, double x, double y, double z, double wei
     rule->weights[rule->count++] = weight;
 }
 
-/* The points of a simplex with all barycentric coordinates but one equal to `a`. */
+/* Adds the points of a simplex that have all barycentric coordinates but one equal to `a`. */
 static void add_orbit(quadrature *rule, int dimension, double a, double weight)
 {
     double b = 1 - dimension * a;
@@ -142,8 +143,9 @@ static quadrature extruded(quadrature base, quadrature line, int axis)
     return rule;
 }
 
-/* Gauss's rules on lines, Dunavant's of degree 4 on triangles, Walkington's of degree 5 on
- * tetrahedra. */
+/* Gauss's rules on lines, and rules of degree 2 on linear triangles and tetrahedra.
+ * Second-order triangles get Dunavant's rule of degree 4, and second-order tetrahedra
+ * Walkington's of degree 5. */
 static quadrature simplex_rule(element_kind kind)
 {
     const double mid_edge = 0.045503704125649649492;
@@ -182,8 +184,8 @@ static quadrature rule_for(element_kind kind)
                : kind == ELEMENT_HEX   ? extruded(square, line, 2)
                : kind == ELEMENT_PRISM ? extruded(simplex_rule(ELEMENT_TRI), line, 2)
                                        : simplex_rule(kind);
-    quadrature rule =
-        extruded(square, simplex_rule(ELEMENT_LINE3), 2); /* A cube, pinched at the top. */
+    /* A pyramid's rule is a cube's, with the top collapsed to the apex. */
+    quadrature rule = extruded(square, simplex_rule(ELEMENT_LINE3), 2);
     for (int i = 0; i < rule.count; i++) {
         double width = 1 - rule.places[i][2];
         rule.places[i][0] = (2 * rule.places[i][0] - 1) * width;
@@ -203,7 +205,8 @@ void make_reference_element(element_kind kind, reference_element *reference)
     }
 }
 
-/* The linear shape functions of a simplex between some nodes, at its middle. */
+/* Samples, at its centroid, the linear shape functions of the simplex that joins some nodes of a
+ * second-order element. */
 static shape_sample sample_piece(int dimension, const int *nodes)
 {
     static const vector3 PLACES[MOST_NODES] = {{0, 0, 0},   {1, 0, 0},   {0, 1, 0},  {0, 0, 1},
@@ -217,10 +220,10 @@ static shape_sample sample_piece(int dimension, const int *nodes)
     local_frame frame = frame_at_sample(dimension + 1, dimension, corners, &linear);
     shape_sample sample = {0};
     for (int i = 0; i <= dimension; i++) {
-        vector3 slope = gradient_of(dimension, &frame, linear.slopes[i]);
+        vector3 slope = gradient_of(dimension, &frame, linear.derivatives[i]);
         sample.values[nodes[i]] = 1.0 / (dimension + 1);
-        memcpy(sample.slopes[nodes[i]], (double[]){slope.x, slope.y, slope.z},
-               sizeof sample.slopes[0]);
+        memcpy(sample.derivatives[nodes[i]], (double[]){slope.x, slope.y, slope.z},
+               sizeof sample.derivatives[0]);
     }
     return sample;
 }

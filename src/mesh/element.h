@@ -1,5 +1,5 @@
-/* Lagrange elements, with their nodes in Gmsh's order, and the geometry that both back ends share.
- */
+/* Lagrange elements, with their nodes in Gmsh's order, and the geometry of a cell. Both back ends
+ * compile this. */
 #ifndef HLG_MESH_ELEMENT_H
 #define HLG_MESH_ELEMENT_H
 
@@ -30,7 +30,7 @@ typedef struct element_type {
     const char *name;
     int nodes, corners, dimension;
     int gmsh_type, vtk_type;
-    int vtk_order[MOST_NODES]; /* All 0 where it is Gmsh's. */
+    int vtk_order[MOST_NODES]; /* All 0 if VTK's order is the same as Gmsh's. */
     element_face faces[MOST_FACES + 1];
 } element_type;
 
@@ -39,7 +39,7 @@ extern const element_type ELEMENT_TYPES[ELEMENT_KINDS];
 /* The shape functions at one place of the reference cell. */
 typedef struct shape_sample {
     double values[MOST_NODES];
-    double slopes[MOST_NODES][3];
+    double derivatives[MOST_NODES][3];
 } shape_sample;
 
 /* A quadrature rule that integrates the mass matrix of an undistorted cell exactly. */
@@ -51,8 +51,9 @@ typedef struct reference_element {
 
 shape_sample sample_shapes(element_kind kind, const double *place);
 void make_reference_element(element_kind kind, reference_element *reference);
-/* The same for a first-order element. One of second order is split into linear cells between its
- * nodes, and each of its points stands for the cell that it lies in or near. */
+/* The reference element for a lumped mass. For a first-order element it is the usual one. A
+ * second-order element is split into linear cells between its nodes, and each quadrature point
+ * stands for the linear cell that it lies in or near. */
 void make_split_element(element_kind kind, reference_element *reference);
 /* How far a place lies outside the reference cell; negative inside. */
 double distance_outside(element_kind kind, const double *place);
@@ -90,13 +91,14 @@ HOST_DEVICE vector3 cross(vector3 a, vector3 b)
 /* The map from the reference cell at one place, also for a surface or a line in space. */
 typedef struct local_frame {
     vector3 duals[3]; /* The gradients of the reference coordinates. */
-    double
-        measure; /* Length, area or volume per unit of the reference cell; a volume has a sign. */
+    /* Length, area or volume per unit of the reference cell. A volume has a sign. */
+    double measure;
 } local_frame;
 
 #define GEOMETRY HOST_DEVICE __attribute__((always_inline))
 
-/* Nodes are taken relative to the first, so that a cell far from the origin loses no digits. */
+/* The derivative of the cell's map along a reference axis. Nodes are taken relative to the first,
+ * so that a cell far from the origin loses no digits. */
 GEOMETRY vector3 tangent_at(int nodes, int dimension, const vector3 *corners,
                             const shape_sample *sample, int axis)
 {
@@ -105,7 +107,7 @@ GEOMETRY vector3 tangent_at(int nodes, int dimension, const vector3 *corners,
     vector3 tangent = {0, 0, 0};
     for (int node = 1; node < nodes; node++)
         tangent = plus_scaled(tangent, plus_scaled(corners[node], corners[0], -1),
-                              sample->slopes[node][axis]);
+                              sample->derivatives[node][axis]);
     return tangent;
 }
 
@@ -133,11 +135,11 @@ GEOMETRY local_frame frame_at_sample(int nodes, int dimension, const vector3 *co
     return frame;
 }
 
-GEOMETRY vector3 gradient_of(int dimension, const local_frame *frame, const double *slopes)
+GEOMETRY vector3 gradient_of(int dimension, const local_frame *frame, const double *derivatives)
 {
-    vector3 gradient = scaled(frame->duals[0], slopes[0]);
+    vector3 gradient = scaled(frame->duals[0], derivatives[0]);
     for (int axis = 1; axis < dimension; axis++)
-        gradient = plus_scaled(gradient, frame->duals[axis], slopes[axis]);
+        gradient = plus_scaled(gradient, frame->duals[axis], derivatives[axis]);
     return gradient;
 }
 

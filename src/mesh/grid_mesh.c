@@ -6,7 +6,8 @@
 
 #include "comm/collective.h"
 
-/* The cells that fill a box, or its face, by the box's corners: bit 0 is along the first axis. */
+/* The cells that fill one box of the grid, or one face of a box. They are given by the box's
+ * corners, where bit k of a corner is its offset along the kth axis of the box. */
 typedef struct box_cells {
     element_kind kind;
     int count;

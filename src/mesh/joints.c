@@ -1,17 +1,18 @@
 /* Finds parts of a mesh that meet or overlap without sharing nodes, so that no heat would cross or
  * some would be counted twice.
  *
- * Two tests look for points that lie in a cell which they do not belong to. The first takes the
- * vertices on the boundary and the centres of some cells. The second is for curved surfaces, which
- * two parts approximate by different facets, with a gap between them: it allows for that gap
- * between different pieces. */
+ * Two tests search for points that lie in a cell to which they do not belong. The first tries the
+ * vertices on the boundary, and the centres of some cells. The second is for a curved surface that
+ * two parts approximate by different facets, which leaves a gap between them. It estimates that gap
+ * from the angles between facets, and refuses a vertex that is within the gap of a cell of another
+ * connected piece. */
 #include "mesh/locate.h"
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
 #include "core/sort.h"
 
-/* A region that is meshed twice may have no boundary, so one cell in so many is tried too. */
+/* A region that is meshed twice may have no boundary, so one cell in this many is tried too. */
 enum { CELLS_PER_SAMPLE = 32 };
 /* In radians. Facets that meet at a greater angle form an edge, not a curved surface. */
 static const double SHARPEST_BEND = 0.75;
@@ -22,13 +23,13 @@ static const double GAP_PER_BEND = 0.25;
 typedef struct joint_check {
     const hlg_mesh *mesh;
     pool memory;
-    int64_t *on_boundary; /* [columns] not 0 for the corners on it. */
+    int64_t *on_boundary; /* [columns] not 0 for the cells' corners on the boundary. */
     int64_t *pieces;      /* [columns] a label for each connected piece. */
     double *bends;        /* [columns] the angle between the facets that meet there. */
     struct box {
         vector3 low, high;
-    } * boxes;   /* [ranks] round their cells. */
-    list points; /* Of labelled_point: those of all ranks that this one's cells may hold. */
+    } * boxes;   /* [ranks] the bounding box of each rank's vertices and ghosts. */
+    list points; /* Of labelled_point: the points of all ranks that may lie in this rank's cells. */
 } joint_check;
 
 static void toggle_words(void *words, void *records, int64_t count)
@@ -37,8 +38,8 @@ static void toggle_words(void *words, void *records, int64_t count)
         ((int64_t *)words)[record->key] ^= record->value;
 }
 
-/* Collective. Each face toggles a hash of its corners in each of them. An inner face does so twice,
- * which leaves words[columns] at 0 but for the corners on the boundary. */
+/* Collective. Each face of each cell XORs a hash of its corners into the word of each of those
+ * corners. An inner face does so twice, so words[columns] ends as 0 except on the boundary. */
 static hlg_status mark_boundary(const hlg_mesh *mesh, int64_t *words, pool *scratch)
 {
     uint64_t *hashes = TAKE(scratch, uint64_t, mesh_columns(mesh));
@@ -103,7 +104,8 @@ static void post_point(const joint_check *check, record_exchange *exchange, labe
     }
 }
 
-/* A negative label, by which a cell knows its own centre. */
+/* A hash of a cell's nodes, by which the cell recognises its own centre. It is negative, unlike the
+ * label of a vertex. */
 static int64_t cell_label(const hlg_mesh *mesh, const local_index *nodes, int count)
 {
     uint64_t sum = 0;
@@ -112,8 +114,8 @@ static int64_t cell_label(const hlg_mesh *mesh, const local_index *nodes, int co
     return (int64_t)sum | INT64_MIN;
 }
 
-/* The sample, and every other cell with a face on the boundary. Those show a hole that was filled
- * but not cut. */
+/* Sends the centres of one cell in CELLS_PER_SAMPLE, and of every second cell with a face on the
+ * boundary. The latter reveal an inclusion that was meshed without cutting a hole for it. */
 static void post_centres(const joint_check *check, record_exchange *exchange, element_kind kind)
 {
     const hlg_mesh *mesh = check->mesh;
@@ -194,8 +196,8 @@ static vector3 facet_axis(const hlg_mesh *mesh, const local_index *nodes)
     return scaled(axis, 1 / sqrt(dot(axis, axis)));
 }
 
-/* Collective. Compares each outer facet with the last one that was met at each of its corners.
- * Second-order facets follow the surface. */
+/* Collective. Sets check->bends, by comparing each outer facet with the previous one at each of its
+ * corners. Second-order facets are skipped, because they follow the curved surface. */
 static hlg_status measure_bends(joint_check *check)
 {
     static const element_kind FLAT[] = {ELEMENT_LINE, ELEMENT_TRI, ELEMENT_QUAD};
@@ -224,7 +226,7 @@ static void refuse_if_within_gap(void *user, const near_cell *cell, const labell
     const joint_check *check = user;
     if (point->label == check->pieces[cell->nodes[0]])
         return;
-    /* The second greatest, so that a flat face beside a curved one counts as flat. */
+    /* Takes the second greatest bend, so that a flat face beside a curved one counts as flat. */
     double bend = 0;
     double greatest = 0;
     for (int node = 0; node < ELEMENT_TYPES[cell->kind].corners; node++) {

@@ -1,5 +1,6 @@
-/* The points go into a k-d tree (Bentley, 1975), and each cell asks it for those in its box. That
- * takes one pass over the cells, and no memory for them. */
+/* Point location. The points go into a k-d tree (Bentley, 1975), and each cell queries the tree for
+ * the points in its bounding box. That takes one pass over the cells, and no memory for them.
+ * Newton's method then finds a point's reference coordinates in a cell. */
 #include "mesh/locate.h"
 
 #include "core/context.h"
@@ -7,8 +8,8 @@
 
 enum { NEWTON_STEPS = 20, LEAF_POINTS = 8, CELLS_PER_STOP_CHECK = 1 << 10 };
 
-/* In parts of a cell: how far a curved one may bulge out of the box of its nodes, and how far a
- * point in a distorted one may seem to be outside by the linearised map. */
+/* As fractions of a cell: how far a curved cell may bulge out of the bounding box of its nodes, and
+ * how far outside a distorted cell the linearised map may put a point that is inside. */
 static const double MOST_BULGE = 0.1;
 static const double MOST_DISTORTION = 0.75;
 
@@ -16,7 +17,8 @@ typedef struct box {
     double low[3], high[3];
 } box;
 
-/* Node n of the tree has the children 2n and 2n + 1, with the halves of its points. */
+/* Node n of the tree has the children 2n and 2n + 1, each with half of its points. boxes[n] is the
+ * bounding box of those points. */
 typedef struct point_tree {
     labelled_point *points;
     box *boxes;
@@ -189,7 +191,8 @@ void visit_near_pairs(const hlg_mesh *mesh, labelled_point *points, int64_t coun
     pool_close(&scratch);
 }
 
-/* Inverts the cell's map by Newton's method; off a line or a surface, it projects. */
+/* Inverts the cell's map by Newton's method. A point off a line or a surface is
+ * projected onto it. */
 static void invert_map(element_kind kind, const vector3 *corners, vector3 point, double *place)
 {
     const element_type *type = &ELEMENT_TYPES[kind];
@@ -208,9 +211,10 @@ static void invert_map(element_kind kind, const vector3 *corners, vector3 point,
     }
 }
 
-/* Returns the distance from the point to a place in the cell. */
-static double weigh_place(element_kind kind, const vector3 *corners, const double *place,
-                          vector3 point, double *weights)
+/* Sets weights[nodes] to the shape functions at a place in the reference cell, and returns the
+ * distance from that place's position to the point. */
+static double interpolate_at(element_kind kind, const vector3 *corners, const double *place,
+                             vector3 point, double *weights)
 {
     int nodes = ELEMENT_TYPES[kind].nodes;
     shape_sample sample = sample_shapes(kind, place);
@@ -229,7 +233,7 @@ bool cell_holds(const near_cell *cell, vector3 point, double *weights)
     if (type->nodes > type->dimension + 1 && distance_outside(cell->kind, place) < MOST_DISTORTION)
         invert_map(cell->kind, cell->corners, point, place);
     return distance_outside(cell->kind, place) <= EDGE_TOLERANCE &&
-           weigh_place(cell->kind, cell->corners, place, point, weights) <=
+           interpolate_at(cell->kind, cell->corners, place, point, weights) <=
                EDGE_TOLERANCE * cell->size;
 }
 
@@ -241,7 +245,7 @@ double nearest_in_cell(element_kind kind, const vector3 *corners, vector3 point,
     if (type->dimension == 1)
         place[0] = fmin(fmax(place[0], 0), 1);
     if (isfinite(place[0] + place[1] + place[2]) && distance_outside(kind, place) <= 0)
-        return weigh_place(kind, corners, place, point, weights);
+        return interpolate_at(kind, corners, place, point, weights);
 
     double least = INFINITY;
     for (const element_face *face = type->faces; face->kind != ELEMENT_POINT; face++) {

@@ -4,7 +4,7 @@
 
 #include "mesh/mesh.h"
 
-/* In parts of a cell: how far past its edge a point may have been rounded. */
+/* As a fraction of a cell: how far past its edge a point may have been rounded. */
 #define EDGE_TOLERANCE 1e-6
 
 typedef struct labelled_point {
@@ -16,7 +16,7 @@ typedef struct near_cell {
     element_kind kind;
     const local_index *nodes;
     vector3 corners[MOST_NODES];
-    double size; /* The longest side of its box. */
+    double size; /* The longest side of its bounding box. */
     /* Its map, linearised at a place inside. */
     vector3 origin;
     local_frame frame;
@@ -24,8 +24,8 @@ typedef struct near_cell {
 
 typedef void (*pair_visitor)(void *user, const near_cell *cell, const labelled_point *point);
 
-/* Local. Visits each cell with each point that is within `margin` times its size of its box.
- * Reorders the points, and heeds a stop. */
+/* Local. Calls `visit` for each cell and each point in the cell's bounding box, widened by `margin`
+ * times the cell's size. Reorders the points, and calls stop_if_due(). */
 void visit_near_pairs(const hlg_mesh *mesh, labelled_point *points, int64_t count, double margin,
                       pair_visitor visit, void *user);
 
@@ -34,7 +34,8 @@ shape_sample sample_centre(element_kind kind);
 /* Whether the point is in the cell or on it. If so, sets weights[nodes] to the shape functions
  * there. */
 bool cell_holds(const near_cell *cell, vector3 point, double *weights);
-/* Returns the distance to the cell's nearest point, and sets weights[nodes] for that. */
+/* Returns the distance to the cell's nearest point, and sets weights[nodes] to the shape
+ * functions there. */
 double nearest_in_cell(element_kind kind, const vector3 *corners, vector3 point, double *weights);
 
 #endif

@@ -66,7 +66,7 @@ static mesh_group *group_for(hlg_mesh *mesh, int dimension, int64_t tag)
     return added;
 }
 
-/* Collective. Counts the cells of each tag in use; one with no name is called by its number. */
+/* Collective. Counts the cells of each tag in use. A tag without a name is named by its number. */
 static hlg_status count_groups(hlg_mesh *mesh, int dimension, pool *scratch)
 {
     hlg_context *context = mesh->context;
@@ -98,8 +98,8 @@ static hlg_status count_groups(hlg_mesh *mesh, int dimension, pool *scratch)
 
 hlg_status mesh_close_blocks(hlg_mesh *mesh, node_numbering *numbering)
 {
-    /* From the highest dimension down: cells and facets couple their nodes, and lower ones do not.
-     */
+    /* The lists go from the highest dimension down, because the first `coupling` of them, the cells
+     * and facets, couple their nodes in the matrix. Lower dimensions do not. */
     cell_list listed[ELEMENT_KINDS];
     cell_list *lists[ELEMENT_KINDS];
     int coupling = 0;

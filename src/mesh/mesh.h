@@ -15,16 +15,16 @@ typedef struct mesh_group {
     int dimension;
     int64_t tag, cells;
     char name[LONGEST_GROUP_NAME + 1];
-    bool has_loose_cells; /* The file has more of them, off the mesh. */
+    bool has_detached_cells; /* The file also gives it cells with a node outside the mesh. */
 } mesh_group;
 
-/* A rank's cells of one kind. A boundary cell is listed once for each group that it is in. So is a
- * cell of the mesh's own dimension, but its repeats follow the others and are not in `cells.count`.
- */
+/* A rank's cells of one kind. Every cell is listed once for each group that it is in. For cells of
+ * the mesh's own dimension, the repeats follow the distinct cells, and count in `listed` but not in
+ * `cells.count`. */
 typedef struct mesh_block {
     cell_list cells;
     int64_t listed;
-    int64_t *tags;      /* [listed], or NULL if none has any. */
+    int64_t *tags;      /* [listed], or NULL if no cell has a tag. */
     int64_t *originals; /* [listed - cells.count] the cell that each repeat stands for. */
 } mesh_block;
 
@@ -43,7 +43,8 @@ struct hlg_mesh {
     mesh_block blocks[ELEMENT_KINDS];
     cell_list expected; /* Entries in this rank's rows that only other ranks' cells may have. */
 
-    /* Of a stencil that is not in id order. Its `ids` cover the ghosts too. */
+    /* These two are set for a stencil that is not in id order. Its layout.ids cover
+     * the ghosts too. */
     local_index *neighbours; /* [owned x 2 dimension] by side; NO_LOCAL_INDEX outside the grid. */
     hlg_mesh *home; /* The same grid in id order, on which results are probed and written. */
 };
@@ -58,25 +59,28 @@ static inline global_index mesh_global_index(const hlg_mesh *mesh, local_index v
     return layout_global_index(&mesh->layout, vertex);
 }
 
-/* NULL if there is none. */
+/* Returns the group with this dimension and tag, or NULL. */
 mesh_group *mesh_group_of(const hlg_mesh *mesh, int dimension, int64_t tag);
 
-/* Of an owned vertex or a ghost. */
+/* The coordinates of an owned vertex or a ghost. */
 vector3 mesh_point(const hlg_mesh *mesh, local_index vertex);
-/* Collective. The box round the mesh. */
+/* Collective. The bounding box of the mesh. */
 void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high);
+/* Sets corners[width] to the coordinates of all nodes of a cell, mid-edge nodes included. */
 void mesh_gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
                          vector3 *corners);
 
 typedef void (*cell_visitor)(void *user, element_kind kind, const global_index *nodes);
-/* This rank's cells of the mesh's dimension; for a stencil, the boxes between its vertices. */
+/* Visits this rank's cells of the mesh's dimension; for a stencil, the boxes between vertices. */
 void mesh_visit_cells(const hlg_mesh *mesh, cell_visitor visit, void *user);
 
 /* mesh.c, for the two builders. */
 hlg_mesh *mesh_open(hlg_context *context);
-/* Collective. Deals out the parts or, if they do not suit the ranks, the vertices evenly. */
+/* Collective. Gives each rank a range of the vertices: whole parts if layout.parts suits the number
+ * of ranks, and otherwise an even share. */
 hlg_status mesh_partition(hlg_mesh *mesh, int64_t vertices);
-/* Collective. With the blocks filled: makes the halo, and counts the cells and the groups. */
+/* Collective. Once the blocks are filled, makes the halo, counts the cells and the groups, and
+ * allocates the points. */
 hlg_status mesh_close_blocks(hlg_mesh *mesh, node_numbering *numbering);
 
 /* grid_mesh.c */
@@ -93,37 +97,37 @@ local_index stencil_neighbour(const hlg_mesh *mesh, local_index vertex, int side
 typedef struct mesh_source {
     pool memory;
     const char *path;
-    list node_ids, points;     /* Of int64_t and of vector3, in step. */
+    list node_ids, points;     /* Of int64_t and of vector3, in the same order. */
     list cells[ELEMENT_KINDS]; /* Of int64_t: each cell's tag, and then its nodes' ids. */
     list names;                /* Of mesh_group, on rank 0. */
-    /* If set, the node ids are only places in an order, and rank r holds the users' ids of those
-     * from label_starts[r] to label_starts[r + 1]. */
+    /* If set, the node ids are only positions in an order. Rank r then holds in `labels` the user's
+     * ids for the positions from label_starts[r] to label_starts[r + 1]. */
     const int64_t *labels, *label_starts;
     part_list parts;  /* Optional: a partition of the nodes in their order. */
-    bool has_volumes; /* Its model has, whether or not they were meshed. Set on any rank. */
-    bool is_shell;    /* The user says that they are not wanted. */
+    bool has_volumes; /* The geometric model has volumes, meshed or not. Any rank may set this. */
+    bool is_shell;    /* The user wants only the surfaces of those volumes. */
 } mesh_source;
 
 /* Collective. Nodes that no cell of the highest dimension uses are left out. */
 hlg_status mesh_build(hlg_mesh *mesh, mesh_source *source);
 
-/* size.c. All collective. Tell the memory plan of a grid, of a file by its length, or of its
- * content. */
+/* size.c. All collective. They report a mesh's size to the memory plan: from a grid's shape, from
+ * the length of a file, or from what was read. */
 void mesh_report_grid_size(hlg_context *context, const grid_shape *grid);
 void mesh_report_file_size(hlg_context *context, const char *path);
 void mesh_report_size(const mesh_source *source);
 
-/* boundary.c. Collective. Adds, by kind, the faces that only one cell has to lists of local_index.
- */
+/* boundary.c. Collective. Finds the faces that only one cell has, and appends their nodes to
+ * faces[kind], which are lists of local_index. */
 hlg_status mesh_find_outer_faces(const hlg_mesh *mesh, pool *owner, list *faces);
 
-/* pieces.c. Collective. Sets marks[columns], which are not negative, to the greatest in each
- * connected piece. */
+/* pieces.c. Collective. Raises each of marks[columns] to the greatest mark in its connected piece
+ * of the mesh. Marks must not be negative. */
 hlg_status mesh_spread_marks(const hlg_mesh *mesh, int64_t *marks);
 /* joints.c. Collective. Refuses a mesh whose parts overlap, or touch without sharing nodes. */
 hlg_status mesh_check_joined(const hlg_mesh *mesh);
 
-/* probe.c. A value between vertices is a weighted sum of theirs. */
+/* probe.c. The value at a point between vertices is a weighted sum of the vertices' values. */
 typedef struct mesh_probe {
     int count; /* 0 on all ranks but one. */
     global_index vertices[MOST_NODES];
@@ -134,16 +138,16 @@ typedef struct mesh_probe {
  * outside. */
 hlg_status mesh_locate_probes(const hlg_mesh *mesh, const vector3 *points, int64_t count,
                               mesh_probe *probes);
-/* Local. False outside the grid. */
+/* Local. Sets the weights of multilinear interpolation. Returns false outside the grid. */
 bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe);
-/* Collective. Each rank's own probes[count] on values[owned vertices]. */
+/* Collective. Sets readings[count] from values[owned vertices], for each rank's own probes[count].
+ * A probe with no vertices reads 0. */
 hlg_status mesh_read_probes(const hlg_mesh *mesh, const double *values, const mesh_probe *probes,
                             int64_t count, double *readings);
 
 void mesh_assert_valid(const hlg_mesh *mesh);
 
 extern const input_footprint STENCIL_FOOTPRINT;
-
 extern const input_footprint MESH_FOOTPRINT;
 
 #endif

@@ -34,7 +34,7 @@ static void find_local_pieces(const hlg_mesh *mesh, local_index *parents)
         parents[vertex] = parents[parents[vertex]];
 }
 
-static hlg_status flood(const hlg_mesh *mesh, int64_t *marks, pool *scratch)
+static hlg_status propagate_marks(const hlg_mesh *mesh, int64_t *marks, pool *scratch)
 {
     int64_t columns = mesh_columns(mesh);
     local_index *roots = TAKE(scratch, local_index, columns);
@@ -58,7 +58,7 @@ static hlg_status flood(const hlg_mesh *mesh, int64_t *marks, pool *scratch)
 hlg_status mesh_spread_marks(const hlg_mesh *mesh, int64_t *marks)
 {
     pool scratch = pool_open(mesh->context);
-    hlg_status status = flood(mesh, marks, &scratch);
+    hlg_status status = propagate_marks(mesh, marks, &scratch);
     pool_close(&scratch);
     return status;
 }

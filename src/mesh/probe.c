@@ -1,17 +1,18 @@
-/* Values between the vertices. */
+/* Probes: finding the cell that holds each point, and interpolating the vertices' values there. */
 #include "mesh/locate.h"
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
 
-/* In parts of a cell: how far outside it a point may lie, since flat cells only approach a curved
- * body. That is enough for a circle of eight edges. */
+/* As a fraction of a cell: how far outside the mesh a probe may lie, since flat facets only
+ * approximate a curved body. This is enough for a circle of eight edges. */
 static const double FACET_TOLERANCE = 0.11;
 
 typedef struct probe_search {
     const hlg_mesh *mesh;
     mesh_probe *probes;
-    int64_t *distances; /* As bits; infinite until a probe is found. */
+    /* The bits of each probe's distance from this rank's cells; infinite until a cell is found. */
+    int64_t *distances;
 } probe_search;
 
 bool locate_in_grid(const grid_shape *grid, vector3 point, mesh_probe *probe)
@@ -67,7 +68,8 @@ static void try_nearby(void *user, const near_cell *cell, const labelled_point *
         keep_probe(search, cell, point->label, weights, distance);
 }
 
-/* Collective. Looks for those that no rank has found, and updates least[count] over the ranks. */
+/* Collective. Searches for the probes that no rank has found inside a cell. Updates least[count],
+ * the bits of each probe's least distance over all ranks. */
 static hlg_status search_probes(probe_search *search, const vector3 *points, int64_t count,
                                 bool nearby, int64_t *least)
 {

@@ -53,6 +53,7 @@ void mesh_report_grid_size(hlg_context *context, const grid_shape *grid)
     plan_expect(context, size);
 }
 
+/* Reports a mesh whose nodes and cells are listed in a file. */
 static void expect_listed(hlg_context *context, problem_size size)
 {
     size.kind = INPUT_MESH;
@@ -67,8 +68,8 @@ void mesh_report_file_size(hlg_context *context, const char *path)
     struct stat about = {0};
     if (context->rank == 0)
         stat(path, &about);
-    /* Files spend some 7 bytes on a cell's node, and gzip leaves a third. The rest is a mix of
-     * kinds. */
+    /* A file spends some 7 bytes on each node of each cell, and gzip leaves a third of that. The
+     * other sizes assume a mix of element kinds. */
     double nodes = (double)max_over_ranks(context, about.st_size) /
                    (slice_strip(&(slice){path, path + strlen(path)}, ".gz") ? 2 : 7);
     expect_listed(context, (problem_size){.vertices = nodes / 8,

@@ -1,10 +1,11 @@
+/* The sparse kernel table on the CPU: passes over rows and vectors, and the CSR product. */
 #include "sparse/kernels.h"
 
 #include "core/context.h"
 #include "core/device.h"
 #include "core/threads.h"
 
-/* One thread's items. */
+/* Runs a pass over one thread's items. */
 ALWAYS_INLINE void do_items(item_pass pass, pass_arguments given)
 {
     item_range own = thread_share(given.count);
@@ -18,7 +19,7 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
     if (failed(context))
         return;
 #pragma omp parallel num_threads(threads_for(context, given->count))
-    if (pass == PASS_SMOOTH) /* Those of every iteration get vector loops of their own. */
+    if (pass == PASS_SMOOTH) /* The passes of every iteration get their own vector loops. */
         do_items(PASS_SMOOTH, *given);
     else if (pass == PASS_FIRST_SMOOTH)
         do_items(PASS_FIRST_SMOOTH, *given);

@@ -1,4 +1,5 @@
-/* The pattern on the CPU. Each thread marks the columns that it has met in the row at hand. */
+/* The pattern on the CPU, by count, scan and fill: first of each row's incidences, then of its
+ * columns. To find a row's distinct columns, a thread marks them in a dense array of its own. */
 #include "sparse/kernels.h"
 
 #include <stdlib.h>
@@ -9,18 +10,19 @@
 
 enum { ROWS_PER_TASK = 1024, INSERTION_LIMIT = 96 };
 
-/* Advances each row's cursor once for each touch, and stores the touch there if there is room. */
+/* Advances each row's cursor once for each of its incidences. Unless `entries` is NULL, also stores
+ * the incidence at the cursor. */
 static void spread_incidence(const cell_list *lists, int count, int64_t *cursors,
-                             incidence_entry *touches)
+                             incidence_entry *entries)
 {
     for (int l = 0; l < count; l++) {
         const cell_list cells = lists[l];
-        int incidence = cells.are_entries ? 1 : cells.width;
+        int per_cell = cells.are_entries ? 1 : cells.width;
         for (int64_t cell = 0; cell < cells.count; cell++)
-            for (int node = 0; node < incidence; node++) {
+            for (int node = 0; node < per_cell; node++) {
                 int64_t at = cursors[cells.nodes[cell * cells.width + node]]++;
-                if (touches)
-                    touches[at] = incidence_entry_of(l, cell, node);
+                if (entries)
+                    entries[at] = incidence_entry_of(l, cell, node);
             }
     }
 }
@@ -40,16 +42,17 @@ static void sort_columns(local_index *columns, int64_t count)
     }
 }
 
-/* A column's mark is the last row, from 1, in which it was met. */
-ALWAYS_INLINE int64_t meet_columns(const cell_list *lists, const incidence_lists *incidence,
+/* Returns the number of distinct columns in a row, and lists them unless `distinct` is NULL. A
+ * column's mark is 1 plus the last row in which it was found, so marks never need clearing. */
+ALWAYS_INLINE int64_t mark_columns(const cell_list *lists, const incidence_lists *incidence,
                                    int64_t row, local_index *marks, local_index *distinct)
 {
     local_index mark = (local_index)row + 1;
     int64_t count = 0;
     for (int64_t t = incidence->starts[row]; t < incidence->starts[row + 1]; t++) {
-        incident_columns touched = columns_of(lists, incidence->entries[t]);
-        for (int j = 0; j < touched.count; j++) {
-            local_index column = touched.columns[j];
+        incident_columns incident = columns_of(lists, incidence->entries[t]);
+        for (int j = 0; j < incident.count; j++) {
+            local_index column = incident.columns[j];
             if (distinct && marks[column] != mark)
                 distinct[count] = column;
             count += marks[column] != mark;
@@ -64,18 +67,18 @@ static void fill_row(const cell_list *lists, const incidence_lists *incidence,
                      local_index *places)
 {
     local_index *columns = pattern->targets + pattern->offsets[row];
-    int64_t count = meet_columns(lists, incidence, row, marks, columns);
+    int64_t count = mark_columns(lists, incidence, row, marks, columns);
     sort_columns(columns, count);
     for (int64_t place = 0; place < count; place++)
         places[columns[place]] = (local_index)place;
     for (int64_t t = incidence->starts[row]; t < incidence->starts[row + 1]; t++) {
-        incident_columns touched = columns_of(lists, incidence->entries[t]);
-        for (int j = 0; touched.places && j < touched.count; j++)
-            touched.places[j] = places[touched.columns[j]];
+        incident_columns incident = columns_of(lists, incidence->entries[t]);
+        for (int j = 0; incident.places && j < incident.count; j++)
+            incident.places[j] = places[incident.columns[j]];
     }
 }
 
-/* Counts each row into its offset or, once there are targets, fills it. */
+/* Stores each row's length in its offset or, once the targets are allocated, fills the rows. */
 static void visit_rows(hlg_context *context, const cell_list *lists,
                        const incidence_lists *incidence, const sparse_rows *pattern)
 {
@@ -90,7 +93,7 @@ static void visit_rows(hlg_context *context, const cell_list *lists,
             if (marks && pattern->targets)
                 fill_row(lists, incidence, pattern, row, marks, marks + pattern->columns);
             else if (marks)
-                pattern->offsets[row] = meet_columns(lists, incidence, row, marks, NULL);
+                pattern->offsets[row] = mark_columns(lists, incidence, row, marks, NULL);
         }
         pool_close(&scratch);
     }

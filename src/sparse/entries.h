@@ -1,5 +1,5 @@
-/* Matrices from coordinate entries: the pattern is made once, and the values are set many times.
- * All collective. */
+/* Matrices from coordinate (COO) entries: the pattern is made once, and the values are set many
+ * times. Each entry is assembled like a cell with a single term. All functions are collective. */
 #ifndef HLG_SPARSE_ENTRIES_H
 #define HLG_SPARSE_ENTRIES_H
 
@@ -8,8 +8,8 @@
 hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t count,
                                const int64_t *rows, const int64_t *columns, sparse_matrix **matrix);
 hlg_status matrix_fill_entries(sparse_matrix *matrix, const double *values, bool on_host);
-/* The matrix and right-hand side less the rows and columns where the host's fixed[columns] is not
- * NaN. */
+/* Copies the matrix and right-hand side without the rows and columns where the host array
+ * fixed[columns] is not NaN. */
 hlg_status matrix_without_fixed(const sparse_matrix *whole, const double *fixed,
                                 sparse_matrix **part);
 

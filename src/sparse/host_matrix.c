@@ -4,7 +4,8 @@
 #include "comm/record_exchange.h"
 #include "core/device.h"
 
-/* Two sums of the same terms in another order differ by no more, relative to the diagonal. */
+/* The most by which two sums of the same terms in different orders may differ, relative to the
+ * diagonal or to the entry, whichever is larger. */
 static const double SYMMETRY_TOLERANCE = 1e-12;
 
 hlg_status matrix_to_host(const sparse_matrix *matrix, pool *owner, host_matrix *copy)
@@ -50,8 +51,8 @@ hlg_status matrix_norms(const sparse_matrix *matrix, double *trace, double *frob
     pool scratch = pool_open(matrix->context);
     host_matrix copy;
     if (matrix_to_host(matrix, &scratch, &copy) == HLG_OK) {
-        /* So that no square leaves the range, and a billion terms lose no digit that a double has.
-         */
+        /* In long double no square overflows or underflows, and a sum of a billion terms keeps all
+         * the digits of a double. */
         long double sums[2] = {0, 0};
         for (int64_t row = 0; row < copy.pattern.rows; row++) {
             long double squares = 0;
@@ -70,11 +71,11 @@ hlg_status matrix_norms(const sparse_matrix *matrix, double *trace, double *frob
 
 typedef struct symmetry_check {
     host_matrix copy;
-    hlg_status verdict;
+    hlg_status if_asymmetric;
 } symmetry_check;
 
 /* Each record is an entry of the transpose. */
-static void compare_mirrored(void *user, void *records, int64_t count)
+static void compare_with_transpose(void *user, void *records, int64_t count)
 {
     const symmetry_check *check = user;
     const sparse_matrix *matrix = check->copy.matrix;
@@ -84,7 +85,7 @@ static void compare_mirrored(void *user, void *records, int64_t count)
         double own = entry_at(&check->copy, row, column);
         double scale = fmax(fabs(own), fabs(entry_at(&check->copy, row, (local_index)row)));
         if (!(fabs(own - given->value) <= SYMMETRY_TOLERANCE * scale))
-            fail(matrix->context, check->verdict,
+            fail(matrix->context, check->if_asymmetric,
                  "the matrix is not symmetric: counting from 1, entry (%" PRId64 ", %" PRId64
                  ") is %.15g and its mirror image %.15g; conjugate gradients need a symmetric "
                  "positive definite matrix",
@@ -92,15 +93,15 @@ static void compare_mirrored(void *user, void *records, int64_t count)
     }
 }
 
-hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status verdict)
+hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status if_asymmetric)
 {
     hlg_context *context = matrix->context;
     pool scratch = pool_open(context);
-    symmetry_check check = {.verdict = verdict};
+    symmetry_check check = {.if_asymmetric = if_asymmetric};
     const sparse_rows *pattern = &check.copy.pattern;
     record_exchange exchange;
     if (matrix_to_host(matrix, &scratch, &check.copy) == HLG_OK &&
-        record_exchange_open(context, &exchange, sizeof(triplet), compare_mirrored, &check) ==
+        record_exchange_open(context, &exchange, sizeof(triplet), compare_with_transpose, &check) ==
             HLG_OK) {
         for (int64_t row = 0; row < pattern->rows; row++)
             for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++) {

@@ -6,8 +6,9 @@
 #include "sparse/pass_math.h"
 
 typedef struct sparse_kernels {
-    /* Count, scan, fill: makes the arrays of a pattern whose rows, columns and all_rows are set,
-     * the incidence, and the lists' places. `lists` is a host array. */
+    /* Builds the arrays of a pattern whose rows, columns and all_rows are set, by count, scan and
+     * fill. Also builds the incidence lists, and sets each cell list's `places`, so that a refill
+     * searches and allocates nothing. `lists` is a host array. */
     void (*build_pattern)(pool *owner, const cell_list *lists, int count, sparse_rows *pattern,
                           incidence_lists *incidence);
     void (*run_pass)(hlg_context *context, item_pass pass, const pass_arguments *given);
@@ -15,8 +16,8 @@ typedef struct sparse_kernels {
     int64_t (*list_boundary_rows)(hlg_context *context, const sparse_rows *pattern,
                                   local_index *rows);
 
-    /* y[rows] = A x[columns], for the values that the product was opened with, as they are now.
-     * y must hold finite values beforehand: cuSPARSE reads it, and multiplies it by 0. */
+    /* multiply() sets y[rows] = A x[columns], with the present contents of the `values` given to
+     * open_product(). y must hold finite values beforehand: cuSPARSE multiplies it by 0. */
     void *(*open_product)(pool *owner, const sparse_rows *pattern, const double *values);
     void (*multiply)(void *product, const double *x, double *y);
     void (*close_product)(void *product);

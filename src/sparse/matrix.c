@@ -85,16 +85,16 @@ void matrix_combine(const sparse_matrix *matrix, double *out, double alpha, cons
                                      .out = out});
 }
 
-static void open_boundary_sum(sparse_matrix *matrix, boundary_sum *sum, const int64_t *out_starts)
+static void open_boundary_sum(sparse_matrix *matrix, boundary_sum *sum, const int64_t *send_starts)
 {
     int ranks = matrix->context->ranks;
     sum->receive_buffer = TAKE_DEVICE(&matrix->memory, double, sum->starts[ranks]);
     sum->positions = TAKE_DEVICE(&matrix->memory, int64_t, sum->starts[ranks]);
-    sum->plan = exchange_open_device(&matrix->memory, (size_t)out_starts[ranks] * sizeof(double),
+    sum->plan = exchange_open_device(&matrix->memory, (size_t)send_starts[ranks] * sizeof(double),
                                      (size_t)sum->starts[ranks] * sizeof(double));
     if (failed(matrix->context))
         return;
-    extents_from_starts(sum->plan.sends, out_starts, ranks, sizeof(double));
+    extents_from_starts(sum->plan.sends, send_starts, ranks, sizeof(double));
     extents_from_starts(sum->plan.receives, sum->starts, ranks, sizeof(double));
 }
 
@@ -115,9 +115,10 @@ hlg_status matrix_plan_rhs_sum(sparse_matrix *matrix)
     return agree(context);
 }
 
-/* Lists the entries of the ghost rows as global (row, column), and where each rank's start. */
+/* Lists the entries of the ghost rows as global (row, column) pairs. Sets send_starts[ranks + 1] to
+ * where the entries for each rank begin. */
 static global_index *list_ghost_entries(const sparse_matrix *matrix, pool *scratch,
-                                        int64_t *out_starts)
+                                        int64_t *send_starts)
 {
     const sparse_rows *pattern = &matrix->pattern;
     int64_t ghosts = matrix->layout.halo.ghosts;
@@ -130,7 +131,7 @@ static global_index *list_ghost_entries(const sparse_matrix *matrix, pool *scrat
     if (!entries)
         return NULL;
     for (int rank = 0; rank <= matrix->context->ranks; rank++)
-        out_starts[rank] = offsets[matrix->layout.halo.ghost_starts[rank]] - pattern->nonzeros;
+        send_starts[rank] = offsets[matrix->layout.halo.ghost_starts[rank]] - pattern->nonzeros;
     for (int64_t ghost = 0, at = 0; ghost < ghosts; ghost++)
         for (; at < offsets[ghost + 1] - pattern->nonzeros; at++) {
             entries[2 * at] =
@@ -147,24 +148,24 @@ static hlg_status plan_boundary(sparse_matrix *matrix, pool *scratch)
     int ranks = context->ranks;
     boundary_sum *sum = &matrix->value_sum;
     sum->starts = TAKE(&matrix->memory, int64_t, ranks + 1);
-    int64_t *out_starts = TAKE(scratch, int64_t, ranks + 1);
+    int64_t *send_starts = TAKE(scratch, int64_t, ranks + 1);
     TRY(agree(context));
-    const global_index *sent = list_ghost_entries(matrix, scratch, out_starts);
+    const global_index *sent = list_ghost_entries(matrix, scratch, send_starts);
     TRY(agree(context));
-    transpose_starts(context, out_starts, sum->starts);
+    transpose_starts(context, send_starts, sum->starts);
 
     int64_t count = sum->starts[ranks];
     global_index *received = TAKE(scratch, global_index, 2 * count);
     local_index *entries = TAKE(scratch, local_index, 2 * count);
     exchange_plan plan = exchange_open(scratch);
     TRY(agree(context));
-    extents_from_starts(plan.sends, out_starts, ranks, 2 * sizeof(global_index));
+    extents_from_starts(plan.sends, send_starts, ranks, 2 * sizeof(global_index));
     extents_from_starts(plan.receives, sum->starts, ranks, 2 * sizeof(global_index));
     exchange_host(context, &plan, sent, received);
     for (int64_t i = 0; i < 2 * count; i++)
         entries[i] = layout_local_index(&matrix->layout, received[i]);
 
-    open_boundary_sum(matrix, sum, out_starts);
+    open_boundary_sum(matrix, sum, send_starts);
     pass_arguments locating = {.count = count, .positions = sum->positions};
     locating.entries.nodes = pool_to_device(scratch, entries, 2 * count, sizeof *entries);
     matrix_run_pass(matrix, PASS_LOCATE, locating);
@@ -192,8 +193,9 @@ hlg_status matrix_build_pattern(sparse_matrix *matrix, const cell_list *lists, i
     return status;
 }
 
-/* One sender after another, so that no two threads add to one word, and always in the same order.
- */
+/* Collective. Sends the ghost rows of an array, which follow its first `owned` values, and adds
+ * those received. It adds one sender's values at a time, so that no two threads write to the same
+ * value, and the order of each sum is fixed. */
 static void add_ghost_rows(sparse_matrix *matrix, boundary_sum *sum, double *array, int64_t owned)
 {
     hlg_context *context = matrix->context;
@@ -244,8 +246,8 @@ hlg_status matrix_open_products(sparse_matrix *matrix, const double *other)
     return context->status;
 }
 
-/* The ghosts' values travel while the whole matrix is multiplied with zeros in their place; the few
- * rows that have ghost columns are put right afterwards. */
+/* The ghosts' values travel while the whole matrix is multiplied with zeros in their place. The few
+ * rows that have ghost columns are corrected afterwards. */
 void matrix_multiply(sparse_matrix *matrix, const matrix_product *product, const double *x,
                      double *y)
 {

@@ -1,16 +1,21 @@
 /* The distributed sparse matrix: its pattern, values and right-hand side, and products with it. It
- * knows nothing of solvers. */
+ * knows nothing of solvers.
+ *
+ * A rank keeps one CSR matrix with the ghost columns last in each row, rather than a diagonal and
+ * an off-diagonal block. cuSPARSE then gets a single product, and a refill a single array. */
 #ifndef HLG_SPARSE_MATRIX_H
 #define HLG_SPARSE_MATRIX_H
 
 #include "layout/layout.h"
 #include "sparse/kernels.h"
 
-/* How the ghost rows of an array reach their owners. They are sent from where they lie. */
+/* How the ghost rows of an array are added to their owners' rows. They are sent straight from the
+ * array, without packing. */
 typedef struct boundary_sum {
     exchange_plan plan;
-    int64_t *starts;    /* Host: [ranks + 1] in the inbox. */
-    int64_t *positions; /* Device: where each word of the inbox is added. */
+    /* Host: [ranks + 1] where each sender's values begin in the receive buffer. */
+    int64_t *starts;
+    int64_t *positions; /* Device: where each received value is added. */
     double *receive_buffer;
 } boundary_sum;
 
@@ -25,26 +30,26 @@ typedef struct sparse_matrix {
     hlg_context *context;
     const sparse_kernels *kernels;
     pool memory;
-    int64_t size, nonzeros; /* Of all ranks. */
-    vertex_layout layout; /* Host. Its rows are the vertices; files list them by their ids, if they
-                             have any. */
+    int64_t size, nonzeros; /* The rows and the nonzeros of all ranks together. */
+    /* Host. The rows are the layout's vertices. Files list them by their ids, if they have any. */
+    vertex_layout layout;
     bool known_symmetric, filled, has_rhs;
-    int64_t version; /* Rises whenever the values or the right-hand side are set, so that a solution
-                        can be told to be stale. */
+    /* Rises whenever the values or the right-hand side are set, which makes a solution stale. */
+    int64_t version;
 
     sparse_rows pattern;
     incidence_lists incidence;
     double *values; /* [all_nonzeros] */
     double *rhs;    /* [all_rows] */
-    /* Optional: [rows] the sums of the rows, free of the diagonal's rounding. They take its place
-     * in residuals, and so define the system. */
+    /* Optional: [rows] the sums of the rows, free of the rounding error in the diagonal. Residuals
+     * use these sums instead of the diagonal, so they define the system that is solved. */
     const double *row_sums;
     boundary_sum value_sum, rhs_sum;
 
-    cell_list entries;    /* The user's, if the matrix was made from entries. */
-    double *given_values; /* [entries.count] on a GPU: their values on the way in. */
+    cell_list entries;    /* The user's entries, if the matrix was made from entries. */
+    double *given_values; /* [entries.count] on a GPU: a staging buffer for their values. */
 
-    /* Made by the first product. */
+    /* Set by the first matrix_open_products(). */
     bool multiplies;
     halo_link link;
     double *ghost_values;
@@ -52,18 +57,18 @@ typedef struct sparse_matrix {
     matrix_product products[2];
 } sparse_matrix;
 
-/* Collective. An empty matrix, or NULL. */
+/* Collective. Returns an empty matrix, or NULL after a failure. */
 sparse_matrix *matrix_open(hlg_context *context);
 void matrix_destroy(sparse_matrix *matrix);
 /* The layout's arrays must outlive the matrix. */
 void matrix_set_rows(sparse_matrix *matrix, const vertex_layout *layout);
-/* Collective. From the host's values[rows]. */
+/* Collective. Sets the right-hand side from the host array values[rows]. */
 hlg_status matrix_set_rhs(sparse_matrix *matrix, const double *values);
-/* Checks the pattern too where it is host memory. */
+/* Asserts the layout's invariants, and the pattern's too if it is in host memory. */
 void matrix_assert_valid(const sparse_matrix *matrix);
 
-/* Collective. The pattern of cells and entries that are on the device, then matrix_take_values().
- */
+/* Collective. Builds the pattern from lists of cells or entries whose nodes are on the device. Then
+ * calls matrix_take_values(), and plans the exchange of the ghost rows. */
 hlg_status matrix_build_pattern(sparse_matrix *matrix, const cell_list *lists, int count);
 /* Collective. Makes room for the values and the right-hand side of a finished pattern. */
 hlg_status matrix_take_values(sparse_matrix *matrix);
@@ -71,9 +76,9 @@ hlg_status matrix_take_values(sparse_matrix *matrix);
 /* Collective. Adds the ghost rows of `values`, and of `rhs` unless it is NULL, to their owners'. */
 void matrix_sum_boundary(sparse_matrix *matrix, double *values, double *rhs);
 
-/* Collective. The same for a right-hand side [columns] alone, and what it needs if the matrix has
- * no ghost rows. */
+/* Collective. Adds the ghost rows of rhs[columns] alone to their owners' rows. */
 void matrix_sum_rhs(sparse_matrix *matrix, double *rhs);
+/* Collective. Prepares matrix_sum_rhs(), as matrix_build_pattern() does for its own matrices. */
 hlg_status matrix_plan_rhs_sum(sparse_matrix *matrix);
 /* out[rows] = alpha a + beta b */
 void matrix_combine(const sparse_matrix *matrix, double *out, double alpha, const double *a,

@@ -12,21 +12,24 @@
 typedef enum item_pass {
     PASS_LOCATE,      /* positions[i] = where entry i of `entries` lies. */
     PASS_ADD_AT,      /* out[positions[i]] += a[i]; the positions differ. */
-    PASS_SUM_ENTRIES, /* Row i of out = the sum of a[] over the first list's entries. */
-    PASS_ADD_GHOSTS,  /* out[r] += row r = entries.nodes[i] of a, in its ghost columns, times b. */
+    PASS_SUM_ENTRIES, /* Row i of out = the sums of a[] over the entries of cell list 0. */
+    /* out[r] += the ghost columns of row r of a, times b; r = entries.nodes[i]. */
+    PASS_ADD_GHOSTS,
     PASS_INVERT_DIAGONAL, /* out[i] = 1 / a's diagonal; NaN where that is not positive. */
     PASS_COMBINE,         /* out[i] = alpha a[i] + beta b[i] */
     PASS_IMPOSE,          /* out[i] = a[i] where b[i] is NaN, and elsewhere alpha (b[i] - beta). */
-    /* Row i of out, if given, = that of a, with the columns for which b is not NaN moved into `rhs`
-     * at the value b - beta. Such rows become identity rows with the right-hand side alpha b[i].
-     * Optionally change[i] = the new row's sum, from the old one's in scales[i]; 0 if it is fixed.
-     */
+    /* Eliminates the fixed unknowns, which are those where b is not NaN. In a free row, their
+     * columns move into `rhs` at the value b - beta. A fixed row becomes an identity row with the
+     * right-hand side alpha b[i]. The old values are `a`, and the new ones go to `out` unless that
+     * is NULL. If `change` is given, change[i] = the new row's sum, from the old sum in scales[i];
+     * it is 0 for a fixed row. */
     PASS_ELIMINATE,
     PASS_INVERT_ROW_SUMS, /* out[i] = 1 / the sum of the magnitudes in row i of a. */
     PASS_FIRST_SMOOTH,    /* out[i] = change[i] = beta scales[i] b[i] */
     PASS_SMOOTH,          /* out[i] += change[i] = alpha change[i] + beta scales[i] (b[i] - a[i]) */
     PASS_ADD_ROW_SUMS,    /* out[i] += alpha times the sum of row i of a. */
-    PASS_ROOT_DIAGONAL, /* out[i] = the root of a's diagonal; 0 if the row has no other nonzero. */
+    /* out[i] = the square root of a's diagonal; 0 if the row has no other nonzero. */
+    PASS_ROOT_DIAGONAL,
     /* out[i] = rhs[i] over a's diagonal, if the row has no other nonzero; else NaN. */
     PASS_FIXED_VALUES,
     /* out = rhs - a x, where x is b and then `ghosts`. `scales` are optional row sums. */
@@ -73,6 +76,7 @@ HOST_DEVICE double diagonal_of(const pass_arguments *given, int64_t row)
                                                                                      : 0;
 }
 
+/* Whether the row has a nonzero off the diagonal. */
 HOST_DEVICE bool is_coupled(const pass_arguments *given, int64_t row)
 {
     for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++)
@@ -127,6 +131,7 @@ HOST_DEVICE void invert_row_sum(const pass_arguments *given, int64_t row)
     given->out[row] = sum > 0 ? 1 / sum : 0;
 }
 
+/* Whether the value is NaN, which marks an unknown that is not fixed. */
 HOST_DEVICE bool is_free(double fixed_value)
 {
     return (bits_of(fixed_value) & INT64_MAX) > bits_of(INFINITY);

@@ -5,8 +5,10 @@
 
 #include "layout/cell_list.h"
 
-/* One rank's rows. Columns are local indices and rise within a row, so ghosts come last. Where
- * cells reach into other ranks' rows, a row for each ghost follows the owned ones. */
+/* One rank's rows in CSR form. Columns are local indices and rise within a row, so ghosts
+ * come last. Where cells reach into other ranks' rows, a row for each ghost follows the owned
+ * ones. `rows` and `nonzeros` count the owned rows only; `all_rows` and `all_nonzeros`
+ * include the ghost rows. */
 typedef struct sparse_rows {
     int64_t rows, columns, nonzeros;
     int64_t all_rows, all_nonzeros;
@@ -19,7 +21,8 @@ typedef struct triplet {
     double value;
 } triplet;
 
-/* A node of a cell of a list, in one word that sorts in that order. */
+/* An incidence says that a cell contributes to a row. It packs the cell's list, the cell, and the
+ * row's node within the cell into one word, which sorts in that order. */
 typedef int64_t incidence_entry;
 
 HOST_DEVICE incidence_entry incidence_entry_of(int64_t list_index, int64_t cell, int node)
@@ -44,14 +47,15 @@ HOST_DEVICE int incident_node(incidence_entry at)
 
 enum { MOST_CELL_LISTS = 1 << 15 };
 
-/* What touches each row, in increasing order. Summing in that order gives the same bits each time.
- */
+/* Each row's incidences, in increasing order. Summing in that order gives the same
+ * bits every time. */
 typedef struct incidence_lists {
     int64_t *starts; /* [all_rows + 1] */
     incidence_entry *entries;
 } incidence_lists;
 
-/* The columns that a touch puts in its row, and where their places go. */
+/* The columns that an incidence adds to its row, and the part of cell_list.places that records
+ * where in the row they lie. */
 typedef struct incident_columns {
     const local_index *columns;
     local_index *places;

@@ -29,8 +29,8 @@ enum {
     SMOOTHING_DEGREE = 2, /* Degree 1 is as fast but takes over 20 iterations, and 3 is slower. */
 };
 
-/* The levels at the peak of their set-up. Their sizes depend on the values, so this is measured: on
- * stencils and elements, 150 to 215 bytes a row on one rank, and less on a GPU. */
+/* The memory of the levels at the peak of their set-up. Their sizes depend on the values, so this
+ * is measured: on stencils and elements, 150 to 215 bytes a row on one rank, and less on a GPU. */
 const footprint AMG_FOOTPRINT = {.row = 224, .ghost = 450, .arc = 2};
 
 /* Arrays are device memory. */
@@ -91,8 +91,7 @@ static hlg_status open_inverse(amg_hierarchy *hierarchy, amg_level *level)
     return agree(level->matrix->context);
 }
 
-/* Collective. Coarsens until a level is small enough to invert, or has no rows worth aggregating.
- */
+/* Collective. Coarsens until a level is small enough to invert, or has nothing to aggregate. */
 static hlg_status open_levels(amg_hierarchy *hierarchy)
 {
     for (amg_level *level = hierarchy->levels;; level++) {

@@ -11,11 +11,11 @@ typedef struct amg_hierarchy amg_hierarchy;
  * failure. */
 hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **hierarchy);
 void amg_close(amg_hierarchy *hierarchy);
-/* Follows a change of values on the finest level only. The cycle stays symmetric and positive
- * definite. */
+/* Updates only the finest level's smoother after a change of values. The cycle stays symmetric and
+ * positive definite. */
 void amg_refresh(amg_hierarchy *hierarchy);
-/* Collective. One V-cycle: lends an approximate solution z of A z = r, until the next. It
- * overwrites scratch[rows], which must hold finite values. */
+/* Collective. One V-cycle. Returns an approximate solution z of A z = r, which is valid until the
+ * next call. Overwrites scratch[rows], which must hold finite values. */
 const double *amg_apply(amg_hierarchy *hierarchy, const double *r, double *scratch);
 int amg_levels(const amg_hierarchy *hierarchy);
 

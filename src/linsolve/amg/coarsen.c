@@ -1,6 +1,9 @@
-/* The coarse matrix P'AP. Each rank multiplies out its own rows of A, and sends what falls in other
- * ranks' coarse rows to them. Meanwhile a coarse row has a label: the owned ones first, and then
- * the others in the order met. */
+/* The Galerkin product P'AP, which is the next level's matrix.
+ *
+ * Each rank fetches the rows of P for its ghosts, and forms the terms of P'AP that come from its
+ * own rows of A. It sends the terms in other ranks' coarse rows to their owners. Until the coarse
+ * halo is known, a coarse row goes by a local label: the owned rows come first, and the others
+ * follow in the order in which they appear. */
 #include "linsolve/amg/coarsen.h"
 
 #include "comm/collective.h"
@@ -43,7 +46,7 @@ static void post_row(record_exchange *exchange, int rank, global_index row, cons
             row, numbered_node(&job->labels, from->pattern.targets[at]), from->values[at]};
 }
 
-/* The rows of the inbox must be local by now. */
+/* Turns the received triplets into CSR rows. Their row numbers must already be local. */
 static valued_rows rows_from_received(galerkin *job, int64_t rows)
 {
     triplet *given = job->receive_buffer.items;
@@ -54,7 +57,7 @@ static valued_rows rows_from_received(galerkin *job, int64_t rows)
     return made;
 }
 
-/* Collective. */
+/* Collective. Sends the rows of P to the ranks that have them as ghosts. */
 static hlg_status fetch_ghost_prolongator(galerkin *job)
 {
     const sparse_matrix *fine = job->fine;
@@ -94,19 +97,20 @@ static void add_coarse_row(const void *user, int64_t row, accumulator *sums, acc
         accumulate_row(sums, &job->received, row, 1);
 }
 
-static valued_rows multiply_out(galerkin *job, pool *owner, int64_t first, int64_t rows)
+static valued_rows build_galerkin_rows(galerkin *job, pool *owner, int64_t first, int64_t rows)
 {
     return build_rows(owner, &(row_generator){first, rows, label_count(job),
                                               job->matrix.pattern.columns, add_coarse_row, job});
 }
 
-/* Collective. */
+/* Collective. Forms this rank's terms in other ranks' coarse rows, and sends them there. */
 static hlg_status send_foreign_rows(galerkin *job)
 {
     hlg_context *context = job->fine->context;
     int64_t count = job->restrictor.pattern.rows - job->labels.owned;
-    valued_rows foreign =
-        count > 0 ? multiply_out(job, job->scratch, job->labels.owned, count) : (valued_rows){0};
+    valued_rows foreign = count > 0
+                              ? build_galerkin_rows(job, job->scratch, job->labels.owned, count)
+                              : (valued_rows){0};
     record_exchange exchange;
     TRY(record_exchange_open(context, &exchange, sizeof(triplet), keep_triplets, job));
     for (int64_t nth = 0; nth < count; nth++) {
@@ -140,11 +144,11 @@ static void relabel(valued_rows *rows, int64_t owned, const local_index *ghost_c
         }
 }
 
-/* Collective. */
-static hlg_status adopt_rows(galerkin *job, pool *owner, sparse_matrix *coarse)
+/* Collective. Forms the owned coarse rows, builds their halo, and moves them to the device. */
+static hlg_status build_coarse_matrix(galerkin *job, pool *owner, sparse_matrix *coarse)
 {
     hlg_context *context = coarse->context;
-    valued_rows rows = multiply_out(job, &coarse->memory, 0, job->labels.owned);
+    valued_rows rows = build_galerkin_rows(job, &coarse->memory, 0, job->labels.owned);
     int64_t count = job->labels.ghosts.count;
     const local_index *columns = sort_ghosts(&job->labels.ghosts, job->labels.owned);
     TRY(agree(context));
@@ -169,27 +173,28 @@ static hlg_status adopt_rows(galerkin *job, pool *owner, sparse_matrix *coarse)
     return matrix_plan_rhs_sum(coarse);
 }
 
-/* Collective. Fills starts[ranks + 1]. Ranks keep the rows of their own aggregates while they have
- * enough. */
-static void deal_coarse_rows(hlg_context *context, int64_t total, int64_t founded, int64_t *starts)
+/* Collective. Fills starts[ranks + 1]. Each rank keeps the rows of its own aggregates, unless the
+ * level is too small for all ranks; then the first few ranks share it evenly. */
+static void partition_coarse_rows(hlg_context *context, int64_t total, int64_t own_aggregates,
+                                  int64_t *starts)
 {
     int64_t holders = GREATER(total / LEAST_ROWS_PER_RANK, 1);
-    gather_starts(context, founded, starts);
+    gather_starts(context, own_aggregates, starts);
     for (int rank = 0; holders < context->ranks && rank <= context->ranks; rank++)
         starts[rank] = even_start(total, LESSER(rank, (int)holders), (int)holders);
 }
 
-static hlg_status run(galerkin *job, pool *owner, coarsening *result)
+static hlg_status coarsen_level(galerkin *job, pool *owner, coarsening *result)
 {
     hlg_context *context = owner->context;
     host_matrix copy;
     TRY(matrix_to_host(job->fine, job->scratch, &copy));
     job->matrix = (valued_rows){copy.pattern, (double *)copy.values};
     int64_t columns = copy.pattern.columns;
-    int64_t founded = 0;
+    int64_t own_aggregates = 0;
     global_index *aggregates = TAKE(job->scratch, global_index, columns);
-    TRY(amg_aggregate(job->fine, &job->matrix, aggregates, &founded));
-    int64_t total = sum_over_ranks(context, founded);
+    TRY(amg_aggregate(job->fine, &job->matrix, aggregates, &own_aggregates));
+    int64_t total = sum_over_ranks(context, own_aggregates);
     result->coarse = total > 0 ? matrix_open(context) : NULL;
     if (!result->coarse)
         return context->status;
@@ -197,7 +202,7 @@ static hlg_status run(galerkin *job, pool *owner, coarsening *result)
     int64_t *starts = job->starts = TAKE(&result->coarse->memory, int64_t, context->ranks + 1);
     local_index *labels = TAKE(job->scratch, local_index, columns);
     TRY(agree(context));
-    deal_coarse_rows(context, total, founded, starts);
+    partition_coarse_rows(context, total, own_aggregates, starts);
     job->labels = numbering_open(job->scratch, starts);
     for (int64_t column = 0; column < columns; column++)
         labels[column] = aggregates[column] == NO_AGGREGATE
@@ -208,7 +213,7 @@ static hlg_status run(galerkin *job, pool *owner, coarsening *result)
     job->restrictor = transpose_rows(owner, &job->prolongator);
     TRY(fetch_ghost_prolongator(job));
     TRY(send_foreign_rows(job));
-    TRY(adopt_rows(job, owner, result->coarse));
+    TRY(build_coarse_matrix(job, owner, result->coarse));
     result->prolongator = job->prolongator;
     result->restrictor = job->restrictor;
     return HLG_OK;
@@ -219,7 +224,7 @@ hlg_status amg_coarsen(const sparse_matrix *fine, pool *owner, coarsening *resul
     pool scratch = pool_open(fine->context);
     galerkin job = {.fine = fine, .scratch = &scratch};
     *result = (coarsening){0};
-    hlg_status status = run(&job, owner, result);
+    hlg_status status = coarsen_level(&job, owner, result);
     pool_close(&scratch);
     return status;
 }

@@ -7,25 +7,27 @@
 
 enum { NO_AGGREGATE = -1 };
 
-/* Collective. Sets aggregates[columns] to each one's coarse row or NO_AGGREGATE, and counts those
- * that this rank has founded. They are numbered in rank order. */
+/* Collective. Sets aggregates[columns] to the coarse row of each fine row, or to NO_AGGREGATE.
+ * *count is the number of aggregates that this rank started. They are numbered in rank order. */
 hlg_status amg_aggregate(const sparse_matrix *fine, const valued_rows *rows,
                          global_index *aggregates, int64_t *count);
 
-/* The prolongator's rows. labels[columns] are the aggregates as its columns, or NO_LOCAL_INDEX. */
+/* Returns the owned rows of the prolongator. labels[columns] gives the prolongator's column for
+ * each fine row's aggregate, or NO_LOCAL_INDEX. */
 valued_rows amg_smooth_aggregates(pool *owner, const valued_rows *rows, const local_index *labels,
                                   int64_t coarse_columns);
 
 typedef struct coarsening {
-    /* The caller's, also after a failure; NULL if no row is worth aggregating. */
+    /* The caller must destroy it, even after a failure. NULL if no row is worth aggregating. */
     sparse_matrix *coarse;
-    valued_rows prolongator, restrictor; /* Host. Their coarse side is that matrix's columns. */
+    /* Host: P and P'. Their coarse indices are the local columns of `coarse`. */
+    valued_rows prolongator, restrictor;
 } coarsening;
 
-/* Collective. */
+/* Collective. Builds the next level from `fine`. */
 hlg_status amg_coarsen(const sparse_matrix *fine, pool *owner, coarsening *result);
 
-/* Of a small matrix that lies on one rank. */
+/* Returns the inverse of a small matrix that lies on one rank. */
 valued_rows amg_dense_inverse(pool *owner, const host_matrix *given);
 
 #endif

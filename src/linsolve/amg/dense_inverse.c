@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Gauss and Jordan's elimination, in place. A pivot that is not clearly positive drops its unknown,
- * which keeps the result positive semidefinite. */
+/* Gauss-Jordan elimination, in place. An unknown whose pivot is not clearly positive gets a zero
+ * row and column, which keeps the result positive semidefinite. */
 static void invert(double *square, int64_t size, const double *diagonal)
 {
     for (int64_t k = 0; k < size; k++) {

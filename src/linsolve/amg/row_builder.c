@@ -4,8 +4,8 @@
 #include "core/device.h"
 #include "core/threads.h"
 
-/* Each thread's accumulators are as long as a vector, and more threads would only wait for memory.
- */
+/* Each thread's accumulators take as much memory as a vector, and more threads than this would only
+ * wait for memory. */
 enum { MOST_THREADS = 8 };
 
 static accumulator take_accumulator(pool *owner, int64_t columns)
@@ -54,6 +54,7 @@ static row_block *block_with_room(pool *owner, row_block *last, int64_t count)
     return last->next;
 }
 
+/* Builds one thread's rows into blocks after `last`, and sets their lengths. */
 static void build_share(pool *own, const row_generator *generator, item_range share,
                         int64_t *lengths, row_block *last)
 {

@@ -5,13 +5,14 @@
 
 #include "sparse/pattern.h"
 
-/* Unlike a matrix's, its columns need not rise within a row. */
+/* A matrix in CSR form. Unlike in a sparse_matrix, the columns of a row need not be sorted. */
 typedef struct valued_rows {
     sparse_rows pattern;
     double *values;
 } valued_rows;
 
-/* A sparse vector in dense arrays. All is 0 between rows. */
+/* A sparse accumulator: dense arrays indexed by column, with a list of the columns in use. All sums
+ * are 0 between rows. */
 typedef struct accumulator {
     double *sums;
     bool *listed;
@@ -49,14 +50,15 @@ static inline double take_sum(accumulator *from, local_index column)
     return sum;
 }
 
+/* Describes `rows` rows, from `first` on. add_row() adds the terms of one row to `sums`. */
 typedef struct row_generator {
     int64_t first, rows, columns;
-    int64_t inner_columns; /* Of a second accumulator, which each call leaves empty. */
+    int64_t inner_columns; /* The size of `inner`, which add_row() must leave empty. */
     void (*add_row)(const void *user, int64_t row, accumulator *sums, accumulator *inner);
     const void *user;
 } row_generator;
 
-/* After a failure the arrays of these three are not to be read. */
+/* After a failure, the arrays that these three functions return must not be read. */
 valued_rows build_rows(pool *owner, const row_generator *generator);
 valued_rows rows_from_triplets(pool *owner, const list *triplets, int64_t rows);
 valued_rows transpose_rows(pool *owner, const valued_rows *given);
