@@ -1,4 +1,5 @@
-/* Routes on a GPU: a thread walks each leg, and a block searches each trip. */
+/* Routes on a GPU: one thread walks each path segment, and one block searches each point query.
+ * route/path_math.h describes both. */
 #include "cuda/warp.cuh"
 
 extern "C" {
@@ -6,12 +7,13 @@ extern "C" {
 }
 
 enum {
-    /* A frontier on a map is some tens of cells, and a thread takes one step from one of them. */
+    /* A frontier on a map is some tens of cells, and each thread relaxes one move from one cell. */
     QUERY_THREADS = 256,
     QUERIES_PER_MULTIPROCESSOR = 4,
 };
 
-static __global__ void measure_all_legs(walk_problem walk, path_segment *segments, int64_t count)
+static __global__ void measure_all_segments(walk_problem walk, path_segment *segments,
+                                            int64_t count)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads()) {
         int64_t length = 0;
@@ -23,8 +25,8 @@ static __global__ void measure_all_legs(walk_problem walk, path_segment *segment
     }
 }
 
-static __global__ void extract_all_legs(walk_problem walk, const path_segment *segments,
-                                        int64_t count, int64_t *ids)
+static __global__ void extract_all_segments(walk_problem walk, const path_segment *segments,
+                                            int64_t count, int64_t *ids)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads()) {
         int64_t *id = ids + segments[i].place;
@@ -58,8 +60,8 @@ static __device__ void append(const query_block &block, int queue, local_index c
     block.queues[queue * block.problem.cells + atomicAdd(&block.control.counts[queue], 1U)] = cell;
 }
 
-static __device__ void file_cell(const query_block &block, local_index cell, double distance,
-                                 int near, int far)
+static __device__ void queue_by_estimate(const query_block &block, local_index cell,
+                                         double distance, int near, int far)
 {
     auto width = (local_index)block.problem.width;
     double estimate =
@@ -97,11 +99,11 @@ static __device__ void relax_queue(const query_block &block, int near, int far)
             continue;
         auto other =
             (local_index)((int64_t)cell + compass_x(point) + compass_y(point) * problem.width);
-        double offer = read_current(&block.distances[cell]) +
-                       step_cost(problem.costs[cell], problem.costs[other],
-                                 compass_x(point) && compass_y(point));
-        if (bits_of(offer) < atomic_lower(&block.distances[other], bits_of(offer)))
-            file_cell(block, other, offer, 1 - near, far);
+        double tentative = read_current(&block.distances[cell]) +
+                           step_cost(problem.costs[cell], problem.costs[other],
+                                     compass_x(point) && compass_y(point));
+        if (bits_of(tentative) < atomic_lower(&block.distances[other], bits_of(tentative)))
+            queue_by_estimate(block, other, tentative, 1 - near, far);
     }
     finish_queue(block, near);
 }
@@ -111,19 +113,19 @@ static __device__ void split_far_pile(const query_block &block, int far, int oth
     for (int64_t i = threadIdx.x; i < block.control.counts[far]; i += blockDim.x) {
         local_index cell = block.queues[far * block.problem.cells + i];
         atomicAnd(&block.marks[cell], ~(1U << far));
-        file_cell(block, cell, read_current(&block.distances[cell]), QUEUE_NEAR, other_far);
+        queue_by_estimate(block, cell, read_current(&block.distances[cell]), QUEUE_NEAR, other_far);
     }
     finish_queue(block, far);
 }
 
-static __device__ void search_query(const query_block &block, const point_query &job)
+static __device__ void search_query(const query_block &block, const point_query &query)
 {
     query_control &control = block.control;
     for (int far = QUEUE_FAR;;) {
         if (threadIdx.x == 0) {
             double least = double_of(control.least_far);
             control.over = control.counts[far] == 0 ||
-                           least > query_cutoff(read_current(&block.distances[job.goal]));
+                           least > query_cutoff(read_current(&block.distances[query.goal]));
             control.window_end = least + block.problem.window;
             control.least_far = bits_of(INFINITY);
         }
@@ -147,13 +149,13 @@ static __device__ void start_query(const query_block &block, const point_query *
     control.index = atomic_add(block.problem.next_query, 1);
     if (control.index >= count)
         return;
-    const point_query &job = queries[control.index];
-    control.goal_x = (int)(job.goal % block.problem.width);
-    control.goal_y = (int)(job.goal / block.problem.width);
+    const point_query &query = queries[control.index];
+    control.goal_x = (int)(query.goal % block.problem.width);
+    control.goal_y = (int)(query.goal / block.problem.width);
     control.window_end = -1;
-    if (fabs(block.problem.costs[job.start]) < INFINITY) {
-        block.distances[job.start] = 0;
-        file_cell(block, (local_index)job.start, 0, QUEUE_NEAR, QUEUE_FAR);
+    if (fabs(block.problem.costs[query.start]) < INFINITY) {
+        block.distances[query.start] = 0;
+        queue_by_estimate(block, (local_index)query.start, 0, QUEUE_NEAR, QUEUE_FAR);
     }
 }
 
@@ -184,8 +186,9 @@ static __global__ void __launch_bounds__(QUERY_THREADS, QUERIES_PER_MULTIPROCESS
     }
 }
 
-/* Legs wait on one load at a time, so small blocks spread them over all multiprocessors. */
-static launch_shape over_legs(const hlg_context *context, int64_t count)
+/* A walk waits for one load at a time, so small blocks are used to spread the segments over all
+ * multiprocessors. */
+static launch_shape over_segments(const hlg_context *context, int64_t count)
 {
     const int threads = 2 * WARP_LANES;
     return {LESSER(divide_up(count, threads), 4 * whole_device(context).blocks), threads, 0};
@@ -194,13 +197,14 @@ static launch_shape over_legs(const hlg_context *context, int64_t count)
 static void measure_segments(hlg_context *context, const walk_problem *walk, path_segment *segments,
                              int64_t count)
 {
-    launch(context, measure_all_legs, over_legs(context, count), *walk, segments, count);
+    launch(context, measure_all_segments, over_segments(context, count), *walk, segments, count);
 }
 
 static void extract_segments(hlg_context *context, const walk_problem *walk,
                              const path_segment *segments, int64_t count, int64_t *ids)
 {
-    launch(context, extract_all_legs, over_legs(context, count), *walk, segments, count, ids);
+    launch(context, extract_all_segments, over_segments(context, count), *walk, segments, count,
+           ids);
 }
 
 static int query_workers(const hlg_context *context)

@@ -1,5 +1,6 @@
-/* Finding damage on a GPU, level by level, a warp for each vertex. Damage is mostly narrow and
- * deep, so one block follows it without returning to the host, and hands only wide levels to the
+/* Finding the affected vertices on a GPU, breadth first, with a warp for each vertex; the rule is
+ * in sssp/affected_math.h. The affected region is mostly narrow and deep, so one block follows it
+ * from level to level without returning to the host. Only a wide level gets a launch over the whole
  * device. */
 #include "cuda/warp.cuh"
 
@@ -9,13 +10,13 @@ extern "C" {
 
 enum { FOLLOWING_THREADS = 1024 };
 
-/* Whole warp. Of lanes that name one column, the first to set its sign lists it. */
+/* Whole warp. If several lanes name one column, the first to set its sign bit lists it. */
 static __device__ void mark(const affected_problem &problem, local_index column)
 {
     const auto sign = (unsigned long long)INT64_MIN;
     bool first = column != NO_LOCAL_INDEX &&
                  !(atomicOr((unsigned long long *)&problem.distances[column], sign) & sign);
-    warp_append(first, column, problem.columns_affected, &problem.summary->listed);
+    warp_append(first, column, problem.affected_columns, &problem.counts->listed);
 }
 
 static __device__ void follow_level(const affected_problem &problem, int64_t begin, int64_t end)
@@ -23,7 +24,7 @@ static __device__ void follow_level(const affected_problem &problem, int64_t beg
     const csr &graph = problem.graph;
     int64_t work = 0;
     for (int64_t i = begin + grid_warp(); i < end; i += grid_warps()) {
-        local_index column = problem.columns_affected[i];
+        local_index column = problem.affected_columns[i];
         if (column >= graph.rows)
             continue;
         double distance = old_distance(&problem, column);
@@ -34,12 +35,12 @@ static __device__ void follow_level(const affected_problem &problem, int64_t beg
     }
     unsigned total = warp_sum((unsigned)LESSER(work, (int64_t)(UINT32_MAX / WARP_LANES)));
     if (lane_index() == 0 && total > 0)
-        atomic_add(&problem.summary->work, total);
+        atomic_add(&problem.counts->work, total);
 }
 
 static __global__ void follow_wide_level(const __grid_constant__ affected_problem problem)
 {
-    follow_level(problem, problem.summary->spread, problem.summary->level_end);
+    follow_level(problem, problem.counts->followed, problem.counts->level_end);
 }
 
 static __global__ void __launch_bounds__(FOLLOWING_THREADS)
@@ -47,11 +48,11 @@ static __global__ void __launch_bounds__(FOLLOWING_THREADS)
 {
     __shared__ int64_t begin;
     __shared__ int64_t end;
-    volatile affected_counts *summary = problem.summary;
+    volatile affected_counts *counts = problem.counts;
     for (;;) {
         if (threadIdx.x == 0) {
-            summary->spread = begin = summary->level_end;
-            summary->level_end = end = summary->work > problem.most_work ? begin : summary->listed;
+            counts->followed = begin = counts->level_end;
+            counts->level_end = end = counts->work > problem.most_work ? begin : counts->listed;
         }
         __syncthreads();
         if (begin == end || end - begin > narrow)
@@ -76,7 +77,7 @@ static __global__ void send_affected(repair_pass pass,
         int rank = (int)(i / items.count);
         sssp_message message = {};
         sssp_message *buffer = buffer_for_affected(
-            pass, &problem, problem.columns_affected[items.first + i % items.count], rank,
+            pass, &problem, problem.affected_columns[items.first + i % items.count], rank,
             &message);
         if (buffer)
             buffer[atomic_add(&problem.message_counts[rank], 1)] = message;
@@ -86,7 +87,7 @@ static __global__ void send_affected(repair_pass pass,
 static __global__ void reseed(const __grid_constant__ affected_problem problem, int64_t count)
 {
     for (int64_t i = grid_warp(); i < count; i += grid_warps()) {
-        local_index column = problem.columns_affected[i];
+        local_index column = problem.affected_columns[i];
         double best =
             warp_min(best_unaffected_distance(&problem, column, lane_index(), WARP_LANES));
         if (lane_index() == 0)
@@ -97,8 +98,8 @@ static __global__ void reseed(const __grid_constant__ affected_problem problem, 
 static __global__ void unmark(const __grid_constant__ affected_problem problem, int64_t count)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads())
-        problem.distances[problem.columns_affected[i]] =
-            old_distance(&problem, problem.columns_affected[i]);
+        problem.distances[problem.affected_columns[i]] =
+            old_distance(&problem, problem.affected_columns[i]);
 }
 
 static void run_pass(hlg_context *context, repair_pass pass, const affected_problem *problem,
@@ -116,14 +117,14 @@ static void run_pass(hlg_context *context, repair_pass pass, const affected_prob
                *problem, items);
 }
 
-static void spread(hlg_context *context, const affected_problem *problem)
+static void propagate(hlg_context *context, const affected_problem *problem)
 {
     launch(context, follow_wide_level, threads_over(context, problem->graph.rows * WARP_LANES),
            *problem);
-    /* A warp, and not a thread, takes each vertex, so a narrow level is a few passes of the block.
-     */
+    /* Each vertex takes a warp and not a thread, so a level counts as narrow only if the block
+     * covers it in a few passes. */
     launch(context, follow_narrow_levels, one_block(FOLLOWING_THREADS), *problem,
            divide_up(context->tuning.block_frontier, 8));
 }
 
-const repair_kernels CUDA_REPAIR_KERNELS = {.run_pass = run_pass, .spread = spread};
+const repair_kernels CUDA_REPAIR_KERNELS = {.run_pass = run_pass, .propagate = propagate};

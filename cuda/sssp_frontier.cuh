@@ -11,11 +11,11 @@
 #include "cuda/warp.cuh"
 
 extern "C" {
-#include "sssp/kernels.h"
+#include "sssp/search_math.h"
 }
 
-/* Bits 0 and 1 stand for the two near queues. A ghost's mark is MARK_FAR while it waits to be sent.
- */
+/* Bits 0 and 1 of a mark stand for the two near queues, and MARK_FAR for the far pile. A ghost's
+ * mark is MARK_FAR while it waits to be sent. */
 enum : unsigned { MARK_FAR = 4 };
 
 constexpr int64_t UNLIMITED = INT64_MAX;
@@ -29,14 +29,15 @@ struct row_segment {
 };
 
 struct search_control {
-    search_task task; /* Under way, until the next kernel that steers finishes it. */
+    search_task task; /* Under way, until the next call of finish_task(). */
     int near_side, far_side;
     unsigned near_counts[2], far_counts[2], segment_count;
 
     double window_start, window_end, width;
-    double relaxed_below;           /* Far entries under this have been through a near queue. */
-    int64_t least_far, least_ghost; /* Bits of lower bounds. */
-    int64_t arcs;                   /* Relaxed since they were last counted. */
+    double relaxed_below; /* Far entries under this have been through a near queue. */
+    /* Bits of lower bounds on the distances in the far pile, and on those of the waiting ghosts. */
+    int64_t least_far, least_ghost;
+    int64_t arcs; /* Relaxed since they were last counted. */
     int64_t window_arcs, window_rounds;
     int64_t allowance; /* Of arcs, before the search pauses; UNLIMITED or less. */
 };
@@ -52,7 +53,8 @@ struct search_arrays {
     distance_band band;
 };
 
-/* A thread's view of where improved vertices go, and what it has to add to the control. */
+/* A thread's view of the queues that improved vertices go to, with the minima and the count that
+ * close_writer() merges into the control. */
 struct frontier_writer {
     const search_arrays &arrays;
     search_control *control;
@@ -68,7 +70,7 @@ open_writer(const search_arrays &arrays, search_control *control, int near_side,
             UNREACHED_BITS, UNREACHED_BITS, 0};
 }
 
-/* `arcs` is counted by lane 0 alone. */
+/* Whole warp. Every lane holds the warp's count of arcs, so lane 0 alone adds it. */
 static __device__ inline void close_writer(const frontier_writer &writer)
 {
     if (__any_sync(ALL_LANES, LESSER(writer.least_far, writer.least_ghost) != UNREACHED_BITS)) {
@@ -109,7 +111,8 @@ static __device__ inline void append_ghost(const search_arrays &arrays, bool wan
         arrays.waiting[problem.ghost_starts[owner] + slot] = (local_index)ghost;
 }
 
-/* Whole warp. Queues the vertices of the lanes that want to, each where its distance belongs. */
+/* Whole warp. Each lane with `wanted` set queues its vertex: in the near queue, in the far pile or
+ * among the waiting ghosts. */
 static __device__ inline void enqueue(frontier_writer &writer, bool wanted, local_index vertex,
                                       double distance)
 {
@@ -135,19 +138,19 @@ static __device__ inline bool has_band(const search_arrays &arrays)
     return bits_of(arrays.band.cutoff) != UNREACHED_BITS;
 }
 
-/* What is cached, or stored out of order, can only be too high, so this never turns down a real
- * improvement. */
-static __device__ inline bool looks_shorter(const search_arrays &arrays, local_index vertex,
-                                            double distance)
+/* A test without atomics. A value that is cached, or was stored out of order, can only be too high,
+ * so this never rejects a real improvement. */
+static __device__ inline bool may_be_shorter(const search_arrays &arrays, local_index vertex,
+                                             double distance)
 {
     return has_band(arrays)
                ? code_of(arrays.band, distance) <= RACING(arrays.problem.code_bounds[vertex])
                : distance < RACING(arrays.problem.distances[vertex]);
 }
 
-/* Whole warp. */
-static __device__ inline void relaxed(frontier_writer &writer, bool wanted, local_index vertex,
-                                      double distance)
+/* Whole warp. Each lane with `wanted` set lowers its vertex, and queues it if the distance fell. */
+static __device__ inline void relax(frontier_writer &writer, bool wanted, local_index vertex,
+                                    double distance)
 {
     const search_arrays &arrays = writer.arrays;
     int64_t bits = bits_of(distance);
@@ -164,23 +167,22 @@ static __device__ inline void relax_short_rows(frontier_writer &writer, int64_t 
     const csr &graph = writer.arrays.problem.graph;
     unsigned through = warp_running_sum(degree);
     unsigned total = __shfl_sync(ALL_LANES, through, WARP_LANES - 1);
-    int64_t shift = begin - (through - degree); /* From a place among the warp's arcs to an arc. */
+    int64_t shift = begin - (through - degree); /* Maps a place in the warp to an arc. */
     writer.arcs += total;
     for (unsigned first = 0; first < total; first += WARP_LANES) {
         unsigned place = first + (unsigned)lane_index();
+        /* A binary search of the running sums finds the lane whose row holds this place. */
         int holder = 0;
-        for (int cutoff_width = WARP_LANES / 2; cutoff_width > 0; cutoff_width /= 2)
-            holder += __shfl_sync(ALL_LANES, through, holder + cutoff_width - 1) <= place
-                          ? cutoff_width
-                          : 0;
+        for (int stride = WARP_LANES / 2; stride > 0; stride /= 2)
+            holder += __shfl_sync(ALL_LANES, through, holder + stride - 1) <= place ? stride : 0;
         int64_t arc = __shfl_sync(ALL_LANES, shift, holder) + place;
         double reached = __shfl_sync(ALL_LANES, distance, holder);
 
-        bool real = place < total;
-        reached += real ? weight_at(graph.weights, arc) : 0;
-        real &= reached < writer.arrays.band.cutoff;
-        local_index target = real ? graph.targets[arc] : 0;
-        relaxed(writer, real && looks_shorter(writer.arrays, target, reached), target, reached);
+        bool active = place < total;
+        reached += active ? weight_at(graph.weights, arc) : 0;
+        active &= reached < writer.arrays.band.cutoff;
+        local_index target = active ? graph.targets[arc] : 0;
+        relax(writer, active && may_be_shorter(writer.arrays, target, reached), target, reached);
     }
 }
 
@@ -207,15 +209,15 @@ static __device__ inline void relax_frontier(const search_arrays &arrays, search
 
     frontier_writer writer = open_writer(arrays, control, 1 - side, control->far_side);
     for (int64_t first = warp * share; first < count; first += warps * share) {
-        bool real = lane_index() < share && first + lane_index() < count;
-        local_index vertex = real ? arrays.near[side * graph.rows + first + lane_index()] : 0;
-        double distance = real ? read_current(&arrays.problem.distances[vertex]) : 0;
-        int64_t begin = real ? graph.offsets[vertex] : 0;
-        int64_t degree = real ? graph.offsets[vertex + 1] - begin : 0;
-        if (real)
+        bool active = lane_index() < share && first + lane_index() < count;
+        local_index vertex = active ? arrays.near[side * graph.rows + first + lane_index()] : 0;
+        double distance = active ? read_current(&arrays.problem.distances[vertex]) : 0;
+        int64_t begin = active ? graph.offsets[vertex] : 0;
+        int64_t degree = active ? graph.offsets[vertex + 1] - begin : 0;
+        if (active)
             atomicAnd(&arrays.marks[vertex], ~(1U << side));
 
-        bool outside = real && distance >= writer.window_end; /* The window has narrowed. */
+        bool outside = active && distance >= writer.window_end; /* The window has narrowed. */
         enqueue(writer, outside, vertex, distance);
         bool is_long = degree > arrays.segment_arcs;
         if (is_long && !outside)
@@ -250,7 +252,7 @@ static __device__ inline void relax_segments(const search_arrays &arrays, search
             bool shorter[LOADS_IN_FLIGHT];
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
-                /* Repeating the last arc spares a branch. */
+                /* Repeating the last arc avoids a branch. */
                 int64_t arc = begin + (int64_t)k * WARP_LANES + lane_index();
                 targets[k] = graph.targets[LESSER(arc, end - 1)];
                 reached[k] = arc < end ? distance + weight_at(graph.weights, arc) : INFINITY;
@@ -258,10 +260,10 @@ static __device__ inline void relax_segments(const search_arrays &arrays, search
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)
                 shorter[k] = reached[k] < arrays.band.cutoff &&
-                             looks_shorter(arrays, targets[k], reached[k]);
+                             may_be_shorter(arrays, targets[k], reached[k]);
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-                relaxed(writer, shorter[k], targets[k], reached[k]);
+                relax(writer, shorter[k], targets[k], reached[k]);
         }
     }
     close_writer(writer);
@@ -280,14 +282,14 @@ static __device__ inline void split_far_pile(const search_arrays &arrays, search
     double relaxed_below = control->relaxed_below;
     frontier_writer writer = open_writer(arrays, control, control->near_side, 1 - side);
     for (int64_t first = warp * WARP_LANES; first < count; first += warps * WARP_LANES) {
-        bool real = first + lane_index() < count;
-        local_index vertex = real ? pile[first + lane_index()] : 0;
-        double distance = real ? read_current(&arrays.problem.distances[vertex]) : 0;
-        bool stays = real && distance >= writer.window_end;
-        bool enters = real && !stays && distance >= relaxed_below;
+        bool active = first + lane_index() < count;
+        local_index vertex = active ? pile[first + lane_index()] : 0;
+        double distance = active ? read_current(&arrays.problem.distances[vertex]) : 0;
+        bool stays = active && distance >= writer.window_end;
+        bool enters = active && !stays && distance >= relaxed_below;
         if (stays)
             writer.least_far = LESSER(writer.least_far, bits_of(distance));
-        else if (real)
+        else if (active)
             arrays.marks[vertex] = enters ? 1U << writer.near_side : 0;
         append_owned(writer, enters, stays, vertex);
     }

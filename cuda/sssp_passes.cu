@@ -1,10 +1,11 @@
-/* The GPU's passes that catch up on skipped offers, and that find tight arcs. Where one visits
- * every arc, the work is cut by arcs and not by rows, and a hub costs no more than its share. */
+/* The GPU's passes that make up for the relaxations skipped at the cutoff (sssp/cutoff.c), and that
+ * find tight arcs (sssp/tree.c). A pass over all arcs divides its work by arcs and not by rows, so
+ * a vertex of high degree delays no warp. */
 #include "cuda/sssp_passes.cuh"
 
 #include "cuda/warp.cuh"
 
-/* A warp's two searches through all rows are paid for by 16 arcs a lane. */
+/* A warp finds a tile's first and last row by binary search; 16 arcs for each lane pay for that. */
 enum { TILE_ARCS = 16 * WARP_LANES };
 
 template <typename Visitor>
@@ -36,7 +37,7 @@ static __global__ void mark_beyond(beyond_problem problem)
         bool beyond = column < graph.columns && problem.distances[column] >= problem.cutoff;
         unsigned word = __ballot_sync(ALL_LANES, beyond);
         if (lane_index() == 0)
-            problem.beyond[column / WARP_LANES] = word;
+            problem.beyond_bits[column / WARP_LANES] = word;
         if (beyond && column < graph.rows)
             arcs += graph.offsets[column + 1] - graph.offsets[column];
     }
@@ -50,8 +51,9 @@ void cuda_mark_beyond(hlg_context *context, const beyond_problem *problem)
     launch(context, mark_beyond, threads_over(context, problem->graph.columns), *problem);
 }
 
-/* Over every `stride`th arc of the row. Other rows' distances may be falling meanwhile; the old and
- * the new are both real offers. */
+/* The least distance to the row's vertex over every `stride`th of its arcs, read backwards. Other
+ * rows' distances may be falling meanwhile; the old and the new value are both lengths of real
+ * paths. */
 static __device__ double best_distance(const beyond_problem &problem, int64_t row, int first,
                                        int stride)
 {
@@ -67,14 +69,13 @@ static __device__ double best_distance(const beyond_problem &problem, int64_t ro
 
 static __global__ void pull_beyond(beyond_problem problem)
 {
-    enum {
-        SHORT_ROW = 8
-    }; /* As most are, beyond the bound. Its targets fill one 32-byte sector. */
+    /* Most rows beyond the cutoff are this short. The targets of one fill a 32-byte sector. */
+    enum { SHORT_ROW = 8 };
     const int64_t *offsets = problem.graph.offsets;
-    auto pulls = [&](int64_t row) { return is_beyond(problem.beyond, (local_index)row); };
-    auto take = [&](int64_t row, double relaxed) {
-        if (relaxed < problem.distances[row])
-            RACING(problem.distances[row]) = relaxed;
+    auto pulls = [&](int64_t row) { return is_beyond(problem.beyond_bits, (local_index)row); };
+    auto take = [&](int64_t row, double tentative) {
+        if (tentative < problem.distances[row])
+            RACING(problem.distances[row]) = tentative;
     };
     for_each_row(
         problem.graph.rows,
@@ -95,11 +96,12 @@ void cuda_pull_beyond(hlg_context *context, const beyond_problem *problem)
     launch(context, pull_beyond, threads_over(context, problem->graph.rows), *problem);
 }
 
-/* The bits stay in the L2 cache where the distances would not. */
+/* Targets are tested by their bits, which fit the L2 cache where the distances would not. */
 static __global__ void push_beyond(beyond_problem problem)
 {
     for_each_arc(problem.graph, [&](int64_t row, int64_t arc, local_index target) {
-        if (!is_beyond(problem.beyond, (local_index)row) && is_beyond(problem.beyond, target))
+        if (!is_beyond(problem.beyond_bits, (local_index)row) &&
+            is_beyond(problem.beyond_bits, target))
             atomic_lower(&problem.distances[target],
                          bits_of(problem.distances[row] + weight_at(problem.graph.weights, arc)));
     });

@@ -1,3 +1,4 @@
+/* The GPU's entries of the sssp_kernels table that pass over the whole graph. */
 #ifndef HLG_CUDA_SSSP_PASSES_CUH
 #define HLG_CUDA_SSSP_PASSES_CUH
 

@@ -1,6 +1,13 @@
-/* Steering the near-far search from the device. A round is always the same three launches, so the
- * host can queue many without waiting: one block decides what comes next and does small tasks by
- * itself, and two kernels over the whole device do the task that it left, if any. */
+/* Steering the near-far search (Davidson, Baxter, Garland and Owens, 2014) from the device, where
+ * the queues' sizes and the window stay; sssp_frontier.cuh has the tasks. A round is always the
+ * same three launches, so the host can queue many rounds without waiting:
+ *
+ *     1. steer        one block chooses the next task, and runs small tasks by itself
+ *     2. do_task      the whole device runs the task that was too large for that block, if any
+ *     3. do_segments  the whole device relaxes the segments into which long rows were cut
+ *
+ * The window widens when it gives its rounds too little work, and narrows when the frontier is more
+ * than the device needs. */
 #include <math.h>
 
 #include "cuda/sssp_frontier.cuh"
@@ -8,14 +15,14 @@
 
 enum {
     STEERING_THREADS = 1024,
-    /* Small tasks in one launch. Alone, that only spaces out the progress line; among other ranks
-     * it bounds how long they wait. */
-    SOLITARY_TASKS = 4096,
-    SHARED_TASKS = 64,
-    /* A frontier this many times the single block's fills the device, so a window that has been
-     * widened for the sake of parallelism is now only wasting work. */
+    /* The most small tasks in one launch. On a single rank the limit only spaces out the progress
+     * line; on several it limits how long the other ranks wait. */
+    SINGLE_RANK_TASKS = 4096,
+    MULTI_RANK_TASKS = 64,
+    /* A frontier this many times what one block handles fills the device, so a window that was
+     * widened for parallelism then only wastes work. */
     CROWDED_FACTOR = 32,
-    /* Per multiprocessor. It leaves each thread 64 registers, and with fewer they spill. */
+    /* Blocks per multiprocessor. This leaves each thread 64 registers; with fewer, they spill. */
     RELAXING_BLOCKS = 4,
 };
 
@@ -53,8 +60,9 @@ static __device__ void place_window(search_control *control, double start, doubl
     control->window_end = fmax(start + width, double_of(bits_of(start) + 1));
 }
 
-/* Widens the next window if the last gave too little work to its rounds, or to pay for a split. Not
- * ahead of a pause: the bound will be measured from the window's start. */
+/* Starts the next window, and doubles the width if the last window gave too little work to fill its
+ * rounds or to pay for a split. The width stays while a pause is due, because the cutoff will be
+ * measured from the window's start. */
 static __device__ void move_window(search_control *control, double start, int64_t small_frontier)
 {
     int64_t enough = GREATER(control->window_rounds * small_frontier,
@@ -66,7 +74,8 @@ static __device__ void move_window(search_control *control, double start, int64_
     place_window(control, start, starved ? 2 * control->width : control->width);
 }
 
-/* One thread. Alone, a rank moves its window when it likes; else when all ranks have left it. */
+/* One thread. A single rank moves its window as soon as its near queue is empty. Several ranks move
+ * theirs only when no rank has work left in it. */
 static __device__ void choose_task(const sssp_problem &problem, search_control *control,
                                    int64_t small_frontier)
 {
@@ -100,7 +109,7 @@ static __device__ void choose_task(const sssp_problem &problem, search_control *
 static __device__ bool suits_one_block(const csr &graph, const search_control *control,
                                        int64_t small_frontier)
 {
-    if (control->task == TASK_RELAX) { /* Counted in vertices of a road map, with 4 arcs each. */
+    if (control->task == TASK_RELAX) { /* `small_frontier` assumes 4 arcs for each vertex. */
         int64_t frontier = control->near_counts[control->near_side];
         return frontier <= small_frontier &&
                frontier * graph.arcs <= 4 * small_frontier * graph.rows;
@@ -110,13 +119,14 @@ static __device__ bool suits_one_block(const csr &graph, const search_control *c
            control->far_counts[control->far_side] <= 4 * small_frontier;
 }
 
-/* The control lives in shared memory meanwhile, where its atomics are many times quicker. */
+/* One block. The control is kept in shared memory during the launch, where its atomics are many
+ * times quicker. */
 static __global__ void __launch_bounds__(STEERING_THREADS)
     steer(const __grid_constant__ search_arrays arrays, search_control *stored,
           int64_t small_frontier)
 {
     __shared__ search_control control;
-    __shared__ bool here;
+    __shared__ bool runs_in_block;
     const sssp_problem &problem = arrays.problem;
     const int64_t warp = threadIdx.x / WARP_LANES;
     const int64_t warps = STEERING_THREADS / WARP_LANES;
@@ -127,13 +137,13 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
             control.window_rounds++;
         }
     }
-    for (int left = problem.ranks == 1 ? SOLITARY_TASKS : SHARED_TASKS;; left--) {
+    for (int left = problem.ranks == 1 ? SINGLE_RANK_TASKS : MULTI_RANK_TASKS;; left--) {
         if (threadIdx.x == 0) {
             choose_task(problem, &control, small_frontier);
-            here = left > 0 && suits_one_block(problem.graph, &control, small_frontier);
+            runs_in_block = left > 0 && suits_one_block(problem.graph, &control, small_frontier);
         }
         __syncthreads();
-        if (!here)
+        if (!runs_in_block)
             break;
         if (control.task == TASK_SPLIT)
             split_far_pile(arrays, &control, warp, warps);
@@ -264,14 +274,15 @@ static __global__ void read_receive_buffer(const __grid_constant__ search_arrays
     for (int64_t i = grid_thread(); i - lane_index() < slots; i += grid_threads()) {
         int64_t rank = i / capacity;
         int64_t slot = i % capacity;
-        bool real = i < slots && problem.receive_starts[rank] < problem.receive_starts[rank + 1] &&
-                    slot < problem.receive_buffer[problem.receive_starts[rank]].vertex;
-        sssp_message message = real
+        bool active = i < slots &&
+                      problem.receive_starts[rank] < problem.receive_starts[rank + 1] &&
+                      slot < problem.receive_buffer[problem.receive_starts[rank]].vertex;
+        sssp_message message = active
                                    ? problem.receive_buffer[problem.receive_starts[rank] + 1 + slot]
                                    : message_of(0, 0);
         double distance = distance_in(message);
-        relaxed(writer, real && looks_shorter(arrays, message.vertex, distance), message.vertex,
-                distance);
+        relax(writer, active && may_be_shorter(arrays, message.vertex, distance), message.vertex,
+              distance);
     }
     close_writer(writer);
 }
@@ -281,7 +292,7 @@ static int64_t words_for_unsigned(int64_t count)
     return divide_up(count, 2);
 }
 
-/* A long row has at least one full segment for its one partial segment. */
+/* A long row has at least one full segment and at most one partial one. */
 static int64_t most_segments(const search_arrays &arrays)
 {
     return 2 * (arrays.problem.graph.arcs / arrays.segment_arcs);

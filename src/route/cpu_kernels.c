@@ -1,42 +1,46 @@
-/* Routes on the CPU. Paths to one goal soon merge, so a leg stops at the first vertex that an
- * earlier one passed, and takes the rest from there. */
+/* Routes on the CPU; path_math.h describes the walks and the point queries. Paths to one goal soon
+ * merge, so the walk of a segment stops at the first vertex that an earlier segment passed, and
+ * copies the rest from that one. */
 #include "route/kernels.h"
 
 #include <omp.h>
 
-/* A vertex's note is (the vertices from there on, the exit). */
+/* The memo of a vertex that has been passed holds the number of vertices from there to the end of
+ * the segment, and the segment's exit. */
 static void measure_segments(hlg_context *context, const walk_problem *walk, path_segment *segments,
                              int64_t count)
 {
-    key_value *notes = walk->notes;
-    for (path_segment *part = segments; part < segments + count && !failed(context); part++) {
+    key_value *memos = walk->memos;
+    for (path_segment *segment = segments; segment < segments + count && !failed(context);
+         segment++) {
         int64_t fresh = 0;
-        int64_t vertex = part->start;
-        for (; vertex >= 0 && notes[vertex].key == 0; fresh++)
-            vertex = walk_on(walk, vertex, &part->exit);
-        part->length = fresh + (vertex >= 0 ? notes[vertex].key : 0);
-        part->exit = vertex >= 0 ? notes[vertex].value : part->exit;
-        vertex = part->start;
+        int64_t vertex = segment->start;
+        for (; vertex >= 0 && memos[vertex].key == 0; fresh++)
+            vertex = walk_on(walk, vertex, &segment->exit);
+        segment->length = fresh + (vertex >= 0 ? memos[vertex].key : 0);
+        segment->exit = vertex >= 0 ? memos[vertex].value : segment->exit;
+        vertex = segment->start;
         for (int64_t step = 0; step < fresh; step++, vertex = walk->next[vertex] - walk->origin)
-            notes[vertex] = (key_value){part->length - step, part->exit};
+            memos[vertex] = (key_value){segment->length - step, segment->exit};
     }
 }
 
-/* A note with the key 0 now has the place where the vertex was written. */
+/* Once a vertex has been written, its memo holds the key 0 and the vertex's place in `ids`. */
 static void extract_segments(hlg_context *context, const walk_problem *walk,
                              const path_segment *segments, int64_t count, int64_t *ids)
 {
-    key_value *notes = walk->notes;
-    for (const path_segment *part = segments; part < segments + count && !failed(context); part++) {
-        int64_t place = part->place;
-        int64_t end = place + part->length;
-        int64_t vertex = part->start;
-        for (; place < end && notes[vertex].key != 0; vertex = walk->next[vertex] - walk->origin) {
-            notes[vertex] = (key_value){0, place};
+    key_value *memos = walk->memos;
+    for (const path_segment *segment = segments; segment < segments + count && !failed(context);
+         segment++) {
+        int64_t place = segment->place;
+        int64_t end = place + segment->length;
+        int64_t vertex = segment->start;
+        for (; place < end && memos[vertex].key != 0; vertex = walk->next[vertex] - walk->origin) {
+            memos[vertex] = (key_value){0, place};
             ids[place++] = walked_id(walk, vertex);
         }
         if (place < end)
-            memcpy(ids + place, ids + notes[vertex].value, (size_t)(end - place) * sizeof *ids);
+            memcpy(ids + place, ids + memos[vertex].value, (size_t)(end - place) * sizeof *ids);
     }
 }
 
@@ -57,7 +61,7 @@ static void enqueue(searcher *self, int queue, local_index cell)
     self->marks[cell] |= 1U << queue;
 }
 
-ALWAYS_INLINE void file_cell(searcher *self, local_index cell, int x, int y, int near)
+ALWAYS_INLINE void queue_by_estimate(searcher *self, local_index cell, int x, int y, int near)
 {
     double estimate =
         self->distances[cell] + least_remaining(self->problem, x - self->goal_x, y - self->goal_y);
@@ -82,13 +86,13 @@ static void relax_queue(searcher *self, int near)
             int dx = compass_x(point);
             int dy = compass_y(point);
             local_index other = (local_index)(cell + (dx + dy * problem->width));
-            double offer = self->distances[cell] +
-                           step_cost(problem->costs[cell], problem->costs[other], dx && dy);
-            if (offer >= self->distances[other])
+            double tentative = self->distances[cell] +
+                               step_cost(problem->costs[cell], problem->costs[other], dx && dy);
+            if (tentative >= self->distances[other])
                 continue;
-            self->distances[other] = offer;
+            self->distances[other] = tentative;
             enqueue(self, QUEUE_VISITED, other);
-            file_cell(self, other, x + dx, y + dy, 1 - near);
+            queue_by_estimate(self, other, x + dx, y + dy, 1 - near);
         }
     }
     self->counts[near] = 0;
@@ -108,33 +112,33 @@ static void split_far_pile(searcher *self)
         if (!(self->marks[cell] >> QUEUE_FAR & 1))
             continue;
         self->marks[cell] &= ~(1U << QUEUE_FAR);
-        file_cell(self, cell, (int)(cell % width), (int)(cell / width), QUEUE_NEAR);
+        queue_by_estimate(self, cell, (int)(cell % width), (int)(cell / width), QUEUE_NEAR);
     }
 }
 
-static void search_query(const query_problem *problem, int worker, point_query *job, int64_t *ids)
+static void search_query(const query_problem *problem, int worker, point_query *query, int64_t *ids)
 {
     searcher self = {
         .problem = problem,
         .distances = problem->distances + worker * problem->cells,
         .marks = problem->marks + worker * problem->cells,
-        .goal_x = (int)(job->goal % problem->width),
-        .goal_y = (int)(job->goal / problem->width),
+        .goal_x = (int)(query->goal % problem->width),
+        .goal_y = (int)(query->goal / problem->width),
     };
     for (int queue = 0; queue < QUERY_QUEUES; queue++)
         self.queues[queue] = problem->queues + (worker * QUERY_QUEUES + queue) * problem->cells;
-    if (isfinite(problem->costs[job->start])) {
-        self.distances[job->start] = 0;
-        enqueue(&self, QUEUE_VISITED, (local_index)job->start);
-        enqueue(&self, QUEUE_FAR, (local_index)job->start);
+    if (isfinite(problem->costs[query->start])) {
+        self.distances[query->start] = 0;
+        enqueue(&self, QUEUE_VISITED, (local_index)query->start);
+        enqueue(&self, QUEUE_FAR, (local_index)query->start);
     }
     while (self.counts[QUEUE_FAR] > 0 &&
-           self.least_far <= query_cutoff(self.distances[job->goal])) {
+           self.least_far <= query_cutoff(self.distances[query->goal])) {
         split_far_pile(&self);
         for (int near = QUEUE_NEAR; self.counts[near] > 0; near = 1 - near)
             relax_queue(&self, near);
     }
-    trace_query(problem, self.distances, job, ids);
+    trace_query(problem, self.distances, query, ids);
     for (int64_t i = 0; i < self.counts[QUEUE_VISITED]; i++) {
         self.distances[self.queues[QUEUE_VISITED][i]] = INFINITY;
         self.marks[self.queues[QUEUE_VISITED][i]] = 0;

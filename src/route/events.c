@@ -1,9 +1,11 @@
-/* Events: taking them in, and turning those of a tick into one batch of changed arcs. */
+/* Events, which change the cost of a cell or an edge at a given tick: reading them, and turning
+ * those of one tick into one batch of changed arcs. */
 #include "route/route.h"
 
 #include "comm/public_call.h"
 
 enum { TICK, FROM, TO, COST }; /* An event's words. */
+/* A patch is a changed cell with its eight neighbours. */
 enum { PATCH = 3, PATCH_CELLS = PATCH * PATCH };
 
 /* Collective. */
@@ -37,8 +39,8 @@ static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64
                         costs[i]);
         items[i] = (record){{ticks[i], from[i], to ? to[i] : 0, bits_of(costs[i] + 0.0)}, i};
     }
-    for (int field = FROM; to && field <= TO; field++)
-        TRY(locate_recorded_vertices(route->graph, "events", events, field));
+    for (int word = FROM; to && word <= TO; word++)
+        TRY(locate_recorded_vertices(route->graph, "events", events, word));
     return queue_events(route, items, events->count);
 }
 
@@ -81,7 +83,8 @@ hlg_status hlg_route_load_events(hlg_route *route, const char *path)
     return status;
 }
 
-/* The steps that a patch's centre takes part in: its own, and the diagonals that pass it. */
+/* Lists the steps whose costs depend on a patch's centre: its own, and the diagonals that pass its
+ * corners. Returns their number. */
 static int64_t list_steps(const double *cells, const global_index *vertices, weighted_arc *arcs)
 {
     const int centre = PATCH_CELLS / 2;
@@ -100,7 +103,8 @@ static int64_t list_steps(const double *cells, const global_index *vertices, wei
     return count;
 }
 
-/* Collective. Changes the cells, and lists the *count steps that they touch. */
+/* Collective. Applies events[*count] to the cells, lists the steps that depend on those cells in
+ * `arcs`, and sets *count to the number of steps. */
 static hlg_status change_cells(hlg_route *route, const record *events, int64_t *count,
                                weighted_arc *arcs, pool *scratch)
 {

@@ -1,6 +1,12 @@
-/* Shortest paths from the field's tree. Each rank measures the legs that enter it and passes their
- * agents on; then all legs are written into a buffer of exactly their size, and sent to the ranks
- * that hold the agents. */
+/* The agents' shortest paths, which follow the parents of the one distance field rooted at the
+ * goal. A path is cut into segments where it passes from one rank to another.
+ *
+ *     1. Each rank measures the segments that start on it, and passes each agent on to the rank
+ *        where its next segment starts. This repeats until all agents are at the goal.
+ *     2. Each rank writes its segments into a buffer of exactly their size.
+ *     3. The segments are sent to the ranks that hold their agents.
+ *
+ * A GPU walks each segment with one thread; the CPU shares the work where paths merge. */
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
 #include "route/route.h"
@@ -10,7 +16,7 @@ typedef struct planner {
     pool scratch;
     walk_problem walk;
     list segments;
-    staging_buffer device_legs;
+    staging_buffer device_segments;
 } planner;
 
 typedef struct delivered_step {
@@ -31,26 +37,26 @@ hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments
     agent_paths *paths = &route->paths;
     record_exchange exchange;
     TRY(record_exchange_open(context, &exchange, sizeof(key_value), raise_words, paths->starts));
-    for (const path_segment *part = segments; part < segments + count; part++) {
-        int holder = agent_holder(route, part->agent);
+    for (const path_segment *segment = segments; segment < segments + count; segment++) {
+        int holder = agent_holder(route, segment->agent);
         *(key_value *)record_exchange_post(&exchange, holder) =
-            (key_value){part->agent - even_start(route->agents.count, holder, context->ranks),
-                        part->first_step + part->length};
+            (key_value){segment->agent - even_start(route->agents.count, holder, context->ranks),
+                        segment->first_step + segment->length};
     }
     TRY(record_exchange_close(&exchange));
     cpu_device.scan(context, paths->starts, paths->agents + 1);
-    if (context->ranks == 1) { /* Each path is one leg, and they lie in order. */
+    if (context->ranks == 1) { /* Each path is one segment, and they lie in order. */
         paths->ids = pool_adopt(&route->answer, scratch, ids);
         return context->status;
     }
 
     paths->ids = TAKE(&route->answer, int64_t, paths->starts[paths->agents]);
     TRY(record_exchange_open(context, &exchange, sizeof(delivered_step), place_steps, paths));
-    for (const path_segment *part = segments; part < segments + count; part++) {
-        int holder = agent_holder(route, part->agent);
-        for (int64_t step = 0; step < part->length; step++)
-            *(delivered_step *)record_exchange_post(&exchange, holder) =
-                (delivered_step){part->agent, part->first_step + step, ids[part->place + step]};
+    for (const path_segment *segment = segments; segment < segments + count; segment++) {
+        int holder = agent_holder(route, segment->agent);
+        for (int64_t step = 0; step < segment->length; step++)
+            *(delivered_step *)record_exchange_post(&exchange, holder) = (delivered_step){
+                segment->agent, segment->first_step + step, ids[segment->place + step]};
     }
     return record_exchange_close(&exchange);
 }
@@ -76,47 +82,47 @@ static hlg_status open_walk(planner *job)
     job->walk.ids =
         pool_to_device(&job->scratch, graph->layout.ids, rows, sizeof *graph->layout.ids);
     if (context->device->is_host)
-        job->walk.notes = TAKE_ZEROED(&job->scratch, key_value, rows);
+        job->walk.memos = TAKE_ZEROED(&job->scratch, key_value, rows);
     return agree(context);
 }
 
-static void add_legs(void *user, void *records, int64_t count)
+static void add_segments(void *user, void *records, int64_t count)
 {
     planner *job = user;
     list_append(&job->scratch, &job->segments, records, count, sizeof(path_segment));
 }
 
-/* Collective. Finds the agents' costs, and the first legs of those that can arrive. */
-static hlg_status start_legs(planner *job)
+/* Collective. Finds the agents' costs, and starts a segment for each that can reach the goal. */
+static hlg_status start_segments(planner *job)
 {
     hlg_route *route = job->route;
-    add_legs(job, &(path_segment){0}, 0); /* So that even an empty list has an address. */
+    add_segments(job, &(path_segment){0}, 0); /* So that even an empty list has an address. */
     for (int64_t agent = 0; agent < route->agents.count; agent++) {
         local_index start = graph_find(route->graph, ((const int64_t *)route->agents.items)[agent]);
         if (start == NO_LOCAL_INDEX || sssp_view_of(route->sssp).distances[start] == INFINITY)
             continue;
         route->costs[agent] = sssp_view_of(route->sssp).distances[start];
-        add_legs(job, &(path_segment){.agent = agent, .start = start}, 1);
+        add_segments(job, &(path_segment){.agent = agent, .start = start}, 1);
     }
     TRY(agree(route->context));
     minima_over_ranks(route->context, route->costs, route->agents.count);
     return HLG_OK;
 }
 
-/* Collective. Measures the legs from `first` to `end`, and starts those that follow them. */
-static hlg_status advance_legs(planner *job, int64_t first, int64_t end)
+/* Collective. Measures the segments from `first to end`, and starts those that follow them. */
+static hlg_status advance_segments(planner *job, int64_t first, int64_t end)
 {
     hlg_context *context = job->route->context;
     const hlg_graph *graph = job->route->graph;
     path_segment *fresh = (path_segment *)job->segments.items + first;
     path_segment *on_device =
-        staging_upload(&job->scratch, &job->device_legs, fresh, end - first, sizeof *fresh);
+        staging_upload(&job->scratch, &job->device_segments, fresh, end - first, sizeof *fresh);
     job->route->kernels->measure_segments(context, &job->walk, on_device, end - first);
     if (on_device != fresh)
         context->device->download(context, fresh, on_device, (size_t)(end - first) * sizeof *fresh);
 
     record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(path_segment), add_legs, job));
+    TRY(record_exchange_open(context, &exchange, sizeof(path_segment), add_segments, job));
     for (int64_t i = first; i < end; i++) {
         path_segment done = ((const path_segment *)job->segments.items)[i];
         if (done.exit == NO_GLOBAL_INDEX)
@@ -135,11 +141,11 @@ static hlg_status find_paths(planner *job)
     hlg_context *context = job->route->context;
     TRY(sssp_need_parents(job->route->sssp));
     TRY(open_walk(job));
-    TRY(start_legs(job));
+    TRY(start_segments(job));
     for (int64_t first = 0, end; sum_over_ranks(context, job->segments.count - first) > 0;
          first = end) {
         end = job->segments.count;
-        TRY(advance_legs(job, first, end));
+        TRY(advance_segments(job, first, end));
     }
 
     path_segment *segments = job->segments.items;
@@ -148,8 +154,9 @@ static hlg_status find_paths(planner *job)
         segments[i].place = total;
     int64_t *ids = TAKE_DEVICE(&job->scratch, int64_t, total);
     job->route->kernels->extract_segments(context, &job->walk,
-                                          staging_upload(&job->scratch, &job->device_legs, segments,
-                                                         job->segments.count, sizeof *segments),
+                                          staging_upload(&job->scratch, &job->device_segments,
+                                                         segments, job->segments.count,
+                                                         sizeof *segments),
                                           job->segments.count, ids);
     return route_deliver_segments(job->route, segments, job->segments.count,
                                   pool_to_host(&job->scratch, ids, total, sizeof *ids),

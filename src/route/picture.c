@@ -1,24 +1,24 @@
-/* The terrain, the field and the paths as a picture. Each rank draws what it holds. */
+/* The terrain, the distance field and the paths as a picture. Each rank draws what it holds. */
 #include <stdlib.h>
 
 #include "io/image/picture.h"
 #include "route/route.h"
 
-/* Of the longer side: small maps are enlarged, and huge ones shrunk. */
+/* Limits on the picture's longer side: small maps are enlarged, and huge ones shrunk. */
 enum { LEAST_PIXELS = 800, MOST_PIXELS = 2048 };
 
-typedef struct sketch {
+typedef struct canvas {
     raster image;
     const terrain *land;
     double zoom; /* Pixels to a cell. */
-} sketch;
+} canvas;
 
 typedef struct box {
     int left, top, right, bottom;
 } box;
 
-/* The pixels of a square round a point, both in cells. It has one at least. */
-static box box_round(const sketch *sheet, double x, double y, double side)
+/* The pixels, at least one, of a square centred on (x, y). The centre and the side are in cells. */
+static box box_around(const canvas *sheet, double x, double y, double side)
 {
     box pixels = {(int)fmax((x + 0.5 - side / 2) * sheet->zoom, 0),
                   (int)fmax((y + 0.5 - side / 2) * sheet->zoom, 0), 0, 0};
@@ -28,7 +28,7 @@ static box box_round(const sketch *sheet, double x, double y, double side)
     return pixels;
 }
 
-static void fill_buffer(const sketch *sheet, box pixels, double value, int mark)
+static void fill_box(const canvas *sheet, box pixels, double value, int mark)
 {
     for (int y = pixels.top; y < pixels.bottom; y++)
         for (int at = y * sheet->image.width + pixels.left;
@@ -38,14 +38,14 @@ static void fill_buffer(const sketch *sheet, box pixels, double value, int mark)
         }
 }
 
-static box box_of(const sketch *sheet, int64_t id, double side)
+static box box_of(const canvas *sheet, int64_t id, double side)
 {
     int64_t y = id / sheet->land->width;
-    return box_round(sheet, (double)(id % sheet->land->width), (double)y, side);
+    return box_around(sheet, (double)(id % sheet->land->width), (double)y, side);
 }
 
-/* Collective. Dearer cells are darker, on a logarithmic scale. */
-static void draw_terrain(const sketch *sheet)
+/* Collective. Cells of higher cost are darker, on a logarithmic scale. */
+static void draw_terrain(const canvas *sheet)
 {
     const terrain *land = sheet->land;
     weight_profile costs = {0};
@@ -60,11 +60,11 @@ static void draw_terrain(const sketch *sheet)
                    : is_water(cell) ? MARK_WATER
                    : cell == 0      ? 0
                                     : (int)(DARKEST_SHADE * log(cell / costs.least) / span);
-        fill_buffer(sheet, box_of(sheet, land->first + i, 1), -INFINITY, mark);
+        fill_box(sheet, box_of(sheet, land->first + i, 1), -INFINITY, mark);
     }
 }
 
-static void draw_paths(const sketch *sheet, const hlg_route *route)
+static void draw_paths(const canvas *sheet, const hlg_route *route)
 {
     const agent_paths *paths = &route->paths;
     const scenario_problem *problems = route->problems.items;
@@ -77,21 +77,21 @@ static void draw_paths(const sketch *sheet, const hlg_route *route)
             lldiv_t to = lldiv(paths->ids[at], width);
             for (int pixel = 0; pixel < sheet->zoom; pixel++) {
                 double along = pixel / sheet->zoom;
-                fill_buffer(sheet,
-                            box_round(sheet, (double)from.rem + along * (double)(to.rem - from.rem),
-                                      (double)from.quot + along * (double)(to.quot - from.quot),
-                                      0.25),
-                            -INFINITY, MARK_PATH);
+                fill_box(sheet,
+                         box_around(sheet, (double)from.rem + along * (double)(to.rem - from.rem),
+                                    (double)from.quot + along * (double)(to.quot - from.quot),
+                                    0.25),
+                         -INFINITY, MARK_PATH);
             }
         }
-        fill_buffer(sheet, box_of(sheet, ((const int64_t *)route->agents.items)[agent], dot),
-                    -INFINITY, MARK_START);
+        fill_box(sheet, box_of(sheet, ((const int64_t *)route->agents.items)[agent], dot),
+                 -INFINITY, MARK_START);
         if (problems)
-            fill_buffer(sheet, box_of(sheet, problems[agent].goal, dot), -INFINITY, MARK_GOAL);
+            fill_box(sheet, box_of(sheet, problems[agent].goal, dot), -INFINITY, MARK_GOAL);
     }
     if (!problems)
-        fill_buffer(sheet, box_of(sheet, route->goal, fmax(0.9, 11 / sheet->zoom)), -INFINITY,
-                    MARK_GOAL);
+        fill_box(sheet, box_of(sheet, route->goal, fmax(0.9, 11 / sheet->zoom)), -INFINITY,
+                 MARK_GOAL);
 }
 
 static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scratch)
@@ -99,7 +99,7 @@ static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scrat
     hlg_context *context = route->context;
     bool has_field = route->outcome != ROUTES_OF_SCENARIO;
     double longer = (double)GREATER(route->land->width, route->land->height);
-    sketch sheet = {.land = route->land,
+    canvas sheet = {.land = route->land,
                     .zoom = fmin(ceil(LEAST_PIXELS / longer), MOST_PIXELS / longer)};
     raster *image = &sheet.image;
     image->width = (int)ceil((double)route->land->width * sheet.zoom);
@@ -118,7 +118,7 @@ static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scrat
         if (distance == INFINITY)
             continue;
         farthest = GREATER(farthest, distance);
-        fill_buffer(&sheet, box_of(&sheet, graph_id(route->graph, row), 1), distance, 0);
+        fill_box(&sheet, box_of(&sheet, graph_id(route->graph, row), 1), distance, 0);
     }
     draw_terrain(&sheet);
     draw_paths(&sheet, route);

@@ -1,4 +1,5 @@
-/* A router's life, its goal and its agents. */
+/* Creating and destroying an hlg_route, setting its goal and its agents, and reading its
+ * results. */
 #include "route/route.h"
 
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static void forget_routes(hlg_route *route)
     route->outcome = ROUTES_NONE;
     route->costs = NULL;
     route->paths = (agent_paths){0};
-    route->busy_ticks = route->problems = route->lent = (list){0};
+    route->busy_ticks = route->problems = route->returned_path = (list){0};
 }
 
 hlg_status route_begin_paths(hlg_route *route)
@@ -207,8 +208,8 @@ hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
     int64_t first = held ? paths->starts[agent - paths->first_agent] : 0;
     *length =
         max_over_ranks(context, held ? paths->starts[agent - paths->first_agent + 1] - first : 0);
-    route->lent.count = 0;
-    int64_t *words = EXTEND(&route->answer, &route->lent, int64_t, 2 * *length);
+    route->returned_path.count = 0;
+    int64_t *words = EXTEND(&route->answer, &route->returned_path, int64_t, 2 * *length);
     TRY(agree(context));
     for (int64_t step = 0; held && step < *length; step++) {
         words[step] = paths->ids[first + step];

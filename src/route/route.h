@@ -21,7 +21,7 @@ typedef struct agent_paths {
     int64_t first_agent, agents;
     int64_t *starts; /* [agents + 1] */
     int64_t *ids;    /* NULL until they are needed, for a scenario. */
-    int64_t *ticks;  /* Of a simulation: when each vertex was entered. */
+    int64_t *ticks;  /* Of a simulation: the tick at which each vertex was entered. */
 } agent_paths;
 
 /* What an event did to an arc of the graph. */
@@ -35,7 +35,7 @@ struct hlg_route {
     hlg_context *context;
     const route_kernels *kernels;
     hlg_graph *graph; /* Before any event. Its arcs lead away from the goal. */
-    hlg_graph *copy;  /* The same, if it is the route's own. */
+    hlg_graph *copy;  /* Equal to `graph` if that is the route's own reversed copy; else NULL. */
     terrain *land;    /* After the events so far; NULL on other graphs. */
     hlg_sssp *sssp;   /* Its distances from the goal are the distance field. */
     int64_t goal;
@@ -49,10 +49,10 @@ struct hlg_route {
     route_outcome outcome;
     double *costs; /* [agents] */
     agent_paths paths;
-    list busy_ticks;        /* Of int64_t: 0, and those in which some agent moved. */
+    list busy_ticks;        /* Of int64_t: tick 0, and the ticks in which some agent moved. */
     list problems;          /* Of scenario_problem. */
-    path_segment *segments; /* Of the problems that this rank searches. */
-    list lent;              /* Of int64_t: one path's ids, and then its ticks. */
+    path_segment *segments; /* One for each problem that this rank searches. */
+    list returned_path;     /* Of int64_t: the ids, then the ticks, from hlg_route_path(). */
 };
 
 static inline int agent_holder(const hlg_route *route, int64_t agent)
@@ -70,11 +70,13 @@ static inline bool holds_agent(const hlg_route *route, int64_t agent)
 /* route.c: forgets the last paths, and makes room for the costs and the starts of new ones. */
 hlg_status route_begin_paths(hlg_route *route);
 
-/* events.c: applies the events from *next on that are due by `tick`, a repair for each tick.
- * After INT64_MAX there are none. */
+/* events.c: applies the events from *next on that are due by
+ * `tick, with one repair for each tick. A tick` of INT64_MAX applies all that are left, and empties
+ * the list. */
 hlg_status route_apply_events(hlg_route *route, int64_t tick, int64_t *next);
 
-/* paths.c: makes route->paths of the legs that each rank has, whose ids are in `scratch`. */
+/* paths.c: assembles route->paths from the segments of all ranks.
+ * `ids holds the vertices of this rank's segments, and belongs to scratch`. */
 hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments, int64_t count,
                                   int64_t *ids, pool *scratch);
 

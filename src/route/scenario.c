@@ -1,5 +1,6 @@
-/* A scenario's problems are independent, so each rank gets the whole terrain and every nth problem.
- * Their paths are found by a second search, and only if they are asked for. */
+/* Solving a scenario: a list of point queries on one map. They are independent, so each of the n
+ * ranks gets the whole terrain and every nth query, and searches it by A* (see path_math.h). The
+ * first search finds costs and lengths. A second finds the paths, only if they are asked for. */
 #include "route/route.h"
 
 #include <float.h>
@@ -37,16 +38,17 @@ static hlg_status share_terrain(const terrain *land, pool *scratch, query_proble
                     "go from %g to %g",
                     profile.least, profile.most);
     problem->least_cost = profile.least;
-    problem->window =
-        2 * typical_weight(&profile); /* Wider ones relax cells twice; narrower ones scan more. */
+    /* A wider window relaxes cells twice, and a narrower one scans the far pile more often. */
+    problem->window = 2 * typical_weight(&profile);
     problem->costs = pool_to_device(scratch, costs, problem->cells, sizeof *costs);
     problem->moves = pool_to_device(scratch, moves, problem->cells, sizeof *moves);
     return HLG_OK;
 }
 
-/* As many as there are trips for, and as fit in half of the memory that is left. */
-static void equip_workers(const hlg_route *route, int64_t queries, pool *scratch,
-                          query_problem *problem)
+/* Allocates as many workers as the back end can run, but no more than there are queries, or than
+ * fit in half of the memory that is left. */
+static void allocate_workers(const hlg_route *route, int64_t queries, pool *scratch,
+                             query_problem *problem)
 {
     hlg_context *context = route->context;
     int64_t each = problem->cells * (int64_t)(sizeof(double) + sizeof(unsigned) +
@@ -63,7 +65,8 @@ static void equip_workers(const hlg_route *route, int64_t queries, pool *scratch
     context->device->fill(context, problem->marks, divide_up(cells, 2), 0);
 }
 
-/* Collective. Finds the costs and this rank's legs the first time, and the legs' ids the second. */
+/* Collective. The first call finds the costs, and the lengths of this rank's paths. The second
+ * finds the paths' ids. */
 static hlg_status search_problems(hlg_route *route, pool *scratch)
 {
     hlg_context *context = route->context;
@@ -72,7 +75,7 @@ static hlg_status search_problems(hlg_route *route, pool *scratch)
     int64_t count = divide_up(route->problems.count - context->rank, context->ranks);
     query_problem problem;
     TRY(share_terrain(route->land, scratch, &problem));
-    equip_workers(route, count, scratch, &problem);
+    allocate_workers(route, count, scratch, &problem);
     point_query *queries = TAKE(scratch, point_query, count);
     if (first_time)
         route->segments = TAKE_ZEROED(&route->answer, path_segment, count);
@@ -88,11 +91,12 @@ static hlg_status search_problems(hlg_route *route, pool *scratch)
     }
     int64_t *ids = first_time ? NULL : TAKE_DEVICE(scratch, int64_t, total);
     point_query *on_device = pool_to_device(scratch, queries, count, sizeof *queries);
-    /* In stretches, so that a stop is heeded; long ones, so that few workers wait at their ends. */
-    for (int64_t done = 0, stretch = 64 * (int64_t)problem.workers;
-         done < count && !failed(context); done += stretch) {
+    /* The queries run in batches, so that a request to stop is noticed. The batches are long, so
+     * that workers seldom wait at the end of one. */
+    for (int64_t done = 0, batch = 64 * (int64_t)problem.workers; done < count && !failed(context);
+         done += batch) {
         route->kernels->search_queries(context, &problem, on_device + done,
-                                       LESSER(count - done, stretch), ids);
+                                       LESSER(count - done, batch), ids);
         context->device->wait(context);
         stop_if_due(context);
     }
@@ -136,19 +140,21 @@ static hlg_status take_problems(hlg_route *route, const char *path, pool *scratc
     return agree(route->context);
 }
 
-/* Collective. A map may have been renamed. If it is another one, the scenario's lengths show that.
- * Published scenarios have a few problems on blocked cells, whose lengths mean nothing. */
+/* Collective. A scenario that names another map is accepted if its lengths fit this one, since a
+ * map may have been renamed. Published scenarios have a few problems on blocked cells, whose
+ * lengths mean nothing. */
 static hlg_status check_map_name(hlg_route *route, const char *path)
 {
     const scenario_problem *problems = route->problems.items;
-    int64_t strangers = 0;
-    int64_t misfits = 0;
+    int64_t naming_other_map = 0;
+    int64_t wrong_lengths = 0;
     for (int64_t i = 0; i < route->problems.count; i++) {
-        strangers += problems[i].names_other_map;
+        naming_other_map += problems[i].names_other_map;
         if (!problems[i].names_other_map || problems[i].start == problems[i].goal ||
             is_optimum(&problems[i], route->costs[i]))
             continue;
-        if (++misfits < route->problems.count && touches_blocked_cell(route->land, &problems[i]))
+        if (++wrong_lengths < route->problems.count &&
+            touches_blocked_cell(route->land, &problems[i]))
             continue;
         route->outcome = ROUTES_NONE;
         return fail(
@@ -158,7 +164,7 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
             "path here costs %.10g; if it is the right one, give it the name that the scenario has",
             path, problems[i].line, route->land->name, problems[i].optimum, route->costs[i]);
     }
-    if (strangers > 0)
+    if (naming_other_map > 0)
         notify(route->context, HLG_EVENT_WARNING,
                "%s: it names another map than %s, but its lengths fit this one", path,
                route->land->name);

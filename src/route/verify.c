@@ -12,7 +12,7 @@ typedef struct asked_step {
     double cost;
 } asked_step;
 
-/* An agent's use of something from one tick to another. */
+/* An agent's use of a vertex, an edge or a square, from tick `begin until before tick end`. */
 typedef struct claim {
     /* A vertex twice, an edge's ends, or a square's first and last cell. */
     int64_t one, other;
@@ -23,7 +23,7 @@ typedef struct claim {
 typedef struct inspection {
     hlg_route *route;
     pool scratch;
-    global_index *vertices; /* Of the trails. */
+    global_index *vertices; /* The global indices of the vertices on this rank's paths. */
     double *paid;           /* [this rank's agents] */
     list claims;
 } inspection;
@@ -34,9 +34,9 @@ static void refute(const hlg_route *route, int64_t agent, const char *fault)
          fault);
 }
 
-/* The log is in order of tail, head and tick. */
-static double weight_then(const hlg_route *route, global_index tail, global_index head,
-                          int64_t tick)
+/* The arc's weight at a tick. The log must be sorted by tail, head and tick. */
+static double weight_at_tick(const hlg_route *route, global_index tail, global_index head,
+                             int64_t tick)
 {
     const logged_arc *log = route->log.items;
     int64_t low = 0;
@@ -60,7 +60,7 @@ static void price_steps(void *user, void *records, int64_t count)
 {
     for (asked_step *step = records; count-- > 0; step++)
         step->cost =
-            weight_then(((const inspection *)user)->route, step->to, step->from, step->tick);
+            weight_at_tick(((const inspection *)user)->route, step->to, step->from, step->tick);
 }
 
 static void add_prices(void *user, void *records, int64_t count)
@@ -113,8 +113,8 @@ static hlg_status check_steps(inspection *job)
     return agree(route->context);
 }
 
-/* The field, which has been verified, must agree with the costs of a plan. After a simulation it
- * must show that those who did not arrive are cut off where they stand. */
+/* The distance field, which has been verified, must agree with the costs of a plan. After a
+ * simulation it must show that the agents that did not arrive are cut off where they stand. */
 static hlg_status check_against_field(inspection *job)
 {
     const hlg_route *route = job->route;
@@ -168,7 +168,8 @@ static hlg_status check_collisions(inspection *job)
                 continue;
             int64_t low = LESSER(id, paths->ids[at - 1]);
             int64_t high = GREATER(id, paths->ids[at - 1]);
-            int64_t leftward = low % width > high % width; /* Then it claims the other diagonal. */
+            /* Both diagonals of a square claim it by its first and last cell. */
+            int64_t leftward = low % width > high % width;
             post_claim(&exchange, (claim){low - leftward, high + leftward, tick, tick + 1, agent});
         }
     TRY(record_exchange_close(&exchange));

@@ -1,4 +1,4 @@
-/* Questions about a finished search. */
+/* Queries on a finished search: distances, parents, totals, the nearest target and single paths. */
 #include "sssp/private.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@
 #include "core/number.h"
 #include "io/result/vertex_table.h"
 
-/* The most steps that one rank walks before the others hear of them. */
+/* The most steps of a path that one rank walks before it broadcasts them. */
 enum { STRETCH_STEPS = 4096 };
 
 hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
@@ -30,8 +30,8 @@ hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents)
     return HLG_OK;
 }
 
-/* Collective. Adds in fixed point, with `maximum` just under 2^64, so that the sum is exact for
- * whole numbers and the same bits however the vertices are spread. */
+/* Collective. Adds in fixed point, scaled so that `maximum` is just under 2^64. The sum is then
+ * exact for whole numbers, and has the same bits however the vertices are distributed. */
 static double sum_of_finite(const hlg_sssp *sssp, double maximum)
 {
     enum { LIMBS = 4, LIMB_BITS = 32 };
@@ -118,7 +118,8 @@ static walk_state walk_stretch(hlg_sssp *sssp, local_index vertex, int64_t *stre
     return WALK_GOES_ON;
 }
 
-/* Collective. Lists the path backwards: whichever rank owns its end walks on and tells the rest. */
+/* Collective. Lists the path from the target backwards. The rank that owns its last vertex so far
+ * walks on, and broadcasts the steps. */
 static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
 {
     enum { WALKER, STEPS, STATE, WORDS };
@@ -129,22 +130,23 @@ static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
     if (end)
         *end = target;
     for (int64_t at = target; path->count <= sssp->graph->vertices;) {
-        int64_t news[WORDS] = {context->ranks, INT64_MAX, INT64_MAX};
+        int64_t minima[WORDS] = {context->ranks, INT64_MAX, INT64_MAX};
         int64_t *stretch = EXTEND(&sssp->answer, path, int64_t, STRETCH_STEPS);
         local_index vertex = graph_find(sssp->graph, at);
         if (stretch && vertex != NO_LOCAL_INDEX) {
-            news[WALKER] = context->rank;
-            news[STEPS] = 0;
-            news[STATE] = walk_stretch(sssp, vertex, stretch, &news[STEPS]);
+            minima[WALKER] = context->rank;
+            minima[STEPS] = 0;
+            minima[STATE] = walk_stretch(sssp, vertex, stretch, &minima[STEPS]);
         }
-        TRY(agree_on_minima(context, news, WORDS));
-        if (!stretch || news[WALKER] == context->ranks)
+        TRY(agree_on_minima(context, minima, WORDS));
+        if (!stretch || minima[WALKER] == context->ranks)
             break;
-        broadcast(context, stretch, (size_t)news[STEPS] * sizeof *stretch, (int)news[WALKER]);
-        path->count = news[STATE] == WALK_UNREACHED ? 0 : path->count - STRETCH_STEPS + news[STEPS];
-        if (news[STATE] != WALK_GOES_ON)
+        broadcast(context, stretch, (size_t)minima[STEPS] * sizeof *stretch, (int)minima[WALKER]);
+        path->count =
+            minima[STATE] == WALK_UNREACHED ? 0 : path->count - STRETCH_STEPS + minima[STEPS];
+        if (minima[STATE] != WALK_GOES_ON)
             return HLG_OK;
-        at = stretch[news[STEPS] - 1];
+        at = stretch[minima[STEPS] - 1];
     }
     return fail(context, HLG_FAILED, "the parents of %" PRId64 " do not lead to a source", target);
 }

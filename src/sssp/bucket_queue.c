@@ -4,7 +4,7 @@
 
 #include "comm/self_check.h"
 
-/* Chunks are allocated in slabs that grow from 64 KiB to 8 MiB, which gets huge pages. */
+/* In chunks. Slabs grow from 64 KiB to 8 MiB, a size that is given huge pages. */
 enum { SMALLEST_SLAB = 64, LARGEST_SLAB = 8192 };
 
 bool bucket_queue_open(bucket_queue *queue, pool *owner, int threads)
@@ -20,15 +20,15 @@ static void place_buckets(bucket_queue *queue, double origin, double width)
     queue->width = fmin(fmax(width, 1e-300), 1e300); /* So that the reciprocal is finite. */
     queue->buckets_per_unit = 1 / queue->width;
     queue->current = 0;
-    for (int l = 0; l < queue->thread_count; l++)
-        queue->threads[l].least_overflow = INFINITY;
+    for (int thread = 0; thread < queue->thread_count; thread++)
+        queue->threads[thread].least_overflow = INFINITY;
 }
 
-/* Puts a bucket's chunks from all lanes in front of `taken`. */
+/* Moves a bucket's chunks from all threads to the front of `taken`. */
 static queue_chunk *take_onto(bucket_queue *queue, int bucket, queue_chunk *taken, int64_t *count)
 {
-    for (int l = 0; l < queue->thread_count; l++) {
-        queue_chunk **head = &queue->threads[l].buckets[bucket];
+    for (int thread = 0; thread < queue->thread_count; thread++) {
+        queue_chunk **head = &queue->threads[thread].buckets[bucket];
         while (*head) { /* Reversing the list puts the oldest entries first. */
             queue_chunk *moved = *head;
             *head = moved->next;
@@ -76,21 +76,21 @@ double bucket_queue_least(bucket_queue *queue)
 {
     for (; queue->current < OVERFLOW_BUCKET;
          queue->current++, queue->least_in_first = queue->origin)
-        for (int l = 0; l < queue->thread_count; l++)
-            if (queue->threads[l].buckets[queue->current])
+        for (int thread = 0; thread < queue->thread_count; thread++)
+            if (queue->threads[thread].buckets[queue->current])
                 return queue->current == 0 ? queue->least_in_first
                                            : queue->origin + queue->current * queue->width;
     double least = INFINITY;
-    for (int l = 0; l < queue->thread_count; l++)
-        least = LESSER(least, queue->threads[l].least_overflow);
+    for (int thread = 0; thread < queue->thread_count; thread++)
+        least = LESSER(least, queue->threads[thread].least_overflow);
     return least;
 }
 
 int64_t bucket_queue_size(const bucket_queue *queue)
 {
     int64_t chunks = 0;
-    for (int l = 0; l < queue->thread_count; l++)
-        chunks += queue->threads[l].in_use;
+    for (int thread = 0; thread < queue->thread_count; thread++)
+        chunks += queue->threads[thread].in_use;
     return chunks * CHUNK_ENTRIES;
 }
 

@@ -1,4 +1,5 @@
-/* Finding damage on the CPU, in one thread: damage large enough to share is solved afresh. */
+/* Finding the affected vertices on the CPU. One thread does it, because a region large enough to
+ * share among threads is solved afresh instead. */
 #include "sssp/affected.h"
 
 #include "core/context.h"
@@ -8,10 +9,10 @@ static void mark(const affected_problem *problem, local_index column)
     if (column == NO_LOCAL_INDEX || label_of(problem, column) < 0)
         return;
     problem->distances[column] = -problem->distances[column];
-    problem->columns_affected[problem->summary->listed++] = column;
+    problem->affected_columns[problem->counts->listed++] = column;
 }
 
-static void post(repair_pass pass, const affected_problem *problem, local_index column)
+static void send_affected(repair_pass pass, const affected_problem *problem, local_index column)
 {
     for (int rank = 0; rank < problem->ranks; rank++) {
         sssp_message message;
@@ -29,29 +30,29 @@ static void run_pass(hlg_context *context, repair_pass pass, const affected_prob
             mark(problem, test_item(pass, problem, &items, i));
             continue;
         }
-        local_index column = problem->columns_affected[items.first + i];
+        local_index column = problem->affected_columns[items.first + i];
         if (pass == REPAIR_RESEED)
             problem->distances[column] = -best_unaffected_distance(problem, column, 0, 1);
         else if (pass == REPAIR_UNMARK)
             problem->distances[column] = old_distance(problem, column);
         else
-            post(pass, problem, column);
+            send_affected(pass, problem, column);
     }
 }
 
-static void spread(hlg_context *context, const affected_problem *problem)
+static void propagate(hlg_context *context, const affected_problem *problem)
 {
     const csr *graph = &problem->graph;
-    affected_counts *summary = problem->summary;
-    while (!failed(context) && summary->spread < summary->listed &&
-           summary->work <= problem->most_work) {
-        local_index column = problem->columns_affected[summary->spread++];
+    affected_counts *counts = problem->counts;
+    while (!failed(context) && counts->followed < counts->listed &&
+           counts->work <= problem->most_work) {
+        local_index column = problem->affected_columns[counts->followed++];
         if (column >= graph->rows)
             continue;
         double distance = old_distance(problem, column);
         for (int64_t arc = graph->offsets[column]; arc < graph->offsets[column + 1]; arc++)
-            mark(problem, follow_arc(problem, distance, arc, &summary->work));
+            mark(problem, follow_arc(problem, distance, arc, &counts->work));
     }
 }
 
-const repair_kernels CPU_REPAIR_KERNELS = {.run_pass = run_pass, .spread = spread};
+const repair_kernels CPU_REPAIR_KERNELS = {.run_pass = run_pass, .propagate = propagate};

@@ -1,5 +1,6 @@
-/* Finding the light arcs of rows, many weights at a time. Rows are not sorted by weight: even a
- * plain copy of their light arcs took as long as a search, and saved a tenth of one. */
+/* Finding the light arcs of rows, those that can end below the cutoff, many weights at a time. Rows
+ * are not sorted by weight, because even a plain copy of their light arcs takes as long as a
+ * search, and saves only a tenth of one. */
 #ifndef HLG_SSSP_CPU_LIGHT_H
 #define HLG_SSSP_CPU_LIGHT_H
 
@@ -9,18 +10,20 @@
 
 #include "graph/csr.h"
 
-enum { SIFTED_ARCS = 32 };
+enum { MASK_ARCS = 32 };
 
 #ifdef __SSE2__
-/* SSE2 is part of every x86-64, and wider vectors would only wait longer for memory. */
-ALWAYS_INLINE uint32_t sift_full(weight_kind kind, const char *weights, int count, double most)
+/* As light_arc_mask(), where MASK_ARCS weights may be read. SSE2 is part of every x86-64, and wider
+ * vectors would only wait longer for memory. */
+ALWAYS_INLINE uint32_t light_arc_mask_sse2(weight_kind kind, const char *weights, int count,
+                                           double most)
 {
     const __m128i *vectors = (const __m128i *)weights;
     const __m128i sign = _mm_set1_epi32(INT32_MIN);
     uint32_t light = 0;
     if (kind == WEIGHT_U8) {
         __m128i limit = _mm_set1_epi8((char)(int)LESSER(most, UINT8_MAX));
-        for (int i = 0; i < SIFTED_ARCS / 16; i++) {
+        for (int i = 0; i < MASK_ARCS / 16; i++) {
             __m128i some = _mm_loadu_si128(vectors + i);
             light |= (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(some, limit), some))
                      << 16 * i;
@@ -37,22 +40,23 @@ ALWAYS_INLINE uint32_t sift_full(weight_kind kind, const char *weights, int coun
                          _mm_cmple_pd((__m128d)_mm_loadu_si128(vectors + i), _mm_set1_pd(most)))
                      << 2 * i;
     }
-    return light & UINT32_MAX >> (SIFTED_ARCS - count);
+    return light & UINT32_MAX >> (MASK_ARCS - count);
 }
 #endif
 
-/* A bit for each of the next arcs before `end`, up to SIFTED_ARCS, that weighs at most `most`,
- * which is not negative. With `most` = bound - distance, rounding loses no arc whose offer is below
- * the bound. */
-ALWAYS_INLINE uint32_t sift_arcs(weight_kind kind, const csr *graph, int64_t arc, int64_t end,
-                                 double most)
+/* Tests up to MASK_ARCS arcs from
+ * `arc on and before end. Returns a bit for each that weighs at most most, which must not be
+ * negative. With most set to cutoff
+ * - distance`, rounding loses no arc whose tentative distance is below the cutoff. */
+ALWAYS_INLINE uint32_t light_arc_mask(weight_kind kind, const csr *graph, int64_t arc, int64_t end,
+                                      double most)
 {
-    int count = (int)LESSER(end - arc, SIFTED_ARCS);
+    int count = (int)LESSER(end - arc, MASK_ARCS);
 #ifdef __SSE2__
-    if (kind != WEIGHT_UNIT && arc + SIFTED_ARCS <= graph->arcs)
-        return sift_full(kind,
-                         (const char *)graph->weights.values + (size_t)arc * weight_bytes(kind),
-                         count, most);
+    if (kind != WEIGHT_UNIT && arc + MASK_ARCS <= graph->arcs)
+        return light_arc_mask_sse2(
+            kind, (const char *)graph->weights.values + (size_t)arc * weight_bytes(kind), count,
+            most);
 #endif
     uint32_t light = 0;
     for (int i = 0; i < count; i++)

@@ -1,6 +1,15 @@
-/* Relaxing a rung, a chunk at a time, in passes: drop stale entries, list the arcs' offers, find
- * those that are shorter, apply them. Comparisons of distances go into bit masks, and steer neither
- * a branch nor the address of a store, so their cache misses overlap. */
+/* Relaxing one bucket of delta-stepping on the CPU. The time goes into cache misses on the heads'
+ * distances, so each chunk of the bucket is handled in passes that let those misses overlap:
+ *
+ *     1. drop the stale entries
+ *     2. list the head v and the tentative distance d[u] + w of each arc, and prefetch d[v]
+ *     3. compare the tentative distances with d[v], 64 at a time, into a bit mask
+ *     4. apply those that are shorter
+ *
+ * A comparison decides neither a branch nor the address of a store; compacting the survivors by a
+ * data-dependent store takes 1.6 times as long. With a cutoff, step 2 lists only the light arcs and
+ * step 3 compares one-byte codes. Threads share a bucket, or the row of a hub (a vertex of very
+ * high degree), only when it is large enough to pay for waking them. */
 #include "sssp/cpu_relax.h"
 
 #include <math.h>
@@ -25,12 +34,12 @@ typedef struct row_span {
 typedef struct worker {
     cpu_search *search;
     thread_buckets *own;
-    bool alone;        /* No other thread is relaxing, so plain stores will do. */
-    double bucket_end; /* Where the lowest rung ends. */
-    double least_sent; /* Of the ghosts that this thread improved. */
+    bool alone;         /* No other thread is relaxing, so plain stores will do. */
+    double bucket_end;  /* The distance at which the current bucket ends. */
+    double least_ghost; /* The least distance that this thread gave to a ghost. */
     work_count done;
     double tentative[2 * SLICE_ARCS];
-    local_index targets_of[2 * SLICE_ARCS];
+    local_index heads[2 * SLICE_ARCS];
 } worker;
 
 static void start_worker(worker *self, cpu_search *search, bool alone)
@@ -40,7 +49,7 @@ static void start_worker(worker *self, cpu_search *search, bool alone)
     self->own = &queue->threads[alone ? 0 : omp_get_thread_num()];
     self->alone = alone;
     self->bucket_end = queue->origin + (queue->current + 1) * queue->width;
-    self->least_sent = INFINITY;
+    self->least_ghost = INFINITY;
     self->done = (work_count){0};
 }
 
@@ -59,22 +68,23 @@ void queue_ghost(cpu_search *search, local_index column, bool alone)
         *flag = 1;
 }
 
-/* Tells whether it was taken. */
-ALWAYS_INLINE bool relax(worker *self, queue_entry relaxed)
+/* Returns whether the candidate lowered its vertex's distance. */
+ALWAYS_INLINE bool relax(worker *self, queue_entry candidate)
 {
     cpu_search *search = self->search;
-    double *slot = &search->problem.distances[relaxed.vertex];
-    double before = self->alone ? *slot : double_of(atomic_lower(slot, bits_of(relaxed.distance)));
-    if (relaxed.distance >= before)
+    double *slot = &search->problem.distances[candidate.vertex];
+    double before =
+        self->alone ? *slot : double_of(atomic_lower(slot, bits_of(candidate.distance)));
+    if (candidate.distance >= before)
         return false;
     if (self->alone)
-        *slot = relaxed.distance;
+        *slot = candidate.distance;
     self->done.repeats += before < self->bucket_end;
-    if (relaxed.vertex < search->problem.graph.rows) {
-        bucket_queue_push(&search->queue, self->own, relaxed);
+    if (candidate.vertex < search->problem.graph.rows) {
+        bucket_queue_push(&search->queue, self->own, candidate);
     } else {
-        self->least_sent = LESSER(self->least_sent, relaxed.distance);
-        queue_ghost(search, relaxed.vertex, self->alone);
+        self->least_ghost = LESSER(self->least_ghost, candidate.distance);
+        queue_ghost(search, candidate.vertex, self->alone);
     }
     return true;
 }
@@ -85,11 +95,11 @@ static void relax_listed(worker *self, int count)
     for (int first = 0; first < count; first += 64) {
         uint64_t shorter = 0;
         for (int i = LESSER(count, first + 64) - 1; i >= first; i--)
-            shorter = 2 * shorter + (bits_of(self->tentative[i]) <
-                                     load_distance_bits(distances, self->targets_of[i]));
+            shorter = 2 * shorter +
+                      (bits_of(self->tentative[i]) < load_distance_bits(distances, self->heads[i]));
         for (; shorter; shorter &= shorter - 1) {
             int i = first + __builtin_ctzll(shorter);
-            relax(self, (queue_entry){self->tentative[i], self->targets_of[i]});
+            relax(self, (queue_entry){self->tentative[i], self->heads[i]});
         }
     }
 }
@@ -116,7 +126,7 @@ ALWAYS_INLINE void relax_spans_as(weight_kind kind, worker *self, const row_span
                 local_index target = targets[arc];
                 __builtin_prefetch(&distances[target]);
                 self->tentative[listed_count] = span.distance + weight_as(kind, weights, arc);
-                self->targets_of[listed_count] = target;
+                self->heads[listed_count] = target;
             }
             if (listed_count >= SLICE_ARCS) {
                 relax_listed(self, listed_count);
@@ -129,8 +139,9 @@ ALWAYS_INLINE void relax_spans_as(weight_kind kind, worker *self, const row_span
     self->done.arcs += arcs;
 }
 
-/* Offers that still name their arcs, whose targets have been asked for. */
-static void relax_sifted(worker *self, const int64_t *arcs, int count)
+/* Applies the relaxations of arcs[count], whose tentative distances are listed and whose heads have
+ * been prefetched but not yet read. Most are rejected by their codes alone. */
+static void relax_light_arcs(worker *self, const int64_t *arcs, int count)
 {
     const sssp_problem *problem = &self->search->problem;
     const distance_band band = self->search->band;
@@ -146,47 +157,46 @@ static void relax_sifted(worker *self, const int64_t *arcs, int count)
         for (; shorter; shorter &= shorter - 1, kept++) {
             int i = first + __builtin_ctzll(shorter);
             self->tentative[kept] = self->tentative[i];
-            self->targets_of[kept] = targets[arcs[i]];
-            __builtin_prefetch(&problem->distances[self->targets_of[kept]], 1);
+            self->heads[kept] = targets[arcs[i]];
+            __builtin_prefetch(&problem->distances[self->heads[kept]], 1);
         }
     }
     for (int i = 0; i < kept; i++)
-        if (relax(self, (queue_entry){self->tentative[i], self->targets_of[i]}))
-            __atomic_store_n(&code_bounds[self->targets_of[i]],
-                             code_bound_of(band, self->tentative[i]), __ATOMIC_RELAXED);
+        if (relax(self, (queue_entry){self->tentative[i], self->heads[i]}))
+            __atomic_store_n(&code_bounds[self->heads[i]], code_bound_of(band, self->tentative[i]),
+                             __ATOMIC_RELAXED);
     self->done.arcs += count;
 }
 
-/* Only arcs that may end below the bound have their targets read. */
+/* Reads the heads of only those arcs that may end below the cutoff. */
 ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span *spans, int count)
 {
     const csr graph = self->search->problem.graph;
     const char *weights = graph.weights.values;
-    int64_t arcs[SLICE_ARCS + SIFTED_ARCS];
+    int64_t arcs[SLICE_ARCS + MASK_ARCS];
     int listed_count = 0;
     for (int row = 0; row < count; row++) {
         __builtin_prefetch(weights + (size_t)spans[row].begin * weight_bytes(kind));
-        __builtin_prefetch(weights +
-                           (size_t)LESSER(spans[row].end, spans[row].begin + SIFTED_ARCS) *
-                               weight_bytes(kind));
+        __builtin_prefetch(weights + (size_t)LESSER(spans[row].end, spans[row].begin + MASK_ARCS) *
+                                         weight_bytes(kind));
     }
     for (int row = 0; row < count; row++) {
         row_span span = spans[row];
         double most = self->search->band.cutoff - span.distance;
-        for (int64_t first = span.begin; most > 0 && first < span.end; first += SIFTED_ARCS) {
-            for (uint32_t light = sift_arcs(kind, &graph, first, span.end, most); light;
+        for (int64_t first = span.begin; most > 0 && first < span.end; first += MASK_ARCS) {
+            for (uint32_t light = light_arc_mask(kind, &graph, first, span.end, most); light;
                  light &= light - 1) {
                 int64_t arc = arcs[listed_count] = first + __builtin_ctz(light);
                 __builtin_prefetch(&graph.targets[arc]);
                 self->tentative[listed_count++] = span.distance + weight_as(kind, weights, arc);
             }
             if (listed_count >= SLICE_ARCS) {
-                relax_sifted(self, arcs, listed_count);
+                relax_light_arcs(self, arcs, listed_count);
                 listed_count = 0;
             }
         }
     }
-    relax_sifted(self, arcs, listed_count);
+    relax_light_arcs(self, arcs, listed_count);
 }
 
 static void relax_spans(worker *self, const row_span *spans, int count)
@@ -198,8 +208,8 @@ static void relax_spans(worker *self, const row_span *spans, int count)
         FOR_WEIGHT_KIND(kind, relax_spans_as, self, spans, count);
 }
 
-/* As fresh_entries(), less those past the bound. A stale one that slips through only wastes work.
- */
+/* As fresh_entries(), but judges by the code bounds and leaves out the entries past the cutoff. A
+ * stale entry that passes this test only wastes work. */
 static uint64_t fresh_in_band(const cpu_search *search, const queue_chunk *items)
 {
     const distance_band band = search->band;
@@ -243,7 +253,7 @@ static void relax_chunk(worker *self, const queue_chunk *items)
 static void finish_worker(const worker *self, work_count *total)
 {
     add_work(total, self->done);
-    self->search->least_waiting = LESSER(self->search->least_waiting, self->least_sent);
+    self->search->least_waiting = LESSER(self->search->least_waiting, self->least_ghost);
 }
 
 static void relax_alone(cpu_search *search, queue_chunk *items, work_count *total)
@@ -260,24 +270,25 @@ static void relax_alone(cpu_search *search, queue_chunk *items, work_count *tota
 
 static void relax_together(cpu_search *search, queue_chunk *items, int64_t count, work_count *total)
 {
-    search->step.count = 0;
-    queue_chunk **step = EXTEND(search->queue.owner, &search->step, queue_chunk *, count);
-    if (!step)
+    search->shared_chunks.count = 0;
+    queue_chunk **shared_chunks =
+        EXTEND(search->queue.owner, &search->shared_chunks, queue_chunk *, count);
+    if (!shared_chunks)
         return;
     for (int64_t i = 0; i < count; i++, items = items->next)
-        step[i] = items;
+        shared_chunks[i] = items;
 #pragma omp parallel num_threads(search->context->threads)
     {
         worker self;
         start_worker(&self, search, false);
 #pragma omp for schedule(dynamic) nowait
         for (int64_t i = 0; i < count; i++)
-            relax_chunk(&self, step[i]);
+            relax_chunk(&self, shared_chunks[i]);
 #pragma omp critical(halograph_work)
         finish_worker(&self, total);
     }
     for (int64_t i = 0; i < count; i++)
-        bucket_queue_recycle(&search->queue, step[i]);
+        bucket_queue_recycle(&search->queue, shared_chunks[i]);
 }
 
 static void relax_hubs(cpu_search *search, const queue_chunk *hubs, work_count *total)

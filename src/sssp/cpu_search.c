@@ -1,25 +1,31 @@
-/* Delta-stepping on the CPU (Meyer and Sanders, 2003), with a step that tunes itself: the rungs
- * narrow when vertices are improved again and again, and widen when they hold too little. */
+/* Delta-stepping on the CPU (Meyer and Sanders, 2003). Queued vertices wait in buckets of distances
+ * of width delta. The search repeatedly takes the first bucket in use and relaxes its vertices'
+ * arcs, which may queue more vertices in that bucket or in later ones.
+ *
+ * Delta tunes itself. It starts at the problem's base width, narrows when vertices are improved
+ * again and again within one bucket, and widens when the buckets hold too little. */
 #include "sssp/cpu_relax.h"
 
 #include <math.h>
 
 #include "core/context.h"
 #include "core/device.h"
+#include "sssp/cpu_passes.h"
+#include "sssp/kernels.h"
 
 enum {
-    /* A round ends after this many arcs, so that ranks hear from each other before they have gone
-     * far on distances that are about to improve. Alone, it only spaces out the looks at the clock.
-     */
-    SHARED_ROUND_ARCS = 1 << 18,
-    SOLITARY_ROUND_ARCS = 1 << 22,
+    /* A round ends after this many arcs, so that ranks exchange ghosts before they have gone far on
+     * distances that are about to improve. On a single rank the limit only sets how often the clock
+     * is read. */
+    MULTI_RANK_ROUND_ARCS = 1 << 18,
+    SINGLE_RANK_ROUND_ARCS = 1 << 22,
     /* The span of a round is steered to keep its work between these: well above the latency of an
      * exchange, and well below what is wasted by not exchanging. */
     SHORT_ROUND_ARCS = 1 << 11,
     LONG_ROUND_ARCS = 1 << 15,
-    /* Fewer repeats on one rung are no reason to rebuild the ladder. */
+    /* Fewer repeats than this in one bucket are no reason to rebuild the queue. */
     TOLERATED_REPEATS = 1 << 10,
-    MESSAGES_AHEAD = 16, /* Whose distances are being fetched. */
+    MESSAGES_AHEAD = 16, /* Messages whose distances are being prefetched. */
 };
 
 static void *open_search(pool *owner, const sssp_problem *problem)
@@ -69,7 +75,7 @@ static void seed(void *state, const local_index *columns, int64_t count, double 
     cpu_search *search = state;
     const double *distances = search->problem.distances;
     for (int64_t first = 0; first < count && !failed(search->context); first += 64) {
-        uint64_t wanted = 0; /* A mask spares a branch that would often be guessed wrong. */
+        uint64_t wanted = 0; /* A mask avoids a branch that would often be mispredicted. */
         for (int64_t i = LESSER(first + 64, count) - 1; i >= first; i--) {
             double distance = distances[columns ? columns[i] : i];
             wanted = 2 * wanted + ((distance < INFINITY) & (distance >= least));
@@ -101,7 +107,7 @@ static void rebuild(cpu_search *search, double factor)
     search->in_bucket = search->since_rebuild = (work_count){0};
 }
 
-/* By how much to widen the rungs when the top of the ladder is reached. */
+/* The factor by which to widen the buckets when only the overflow bucket is left. */
 static double widening(const cpu_search *search)
 {
     work_count since_rebuild = search->since_rebuild;
@@ -112,7 +118,8 @@ static double widening(const cpu_search *search)
     return since_rebuild.vertices == 0 ? 1 : cheaper_than_rebuild ? 4 : sparse && orderly ? 2 : 1;
 }
 
-/* Whether the rung has cost enough repeats to pay for a rebuild with narrower ones. */
+/* Returns whether the current bucket has cost enough repeats to pay for a rebuild with narrower
+ * buckets. */
 static bool is_wasteful(const cpu_search *search)
 {
     work_count in_bucket = search->in_bucket;
@@ -120,7 +127,7 @@ static bool is_wasteful(const cpu_search *search)
            4 * in_bucket.repeats > bucket_queue_size(&search->queue);
 }
 
-/* The distance up to which this round may go. Every rank comes to the same. */
+/* The distance up to which this round may go. Every rank computes the same value. */
 static double next_horizon(cpu_search *search)
 {
     const sssp_problem *problem = &search->problem;
@@ -139,7 +146,7 @@ static void advance(void *state)
     cpu_search *search = state;
     bucket_queue *queue = &search->queue;
     double horizon = next_horizon(search);
-    int64_t budget = search->problem.ranks == 1 ? SOLITARY_ROUND_ARCS : SHARED_ROUND_ARCS;
+    int64_t budget = search->problem.ranks == 1 ? SINGLE_RANK_ROUND_ARCS : MULTI_RANK_ROUND_ARCS;
     bucket_queue_assert_valid(queue);
     search->round = (work_count){0};
     while (search->round.arcs < budget && search->allowance > 0 && !failed(search->context)) {
@@ -215,16 +222,16 @@ static void unpack(void *state, int64_t capacity)
         for (int64_t i = 1, count = LESSER(buffer[0].vertex, capacity); i <= count; i++) {
             __builtin_prefetch(
                 &problem->distances[buffer[LESSER(i + MESSAGES_AHEAD, count)].vertex]);
-            queue_entry relaxed = {distance_in(buffer[i]), buffer[i].vertex};
-            if (relaxed.distance >= problem->distances[relaxed.vertex])
+            queue_entry candidate = {distance_in(buffer[i]), buffer[i].vertex};
+            if (candidate.distance >= problem->distances[candidate.vertex])
                 continue;
-            problem->distances[relaxed.vertex] = relaxed.distance;
+            problem->distances[candidate.vertex] = candidate.distance;
             if (search->band.cutoff < INFINITY)
-                problem->code_bounds[relaxed.vertex] =
-                    code_bound_of(search->band, relaxed.distance);
-            queue->least_in_first = LESSER(queue->least_in_first, relaxed.distance);
-            queue->current = LESSER(queue->current, bucket_for(queue, relaxed.distance));
-            bucket_queue_push(queue, queue->threads, relaxed);
+                problem->code_bounds[candidate.vertex] =
+                    code_bound_of(search->band, candidate.distance);
+            queue->least_in_first = LESSER(queue->least_in_first, candidate.distance);
+            queue->current = LESSER(queue->current, bucket_for(queue, candidate.distance));
+            bucket_queue_push(queue, queue->threads, candidate);
         }
     }
 }

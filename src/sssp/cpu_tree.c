@@ -1,5 +1,5 @@
-/* The CPU's passes over tight arcs. */
-#include "sssp/cpu_relax.h"
+/* The CPU's passes over tight arcs, from which tree.c derives the parents. */
+#include "sssp/cpu_passes.h"
 
 #include <math.h>
 
@@ -36,19 +36,19 @@ ALWAYS_INLINE void claim_along_all(weight_kind kind, const tree_problem *tree, i
     }
 }
 
-/* Arcs that the bound leaves, which lie far apart. They are tested a slice at a time, so that their
- * cache misses overlap. */
-typedef struct suspects {
+/* Arcs that may be tight in spite of the cutoff. They lie far apart in memory, so they are tested a
+ * slice at a time, which lets their cache misses overlap. */
+typedef struct candidate_arcs {
     const tree_problem *tree;
     bool alone;
     int count;
-    int64_t arcs[SLICE_ARCS + SIFTED_ARCS];
-    local_index rows[SLICE_ARCS + SIFTED_ARCS];
-    /* Of the tight ones. */
-    local_index tails[SLICE_ARCS + SIFTED_ARCS], heads[SLICE_ARCS + SIFTED_ARCS];
-} suspects;
+    int64_t arcs[SLICE_ARCS + MASK_ARCS];
+    local_index rows[SLICE_ARCS + MASK_ARCS];
+    /* The ends of those that prove to be tight. */
+    local_index tails[SLICE_ARCS + MASK_ARCS], heads[SLICE_ARCS + MASK_ARCS];
+} candidate_arcs;
 
-ALWAYS_INLINE void claim_among(weight_kind kind, suspects *listed)
+ALWAYS_INLINE void claim_among(weight_kind kind, candidate_arcs *listed)
 {
     const tree_problem tree = *listed->tree;
     for (int i = 0; i < listed->count; i++)
@@ -71,17 +71,17 @@ ALWAYS_INLINE void claim_among(weight_kind kind, suspects *listed)
     listed->count = 0;
 }
 
-ALWAYS_INLINE void claim_within_bound(weight_kind kind, const tree_problem *tree, int64_t arc,
-                                      int64_t end, bool alone)
+ALWAYS_INLINE void claim_within_cutoff(weight_kind kind, const tree_problem *tree, int64_t arc,
+                                       int64_t end, bool alone)
 {
     const csr graph = tree->graph;
-    suspects listed = {.tree = tree, .alone = alone};
+    candidate_arcs listed = {.tree = tree, .alone = alone};
     for (int64_t row = row_of_arc(&graph, arc); arc < end; arc = graph.offsets[++row]) {
         double distance = tree->distances[row];
         double most = distance < tree->cutoff ? tree->cutoff - distance : INFINITY;
         for (int64_t stop = distance == INFINITY ? 0 : LESSER(graph.offsets[row + 1], end);
-             arc < stop; arc += SIFTED_ARCS) {
-            for (uint32_t light = sift_arcs(kind, &graph, arc, stop, most); light;
+             arc < stop; arc += MASK_ARCS) {
+            for (uint32_t light = light_arc_mask(kind, &graph, arc, stop, most); light;
                  light &= light - 1) {
                 listed.arcs[listed.count] = arc + __builtin_ctz(light);
                 __builtin_prefetch(&graph.targets[listed.arcs[listed.count]]);
@@ -102,7 +102,7 @@ void cpu_claim_parents(hlg_context *context, const tree_problem *tree)
         int64_t end = LESSER(arc + ARCS_PER_TASK, arcs);
         weight_kind kind = tree->graph.weights.kind;
         if (tree->cutoff < INFINITY)
-            FOR_WEIGHT_KIND(kind, claim_within_bound, tree, arc, end, context->threads == 1);
+            FOR_WEIGHT_KIND(kind, claim_within_cutoff, tree, arc, end, context->threads == 1);
         else
             FOR_WEIGHT_KIND(kind, claim_along_all, tree, arc, end, context->threads == 1);
     }

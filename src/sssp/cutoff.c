@@ -1,10 +1,18 @@
-/* The bounded push and pull. In a graph of small diameter nearly all distances lie in a narrow
- * band, and most arcs are too heavy to end within it. So the search runs freely only until it has
- * found the core. It then fixes a bound a little further on and skips every offer past that,
- * without a look at the target. The few vertices beyond the bound catch up in one pass, and the
- * plain search finishes.
+/* Searching with a cutoff. In a graph of small diameter nearly all distances lie in a narrow band,
+ * and most arcs are too heavy to end within it. So the search has four stages:
  *
- * Any bound gives the same distances. A bad one costs a pass over the arcs. */
+ *     1. Run freely until a small share of the arcs has been relaxed. The least distance that is
+ *        then queued is where the core of the graph begins.
+ *     2. Fix a cutoff a little further on, and skip every relaxation that ends past it, without
+ *        reading the arc's target. All distances below the cutoff become final.
+ *     3. Make up for the skipped relaxations in one pass. The few vertices beyond the cutoff pull
+ *        distances along their own rows. If the graph is directed, or most arcs lie beyond, the
+ *        other vertices push to them instead, so no reversed graph is needed.
+ *     4. Finish with the ordinary search, from the vertices beyond the cutoff.
+ *
+ * The cutoff's width comes from a model of the degrees and a sample of the weights. Any cutoff
+ * gives the same distances. A good one halves the time on random graphs, and a bad one costs a pass
+ * over the arcs. */
 #include "sssp/private.h"
 
 #include <float.h>
@@ -16,8 +24,8 @@
 #include "core/sort.h"
 
 enum {
-    /* The core is found when one in so many arcs has been relaxed. Each halving of that share costs
-     * the bound only a fixed step, since the search grows exponentially. */
+    /* The core is found when one in this many arcs has been relaxed. Each halving of that share
+     * moves the cutoff by only a fixed step, since the search grows exponentially. */
     CORE_ONE_IN = 1024,
     SAMPLES = 1024, /* Of rows and of weights, on each rank. */
     SHARES = 16,    /* Tried in steps of a factor of the square root of 2. */
@@ -34,10 +42,11 @@ static double share_tried(int nth)
     return exp2(-1 - nth / 2.0);
 }
 
-/* Collective. The share of the arcs that must fit between the core and the bound; 1 if no bound
- * pays. With a share s of them in reach, a vertex of degree k stays beyond with a chance of exp(-k
- * s), and then has its row read twice. Before that, the search grows by e for each light arc of a
- * typical vertex. */
+/* Collective. Returns the share of the arcs that must be lighter than the cutoff width, or 1 if no
+ * cutoff pays. With a share s of light arcs, a vertex of degree k stays beyond the cutoff with
+ * probability exp(-k s), and then has its row read twice. The share of least cost is used if it
+ * halves the arcs read. A margin is added for the search to grow from the core to the whole graph,
+ * which it does by a factor of e for each light arc of a typical vertex. */
 static double choose_share(const hlg_graph *graph, double typical_degree)
 {
     const csr *local = &graph->local;
@@ -84,7 +93,7 @@ static double weight_quantile(const hlg_graph *graph, double share)
 /* Collective. */
 static double choose_cutoff_width(const hlg_graph *graph, double typical_degree)
 {
-    const double hops = 4; /* Across the core, each of which costs at least the lightest arc. */
+    const double hops = 4; /* To cross the core; each costs at least the lightest arc. */
     const weight_profile *weights = &graph->weight_profile;
     double share = choose_share(graph, typical_degree);
     double cutoff_width =
@@ -100,37 +109,39 @@ void cutoff_prepare(sssp_engine *engine, double typical_degree)
         given > 0 ? (double)given : choose_cutoff_width(engine->graph, typical_degree);
     if (engine->editable) /* Its weights will change. */
         engine->cutoff_width = INFINITY;
-    engine->rest = (beyond_problem){.graph = searched->graph, .distances = searched->distances};
-    engine->rest.beyond =
+    engine->beyond = (beyond_problem){.graph = searched->graph, .distances = searched->distances};
+    engine->beyond.beyond_bits =
         TAKE_DEVICE(&engine->memory, uint32_t, divide_up(searched->graph.columns, 32));
-    engine->rest.arcs = TAKE_DEVICE(&engine->memory, int64_t, 1);
+    engine->beyond.arcs = TAKE_DEVICE(&engine->memory, int64_t, 1);
 }
 
-/* Collective. Makes up for the skipped offers, from whichever side of the bound has fewer arcs. */
+/* Collective. Makes up for the skipped relaxations, from the side of the cutoff that has fewer
+ * arcs, and finishes the search. */
 static hlg_status catch_up(sssp_engine *engine)
 {
     const hlg_graph *graph = engine->graph;
     hlg_context *context = graph->context;
-    const beyond_problem *rest = &engine->rest;
+    const beyond_problem *beyond = &engine->beyond;
     sssp_search *search = &engine->search;
     int64_t arcs = 0;
-    halo_update(&engine->link, rest->distances);
-    context->device->fill(context, rest->arcs, 1, 0);
-    search->kernels->mark_beyond(context, rest);
-    context->device->download(context, &arcs, rest->arcs, sizeof arcs);
+    halo_update(&engine->link, beyond->distances);
+    context->device->fill(context, beyond->arcs, 1, 0);
+    search->kernels->mark_beyond(context, beyond);
+    context->device->download(context, &arcs, beyond->arcs, sizeof arcs);
     TRY(agree(context));
     /* A row lists its vertex's incoming arcs only if the graph is undirected. */
     engine->pulled = !graph->directed && sum_over_ranks(context, arcs) <= graph->edges;
-    (engine->pulled ? search->kernels->pull_beyond : search->kernels->push_beyond)(context, rest);
+    (engine->pulled ? search->kernels->pull_beyond : search->kernels->push_beyond)(context, beyond);
     search->kernels->start(search->state, false);
     search->kernels->seed(search->state, NULL,
-                          engine->pulled ? rest->graph.rows : rest->graph.columns, rest->cutoff);
+                          engine->pulled ? beyond->graph.rows : beyond->graph.columns,
+                          beyond->cutoff);
     return search_resume(search);
 }
 
 static distance_band band_from(double core, double cutoff_width, bool whole)
 {
-    /* Half way between two whole distances, the bound is never met exactly. */
+    /* A cutoff half way between two whole distances is never met exactly. */
     distance_band band = {.origin = whole ? floor(core) - 1 : core,
                           .cutoff = whole ? floor(core + cutoff_width) + 0.5 : core + cutoff_width,
                           .step = whole};
@@ -149,11 +160,11 @@ hlg_status cutoff_search(sssp_engine *engine)
     search->kernels->seed(search->state, NULL, graph->local.rows, 0);
     int64_t mean_arcs = (graph->directed ? 1 : 2) * graph->edges / graph->context->ranks;
     TRY(search_with_limits(search, 1 + mean_arcs / CORE_ONE_IN, no_band()));
-    if (search->pending == INFINITY)
+    if (search->least_pending == INFINITY)
         return HLG_OK;
     distance_band band =
-        band_from(search->pending, engine->cutoff_width, !graph->weight_profile.fractional);
-    engine->rest.cutoff = band.cutoff;
+        band_from(search->least_pending, engine->cutoff_width, !graph->weight_profile.fractional);
+    engine->beyond.cutoff = band.cutoff;
     TRY(search_with_limits(search, INT64_MAX, band));
     return catch_up(engine);
 }

@@ -13,8 +13,8 @@ const solver_footprint SSSP_FOOTPRINT = {
     .more_host = {.row = 16},
 };
 
-/* Collective. That of the vertex at the end of a random arc, which in a skewed graph is far above
- * the mean. */
+/* Collective. The mean degree of the vertex at the end of a random arc, which in a skewed graph is
+ * far above the mean over vertices. */
 static double typical_degree(const hlg_graph *graph)
 {
     const csr *local = &graph->local;
@@ -31,7 +31,8 @@ static double typical_degree(const hlg_graph *graph)
  * Sanders, 2003). */
 static double choose_base_width(const weight_profile *weights, double degree)
 {
-    const double weights_per_window = 8; /* The best on road maps; random graphs hardly mind. */
+    /* Best on road maps; it matters little on random graphs. */
+    const double weights_per_window = 8;
     double width = weights_per_window * typical_weight(weights) / (degree * sqrt(degree));
     /* A window no wider than the lightest arc wastes nothing, and a narrower one gains nothing. */
     return fmax(width,
@@ -71,7 +72,8 @@ static void prepare_repairs(sssp_engine *engine)
     *affected = (affected_problem){
         .graph = searched->graph,
         .distances = searched->distances,
-        /* Finding, reseeding and searching a vertex cost about as much as four searches of it. */
+        /* Finding, reseeding and searching an affected vertex cost about four times as much as
+         * searching it afresh. */
         .most_work = context->tuning.repair_work + local->arcs / 2,
         .ranks = context->ranks,
         .ghost_starts = searched->ghost_starts,
@@ -85,8 +87,8 @@ static void prepare_repairs(sssp_engine *engine)
     affected->boundary_starts =
         pool_to_device(owner, ghosts->boundary_starts, context->ranks + 1, sizeof(int64_t));
     affected->boundary = pool_to_device(owner, ghosts->boundary, boundary, sizeof(local_index));
-    affected->columns_affected = TAKE_DEVICE(owner, local_index, local->columns);
-    affected->summary = TAKE_DEVICE(owner, affected_counts, 1);
+    affected->affected_columns = TAKE_DEVICE(owner, local_index, local->columns);
+    affected->counts = TAKE_DEVICE(owner, affected_counts, 1);
     affected->ghost_messages = TAKE_DEVICE(owner, sssp_message, ghosts->ghosts);
     affected->boundary_messages = TAKE_DEVICE(owner, sssp_message, boundary);
     affected->message_counts = TAKE_DEVICE(owner, int64_t, context->ranks);

@@ -1,8 +1,19 @@
-/* Repair: find the damage, give each damaged vertex the best offer of its sound neighbours, and run
- * the ordinary search from there and from the arcs that got cheaper. That search ends in the same
- * bits from any upper bounds, so the result is that of a fresh solve.
+/* Repairing the distances after arcs have changed (after Ramalingam and Reps, 1996):
  *
- * Loose arcs are few, and the host follows them itself between the kernels' steps. */
+ *     1. Mark the affected vertices: those whose distances relied on an arc whose weight has
+ *        increased. affected_math.h gives the rule. For each affected ghost, a rank sends the owner
+ *        a withdrawal of the distance that it had sent.
+ *     2. For each affected vertex, its owner requests that the other ranks send their distances to
+ *        it again.
+ *     3. Reset each affected vertex to its least distance through an unaffected vertex.
+ *     4. Run the ordinary search from the affected vertices, and from the tails of the arcs whose
+ *        weights have decreased.
+ *
+ * That search ends in the same bits from any upper bounds, so the result is that of a fresh solve.
+ * If step 1 examines more than about half of a rank's arcs, a fresh solve is run instead.
+ *
+ * Pending arcs, the insertions that are not yet in the rows, are few. The host follows them itself
+ * between the kernels' steps. */
 #include "sssp/private.h"
 
 #include "comm/collective.h"
@@ -13,10 +24,11 @@ typedef struct repair {
     hlg_context *context;
     sssp_engine *engine;
     const repair_kernels *kernels;
-    affected_counts summary; /* As last seen. */
+    affected_counts counts; /* The host's copy, as last downloaded. */
     pool scratch;
 
-    /* For the loose arcs' ends: tail, head, tail, head, ... */
+    /* Work arrays for the pending arcs. `labels` holds the bits of the distances at their ends, in
+     * the order tail, head, tail, head, ... */
     int64_t *labels;
     local_index *owned_ends;
     int64_t *words;
@@ -50,7 +62,7 @@ static global_index pending_end(const hlg_sssp *sssp, int64_t end)
     return end % 2 ? arc->head : arc->tail;
 }
 
-/* Collective. Tells every rank the distances, marks included, at the ends of the loose arcs. */
+/* Collective. Gives every rank the distances, marks included, at the ends of the pending arcs. */
 static hlg_status read_pending_ends(repair *job)
 {
     hlg_context *context = job->context;
@@ -76,7 +88,8 @@ static hlg_status read_pending_ends(repair *job)
     return HLG_OK;
 }
 
-/* Collective. Withdraws the offers of loose arcs that got dearer, or whose tails are damaged. */
+/* Collective. Withdraws the distances given by pending arcs whose weights have increased, or whose
+ * tails are affected. */
 static hlg_status withdraw_pending_arcs(repair *job)
 {
     sssp_engine *engine = job->engine;
@@ -97,8 +110,8 @@ static hlg_status withdraw_pending_arcs(repair *job)
     return HLG_OK;
 }
 
-/* Collective. Searches on from the heads of loose arcs, for as long as any offers a shorter path.
- */
+/* Collective. Relaxes the pending arcs and resumes the search from their heads, until none of them
+ * gives a shorter path. */
 static hlg_status relax_pending_arcs(repair *job)
 {
     sssp_engine *engine = job->engine;
@@ -109,12 +122,12 @@ static hlg_status relax_pending_arcs(repair *job)
         bool any = false;
         int64_t count = 0;
         for (int64_t i = 0; i < job->sssp->pending.count; i++) {
-            int64_t relaxed = bits_of(double_of(job->labels[2 * i]) + arcs[i].weight);
-            any |= relaxed < job->labels[2 * i + 1];
-            if (relaxed >= job->labels[2 * i + 1] || !graph_owns(engine->graph, arcs[i].head))
+            int64_t tentative = bits_of(double_of(job->labels[2 * i]) + arcs[i].weight);
+            any |= tentative < job->labels[2 * i + 1];
+            if (tentative >= job->labels[2 * i + 1] || !graph_owns(engine->graph, arcs[i].head))
                 continue;
             job->owned_ends[count] = (local_index)(arcs[i].head - engine->graph->layout.first);
-            job->words[count++] = relaxed;
+            job->words[count++] = tentative;
         }
         if (!any)
             break;
@@ -131,13 +144,14 @@ static hlg_status relax_pending_arcs(repair *job)
     return HLG_OK;
 }
 
-/* Collective. Tells the other ranks of the damaged columns from `first` on, and hears of theirs. */
-static hlg_status exchange_affected(repair *job, repair_pass posting, int64_t first)
+/* Collective. Sends withdrawals or requests for the affected columns from `first` on, and applies
+ * those that the other ranks send. */
+static hlg_status exchange_affected(repair *job, repair_pass send_pass, int64_t first)
 {
     hlg_context *context = job->context;
     const halo *ghosts = &job->engine->graph->layout.halo;
     const affected_problem *affected = &job->engine->affected;
-    bool requesting = posting == REPAIR_SEND_REQUESTS;
+    bool requesting = send_pass == REPAIR_SEND_REQUESTS;
     exchange_plan *plan = requesting ? &job->engine->requests : &job->engine->withdrawals;
     const int64_t *out_starts = requesting ? ghosts->boundary_starts : ghosts->ghost_starts;
     const int64_t *in_starts = requesting ? ghosts->ghost_starts : ghosts->boundary_starts;
@@ -149,7 +163,7 @@ static hlg_status exchange_affected(repair *job, repair_pass posting, int64_t fi
         return HLG_OK;
 
     context->device->fill(context, affected->message_counts, context->ranks, 0);
-    run_pass(job, posting, (repair_items){.first = first, .count = job->summary.listed - first});
+    run_pass(job, send_pass, (repair_items){.first = first, .count = job->counts.listed - first});
     context->device->download(context, sent, affected->message_counts,
                               (size_t)context->ranks * sizeof *sent);
     TRY(agree(context));
@@ -168,28 +182,28 @@ static hlg_status exchange_affected(repair *job, repair_pass posting, int64_t fi
                  (repair_items){.first = ghosts->owned + in_starts[rank],
                                 .count = received[rank],
                                 .messages = receive_buffer + in_starts[rank]});
-    context->device->download(context, &job->summary, affected->summary, sizeof job->summary);
+    context->device->download(context, &job->counts, affected->counts, sizeof job->counts);
     return HLG_OK;
 }
 
-/* Collective. *hopeless tells that the damage is so wide that a fresh solve is quicker. */
+/* Collective. Sets *is_too_wide if so many vertices are affected that a fresh solve is quicker. */
 static hlg_status find_affected(repair *job, bool *is_too_wide)
 {
     hlg_context *context = job->context;
     const affected_problem *affected = &job->engine->affected;
     for (int64_t shared = 0;;) {
         TRY(withdraw_pending_arcs(job));
-        job->kernels->spread(context, affected);
-        context->device->download(context, &job->summary, affected->summary, sizeof job->summary);
-        int64_t listed = job->summary.listed;
+        job->kernels->propagate(context, affected);
+        context->device->download(context, &job->counts, affected->counts, sizeof job->counts);
+        int64_t listed = job->counts.listed;
         enum { AFFORDABLE, COMPLETE };
-        int64_t news[] = {job->summary.work <= affected->most_work,
-                          listed == shared && job->summary.spread == listed};
-        TRY(agree_on_minima(context, news, COUNT_OF(news)));
-        *is_too_wide = !news[AFFORDABLE];
+        int64_t minima[] = {job->counts.work <= affected->most_work,
+                            listed == shared && job->counts.followed == listed};
+        TRY(agree_on_minima(context, minima, COUNT_OF(minima)));
+        *is_too_wide = !minima[AFFORDABLE];
         if (*is_too_wide)
             return HLG_OK;
-        if (news[COMPLETE])
+        if (minima[COMPLETE])
             return exchange_affected(job, REPAIR_SEND_REQUESTS, 0);
         TRY(exchange_affected(job, REPAIR_SEND_WITHDRAWALS, shared));
         shared = listed;
@@ -219,20 +233,20 @@ static hlg_status search_from_affected(repair *job, const arc_edit *edits, int64
     sssp_engine *engine = job->engine;
     sssp_search *search = &engine->search;
     local_index *tails = TAKE(&job->scratch, local_index, count);
-    int64_t cheaper = 0;
+    int64_t decreased = 0;
     for (int64_t i = 0; tails && i < count; i++)
         if (edits[i].after < edits[i].before &&
-            (cheaper == 0 || tails[cheaper - 1] != edits[i].tail))
-            tails[cheaper++] = (local_index)edits[i].tail;
+            (decreased == 0 || tails[decreased - 1] != edits[i].tail))
+            tails[decreased++] = (local_index)edits[i].tail;
 
-    run_pass(job, REPAIR_RESEED, (repair_items){.count = job->summary.listed});
-    run_pass(job, REPAIR_UNMARK, (repair_items){.count = job->summary.listed});
+    run_pass(job, REPAIR_RESEED, (repair_items){.count = job->counts.listed});
+    run_pass(job, REPAIR_UNMARK, (repair_items){.count = job->counts.listed});
     search->kernels->start(search->state, true);
-    search->kernels->seed(search->state, engine->affected.columns_affected, job->summary.listed, 0);
+    search->kernels->seed(search->state, engine->affected.affected_columns, job->counts.listed, 0);
     search->kernels->seed(
         search->state,
-        staging_upload(&engine->memory, &engine->indices, tails, cheaper, sizeof *tails), cheaper,
-        0);
+        staging_upload(&engine->memory, &engine->indices, tails, decreased, sizeof *tails),
+        decreased, 0);
     job->context->device->wait(job->context);
     TRY(search_resume(search));
     return relax_pending_arcs(job);
@@ -251,7 +265,7 @@ static hlg_status run_repair(repair *job, arc_edit *edits, int64_t count)
     }
     engine->affected.sources = job->sssp->device_sources;
     engine->affected.source_count = job->sssp->source_count;
-    context->device->upload(context, engine->affected.summary, &job->summary, sizeof job->summary);
+    context->device->upload(context, engine->affected.counts, &job->counts, sizeof job->counts);
     run_pass(job, REPAIR_TEST_HEADS, items);
     bool is_too_wide = false;
     TRY(find_affected(job, &is_too_wide));

@@ -13,8 +13,8 @@
  * A rank relaxes the arcs that leave its own vertices. An arc into another rank's vertex lowers
  * this rank's ghost of it, and the ghost then waits to be sent to its owner. One round is
  *
- *     1. exchange  pack the waiting ghosts into a buffer for each owner, send them, and let each
- * owner lower and queue its vertices
+ *     1. exchange  pack the waiting ghosts into a buffer for each owner and send them; each owner
+ *                  lowers and queues its vertices
  *     2. advance   relax the queued vertices within the window
  *     3. reduce    take the minimum over ranks of each rank's summary of the round
  *
@@ -37,15 +37,18 @@ enum {
     /* On a GPU the host queues this many rounds before it waits to see whether any work is left.
      * A round with nothing to do costs a few microseconds, a wait some tens. */
     ROUNDS_PER_SYNC = 16,
-    /* Unseen rounds send boxes of a fixed size. At 12 KiB they cost little more than empty ones. */
+    /* Queued rounds send buffers of this fixed number of messages. At 12 KiB they cost little more
+     * than empty ones. */
     QUEUED_ROUND_CAPACITY = 1024,
     /* However many ranks there are, few are neighbours when the partition is good. */
     MOST_NEIGHBOURS = 64,
-    /* So many messages make a multiple of MESSAGE_ALIGNMENT bytes. */
+    /* This many messages make a multiple of MESSAGE_ALIGNMENT bytes. */
     ALIGNED_MESSAGES = 4,
 };
 
-/* A box for each rank with which any vertices are shared: a header, and room for them. */
+/* Returns the [ranks + 1] starts, in messages, of one buffer for each rank with which vertices are
+ * shared. Each holds a header and up to `capacity` messages, and starts aligned, because NCCL would
+ * otherwise move it byte by byte. */
 static int64_t *lay_out_buffers(pool *owner, const int64_t *shared_starts, int64_t capacity)
 {
     int ranks = owner->context->ranks;
@@ -131,7 +134,8 @@ static void exchange_improved_ghosts(sssp_search *search, int64_t wanted_capacit
     search->kernels->unpack(search->state, capacity);
 }
 
-/* Collective. Rounds that stay on the device: the host neither waits nor learns how they went. */
+/* Collective. Queues rounds on the device. The host neither waits for them nor reads their
+ * summaries. */
 static void queue_rounds(sssp_search *search)
 {
     hlg_context *context = search->context;
@@ -159,14 +163,14 @@ static hlg_status reduce_round(sssp_search *search, int64_t *summary)
     return HLG_OK;
 }
 
-/* Collective. */
+/* Collective. Runs until no distance below `until` is pending, or a rank has paused. */
 static hlg_status run_rounds(sssp_search *search, double until)
 {
     hlg_context *context = search->context;
     bool runs_ahead = can_run_ahead(context);
     int64_t summary[ROUND_WORDS] = {0};
     const double despite_rounding = 1 - 1e-9; /* A bucket's start is not exact. */
-    for (search->pending = 0; search->pending < until && !summary[ROUND_PAUSED];) {
+    for (search->least_pending = 0; search->least_pending < until && !summary[ROUND_PAUSED];) {
         exchange_improved_ghosts(search, -summary[ROUND_BACKLOG]);
         if (runs_ahead && -summary[ROUND_BACKLOG] <= QUEUED_ROUND_CAPACITY)
             queue_rounds(search);
@@ -175,7 +179,7 @@ static hlg_status run_rounds(sssp_search *search, double until)
         search->kernels->advance(search->state);
         context->measures.rounds++;
         TRY(reduce_round(search, summary));
-        search->pending = despite_rounding * double_of(summary[ROUND_LEAST_PENDING]);
+        search->least_pending = despite_rounding * double_of(summary[ROUND_LEAST_PENDING]);
     }
     return context->device->is_host ? HLG_OK : agree(context); /* The last upload may fail. */
 }

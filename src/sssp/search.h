@@ -14,22 +14,25 @@ typedef struct sssp_search {
     int64_t buffer_capacity;               /* The most messages for one rank in one round. */
     int64_t *send_starts, *receive_starts; /* Host copies of the problem's. */
     exchange_plan exchange;
-    double pending; /* As of the last look: no smaller distance waits anywhere. */
+    /* As of the last summary that the host read, no smaller distance is queued on any rank. */
+    double least_pending;
 } sssp_search;
 
-/* Collective. `graph` and distances[graph->columns] are device memory; the search lives in `owner`.
- */
+/* Collective.
+ * `graph and distances[graph->columns] are device memory. The search is allocated from owner`. */
 hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double *distances,
                        double base_width, sssp_search *search);
 
-/* Collective. Lowers the owned distances to their final values, from those that are finite. */
+/* Collective. Lowers the owned distances to their final values, starting from all that are
+ * finite. */
 hlg_status search_settle(sssp_search *search);
 
-/* Collective. The same from the vertices that have been seeded since the kernels' start(). */
+/* Collective. As search_settle(), but starts from the vertices that have been seeded since the
+ * kernels' start(). */
 hlg_status search_resume(sssp_search *search);
 
-/* Collective. The same, but only until some rank has relaxed about `allowance` arcs, or all
- * distances below the band's bound are final. The others are then just upper bounds. */
+/* Collective. As search_resume(), but stops once some rank has relaxed about `allowance` arcs, or
+ * all distances below the band's cutoff are final. The other distances are then upper bounds. */
 hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band);
 
 #endif

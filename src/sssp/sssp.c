@@ -1,4 +1,4 @@
-/* A solver's life, and solving from sources. */
+/* Creating and destroying a solver, and solving from sources. */
 #include "sssp/private.h"
 
 #include <float.h>

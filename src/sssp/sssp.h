@@ -16,34 +16,38 @@ void sssp_make_read_only(hlg_sssp *sssp);
 
 /* Fails unless a solve has finished. */
 hlg_status require_solved(hlg_sssp *sssp);
-/* Both collective. They bring the distances to the host, and the second derives the parents too. */
+/* Both collective. They bring the distances to the host, and the second also derives the
+ * parents. */
 hlg_status sssp_need_distances(hlg_sssp *sssp);
 hlg_status sssp_need_parents(hlg_sssp *sssp);
 
 /* The solver's present graph and results, until the next solve or update. */
 typedef struct sssp_view {
     const hlg_graph *graph;
-    const double *distances; /* Host: [rows], once they have been needed. */
-    int64_t *parents;        /* Host: [rows] ids, likewise. */
+    const double *distances; /* Host: [rows], after sssp_need_distances(). */
+    int64_t *parents;        /* Host: [rows] ids, after sssp_need_parents(). */
 } sssp_view;
 
 sssp_view sssp_view_of(const hlg_sssp *sssp);
 
 /* Fails if the weights are so large that a distance could overflow. */
 hlg_status sssp_check_weight(const hlg_graph *graph, double weight);
-/* Whether adding some weight to some distance could leave it as it is. */
+/* Returns whether adding some weight to some distance could leave that distance unchanged. */
 bool sssp_may_have_flat_arcs(const hlg_graph *graph);
 
-/* The arcs as the graph holds them, by tail and head, with only the last change of each. */
+/* Converts changes[*count], given as the input has its edges, to arcs as the graph stores them. The
+ * result is sorted by tail and head, keeps only the last change of each arc, and sets *count. */
 weighted_arc *sssp_stored_arcs(const hlg_graph *graph, const weighted_arc *changes, int64_t *count,
                                pool *scratch);
-/* Collective. Applies a batch of arcs, as the input has them, which all ranks give. */
+/* Collective. Applies a batch of changes, given as the input has its edges. Every rank passes the
+ * same batch. */
 hlg_status sssp_change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t count);
-/* Collective. Reads lines "BATCH U V WEIGHT" as a list of record, by batch, with global indices. */
+/* Collective. Reads lines "BATCH U V WEIGHT" into a list of `record`, sorted by batch, with U and V
+ * turned into global indices. */
 hlg_status sssp_read_updates(pool *owner, hlg_graph *graph, const char *path, list *records);
 
-/* Collective. Lists the arcs by their heads, for sssp_visit_arcs_into(). It may replace the graph
- * of the view. */
+/* Collective. Indexes the arcs by their heads, for sssp_visit_arcs_into(). This may replace the
+ * graph, so an earlier sssp_view is no longer valid. */
 hlg_status sssp_need_inward_arcs(hlg_sssp *sssp);
 
 /* `head` is a position in the list that was given, and `tail` an owned vertex. */

@@ -1,8 +1,12 @@
-/* Parents, derived from the final distances so that they do not depend on who relaxed what first.
+/* The tree of shortest paths. Parents are derived from the final distances d, because writing them
+ * during the search would depend on the order of relaxations, and could form cycles at weight 0.
  *
- * A vertex's parent is the smallest id among the strictly nearer vertices with a tight arc to it.
- * Where there is none, because it is reached only over flat arcs, the same rule is applied to hop
- * counts over those arcs. So the parents form a tree even round cycles of weight 0. */
+ *     parent[v] = the least id u with an arc (u, v) of weight w, d[u] + w = d[v] and d[u] < d[v]
+ *
+ * A vertex has no such u if it is reached only over flat arcs, those with d[u] + w = d[u]. A second
+ * run of the search then counts the hops over flat arcs from the vertices that have a parent, and
+ * the same rule is applied to those counts. So the parents form a tree even round cycles of weight
+ * 0. */
 #include "sssp/private.h"
 
 #include <math.h>
@@ -10,8 +14,8 @@
 #include "comm/collective.h"
 #include "core/device.h"
 
-/* Collective. The flat arcs into vertices without a parent, as a graph of weight 1 on the device.
- */
+/* Collective. Builds a device graph, with all weights 1, of the flat arcs into vertices that have
+ * no parent. */
 static hlg_status gather_flat_arcs(hlg_sssp *sssp, const tree_problem *tree, pool *scratch,
                                    csr *flat)
 {
@@ -68,7 +72,7 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     int64_t columns = graph->local.columns;
     tree_problem tree = {.graph = solved->graph, .distances = solved->distances};
     tree.first_id = graph->layout.ids || rows == 0 ? 0 : graph_id(graph, 0);
-    tree.cutoff = sssp->engine->pulled ? sssp->engine->rest.cutoff : INFINITY;
+    tree.cutoff = sssp->engine->pulled ? sssp->engine->beyond.cutoff : INFINITY;
 
     bool names_ghosts = sssp->engine->pulled && context->ranks > 1;
     tree.ids =

@@ -1,5 +1,5 @@
-/* Batches of changed edges. An arc that the rows hold gets its new weight in place; a new one stays
- * loose until there are enough to pay for new rows. */
+/* Batches of changed edges. An arc that the rows hold gets its new weight in place. A new arc stays
+ * pending, in a list outside the rows, until there are enough to pay for rebuilding the rows. */
 #include "sssp/private.h"
 
 #include <stdlib.h>
@@ -8,15 +8,16 @@
 #include "comm/public_call.h"
 #include "io/graph/records.h"
 
-/* Each batch looks at all k loose arcs, and new rows for m arcs cost about 16 m / k such looks for
- * each insertion. The two balance at 4 sqrt(m). */
+/* Each batch examines all k pending arcs. Rebuilding rows of m arcs costs about as much as 16 m
+ * such examinations, or 16 m / k for each insertion. The two costs balance at k = 4 sqrt(m). */
 static int64_t most_pending_arcs(const hlg_graph *graph)
 {
     return LESSER(64 + 4 * (int64_t)sqrt((double)graph->weight_profile.count),
                   graph->context->tuning.pending_arcs);
 }
 
-/* By tail and then head, with which both weighted_arc and pending_arc start. */
+/* Orders by tail and then head, which are the first members of both weighted_arc and
+ * pending_arc. */
 static int compare_ends(const void *a, const void *b)
 {
     const global_index *one = a;
@@ -46,8 +47,8 @@ weighted_arc *sssp_stored_arcs(const hlg_graph *graph, const weighted_arc *chang
     return arcs;
 }
 
-/* Collective. places[i] is where the owner of the tail stores the arc, or -1. Returns how many
- * arcs with a weight have no place. */
+/* Collective. Sets places[i] to where the owner of the tail stores the arc, or to -1. Returns how
+ * many arcs of finite weight have no place. */
 static int64_t find_places(const hlg_graph *graph, const weighted_arc *arcs, int64_t count,
                            int64_t *places)
 {
@@ -63,7 +64,8 @@ static int64_t find_places(const hlg_graph *graph, const weighted_arc *arcs, int
     return missing;
 }
 
-/* The list of loose arcs has room for all. Returns the number of edits. */
+/* Stores the new weights in the host's rows or in the list of pending arcs, which must have room
+ * for them. Lists the changes to this rank's rows in `edits`, and returns their number. */
 static int64_t record_changes(hlg_sssp *sssp, const weighted_arc *arcs, int64_t count,
                               const int64_t *places, arc_edit *edits)
 {

@@ -1,8 +1,10 @@
-/* A certificate check for shortest paths. The distances are right if
- *   1. the sources are at 0,
- *   2. no arc offers its target less than the target has, and
- *   3. every other reached vertex has a tight arc from its parent, and parents lead to a source.
- * It runs on the host, and sends each arc's offer to the owner of its target, so it depends on
+/* A certificate check for shortest paths. The distances d are right if
+ *
+ *     1. the sources are at 0,
+ *     2. d[v] <= d[u] + w for every arc (u, v) of weight w, and
+ *     3. every other reached vertex has a tight arc from its parent, and parents lead to a source.
+ *
+ * The check runs on the host, and sends each arc to the owner of its target, so it depends on
  * neither the device, the transport nor the ghosts' copies. */
 #include "sssp/private.h"
 
@@ -11,15 +13,17 @@
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
 
-/* States of a vertex's link; any other is the global index of an ancestor at the same distance. */
+/* A vertex's link is MISSING until the arc from its parent is seen, and GROUNDED once its parents
+ * are known to lead to a source or a strictly nearer vertex. Any other value is the global index of
+ * an ancestor at the same distance. */
 enum { LINK_MISSING = -2, LINK_GROUNDED = -1 };
 
-typedef struct relaxed {
+typedef struct checked_arc {
     int64_t target; /* Local to the receiver. */
     global_index from;
     int64_t from_id;
     double from_distance, weight;
-} relaxed;
+} checked_arc;
 
 typedef struct certificate {
     const hlg_graph *graph;
@@ -38,12 +42,12 @@ static void refute(const certificate *proof, int64_t vertex, const char *fault)
 static void check_relaxations(void *user, void *records, int64_t count)
 {
     const certificate *proof = user;
-    for (const relaxed *arc = records; count-- > 0; arc++) {
-        double offered = arc->from_distance + arc->weight;
+    for (const checked_arc *arc = records; count-- > 0; arc++) {
+        double tentative = arc->from_distance + arc->weight;
         double held = proof->distances[arc->target];
-        if (!(held <= offered))
+        if (!(held <= tentative))
             refute(proof, arc->target, "has a shorter path");
-        if (held == offered && proof->parents[arc->target] == arc->from_id &&
+        if (held == tentative && proof->parents[arc->target] == arc->from_id &&
             proof->links[arc->target] == LINK_MISSING)
             proof->links[arc->target] = arc->from_distance < held ? LINK_GROUNDED : arc->from;
     }
@@ -54,7 +58,8 @@ static hlg_status check_arcs(certificate *proof)
     const hlg_graph *graph = proof->graph;
     const csr *local = &graph->local;
     record_exchange exchange;
-    TRY(record_exchange_open(graph->context, &exchange, sizeof(relaxed), check_relaxations, proof));
+    TRY(record_exchange_open(graph->context, &exchange, sizeof(checked_arc), check_relaxations,
+                             proof));
     for (local_index row = 0; row < local->rows; row++) {
         if (proof->distances[row] == INFINITY)
             continue;
@@ -63,7 +68,7 @@ static hlg_status check_arcs(certificate *proof)
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
             global_index target = graph_global_index(graph, local->targets[arc]);
             int owner = layout_owner(&graph->layout, target);
-            *(relaxed *)record_exchange_post(&exchange, owner) = (relaxed){
+            *(checked_arc *)record_exchange_post(&exchange, owner) = (checked_arc){
                 target - graph->layout.starts[owner], graph->layout.first + row,
                 graph_id(graph, row), proof->distances[row], weight_at(local->weights, arc)};
         }
@@ -72,20 +77,21 @@ static hlg_status check_arcs(certificate *proof)
 }
 
 /* Parents that are strictly nearer cannot form a cycle. The others are followed by pointer jumping,
- * which doubles its reach each time: links still open after log2(n) jumps go round in circles. */
+ * which doubles the hops that a link spans each time. A link that is still not grounded after
+ * log2(n) jumps leads into a cycle. */
 static hlg_status check_for_cycles(const certificate *proof, pool *scratch)
 {
     const hlg_graph *graph = proof->graph;
     hlg_context *context = graph->context;
     list open = {0};
-    for (int64_t cutoff_width = 1;; cutoff_width *= 2) {
+    for (int64_t hops = 1;; hops *= 2) {
         open.count = 0;
         for (int64_t row = 0; row < graph->local.rows; row++) {
             global_index *next =
                 proof->links[row] >= 0 ? EXTEND(scratch, &open, global_index, 1) : NULL;
             if (next)
                 *next = proof->links[row];
-            if (next && cutoff_width > graph->vertices)
+            if (next && hops > graph->vertices)
                 refute(proof, row, "has parents that form a cycle");
         }
         TRY(agree(context));

@@ -1,0 +1,133 @@
+/* The data and the arithmetic of shortest paths, which both back ends compile: round summaries,
+ * messages, one-byte codes of distances, and the tests for tight arcs. All pointers are device
+ * memory. */
+#ifndef HLG_SSSP_SEARCH_MATH_H
+#define HLG_SSSP_SEARCH_MATH_H
+
+#include "graph/csr.h"
+
+#define UNREACHED_BITS INT64_C(0x7ff0000000000000) /* Of infinity. */
+
+/* The summary that a rank reports after a round. The ranks' summaries are reduced by minimum, so
+ * counts are negated. The next round reads the result. */
+enum {
+    ROUND_LEAST_PENDING, /* Bits of a lower bound on distances still to be relaxed or sent. */
+    ROUND_BACKLOG,       /* Minus the most ghosts that wait to be sent to one rank. */
+    ROUND_WORK,          /* Minus the arcs relaxed in the round. */
+    ROUND_PAUSED,        /* -1 if the allowance of arcs is used up. */
+    ROUND_WORDS
+};
+
+/* A shorter distance to a vertex of the receiver, in 12 bytes. The buffer for each rank starts with
+ * a header, whose `vertex` is the number of messages after it, so the host can send the buffer
+ * without knowing that number. */
+typedef struct sssp_message {
+    local_index vertex;
+    uint32_t low_bits, high_bits;
+} sssp_message;
+
+HOST_DEVICE sssp_message message_of(local_index vertex, double distance)
+{
+    uint64_t bits = (uint64_t)bits_of(distance);
+    sssp_message message = {vertex, (uint32_t)bits, (uint32_t)(bits >> 32)};
+    return message;
+}
+
+HOST_DEVICE double distance_in(sssp_message message)
+{
+    return double_of((int64_t)((uint64_t)message.high_bits << 32 | message.low_bits));
+}
+
+/* Within a narrow band of distances, a one-byte code can stand for each distance, so that the codes
+ * of all vertices fit a cache (they are meant for a GPU's L2). A vertex's code bound is the highest
+ * code that a shorter distance to it could have. It may be too high, but never too low. A tentative
+ * distance whose code is above it is rejected without reading the vertex's distance. */
+typedef struct distance_band {
+    double origin, cutoff; /* The cutoff is infinite if there is no band. */
+    double codes_per_unit;
+    double step; /* 1 if all distances are whole numbers, which makes the codes exact; else 0. */
+} distance_band;
+
+HOST_DEVICE uint8_t code_of(distance_band band, double distance)
+{
+    double code = (distance - band.origin) * band.codes_per_unit;
+    return (uint8_t)LESSER(GREATER(code, 0.0), (double)UINT8_MAX);
+}
+
+HOST_DEVICE uint8_t code_bound_of(distance_band band, double distance)
+{
+    return code_of(band, distance - band.step);
+}
+
+HOST_DEVICE distance_band no_band(void)
+{
+    distance_band band = {0, double_of(UNREACHED_BITS), 0, 0};
+    return band;
+}
+
+typedef struct sssp_problem {
+    csr graph;
+    double *distances;    /* [columns]; a ghost's is the least that this rank's arcs give it. */
+    uint8_t *code_bounds; /* [columns], for use within a band. */
+    double base_width;    /* A window of distances this wide wastes little work. */
+    int64_t *summary;     /* [ROUND_WORDS] */
+
+    int ranks;
+    const int64_t *ghost_starts; /* As in the halo. */
+    const local_index *ghost_origin;
+    const int64_t *send_starts, *receive_starts; /* [ranks + 1]; only neighbours have a buffer. */
+    sssp_message *send_buffer, *receive_buffer;
+} sssp_problem;
+
+/* One step of deriving the tree from final distances. An arc (u, v) of weight w is tight if
+ * d[u] + w = d[v], and flat if also d[u] = d[v], as with a weight of 0. */
+typedef struct tree_problem {
+    csr graph;
+    const double *distances; /* [columns] */
+    double *hops;            /* [columns] 0 once a vertex has a parent, else infinite. */
+    /* Finite only on an undirected graph. A vertex at this distance or beyond finds its parent in
+     * its own row, so the other vertices skip the arcs that lead past the cutoff. */
+    double cutoff;
+
+    const int64_t *ids; /* [rows], or [columns] with a cutoff; NULL for first_id + column. */
+    int64_t first_id;
+    int64_t *parents; /* [columns] */
+} tree_problem;
+
+/* Returns whether an arc of this weight between these distances is tight, and not flat. */
+HOST_DEVICE bool leads_from_to(double tail, double weight, double head)
+{
+    return (tail + weight == head) & (tail != head) & (bits_of(head) != UNREACHED_BITS);
+}
+
+HOST_DEVICE int64_t id_of_column(const tree_problem *tree, int64_t column)
+{
+    return tree->ids ? tree->ids[column] : tree->first_id + column;
+}
+
+/* Returns whether an arc from a vertex at `distance` is flat, and its target still lacks a
+ * parent. */
+HOST_DEVICE bool is_open_flat_arc(const tree_problem *tree, double distance, int64_t arc,
+                                  local_index target)
+{
+    return bits_of(distance) != UNREACHED_BITS &&
+           distance + weight_at(tree->graph.weights, arc) == distance &&
+           tree->distances[target] == distance && tree->hops[target] != 0;
+}
+
+/* Making up for the relaxations that a search with a cutoff has skipped. The distances below the
+ * cutoff are final; the other columns are said to be beyond it. */
+typedef struct beyond_problem {
+    csr graph;
+    double *distances; /* [columns] */
+    double cutoff;
+    uint32_t *beyond_bits; /* A bit for each column that is beyond the cutoff. */
+    int64_t *arcs;         /* One counter: the arcs of the rows that are beyond the cutoff. */
+} beyond_problem;
+
+HOST_DEVICE bool is_beyond(const uint32_t *beyond_bits, local_index column)
+{
+    return beyond_bits[column / 32] >> column % 32 & 1;
+}
+
+#endif
