@@ -1,3 +1,5 @@
+/* The array primitives on the GPU. Argmin reduces (value, id) pairs by warp, then by block, and
+ * then over the blocks in a second launch. */
 #include "cuda/arrays.cuh"
 
 #include "cuda/device_wide.cuh"
@@ -59,15 +61,15 @@ void cuda_scan(hlg_context *context, int64_t *counts, int64_t count)
 
 static __device__ argmin_pair warp_argmin(argmin_pair best)
 {
-    for (int reach = WARP_LANES / 2; reach > 0; reach /= 2) {
-        argmin_pair other = {__shfl_xor_sync(ALL_LANES, best.key, reach),
-                             __shfl_xor_sync(ALL_LANES, best.id, reach)};
+    for (int offset = WARP_LANES / 2; offset > 0; offset /= 2) {
+        argmin_pair other = {__shfl_xor_sync(ALL_LANES, best.key, offset),
+                             __shfl_xor_sync(ALL_LANES, best.id, offset)};
         best = argmin_lesser(best, other);
     }
     return best;
 }
 
-/* Stores the best of the block's threads. */
+/* Whole block. Stores the least of the threads' pairs. */
 static __device__ void block_argmin(argmin_pair best, argmin_pair *result)
 {
     __shared__ argmin_pair warp_bests[BLOCK_THREADS / WARP_LANES];

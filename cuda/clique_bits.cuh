@@ -11,7 +11,7 @@ extern "C" {
 
 constexpr int CHUNK_BITS = 32;
 
-/* The sets are also read as whole words, by other code. */
+/* Other code reads the same sets as 64-bit words, hence may_alias. */
 typedef unsigned __attribute__((may_alias)) bit_chunk;
 
 static __device__ inline bit_chunk *chunks_of(bit_word *set)
@@ -24,13 +24,16 @@ static __device__ inline const bit_chunk *chunks_of(const bit_word *set)
     return (const bit_chunk *)set;
 }
 
+/* Returns whether a set of candidates takes at most one chunk for each lane. */
 static __device__ inline bool fits_registers(const subproblem &part)
 {
-    /* Such a matrix is also indexed in 32 bits. */
+    /* The second test lets such a matrix be indexed in 32 bits. */
     return 2 * part.words <= WARP_LANES && part.all_words < 1 << 19;
 }
 
-/* Sets of up to 32 chunks. Returns this lane's chunk of a maximal independent set within `open`. */
+/* For sets of up to 32 chunks. Returns this lane's chunk of a maximal independent set within
+ * `open`, taking the lowest positions first. `column` is this lane's chunk of the first row, and
+ * `stride` is the length of a row in chunks. */
 static __device__ inline unsigned take_class(const bit_chunk *column, int stride, unsigned open)
 {
     unsigned members = 0;
@@ -57,7 +60,7 @@ static __device__ inline int colour_in_registers(const bit_chunk *matrix, int st
     return classes;
 }
 
-/* Sets of any width. `open` has room for one. */
+/* The same as colour_in_registers(), for sets of any width. `open` is scratch for one set. */
 static __device__ inline int colour_in_memory(const bit_chunk *matrix, int stride, int chunks,
                                               bit_chunk *set, int most_classes, bit_chunk *open)
 {

@@ -1,6 +1,7 @@
-/* Recolouring and unit propagation, as in clique/cpu/bound.h, for sets that fit a warp's registers.
- * A set is spread over the lanes by chunk, but each of the last 32 colour classes belongs to one
- * lane, so one pass compares the set with them all. */
+/* Recolouring (Tomita and others, 2010) and unit propagation (Li and Quan, 2010), as in
+ * clique/cpu/bound.h, for sets that fit in a warp's registers: up to 1,024 candidates. A set is
+ * spread over the lanes by chunk, but each of the last 32 colour classes belongs to one lane, so
+ * one pass intersects the set with all of those classes. */
 #ifndef HLG_CUDA_CLIQUE_BOUND_CUH
 #define HLG_CUDA_CLIQUE_BOUND_CUH
 
@@ -9,12 +10,12 @@
 struct warp_colouring {
     const bit_chunk *column; /* This lane's chunk of the first row. */
     int chunks;
-    bit_chunk *classes; /* [chunks x count], so that the lanes read side by side. */
+    bit_chunk *classes; /* [chunks x count], so that the lanes read adjacent words. */
     int count;
 };
 
-/* What a lane's class has in common with a set. */
-struct meeting {
+/* The intersection of a lane's class with a set: its size and, if that is 1, its member. */
+struct class_overlap {
     int count, last;
 };
 
@@ -23,10 +24,10 @@ static __device__ inline unsigned chunk_of_row(const warp_colouring &state, int 
     return state.column[vertex * state.chunks];
 }
 
-static __device__ inline meeting meet_classes(const warp_colouring &state, unsigned set)
+static __device__ inline class_overlap intersect_classes(const warp_colouring &state, unsigned set)
 {
     bool has_class = lane_index() < state.count;
-    meeting common = {0, 0};
+    class_overlap common = {0, 0};
 #pragma unroll 2
     for (int c = 0; c < state.chunks; c++) {
         unsigned shared = (has_class ? state.classes[c * state.count + lane_index()] : 0) &
@@ -42,23 +43,25 @@ static __device__ inline unsigned all_classes(const warp_colouring &state)
     return ALL_LANES >> (WARP_LANES - state.count);
 }
 
-/* Only the class's own lane reads it, or writes it here. */
+/* Adds a vertex to class `index`, or removes it. Only the class's own lane writes here, and only
+ * that lane reads the class, so the warp need not synchronise. */
 static __device__ inline void toggle_member(const warp_colouring &state, int index, int vertex)
 {
     if (lane_index() == index)
         state.classes[vertex / CHUNK_BITS * state.count + index] ^= 1U << vertex % CHUNK_BITS;
 }
 
-/* Puts `vertex` in a class that has no neighbour of it, or one that can move to another class. */
+/* Puts `vertex` in a class that holds no neighbour of it, or that holds a single neighbour which
+ * can move to another class. Returns whether there was such a class. */
 static __device__ inline bool recolour(const warp_colouring &state, int vertex)
 {
-    meeting common = meet_classes(state, chunk_of_row(state, vertex));
+    class_overlap common = intersect_classes(state, chunk_of_row(state, vertex));
     for (unsigned near = __ballot_sync(ALL_LANES, common.count <= 1) & all_classes(state); near;
          near &= near - 1) {
         int index = lowest_bit(near);
         if (__shfl_sync(ALL_LANES, common.count, index) == 1) {
             int moved = __shfl_sync(ALL_LANES, common.last, index);
-            bool apart = meet_classes(state, chunk_of_row(state, moved)).count == 0;
+            bool apart = intersect_classes(state, chunk_of_row(state, moved)).count == 0;
             unsigned homes =
                 __ballot_sync(ALL_LANES, apart && lane_index() != index) & all_classes(state);
             if (homes == 0)
@@ -72,13 +75,15 @@ static __device__ inline bool recolour(const warp_colouring &state, int vertex)
     return false;
 }
 
-/* The classes among `usable` that cannot each give a member to a clique with `vertex`; or none. */
+/* Unit propagation. Returns a subset of the `usable` classes that cannot each give a member to a
+ * clique with `vertex`, or 0 if it finds none. */
 static __device__ inline unsigned find_conflict(const warp_colouring &state, int vertex,
                                                 unsigned usable)
 {
     unsigned allowed = chunk_of_row(state, vertex);
-    unsigned reasons = 1U << lane_index(); /* This class, and those that have cost it a member. */
-    meeting common = meet_classes(state, allowed);
+    /* This lane's class, and the classes whose forced vertices have cost it a member. */
+    unsigned reasons = 1U << lane_index();
+    class_overlap common = intersect_classes(state, allowed);
     for (;;) {
         unsigned emptied = __ballot_sync(ALL_LANES, common.count == 0) & usable;
         unsigned next = emptied ? emptied : __ballot_sync(ALL_LANES, common.count == 1) & usable;
@@ -90,13 +95,14 @@ static __device__ inline unsigned find_conflict(const warp_colouring &state, int
             return cause;
         usable ^= 1U << index;
         allowed &= chunk_of_row(state, __shfl_sync(ALL_LANES, common.last, index));
-        meeting after = meet_classes(state, allowed);
+        class_overlap after = intersect_classes(state, allowed);
         reasons |= after.count < common.count ? cause : 0;
         common = after;
     }
 }
 
-/* Drops from the set each vertex for which all lanes' `can_go` returns true. */
+/* Returns this lane's chunk of the set without the vertices for which `can_go` is true. All lanes
+ * call `can_go` together, and must get the same result. */
 template <typename Test>
 static __device__ inline unsigned drop_where(unsigned set, Test can_go)
 {
@@ -111,15 +117,16 @@ static __device__ inline unsigned drop_where(unsigned set, Test can_go)
     return set;
 }
 
-/* Leaves in `set` the candidates on which a clique of more than `spare` of them must branch. */
+/* Leaves in `set` the candidates on which a search for a clique of more than `gap` of them
+ * must branch. */
 static __device__ inline void reduce_to_branches(const bit_word *matrix, int words, bit_word *set,
-                                                 int spare, bit_word *scratch)
+                                                 int gap, bit_word *scratch)
 {
     bool in_use = lane_index() < 2 * words;
     warp_colouring state = {chunks_of(matrix) + (in_use ? lane_index() : 0), 2 * words,
-                            chunks_of(scratch), LESSER(spare, WARP_LANES)};
+                            chunks_of(scratch), LESSER(gap, WARP_LANES)};
     unsigned left = in_use ? chunks_of(set)[lane_index()] : 0;
-    for (int index = state.count - spare; index < state.count && __any_sync(ALL_LANES, left != 0);
+    for (int index = state.count - gap; index < state.count && __any_sync(ALL_LANES, left != 0);
          index++) {
         unsigned members = take_class(state.column, state.chunks, left);
         left ^= members;

@@ -1,8 +1,16 @@
-/* Building subproblems on the GPU: a warp for each member's row, and for each subproblem's order.
- */
+/* The GPU's build kernel, as a sequence of launches:
+ *
+ *     fill_matrices        a warp for each member sets the bits of its edges
+ *     order_by_degeneracy  a warp for each subproblem finds the smallest-last order
+ *     reorder_rows         a warp for each member copies its row into that order
+ *     count_colours        a warp for each subproblem bounds its cliques by a colouring, and may
+ *                          choose the order by colour class, for which reorder_rows runs again
+ *
+ * The orders are those of clique/cpu/order.h. Maximal cliques need only the first and the last
+ * launch. `unordered` is the matrices with the members in their given order. */
 #include "cuda/clique_bits.cuh"
 
-/* A member as the kernels over all members find it. */
+/* The subproblem that an entry of batch.members belongs to, and its number there. */
 struct member_place {
     const subproblem &part;
     int64_t number;
@@ -15,7 +23,8 @@ static __device__ member_place place_of(const clique_batch &batch, int64_t membe
     return {part, member - part.first_member};
 }
 
-/* The number of `index` among `count` members that are in order of it, or -1. */
+/* Returns the number of the member with global index `index`, among `count` members in increasing
+ * order of global index, or -1. */
 static __device__ int64_t find_member(const clique_batch &batch, const local_index *members,
                                       int64_t count, global_index index)
 {
@@ -30,7 +39,8 @@ static __device__ void set_bit(bit_word *row, int64_t position)
     atomicOr((unsigned *)row + position / CHUNK_BITS, 1U << (position % CHUNK_BITS));
 }
 
-/* With the members in their given order. Edges between excluded ones do not matter. */
+/* Fills the cleared matrices with the members in their given order. Edges between excluded vertices
+ * do not matter. */
 static __global__ void fill_matrices(const __grid_constant__ clique_batch batch, bit_word *matrices)
 {
     for (int64_t member = grid_warp(); member < batch.member_count; member += grid_warps()) {
@@ -62,15 +72,15 @@ static __global__ void fill_matrices(const __grid_constant__ clique_batch batch,
 /* Fills the order from the back, each time with a vertex of least degree among those left.
  * Lane i keeps the degrees of vertices i, i + 32, ... */
 static __global__ void order_by_degeneracy(const __grid_constant__ clique_batch batch,
-                                           const bit_word *given, int32_t *all_degrees)
+                                           const bit_word *unordered, int32_t *all_degrees)
 {
     for (int64_t index = grid_warp(); index < batch.subproblem_count; index += grid_warps()) {
         subproblem &part = batch.subproblems[index];
-        const bit_word *matrix = given + part.matrix;
+        const bit_word *matrix = unordered + part.matrix;
         int32_t *degrees = all_degrees + part.first_member;
         int32_t count = part.candidates;
         int32_t greedy = 0;
-        int64_t least = INT64_MAX; /* A degree, and then a vertex counted from the end. */
+        int64_t least = INT64_MAX; /* The degree in the high half, and count - v in the low half. */
         for (int32_t v = lane_index(); v < count; v += WARP_LANES) {
             degrees[v] = count_set(matrix + (int64_t)v * part.words, part.words);
             least = LESSER(least, (int64_t)degrees[v] << 32 | (count - v));
@@ -95,14 +105,14 @@ static __global__ void order_by_degeneracy(const __grid_constant__ clique_batch 
 }
 
 static __global__ void reorder_rows(const __grid_constant__ clique_batch batch,
-                                    const bit_word *given)
+                                    const bit_word *unordered)
 {
     for (int64_t member = grid_warp(); member < batch.member_count; member += grid_warps()) {
         auto [part, position] = place_of(batch, member);
         if (position >= part.candidates)
             continue;
         const local_index *order = batch.order + part.first_member;
-        const bit_word *from = given + part.matrix + (int64_t)order[position] * part.words;
+        const bit_word *from = unordered + part.matrix + (int64_t)order[position] * part.words;
         bit_chunk *to = chunks_of(batch.matrices + part.matrix + position * part.words);
         for (int c = 0; c < 2 * part.words; c++) {
             int far = c * CHUNK_BITS + lane_index();
@@ -114,8 +124,9 @@ static __global__ void reorder_rows(const __grid_constant__ clique_batch batch,
     }
 }
 
-/* Whole warp. Takes one independent set after another, each time adding the vertex that rules out
- * the fewest others. Returns how many sets. `sets` has room for two. */
+/* Whole warp. Orders the candidates by colour class. It builds one independent set after another,
+ * each time adding the vertex that rules out the fewest others. Returns the number of classes.
+ * `sets` has room for two sets. */
 static __device__ int32_t order_by_classes(const bit_word *matrix, const subproblem &part,
                                            bit_word *sets, local_index *order)
 {
@@ -154,17 +165,19 @@ static __device__ int32_t order_by_classes(const bit_word *matrix, const subprob
     return classes;
 }
 
-/* Whole warp. Changes the order if colour classes give a better one. */
+/* Whole warp. Changes to the order by colour class if that is better than the degeneracy order,
+ * which takes `colours` colours. Returns the number of colours of the order that it keeps. */
 static __device__ int32_t reconsider_order(const clique_batch &batch, subproblem &part,
-                                           const bit_word *given, int32_t colours, bit_word *spare)
+                                           const bit_word *unordered, int32_t colours,
+                                           bit_word *spare)
 {
     int64_t arcs = 0;
     for (int64_t w = lane_index(); w < matrix_words_of(&part); w += WARP_LANES)
-        arcs += count_bits(given[w]);
+        arcs += count_bits(unordered[w]);
     if (!is_worth_colouring(&part, warp_total(arcs), colours))
         return colours;
     local_index *by_class = (local_index *)(spare + 2 * part.words);
-    int32_t classes = order_by_classes(given, part, spare, by_class);
+    int32_t classes = order_by_classes(unordered, part, spare, by_class);
     if (!classes_beat_degeneracy(classes, colours))
         return colours;
     for (int32_t position = lane_index(); position < part.candidates; position += WARP_LANES)
@@ -174,10 +187,10 @@ static __device__ int32_t reconsider_order(const clique_batch &batch, subproblem
     return classes;
 }
 
-/* `spare` has two words for each member, which is room for two sets and, in a large subproblem, an
- * order. */
+/* Lowers each subproblem's `colours` to that of a colouring. `spare` has two words for each member,
+ * which is room for two sets and, in a large subproblem, an order. */
 static __global__ void count_colours(const __grid_constant__ clique_batch batch,
-                                     const bit_word *given, bit_word *spare)
+                                     const bit_word *unordered, bit_word *spare)
 {
     for (int64_t index = grid_warp(); index < batch.subproblem_count; index += grid_warps()) {
         subproblem &part = batch.subproblems[index];
@@ -189,7 +202,7 @@ static __global__ void count_colours(const __grid_constant__ clique_batch batch,
                                             set + part.words);
         __syncwarp();
         if (batch.mode != CLIQUE_MAXIMAL)
-            colours = reconsider_order(batch, part, given + part.matrix, colours, set);
+            colours = reconsider_order(batch, part, unordered + part.matrix, colours, set);
         if (lane_index() == 0)
             part.colours = LESSER(part.colours, colours);
     }
@@ -199,21 +212,21 @@ void cuda_build_subproblems(hlg_context *context, const clique_batch *batch, int
 {
     pool scratch = pool_open(context);
     bool reorders = batch->mode != CLIQUE_MAXIMAL;
-    bit_word *given =
+    bit_word *unordered =
         reorders ? TAKE_DEVICE(&scratch, bit_word, batch->matrix_words) : batch->matrices;
     bit_word *spare = TAKE_DEVICE(&scratch, bit_word, 2 * batch->member_count);
     launch_shape by_member = threads_over(context, batch->member_count * WARP_LANES);
     launch_shape by_subproblem = threads_over(context, batch->subproblem_count * WARP_LANES);
 
-    context->device->fill(context, given, batch->matrix_words, 0);
-    launch(context, fill_matrices, by_member, *batch, given);
+    context->device->fill(context, unordered, batch->matrix_words, 0);
+    launch(context, fill_matrices, by_member, *batch, unordered);
     if (reorders) {
-        launch(context, order_by_degeneracy, by_subproblem, *batch, given, (int32_t *)spare);
-        launch(context, reorder_rows, by_member, *batch, given);
+        launch(context, order_by_degeneracy, by_subproblem, *batch, unordered, (int32_t *)spare);
+        launch(context, reorder_rows, by_member, *batch, unordered);
     }
-    launch(context, count_colours, by_subproblem, *batch, given, spare);
-    if (reorders &&
-        batch->member_count > 2 * (int64_t)WORD_BITS) /* Some orders may have changed. */
-        launch(context, reorder_rows, by_member, *batch, given);
+    launch(context, count_colours, by_subproblem, *batch, unordered, spare);
+    /* Only a subproblem of over two words of candidates can have changed its order. */
+    if (reorders && batch->member_count > 2 * (int64_t)WORD_BITS)
+        launch(context, reorder_rows, by_member, *batch, unordered);
     pool_close(&scratch);
 }

@@ -1,16 +1,22 @@
-/* Depth-first search on the GPU, a warp to each job. The lanes work together on the bits of a set,
- * so they never diverge, however ragged the tree. The stack is in global memory, where it outlasts
- * the launch; the matrix is copied to shared memory when it fits. Warps never wait for each other.
- */
+/* Depth-first search on the GPU, with a warp as each worker. The algorithms are those of
+ * clique/cpu/search.c: branch and bound by colouring, and the search of Bron and Kerbosch (1973)
+ * with a pivot for maximal cliques.
+ *
+ * The lanes work together on the bits of a set, so they never diverge, however irregular the tree
+ * is. The stack is in global memory, where it outlasts the launch; the matrix is copied to shared
+ * memory when it fits. Warps never wait for each other. */
 #include "cuda/clique_bound.cuh"
 
 enum {
-    SEARCH_WARPS = 4,    /* In a block: four matrices of 12 KiB fill its 48 KiB of shared memory. */
-    SEARCH_BLOCKS = 4,   /* Per multiprocessor, at most. With more, the registers would spill. */
-    NODES_PER_POLL = 16, /* Reading what other warps have written costs a trip to the L2 cache. */
+    /* The warps in a block: four matrices of 12 KiB fill its 48 KiB of shared memory. */
+    SEARCH_WARPS = 4,
+    SEARCH_BLOCKS = 4, /* Per multiprocessor. With more blocks, registers would spill. */
+    /* A warp reads the best size and the idle count only this often, since each read goes to the
+     * L2 cache. */
+    NODES_PER_POLL = 16,
 };
 
-/* One warp's state. Every lane holds the same. */
+/* One warp's state. Every lane holds the same values. */
 struct warp_search {
     const clique_batch &batch;
     int64_t worker;
@@ -22,15 +28,16 @@ struct warp_search {
     int32_t nodes, most_nodes;
 };
 
-/* Read by one lane, so that all agree although others keep changing it. */
+/* One lane reads the word and broadcasts it, so that all lanes agree although other warps keep
+ * changing it. */
 template <typename Value>
 static __device__ Value read_fresh(const Value *word)
 {
     return __shfl_sync(ALL_LANES, lane_index() == 0 ? read_current(word) : 0, 0);
 }
 
-/* One atomic for the warp. Returns what the counter held. */
-static __device__ int64_t count_once(int64_t *counter, int64_t step)
+/* Adds `step` once for the whole warp. Returns to every lane what the counter held before. */
+static __device__ int64_t add_once_per_warp(int64_t *counter, int64_t step)
 {
     return __shfl_sync(ALL_LANES, lane_index() == 0 ? atomic_add(counter, step) : 0, 0);
 }
@@ -40,10 +47,11 @@ static __device__ void read_size_to_beat(warp_search &self)
     const clique_batch &batch = self.batch;
     self.to_beat = batch.mode == CLIQUE_MAXIMAL ? 0
                    : batch.mode == CLIQUE_PER_VERTEX
-                       ? read_fresh(&batch.bounds[self.head.focus])
+                       ? read_fresh(&batch.vertex_sizes[self.head.focus])
                        : (int32_t)(read_fresh(&batch.control->best) >> 32);
 }
 
+/* Also refreshes the size to beat, once in NODES_PER_POLL nodes. */
 static __device__ bool must_pause(warp_search &self)
 {
     if (self.nodes % NODES_PER_POLL != 0)
@@ -53,32 +61,31 @@ static __device__ bool must_pause(warp_search &self)
                         self.batch.workers);
 }
 
-/* One lane. */
+/* One lane. Writes the record of the clique at the top frame. */
 static __device__ void write_record(const warp_search &self, bit_word *record)
 {
     record[0] = (bit_word)self.head.subproblem;
     chosen_set(self.batch.mode, &self.part, self.stack, self.head.depth, record + 1);
 }
 
-/* One lane. */
-static __device__ void raise_bounds(const warp_search &self, int32_t size)
+/* One lane. Raises the per-vertex size of every vertex of the clique at the top frame. */
+static __device__ void raise_vertex_sizes(const warp_search &self, int32_t size)
 {
     const clique_batch &batch = self.batch;
     for (int w = 0; w < self.part.words; w++)
         for (bit_word rest = self.stack[w]; rest; rest ^= bit_for(highest_bit(rest)))
-            atomicMax(
-                &batch.bounds[member_at(&batch, &self.part, w * WORD_BITS + highest_bit(rest))],
-                size);
+            atomicMax(&batch.vertex_sizes[member_at(&batch, &self.part,
+                                                    w * WORD_BITS + highest_bit(rest))],
+                      size);
     for (int above = 0; above < self.head.depth; above++) {
         int32_t vertex = frame_at(batch.mode, &self.part, self.stack, above)->vertex;
-        atomicMax(&batch.bounds[member_at(&batch, &self.part, vertex)], size);
+        atomicMax(&batch.vertex_sizes[member_at(&batch, &self.part, vertex)], size);
     }
     for (int nth = 0; nth < self.part.chosen; nth++)
-        atomicMax(&batch.bounds[chosen_member(&batch, &self.part, nth)], size);
+        atomicMax(&batch.vertex_sizes[chosen_member(&batch, &self.part, nth)], size);
 }
 
-/* One lane. Takes note of the clique above the top frame; tells whether there is room for another.
- */
+/* One lane. Records the clique at the top frame. Returns whether there is room to emit another. */
 static __device__ bool note_clique(const warp_search &self)
 {
     const clique_batch &batch = self.batch;
@@ -88,9 +95,9 @@ static __device__ bool note_clique(const warp_search &self)
         atomicMax((long long *)&batch.control->best, (long long)size << 32 | self.worker);
     }
     if (batch.mode == CLIQUE_PER_VERTEX)
-        raise_bounds(self, size);
+        raise_vertex_sizes(self, size);
     if (batch.mode == CLIQUE_MAXIMAL)
-        batch.counts[self.worker * batch.sizes + size]++;
+        batch.counts[self.worker * batch.count_slots + size]++;
     if (batch.emit_limit == 0)
         return true;
     int64_t slot = atomic_add(&batch.control->emitted, 1);
@@ -98,6 +105,7 @@ static __device__ bool note_clique(const warp_search &self)
     return slot + 1 < batch.emit_limit;
 }
 
+/* Whole warp. If there is no room to emit another clique, the warp pauses before its next node. */
 static __device__ void found_clique(warp_search &self)
 {
     if (__any_sync(ALL_LANES, lane_index() == 0 && !note_clique(self)))
@@ -112,32 +120,34 @@ static __device__ int warp_count(const bit_word *set, int words)
     return (int)warp_sum(count);
 }
 
-/* Sets aside as many colour classes as a clique could take a vertex from and still not be better.
- */
+/* Chooses the node's branches: the candidates left after setting aside `gap` colour classes, where
+ * `gap` is the size to beat minus the size of the node's clique. */
 static __device__ void expand_by_colouring(warp_search &self, bit_word *candidates)
 {
     const clique_batch &batch = self.batch;
     int words = self.part.words;
-    int spare = self.to_beat - self.head.size - self.head.depth;
+    int gap = self.to_beat - self.head.size - self.head.depth;
     for (int c = lane_index(); c < 2 * words; c += WARP_LANES)
         chunks_of(candidates + words)[c] = chunks_of(candidates)[c];
     bit_word *scratch = batch.scratch + self.worker * batch.scratch_words;
-    if (spare >= CLASSES_FOR_REASONING && fits_registers(self.part)) {
-        reduce_to_branches(self.matrix, words, candidates + words, spare, scratch);
-    } else if (spare > 0) {
-        remove_colour_classes(self.matrix, self.part, candidates + words, spare, scratch);
-    } else if (spare < 0 && warp_count(candidates, words) == 0) {
+    if (gap >= LEAST_CLASSES_TO_TIGHTEN && fits_registers(self.part)) {
+        reduce_to_branches(self.matrix, words, candidates + words, gap, scratch);
+    } else if (gap > 0) {
+        remove_colour_classes(self.matrix, self.part, candidates + words, gap, scratch);
+    } else if (gap < 0 && warp_count(candidates, words) == 0) {
         found_clique(self);
         self.to_beat = self.head.size + self.head.depth;
     }
 }
 
-/* The candidate or excluded vertex with the most neighbours among the candidates. Here each lane
- * takes a vertex, since a set of candidates is seldom more than a word or two. */
+/* Returns the position of the pivot: the candidate or excluded vertex with the most neighbours
+ * among the candidates. Here each lane takes a vertex, since a set of candidates is seldom more
+ * than a word or two. */
 static __device__ int64_t choose_pivot(const warp_search &self, const bit_word *candidates)
 {
     const subproblem &part = self.part;
-    int64_t best = INT64_MAX; /* Minus the neighbours, and then the position. */
+    /* Minus the neighbour count in the high half, and the position in the low half. */
+    int64_t best = INT64_MAX;
     for (int first = 0; first < 2 * part.all_words; first += WARP_LANES) {
         int own = first + lane_index();
         unsigned chunk = own < 2 * part.all_words ? chunks_of(candidates + 2 * part.words)[own] : 0;
@@ -172,7 +182,7 @@ static __device__ void expand_by_pivot(warp_search &self, bit_word *candidates)
         chunks_of(candidates + part.words)[c] = chunks_of(candidates)[c] & ~chunks_of(pivot)[c];
 }
 
-/* take_branch(), by all lanes. Tells whether the node had a branch left. */
+/* Does what take_branch() does, with all lanes. Returns whether the node had a branch left. */
 static __device__ bool descend(warp_search &self, search_frame *node, search_frame *child)
 {
     const subproblem &part = self.part;
@@ -215,8 +225,9 @@ static __device__ bool descend(warp_search &self, search_frame *node, search_fra
     return true;
 }
 
-/* Tells whether the job is finished. Within a step a lane touches only its own chunks, and lane 0
- * the frames' heads; the warp meets in between. */
+/* Searches until the job is finished or the warp must pause, and returns whether it is finished.
+ * Within a step a lane writes only its own chunks, and only lane 0 writes the frames' heads; the
+ * warp synchronises between steps. */
 static __device__ bool search_job(warp_search &self)
 {
     clique_mode mode = self.batch.mode;
@@ -245,21 +256,24 @@ static __device__ bool search_job(warp_search &self)
     return true;
 }
 
+/* Takes a job from the queue, or else the next initial job. Returns whether there was one. */
 static __device__ bool take_job(warp_search &self)
 {
     const clique_batch &batch = self.batch;
     __syncwarp();
-    int64_t slot = count_once(&batch.control->queued, -1) - 1;
+    int64_t slot = add_once_per_warp(&batch.control->queued, -1) - 1;
     if (slot >= 0) {
         self.head = start_queued_job(&batch, slot, self.stack, lane_index(), WARP_LANES);
         return true;
     }
-    int64_t job = count_once(&batch.control->next_job, 1);
+    int64_t job = add_once_per_warp(&batch.control->next_job, 1);
     if (job < batch.control->job_count)
-        self.head = start_own_job(&batch, job, self.stack, lane_index(), WARP_LANES);
+        self.head = start_initial_job(&batch, job, self.stack, lane_index(), WARP_LANES);
     return job < batch.control->job_count;
 }
 
+/* Switches to the job's subproblem, and copies its matrix to this warp's shared memory if
+ * it fits. */
 static __device__ void enter_subproblem(warp_search &self, bit_word *shared)
 {
     self.part = self.batch.subproblems[self.head.subproblem];
@@ -302,7 +316,8 @@ static __global__ void __launch_bounds__(SEARCH_WARPS *WARP_LANES, SEARCH_BLOCKS
         return;
     bool busy = self.head.subproblem != NO_SUBPROBLEM;
     if (busy)
-        self.head.work_share = share_of_stack(batch.mode, &self.part, self.stack, self.head.depth);
+        self.head.work_share =
+            work_share_of_stack(batch.mode, &self.part, self.stack, self.head.depth);
     batch.heads[worker] = self.head;
     atomic_add(busy ? &batch.control->busy : &batch.control->idle, 1);
     atomic_add(&batch.control->nodes, self.nodes);
@@ -344,7 +359,8 @@ static size_t shared_bytes_of(const clique_batch *batch)
     return SEARCH_WARPS * (size_t)batch->shared_words * sizeof(bit_word);
 }
 
-/* No more than run at once, since a warp that had to wait would hold back its job. */
+/* Returns as many warps as are resident at once, since a warp that had to wait for a multiprocessor
+ * would hold back its job. */
 static int64_t plan_workers(hlg_context *context, clique_batch *batch, const subproblem *parts)
 {
     for (int64_t i = 0; i < batch->subproblem_count; i++)
@@ -375,7 +391,8 @@ static void share(hlg_context *context, const clique_batch *batch, int64_t each,
 const clique_kernels CUDA_CLIQUE_KERNELS = {
     .batch_bytes = 1 << 30, /* Some ten thousand subproblems of a sparse network. */
     .first_tasks = 64,
-    .search_nodes = 1024, /* A few milliseconds, against tens of microseconds for a look. */
+    /* A few milliseconds, against tens of microseconds for a host synchronisation. */
+    .search_nodes = 1024,
     .plan_workers = plan_workers,
     .pack_rows = pack_rows,
     .build = cuda_build_subproblems,

@@ -1,4 +1,5 @@
-/* Finding and opening a rank's GPU, its memory and its copies. */
+/* The CUDA device table: finding and opening a rank's GPU, allocating its memory, and copying to
+ * and from it. */
 #include <cusparse.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
@@ -14,13 +15,14 @@ bool cuda_ok(hlg_context *context, cudaError_t result, const char *doing)
 {
     if (result == cudaSuccess)
         return true;
-    cudaGetLastError(); /* Or the next launch would report it again. */
+    cudaGetLastError(); /* Clears the error, which the next launch would report again. */
     fail(context, result == cudaErrorMemoryAllocation ? HLG_NO_MEMORY : HLG_FAILED,
          "CUDA failed on rank %d in %s: %s", context->rank, doing, cudaGetErrorString(result));
     return false;
 }
 
-/* Also after a failure: the peers may be waiting for NCCL work that is still queued here. */
+/* This waits even after a failure, because other ranks may be waiting for NCCL work that is still
+ * queued here. */
 void wait_for_stream(hlg_context *context)
 {
     gpu_call_timer timer(context);
@@ -35,16 +37,17 @@ static void *allocate(hlg_context *context, size_t bytes)
     gpu_call_timer timer(context);
     void *block = nullptr;
     cudaError_t result = cudaMalloc(&block, bytes);
-    if (result == cudaErrorMemoryAllocation) /* The pool has the better message. */
+    if (result == cudaErrorMemoryAllocation) /* The pool reports this, with a better message. */
         cudaGetLastError();
     else
         cuda_ok(context, result, "an allocation");
     return result == cudaSuccess ? block : nullptr;
 }
 
-/* Queued kernels may still use the block, and cudaFree does not promise to wait for them.
- * Memory is freed after the ranks have agreed, so a fault must not fail this rank alone here. It is
- * a kernel's, and CUDA repeats that to every later call. */
+/* Queued kernels may still use the block, and cudaFree does not promise to wait for them. Memory is
+ * freed after the ranks have agreed on their status, so an error here must not fail this rank
+ * alone. Ignoring it loses nothing: it comes from a kernel, and CUDA reports such an error again in
+ * every later call. */
 static void release(hlg_context *context, void *block)
 {
     gpu_call_timer timer(context);
@@ -57,12 +60,13 @@ static void release(hlg_context *context, void *block)
     cudaGetLastError();
 }
 
-/* A few bytes travel as a kernel's argument, which is copied at the launch. */
-struct parcel {
+/* A small upload travels as a kernel's argument, which CUDA copies at the launch. */
+struct small_upload {
     unsigned char bytes[SMALL_UPLOAD_BYTES];
 };
 
-static __global__ void deliver(unsigned char *to, const __grid_constant__ parcel from, size_t bytes)
+static __global__ void store_bytes(unsigned char *to, const __grid_constant__ small_upload from,
+                                   size_t bytes)
 {
     if (threadIdx.x < bytes)
         to[threadIdx.x] = from.bytes[threadIdx.x];
@@ -73,10 +77,11 @@ static void upload(hlg_context *context, void *to, const void *from, size_t byte
     gpu_call_timer timer(context);
     if (bytes == 0 || failed(context))
         return;
-    if (bytes <= sizeof(parcel)) {
-        parcel small = {};
+    if (bytes <= sizeof(small_upload)) {
+        small_upload small = {};
         memcpy(small.bytes, from, bytes);
-        launch(context, deliver, one_block(SMALL_UPLOAD_BYTES), (unsigned char *)to, small, bytes);
+        launch(context, store_bytes, one_block(SMALL_UPLOAD_BYTES), (unsigned char *)to, small,
+               bytes);
         return;
     }
     context->measures.bytes_to_device += (int64_t)bytes;
@@ -105,8 +110,9 @@ static void download(hlg_context *context, void *to, const void *from, size_t by
         memcpy(to, cuda->bounce, bytes);
 }
 
-/* A call may check its arguments and return before the ranks meet, so a fault must not fail this
- * rank alone here. The next launch reports it: CUDA refuses a stream of any but the current GPU. */
+/* A public call may check its arguments and return before the ranks agree on their status, so an
+ * error here must not fail this rank alone. The next launch reports it, because CUDA refuses a
+ * stream that is not on the current GPU. */
 static void select_device(hlg_context *context)
 {
     gpu_call_timer timer(context);
@@ -117,9 +123,9 @@ static void select_device(hlg_context *context)
 static void name_range(hlg_context *context, const char *name)
 {
     cuda_state *cuda = context->cuda;
-    if (cuda->in_range)
+    if (cuda->in_nvtx_range)
         nvtxRangePop();
-    cuda->in_range = name != nullptr;
+    cuda->in_nvtx_range = name != nullptr;
     if (name)
         nvtxRangePushA(name);
 }
@@ -181,9 +187,9 @@ gpu_presence gpu_find(hlg_context *context, gpu_info *info)
     }
     if (result == cudaSuccess)
         result = cudaSetDevice(info->ordinal);
+    /* Asking about any kernel shows whether this build has code for the GPU's architecture. */
     if (result == cudaSuccess)
-        result =
-            cudaFuncGetAttributes(&attributes, (const void *)deliver); /* Is there code for it? */
+        result = cudaFuncGetAttributes(&attributes, (const void *)store_bytes);
     if (result != cudaSuccess)
         return describe(info, GPU_UNUSABLE, cudaGetErrorString(result));
 

@@ -1,5 +1,5 @@
-/* The calls into CUB, kept apart because the emulation cannot compile it. As with CUB itself, a
- * call with no scratch only sets *scratch_bytes. */
+/* The calls into CUB, kept apart because the emulation cannot compile CUB. As in CUB itself, a call
+ * with no scratch only sets *scratch_bytes. */
 #ifndef HLG_CUDA_DEVICE_WIDE_CUH
 #define HLG_CUDA_DEVICE_WIDE_CUH
 

@@ -1,7 +1,8 @@
-/* The NCCL transport: device buffers move between GPUs in stream order, with no host wait.
+/* The NCCL transport: device buffers move between GPUs in stream order, with no
+ * host synchronisation.
  *
- * A rank whose NCCL call fails cannot tell the others, who may already be waiting inside theirs.
- * So such a failure ends the job. */
+ * A rank whose NCCL call fails cannot notify the other ranks, which may already be waiting inside
+ * their own NCCL calls. So such a failure ends the job. */
 #include <sched.h>
 #include <stdlib.h>
 
@@ -27,18 +28,20 @@ static void require_cuda(hlg_context *context, cudaError_t result)
                    context->rank, cudaGetErrorString(result));
 }
 
-static void stamp(hlg_context *context)
+static void record_timing_event(hlg_context *context)
 {
     cuda_state *cuda = context->cuda;
-    if (cuda->stamps_used < cuda->stamps_made)
-        require_cuda(context, cudaEventRecord(cuda->stamps[cuda->stamps_used++], cuda->stream));
+    if (cuda->timing_events_used < cuda->timing_events_made)
+        require_cuda(context, cudaEventRecord(cuda->timing_events[cuda->timing_events_used++],
+                                              cuda->stream));
 }
 
-static void read_stamps(hlg_context *context)
+/* Counts the time between each pair of events as communication. The stream must be idle. */
+static void read_timing_events(hlg_context *context)
 {
     cuda_state *cuda = context->cuda;
-    for (; cuda->stamps_used > 0; cuda->stamps_used -= 2) {
-        const cudaEvent_t *pair = cuda->stamps + cuda->stamps_used - 2;
+    for (; cuda->timing_events_used > 0; cuda->timing_events_used -= 2) {
+        const cudaEvent_t *pair = cuda->timing_events + cuda->timing_events_used - 2;
         float milliseconds = 0;
         require_cuda(context, cudaEventElapsedTime(&milliseconds, pair[0], pair[1]));
         charge_communication(context, 1e-3 * milliseconds);
@@ -61,10 +64,12 @@ cudaError_t wait_watching_nccl(hlg_context *context)
         sched_yield(); /* NCCL's proxy thread may share this core. */
     }
     require_cuda(context, result);
-    read_stamps(context);
+    read_timing_events(context);
     return result;
 }
 
+/* Starts an exchange on its own stream, once the kernels queued so far have written
+ * the messages. */
 static void begin(hlg_context *context, exchange_plan *plan)
 {
     gpu_call_timer timer(context);
@@ -93,12 +98,13 @@ static void begin(hlg_context *context, exchange_plan *plan)
     require_cuda(context, cudaEventRecord(cuda->exchanged, cuda->exchange_stream));
 }
 
+/* Makes the kernels that are queued from here on wait for the exchange. The host does not wait. */
 static void end(hlg_context *context, exchange_plan *plan)
 {
     gpu_call_timer timer(context);
-    stamp(context);
+    record_timing_event(context);
     require_cuda(context, cudaStreamWaitEvent(context->cuda->stream, context->cuda->exchanged, 0));
-    stamp(context);
+    record_timing_event(context);
     unstage_receives(context, plan);
 }
 
@@ -108,11 +114,11 @@ static void reduce(hlg_context *context, void *words, int count, ncclDataType_t 
     gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
     context->measures.collectives++;
-    stamp(context);
+    record_timing_event(context);
     require(context,
             ncclAllReduce(words, words, (size_t)count, type, combine, cuda->nccl, cuda->stream),
             "a reduction");
-    stamp(context);
+    record_timing_event(context);
 }
 
 static void reduce_min(hlg_context *context, int64_t *words, int count)
@@ -132,8 +138,8 @@ static void close_transport(hlg_context *context)
     if (cuda->nccl)
         ncclCommDestroy(cuda->nccl);
     cuda->nccl = nullptr;
-    while (cuda->stamps_made > 0)
-        cudaEventDestroy(cuda->stamps[--cuda->stamps_made]);
+    while (cuda->timing_events_made > 0)
+        cudaEventDestroy(cuda->timing_events[--cuda->timing_events_made]);
     if (cuda->packed)
         cudaEventDestroy(cuda->packed);
     if (cuda->exchanged)
@@ -152,13 +158,13 @@ static const transport NCCL_TRANSPORT = {
     .close = close_transport,
 };
 
-/* Collective. NCCL connects a pair of ranks, and takes buffers for it, when they first exchange
- * something; likewise for reductions. Doing that now keeps it out of the solvers' times, and out of
- * the memory that is found free. */
+/* Collective. NCCL connects a pair of ranks, and allocates their buffers, when they first exchange
+ * something; likewise for reductions. Doing that at start-up keeps it out of the solvers' times,
+ * and means that the free memory is measured after those buffers exist. */
 static hlg_status connect_peers(hlg_context *context)
 {
-    /* Connections take time, and most pairs of a large job never meet. Ranks this close in number
-     * include those of the same node, whose buffers are the large ones. */
+    /* Connections take time, and most pairs in a large job never communicate. Ranks this close in
+     * number include those of the same node, whose buffers are the large ones. */
     const int farthest_peer = 64;
     int ranks = context->ranks;
     size_t bytes = (size_t)ranks * MESSAGE_ALIGNMENT;
@@ -196,10 +202,13 @@ hlg_status gpu_open_nccl(hlg_context *context)
             "creating an event");
 
     context->measures.communication_untimed = !context->tuning.time_transfers;
-    while (context->tuning.time_transfers && cuda->stamps_made < MOST_STAMPS && !failed(context))
-        cuda->stamps_made += cuda_ok(
-            context, cudaEventCreateWithFlags(&cuda->stamps[cuda->stamps_made], cudaEventDefault),
-            "creating an event");
+    while (context->tuning.time_transfers && cuda->timing_events_made < MOST_TIMING_EVENTS &&
+           !failed(context))
+        cuda->timing_events_made +=
+            cuda_ok(context,
+                    cudaEventCreateWithFlags(&cuda->timing_events[cuda->timing_events_made],
+                                             cudaEventDefault),
+                    "creating an event");
 
     ncclUniqueId id = {};
     ncclResult_t result = context->rank == 0 ? ncclGetUniqueId(&id) : ncclSuccess;

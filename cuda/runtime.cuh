@@ -24,9 +24,10 @@ static_assert(__cplusplus > 201703L, "nvcc and the emulation must both compile t
 
 enum {
     BLOCK_THREADS = 256,
-    BLOCKS_PER_MULTIPROCESSOR = 8, /* With BLOCK_THREADS, all that one can hold. */
+    BLOCKS_PER_MULTIPROCESSOR = 8, /* Blocks of BLOCK_THREADS that fill a multiprocessor. */
     BOUNCE_BYTES = 4096,
-    MOST_STAMPS = 2048,
+    /* Transfers beyond half this many between two host synchronisations go untimed. */
+    MOST_TIMING_EVENTS = 2048,
 };
 
 extern const backend_table CUDA_BACKEND;
@@ -34,21 +35,23 @@ extern const backend_table CUDA_BACKEND;
 struct cuda_state {
     cudaStream_t stream; /* All of this rank's kernels and copies. */
     int ordinal, multiprocessors;
-    bool in_range;         /* Of NVTX. */
-    void *bounce;          /* Pinned: [BOUNCE_BYTES], so that small downloads need not block. */
+    bool in_nvtx_range; /* Whether an NVTX range is open. */
+    /* [BOUNCE_BYTES] pinned host memory, so that the copy of a small download does not block. */
+    void *bounce;
     argmin_pair *partials; /* Device: one for each block of a reduction, and its result. */
 
     /* With the NCCL transport only. Exchanges have a stream of their own, to overlap kernels. */
     ncclComm_t nccl;
     cudaStream_t exchange_stream;
     cudaEvent_t packed, exchanged;
-    cudaEvent_t stamps[MOST_STAMPS]; /* In pairs, round what the stream has waited for since the
-                                        host last did. */
-    int stamps_made, stamps_used;
+    /* Pairs of events, recorded before and after each wait of the stream for NCCL since the last
+     * host synchronisation. */
+    cudaEvent_t timing_events[MOST_TIMING_EVENTS];
+    int timing_events_made, timing_events_used;
 };
 
-/* While one exists, time counts as the GPU's and not as the host's. Every function that calls CUDA,
- * cuSPARSE or NCCL declares one. */
+/* While a timer exists, time counts as the GPU's and not as the host's. Every function that calls
+ * CUDA, cuSPARSE or NCCL declares one. */
 class gpu_call_timer
 {
   public:
@@ -66,14 +69,14 @@ class gpu_call_timer
     hlg_context *timed;
 };
 
-/* Fails the context unless `result` is success, and tells which. */
+/* Fails the context unless `result` is cudaSuccess. Returns whether it was. */
 bool cuda_ok(hlg_context *context, cudaError_t result, const char *doing);
 
 /* Waits for the stream. With NCCL work on it, that includes watching for NCCL's errors. */
 void wait_for_stream(hlg_context *context);
 cudaError_t wait_watching_nccl(hlg_context *context);
 
-/* Waits for the stream. 0 after a failure. */
+/* Waits for the stream, and returns a word of device memory; 0 after a failure. */
 template <typename Value>
 static Value download_one(hlg_context *context, const Value *word)
 {
@@ -99,6 +102,7 @@ static inline launch_shape whole_device(const hlg_context *context)
     return {(int64_t)context->cuda->multiprocessors * BLOCKS_PER_MULTIPROCESSOR, BLOCK_THREADS, 0};
 }
 
+/* A thread for each item, up to the whole device. */
 static inline launch_shape threads_over(const hlg_context *context, int64_t items)
 {
     return {LESSER(divide_up(items, BLOCK_THREADS), whole_device(context).blocks), BLOCK_THREADS,
@@ -137,14 +141,15 @@ static __device__ inline int64_t grid_threads()
     return (int64_t)gridDim.x * blockDim.x;
 }
 
-/* Past the L1 cache, which atomics do not update. */
+/* Reads a word from beyond the L1 cache, which other multiprocessors' atomics do not update. */
 template <typename Value>
 static __device__ inline Value read_current(const Value *word)
 {
     return *(const volatile Value *)word;
 }
 
-/* CUDA's atomics know long long but not long. */
+/* These wrap CUDA's atomics, which take long long but not int64_t (long). Each returns the
+ * old value. */
 static __device__ inline int64_t atomic_lower(void *word, int64_t value)
 {
     return atomicMin((long long *)word, (long long)value);

@@ -1,7 +1,7 @@
 #include "cuda/staging.cuh"
 
-/* So many copies share a launch. They travel as its argument, which takes longer the larger it is.
- */
+/* This many copies share a launch. Their list is the kernel's argument, and a larger argument makes
+ * the launch slower. */
 enum { COPIES_PER_LAUNCH = 16 };
 
 struct copy_list {
@@ -13,33 +13,33 @@ struct copy_list {
     int64_t length, largest;
 };
 
-static __global__ void copy_all(const __grid_constant__ copy_list batch)
+static __global__ void copy_all(const __grid_constant__ copy_list queued)
 {
-    for (int64_t c = 0; c < batch.length; c++) {
-        const uint32_t *__restrict__ from = batch.copies[c].from;
-        uint32_t *__restrict__ to = batch.copies[c].to;
+    for (int64_t c = 0; c < queued.length; c++) {
+        const uint32_t *__restrict__ from = queued.copies[c].from;
+        uint32_t *__restrict__ to = queued.copies[c].to;
 #pragma unroll 4
-        for (int64_t i = grid_thread(); i < batch.copies[c].count; i += grid_threads())
+        for (int64_t i = grid_thread(); i < queued.copies[c].count; i += grid_threads())
             to[i] = from[i];
     }
 }
 
-static void launch_copies(hlg_context *context, copy_list *batch)
+static void launch_copies(hlg_context *context, copy_list *queued)
 {
-    launch(context, copy_all, threads_over(context, batch->largest), *batch);
-    *batch = {};
+    launch(context, copy_all, threads_over(context, queued->largest), *queued);
+    *queued = {};
 }
 
-static void add_copy(hlg_context *context, copy_list *batch, const char *from, char *to,
+static void add_copy(hlg_context *context, copy_list *queued, const char *from, char *to,
                      size_t bytes)
 {
     if (from == to)
         return;
     auto count = (int64_t)(bytes / sizeof(uint32_t));
-    batch->copies[batch->length++] = {(const uint32_t *)from, (uint32_t *)to, count};
-    batch->largest = GREATER(batch->largest, count);
-    if (batch->length == COPIES_PER_LAUNCH)
-        launch_copies(context, batch);
+    queued->copies[queued->length++] = {(const uint32_t *)from, (uint32_t *)to, count};
+    queued->largest = GREATER(queued->largest, count);
+    if (queued->length == COPIES_PER_LAUNCH)
+        launch_copies(context, queued);
 }
 
 static char *address_for_nccl(const hlg_context *context, const void *buffer, char *staging,
@@ -64,18 +64,18 @@ char *receive_address(const hlg_context *context, const exchange_plan *plan, int
 
 void stage_sends(hlg_context *context, const exchange_plan *plan)
 {
-    copy_list batch = {};
+    copy_list queued = {};
     for (int peer = 0; plan->staged_from && peer < context->ranks; peer++)
-        add_copy(context, &batch, (const char *)plan->from + plan->sends[peer].offset,
+        add_copy(context, &queued, (const char *)plan->from + plan->sends[peer].offset,
                  (char *)send_address(context, plan, peer), plan->sends[peer].bytes);
-    launch_copies(context, &batch);
+    launch_copies(context, &queued);
 }
 
 void unstage_receives(hlg_context *context, const exchange_plan *plan)
 {
-    copy_list batch = {};
+    copy_list queued = {};
     for (int peer = 0; plan->staged_to && peer < context->ranks; peer++)
-        add_copy(context, &batch, receive_address(context, plan, peer),
+        add_copy(context, &queued, receive_address(context, plan, peer),
                  (char *)plan->to + plan->receives[peer].offset, plan->receives[peer].bytes);
-    launch_copies(context, &batch);
+    launch_copies(context, &queued);
 }

@@ -33,22 +33,22 @@ static __device__ inline int lowest_bit(unsigned bits)
     return __ffs((int)bits) - 1;
 }
 
-/* The sum over this lane and those below it. */
+/* Returns the sum over this lane and the lanes below it. */
 static __device__ inline unsigned warp_running_sum(unsigned value)
 {
-    for (int reach = 1; reach < WARP_LANES; reach *= 2) {
-        unsigned below = __shfl_up_sync(ALL_LANES, value, reach);
-        value += lane_index() >= reach ? below : 0;
+    for (int offset = 1; offset < WARP_LANES; offset *= 2) {
+        unsigned below = __shfl_up_sync(ALL_LANES, value, offset);
+        value += lane_index() >= offset ? below : 0;
     }
     return value;
 }
 
-/* Every lane gets the result. */
+/* In this and the following reductions, every lane gets the result. */
 template <typename Value>
 static __device__ inline Value warp_min(Value value)
 {
-    for (int reach = WARP_LANES / 2; reach > 0; reach /= 2) {
-        Value other = __shfl_xor_sync(ALL_LANES, value, reach);
+    for (int offset = WARP_LANES / 2; offset > 0; offset /= 2) {
+        Value other = __shfl_xor_sync(ALL_LANES, value, offset);
         value = LESSER(value, other);
     }
     return value;
@@ -57,12 +57,12 @@ static __device__ inline Value warp_min(Value value)
 template <typename Value>
 static __device__ inline Value warp_total(Value value)
 {
-    for (int reach = WARP_LANES / 2; reach > 0; reach /= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, reach);
+    for (int offset = WARP_LANES / 2; offset > 0; offset /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, offset);
     return value;
 }
 
-/* One instruction each, from sm_80 on. */
+/* warp_sum() and warp_max() are one instruction each, from sm_80 on. */
 static __device__ inline unsigned warp_sum(unsigned value)
 {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
@@ -93,7 +93,7 @@ static __device__ inline Count warp_reserve(unsigned group, Count *counter)
     return __shfl_sync(ALL_LANES, first, leader) + (Count)__popc(group & lanes_below());
 }
 
-/* Appends the values of the lanes that want to, side by side. */
+/* Appends the values of the lanes that pass `wanted`, in consecutive slots. */
 template <typename Value, typename Count>
 static __device__ inline void warp_append(bool wanted, Value value, Value *items, Count *count)
 {
@@ -105,7 +105,8 @@ static __device__ inline void warp_append(bool wanted, Value value, Value *items
         items[slot] = value;
 }
 
-/* Whole grid. A thread does each row by `alone`, but the whole warp does each long one. */
+/* Whole grid. One thread calls `alone` for each short row; all lanes of a warp call `together` for
+ * each row that `is_long`. */
 template <typename IsLong, typename Alone, typename Together>
 static __device__ inline void for_each_row(int64_t rows, IsLong is_long, Alone alone,
                                            Together together)

@@ -4,7 +4,8 @@
 
 #include "clique/search.h"
 
-/* Collective. Gives the ranks that have nothing to do a part of the others' work. */
-hlg_status balance_ranks(clique_search *search, const pending_work *everyone);
+/* Collective. Gives the idle ranks part of the busy ranks' work. pending_by_rank[ranks] must be the
+ * same on all ranks. */
+hlg_status balance_ranks(clique_search *search, const pending_work *pending_by_rank);
 
 #endif

@@ -1,9 +1,17 @@
 /* A batch of subproblems as it lies in device memory, and the steps on it that both back ends
- * share.
+ * share. batch/batch.h describes the life of a batch.
  *
- * A subproblem is a small graph as a bit matrix. A job is a branch of its search tree. A worker, a
- * thread or a warp, searches one job at a time depth first, on a stack that outlasts a kernel. All
- * of it is plain data, so any branch that waits on a stack can be handed to someone else. */
+ * A subproblem (`part` in the code) is a small graph as a bit matrix. A job is a branch of its
+ * search tree. A worker, a thread or a warp, searches one job at a time depth first, on a stack
+ * that outlasts a kernel. All of it is plain data, so any branch that waits on a stack can be
+ * handed to another worker or another rank.
+ *
+ * A vertex is numbered in four ways:
+ *
+ *     global index  in the graph
+ *     batch vertex  among the distinct vertices of the batch; it indexes `vertices`
+ *     member        in one subproblem's list; `members` gives its batch vertex
+ *     position      its bit in that subproblem's sets; `order` gives a candidate's member */
 #ifndef HLG_CLIQUE_BATCH_MATH_H
 #define HLG_CLIQUE_BATCH_MATH_H
 
@@ -14,97 +22,117 @@ enum { WORD_BITS = 64 };
 
 typedef enum clique_mode {
     CLIQUE_MAXIMUM,    /* Beat the best clique of all. */
-    CLIQUE_PER_VERTEX, /* Beat the best clique through the job's focus. */
+    CLIQUE_PER_VERTEX, /* Beat the best clique through one vertex, the job's focus. */
     CLIQUE_MAXIMAL,    /* Visit every clique that cannot be extended. */
 } clique_mode;
 
-/* A vertex that some subproblem of the batch contains. Each edge is in the row of one of its ends.
- */
+/* A vertex that some subproblem of the batch contains, with its row of the oriented graph. Each
+ * edge is in the row of one of its ends. */
 typedef struct batch_vertex {
     global_index index;
     const global_index *row;
     int64_t length;
 } batch_vertex;
 
-/* Its members are, in this order:
- *   candidates, which may join the clique; by global index,
- *   excluded vertices, whose cliques have been visited elsewhere (maximal cliques only); likewise,
- *   chosen vertices, which are in the clique already, the focus first.
- * A set of candidates takes `words`, and a bit's position is not the member's number: see `order`.
- * Excluded vertices follow, by number, from the next whole word up to `all_words`. */
+/* A subproblem's members are, in this order:
+ *
+ *     candidates, which may join the clique, by increasing global index;
+ *     excluded vertices, whose maximal cliques are visited elsewhere, likewise;
+ *     chosen vertices, which are in the clique already, the focus first.
+ *
+ * A set of candidates takes `words` words, and the build may reorder their positions: see `order`.
+ * The excluded vertices take the positions from the next whole word on, in the members' order, so a
+ * set that includes them takes `all_words`. */
 typedef struct subproblem {
     int64_t first_member;
-    /* Where its rows start. A candidate's is `all_words` long, and an excluded vertex's `words`. */
+    /* The word of `matrices` at which the subproblem's rows start. A candidate's row is `all_words`
+     * long, and an excluded vertex's row is `words` long. */
     int64_t matrix;
+    /* The number of its first initial job. It has one, or one for each candidate. */
     int64_t first_job;
     int32_t candidates, excluded, chosen;
     int32_t words, all_words;
     /* Set by the build: no clique of candidates is larger than `colours`, and the first `greedy`
-     * positions are one. */
+     * positions form a clique. */
     int32_t colours, greedy;
-    double work_share; /* Its part of the whole search, for the progress line. */
+    double work_share; /* Its estimated part of the whole search. */
 } subproblem;
 
 enum { NO_SUBPROBLEM = -1 };
 
+/* Describes a job, in the queue or on a worker's stack. */
 typedef struct job_head {
     int32_t subproblem;
-    int32_t size;  /* Of the clique so far. */
+    int32_t size;  /* The size of the clique at frame 0, chosen members included. */
     int32_t focus; /* A batch vertex; per-vertex mode only. */
-    int32_t depth; /* Of a worker's top frame. */
+    int32_t depth; /* The depth of the top frame; 0 in the queue. */
     double work_share;
 } job_head;
 
-/* A node of the search tree. After it come its sets: candidates, branches and, for maximal cliques,
- * excluded. Branches are the candidates still to be tried, highest position first. */
+/* A node of the search tree. Its sets follow it in memory: candidates, branches and, for maximal
+ * cliques, excluded vertices. Branches are the candidates still to be tried, highest position
+ * first. A node is expanded when its branches are chosen. */
 typedef struct search_frame {
-    double work_share; /* Of the branches left. */
-    int32_t vertex;    /* The branch under way. */
-    int32_t to_beat;   /* The size for which the branches were chosen. */
+    double work_share; /* The work share of the branches that are left. */
+    int32_t vertex;    /* The position of the branch under way. */
+    int32_t to_beat;   /* The size to beat when the node was expanded, or UNEXPANDED. */
 } search_frame;
 
 enum { FRAME_HEAD_WORDS = sizeof(search_frame) / sizeof(bit_word), UNEXPANDED = -1 };
 
+/* The control block: the counters that the workers update atomically, and that the host reads after
+ * each kernel. */
 typedef struct batch_control {
-    int64_t best; /* The size of the best clique, times 2^32, plus the worker that found it. */
-    int64_t next_job, job_count; /* The subproblems' own jobs, which need no record. */
-    int64_t queued;              /* Jobs handed over by workers. */
+    /* The best size times 2^32, plus the worker that found such a clique in this kernel, or
+     * NO_WORKER. One atomic maximum updates both. */
+    int64_t best;
+    /* The initial jobs, which start at the top of a subproblem's tree and need no record. Those
+     * from next_job to job_count have not begun. */
+    int64_t next_job, job_count;
+    int64_t queued; /* The jobs in the queue, which workers have split off. */
     int64_t emitted, nodes;
-    int64_t idle, busy; /* Workers, at the end of the last search. */
+    int64_t idle, busy; /* The workers without and with a job when the last search kernel ended. */
 } batch_control;
 
 #define NO_WORKER INT64_C(0xffffffff)
 
 typedef struct clique_batch {
     clique_mode mode;
-    int32_t min_size; /* Of a maximal clique that counts. */
-    /* If positive, the graph is circulant on so many vertices, and rows hold differences. */
+    int32_t min_size; /* Smaller maximal cliques are not counted. */
+    /* If positive, the graph is circulant on this many vertices, and a row holds the differences
+     * from its vertex to the neighbours. */
     int64_t modulus;
 
     int64_t subproblem_count, vertex_count, member_count, matrix_words;
     subproblem *subproblems;
     const batch_vertex *vertices;
-    int32_t *bounds;            /* For each batch vertex, the best size known through it. */
-    const local_index *members; /* Batch vertices. */
-    local_index *order;         /* From first_member on: the candidate at each position. */
+    /* [vertex_count] in per-vertex mode, the largest clique size known through each. */
+    int32_t *vertex_sizes;
+    const local_index *members; /* [member_count] each member's batch vertex. */
+    /* [member_count] from a subproblem's first_member on, the member at each position. */
+    local_index *order;
     bit_word *matrices;
 
-    int64_t words, job_words; /* The most of any subproblem: for a set, and for a job's record. */
-    int64_t shared_words;     /* GPUs: a matrix up to this size is copied to shared memory. */
+    /* The longest set of candidates, and job record, of any subproblem. */
+    int64_t words, job_words;
+    int64_t shared_words; /* GPUs: a matrix up to this size is copied to shared memory. */
     batch_control *control;
 
-    /* Each worker has a head, a stack and so on. A stack is the set chosen before its first frame,
-     * then frames. A clique's record is its subproblem and then its set: [1 + words]. */
-    int64_t workers, stack_words, scratch_words, sizes;
+    /* Each worker has a job head, a stack, scratch space, a record of its best clique, and counts.
+     * A stack is the set of candidates chosen before its first frame, followed by the frames. A
+     * clique's record is its subproblem and then its set: [1 + words]. */
+    int64_t workers, stack_words, scratch_words, count_slots;
     job_head *heads;
     bit_word *stacks, *scratch, *best_cliques;
-    int64_t *counts; /* [workers x sizes] maximal cliques by size. */
+    int64_t *counts; /* [workers x count_slots] maximal cliques by size. */
 
-    /* A job's record is the chosen set and a frame. */
+    /* The job queue, taken last in, first out. A job's record is the chosen set and one frame, laid
+     * out as the start of a stack. */
     job_head *job_heads;
     bit_word *job_records;
 
-    /* Workers stop when so many cliques wait, so there is room for one more each. 0: keep none. */
+    /* The records of maximal cliques to be listed. A worker pauses once it sees emit_limit of them,
+     * so the array has room for one more for each worker. A limit of 0 means that none are kept. */
     int64_t emit_limit;
     bit_word *emitted;
 } clique_batch;
@@ -156,7 +184,7 @@ HOST_DEVICE int64_t matrix_words_of(const subproblem *part)
     return (int64_t)part->candidates * part->all_words + (int64_t)part->excluded * part->words;
 }
 
-/* Where the row of a position starts in its matrix. */
+/* Returns the word at which the row of a position starts, within the subproblem's matrix. */
 HOST_DEVICE int64_t row_start(const subproblem *part, int64_t position)
 {
     int64_t past = position - (int64_t)part->words * WORD_BITS;
@@ -175,13 +203,14 @@ HOST_DEVICE bit_word *sets_of(search_frame *node)
     return (bit_word *)node + FRAME_HEAD_WORDS;
 }
 
-/* Of a stack, or at depth 0 of a job's record. */
+/* Returns a frame of a worker's stack or, with depth 0, the frame of a job's record. */
 HOST_DEVICE search_frame *frame_at(clique_mode mode, const subproblem *part, bit_word *stack,
                                    int depth)
 {
     return (search_frame *)(stack + part->words + depth * frame_words_of(mode, part));
 }
 
+/* Returns the batch vertex of the candidate at a position. */
 HOST_DEVICE local_index member_at(const clique_batch *batch, const subproblem *part, int position)
 {
     return batch->members[part->first_member + batch->order[part->first_member + position]];
@@ -192,7 +221,7 @@ HOST_DEVICE local_index chosen_member(const clique_batch *batch, const subproble
     return batch->members[part->first_member + part->candidates + part->excluded + nth];
 }
 
-/* The far end of a vertex's edge number `nth`. */
+/* Returns the global index of the vertex's neighbour number `nth`. */
 HOST_DEVICE global_index neighbour_of(const batch_vertex *vertex, int64_t nth, int64_t modulus)
 {
     global_index far = vertex->row[nth] + (modulus > 0 ? vertex->index : 0);
@@ -200,12 +229,13 @@ HOST_DEVICE global_index neighbour_of(const batch_vertex *vertex, int64_t nth, i
 }
 
 /* With nothing chosen, a per-vertex subproblem has a job for each candidate as the focus. */
-HOST_DEVICE bool fans_out(clique_mode mode, const subproblem *part)
+HOST_DEVICE bool has_job_per_candidate(clique_mode mode, const subproblem *part)
 {
     return mode == CLIQUE_PER_VERTEX && part->chosen == 0;
 }
 
-/* The last subproblem whose field at byte `offset`, such as first_job, is at most `value`. */
+/* Returns the last subproblem whose int64_t field at byte `offset`, such as first_job, is at
+ * most `value`. */
 HOST_DEVICE int32_t subproblem_holding(const clique_batch *batch, size_t offset, int64_t value)
 {
     int64_t first = 0;
@@ -216,13 +246,14 @@ HOST_DEVICE int32_t subproblem_holding(const clique_batch *batch, size_t offset,
     return (int32_t)first;
 }
 
-/* Starts a stack with one of the subproblems' own jobs. `lanes` callers share the work. */
-HOST_DEVICE job_head start_own_job(const clique_batch *batch, int64_t job, bit_word *stack,
-                                   int lane, int lanes)
+/* Starts a stack with an initial job. All lanes of a warp call this together; a CPU thread is lane
+ * 0 of 1. */
+HOST_DEVICE job_head start_initial_job(const clique_batch *batch, int64_t job, bit_word *stack,
+                                       int lane, int lanes)
 {
     int32_t index = subproblem_holding(batch, offsetof(subproblem, first_job), job);
     const subproblem *part = &batch->subproblems[index];
-    int focus = fans_out(batch->mode, part) ? (int)(job - part->first_job) : -1;
+    int focus = has_job_per_candidate(batch->mode, part) ? (int)(job - part->first_job) : -1;
     job_head head = {index, part->chosen + (focus >= 0), 0, 0,
                      part->work_share / (focus >= 0 ? part->candidates : 1)};
     if (batch->mode == CLIQUE_PER_VERTEX)
@@ -246,7 +277,7 @@ HOST_DEVICE job_head start_own_job(const clique_batch *batch, int64_t job, bit_w
     return head;
 }
 
-/* Starts a stack with a job from the queue. */
+/* Starts a stack with a job from the queue. `lane` and `lanes` are as above. */
 HOST_DEVICE job_head start_queued_job(const clique_batch *batch, int64_t slot, bit_word *stack,
                                       int lane, int lanes)
 {
@@ -257,7 +288,8 @@ HOST_DEVICE job_head start_queued_job(const clique_batch *batch, int64_t slot, b
     return head;
 }
 
-/* The set of the clique that a stack holds above frame `depth`. For one caller. */
+/* Writes the set of the candidates that are in the clique at frame `depth`: the stack's first set,
+ * and the branch under way in each shallower frame. One thread or lane calls this. */
 HOST_DEVICE void chosen_set(clique_mode mode, const subproblem *part, bit_word *stack, int depth,
                             bit_word *set)
 {
@@ -277,8 +309,9 @@ HOST_DEVICE int count_set(const bit_word *set, int words)
     return count;
 }
 
-/* Takes a node's next branch, of `left`, makes `child` from it and returns its vertex. For one
- * caller. `all_words` is 0 unless the cliques are maximal ones. */
+/* Removes the next of a node's `left` branches, makes `child` from it, and returns its position.
+ * The child gets an equal part of the node's work share. `all_words` is 0 unless maximal cliques
+ * are sought. One thread or lane calls this. */
 HOST_DEVICE __attribute__((always_inline)) int take_branch(const bit_word *matrix, int words,
                                                            int all_words, search_frame *node,
                                                            int left, search_frame *child)
@@ -306,7 +339,8 @@ HOST_DEVICE __attribute__((always_inline)) int take_branch(const bit_word *matri
     return vertex;
 }
 
-/* The shallowest frame of a paused worker that has branches left, and how many; -1 if none. */
+/* Returns the depth of a paused worker's shallowest frame that has branches left, or -1, and sets
+ * *left to their number. Shallow branches tend to have the largest subtrees. */
 HOST_DEVICE int frame_to_share(const clique_batch *batch, int64_t worker, int *left)
 {
     job_head head = batch->heads[worker];
@@ -322,7 +356,8 @@ HOST_DEVICE int frame_to_share(const clique_batch *batch, int64_t worker, int *l
     return -1;
 }
 
-/* Moves the next of that frame's `left` branches into slot `slot` of the queue. */
+/* Moves the next of the `left` branches of a worker's frame `depth` into slot `slot` of
+ * the queue. */
 HOST_DEVICE void share_branch(const clique_batch *batch, int64_t worker, int depth, int left,
                               int64_t slot)
 {
@@ -341,9 +376,9 @@ HOST_DEVICE void share_branch(const clique_batch *batch, int64_t worker, int dep
     batch->heads[worker].work_share -= child->work_share;
 }
 
-/* The weight of all that waits on a stack. */
-HOST_DEVICE double share_of_stack(clique_mode mode, const subproblem *part, bit_word *stack,
-                                  int depth)
+/* Returns the work share of all branches that wait on a stack. */
+HOST_DEVICE double work_share_of_stack(clique_mode mode, const subproblem *part, bit_word *stack,
+                                       int depth)
 {
     double work_share = 0;
     for (; depth >= 0; depth--)

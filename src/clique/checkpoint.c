@@ -1,7 +1,9 @@
-/* Saving and resuming a clique search: the answer so far, the roots not yet taken, and tasks.
- * Vertices go by their places in id order. A root stands for its later neighbours, so the
- * orientation is part of the fingerprint: changing it would orphan users' checkpoints. */
+/* A clique checkpoint holds the answer so far, the roots not yet taken, and the tasks. Vertices are
+ * stored as their places in id order, so a run with other ranks or another partition can resume it.
+ * A root stands for its later neighbours, so the orientation is part of the fingerprint: a change
+ * to the peeling order would make users' existing checkpoints unusable. */
 #include "clique/checkpoint.h"
+
 #include "clique/roots.h"
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
@@ -18,9 +20,11 @@ static const char TASKS[] = "/checkpoint/tasks";
 static const char WORK_SHARES[] = "/checkpoint/task_weights";
 static const char VERTICES[] = "/checkpoint/task_vertices";
 
+/* A stored task is its counts of candidates, excluded and chosen vertices, and its bound. */
 enum { TASK_WORDS = 4 };
 
-/* Collective. */
+/* Collective. Hashes the edges and each vertex's number of later neighbours, independently of
+ * the partition. */
 static uint64_t fingerprint_graph(const hlg_clique *solver)
 {
     const hlg_graph *graph = solver->graph;
@@ -63,7 +67,8 @@ static clique_task task_from(const int64_t *words, int64_t share_bits)
                          double_of(share_bits)};
 }
 
-/* Collective. Each rank takes an even share. */
+/* Collective. Each rank loads an equal number of the stored tasks. Global indices depend on the
+ * partition, so each task's lists are sorted again. */
 static hlg_status load_tasks(clique_search *search, pool *scratch)
 {
     hlg_context *context = search->context;
@@ -102,7 +107,8 @@ static list load_list(const checkpoint *point, const char *name, pool *owner)
     return (list){words, words ? count : 0, words ? count : 0};
 }
 
-/* Collective. */
+/* Collective. Reads a dataset that has a word for each vertex, in id order,
+ * into words[owned vertices]. */
 static hlg_status load_by_vertex(const clique_search *search, const char *name, int64_t *words,
                                  pool *scratch)
 {
@@ -168,7 +174,7 @@ static hlg_status save(clique_search *search, pool *scratch)
     clique_answer *answer = &search->solver->answer;
     const id_order *order = &search->by_id;
     const task_stack *stack = &search->tasks;
-    TRY(clique_share_best(context, answer));
+    TRY(clique_broadcast_best(context, answer));
     int64_t sizes = max_over_ranks(context, answer->counts.count);
     int64_t *counts = TAKE_ZEROED(scratch, int64_t, sizes);
     int64_t *pending = TAKE_ZEROED(scratch, int64_t, order->owned);
@@ -187,9 +193,9 @@ static hlg_status save(clique_search *search, pool *scratch)
         pending[roots[i]] = 1;
     for (int64_t i = 0; i < stack->tasks.count; i++) {
         clique_task task = ((const clique_task *)stack->tasks.items)[i];
-        const int64_t fields[TASK_WORDS] = {task.candidates, task.excluded, task.chosen,
-                                            task.bound};
-        memcpy(words + TASK_WORDS * i, fields, sizeof fields);
+        const int64_t task_words[TASK_WORDS] = {task.candidates, task.excluded, task.chosen,
+                                                task.bound};
+        memcpy(words + TASK_WORDS * i, task_words, sizeof task_words);
         work_shares[i] = task.work_share;
     }
     if (!graph->implicit) {

@@ -1,4 +1,4 @@
-/* The public face of the clique search. */
+/* The public hlg_clique functions: options, preparation, queries and output. */
 #include "clique/clique.h"
 
 #include <stdlib.h>
@@ -51,6 +51,8 @@ static void read_options(hlg_clique *solver, const hlg_options *options)
              "--min-size goes with --maximal; --at-least looks for one clique");
 }
 
+/* Collective. Reads the options, and puts the graph on the device in the form that the
+ * search reads. */
 static hlg_status prepare(hlg_clique *solver, const hlg_options *options)
 {
     hlg_graph *graph = solver->graph;
@@ -164,8 +166,8 @@ static hlg_status require_solved(hlg_clique *clique)
                : fail(clique->context, HLG_BAD_INPUT, "no cliques have been solved");
 }
 
-/* Collective. In an implicit graph all vertices are alike, so their sizes are listed only on
- * demand. */
+/* Collective. Makes sure that answer->sizes exists. In an implicit graph every vertex has the same
+ * size, so the array is filled only on demand. */
 static hlg_status need_sizes(hlg_clique *clique)
 {
     clique_answer *answer = &clique->answer;
@@ -202,7 +204,8 @@ hlg_status hlg_clique_verify(hlg_clique *clique)
     return status;
 }
 
-/* Collective. Rank 0 gives the clique: as a line, or as a table of its vertices. */
+/* Collective. Writes the best clique from rank 0: as one line of text, or as a table of
+ * its vertices. */
 static hlg_status write_best(hlg_clique *clique, const char *path, pool *scratch)
 {
     hlg_context *context = clique->context;

@@ -1,5 +1,4 @@
-/* What the rest of the library needs to know of the clique solver. search.c explains the algorithm.
- */
+/* What the rest of the library needs of the clique solver. search.c explains the algorithm. */
 #ifndef HLG_CLIQUE_CLIQUE_H
 #define HLG_CLIQUE_CLIQUE_H
 

@@ -4,7 +4,7 @@
 
 #include "clique/batch_math.h"
 
-/* Rows that other ranks have asked for, laid end to end. */
+/* The rows that other ranks have requested, viewed as one array in which they lie end to end. */
 typedef struct row_stream {
     const global_index *rows;
     const int64_t *sources; /* [count] where each starts in `rows`. */
@@ -13,44 +13,46 @@ typedef struct row_stream {
 } row_stream;
 
 typedef struct clique_kernels {
-    int64_t batch_bytes; /* A batch of this size keeps the workers fed. */
-    /* Of the first batch. Each batch doubles it, so that early cliques prune the later tasks. */
+    int64_t batch_bytes; /* A batch stops growing at this size, which keeps the workers busy. */
+    /* The most tasks in the first batch. Each later batch may have twice as many as the one before,
+     * so that the cliques found in small early batches prune the later tasks. */
     int64_t first_tasks;
-    int64_t search_nodes; /* For each worker between two looks by the host. */
-    /* How many workers the device can run; may also set batch->shared_words. `parts` is the host's
-     * copy of the subproblems. */
+    int64_t search_nodes; /* The most nodes that a worker visits in one call of search(). */
+    /* Returns how many workers the device can run; may also set batch->shared_words. `parts` is the
+     * host's copy of the subproblems. */
     int64_t (*plan_workers)(hlg_context *context, clique_batch *batch, const subproblem *parts);
 
     /* Copies words [first, first + length) of the stream. */
     void (*pack_rows)(hlg_context *context, const row_stream *stream, int64_t first, int64_t length,
                       global_index *packed);
-    /* Fills the matrices and `order`, and each subproblem's colours and greedy. Candidates go in
-     * degeneracy order, the densest core first, or by colour class, except for maximal cliques,
-     * where they stay as they are. A subproblem that cannot beat `to_beat` may be left unordered.
-     */
+    /* Fills the matrices and `order`, and each subproblem's `colours` and `greedy`. Candidates go
+     * in degeneracy order, the densest core first, or by colour class; for maximal cliques they
+     * keep their given order. A subproblem that cannot beat `to_beat` may be left unordered. */
     void (*build)(hlg_context *context, const clique_batch *batch, int32_t to_beat);
-    /* Workers take jobs and search until each has visited `nodes`, or many have nothing left.
-     * Adds to the control's idle, busy and nodes; may leave next_job too high, and queued below 0.
-     */
+    /* Workers resume or take jobs, and search until should_pause() or until no job is left. Adds to
+     * the control block's `idle`, `busy` and `nodes`. Failed attempts to take a job may leave
+     * `next_job` above `job_count`, and `queued` below 0. */
     void (*search)(hlg_context *context, const clique_batch *batch, int64_t nodes);
-    /* Each paused worker queues up to `each` branches, at most half of its shallowest frame's,
-     * until `wanted` are queued. May leave queued above that. */
+    /* Each paused worker queues up to `each` branches, and at most half (rounded up) of those in
+     * its shallowest frame that has any, until `wanted` jobs are queued. May leave the counter
+     * `queued` above `wanted`. */
     void (*share)(hlg_context *context, const clique_batch *batch, int64_t each, int64_t wanted);
 } clique_kernels;
 
 /* With fewer colour classes a subtree is too small to pay for recolouring and propagation. */
-enum { CLASSES_FOR_REASONING = 3 };
+enum { LEAST_CLASSES_TO_TIGHTEN = 3 };
 
-/* Candidates go in the order of a careful colouring if that takes a fifth fewer colours than a
- * greedy one in degeneracy order. Random graphs save a tenth, and are searched faster by
- * degeneracy; Keller and Hamming graphs save more. */
+/* Candidates go in the order of the colouring by order_by_classes() if that takes a fifth fewer
+ * colours than a greedy colouring in degeneracy order. Random graphs save a tenth, and are searched
+ * faster in degeneracy order; Keller and Hamming graphs save more. */
 HOST_DEVICE bool classes_beat_degeneracy(int32_t classes, int32_t greedy_colours)
 {
     return 5 * (int64_t)classes <= 4 * (int64_t)greedy_colours;
 }
 
-/* Small or sparse subproblems are searched before that pays, and no colouring beats a known clique.
- */
+/* Returns whether to try order_by_classes(). A small or sparse subproblem is searched in less time
+ * than that takes. And no colouring has fewer classes than a known clique has vertices, so that
+ * clique must leave room for the saving. */
 HOST_DEVICE bool is_worth_colouring(const subproblem *part, int64_t arcs, int32_t greedy_colours)
 {
     return part->candidates > 2 * WORD_BITS &&
@@ -58,9 +60,11 @@ HOST_DEVICE bool is_worth_colouring(const subproblem *part, int64_t arcs, int32_
            classes_beat_degeneracy(part->greedy, greedy_colours);
 }
 
-/* A worker goes on for at least so many nodes although others are idle, to pay for the pause. */
+/* A worker visits at least this many nodes even if others are idle, to pay for the pause. */
 enum { NODES_BEFORE_SHARING = 32 };
 
+/* A worker pauses when it has used up its nodes, or when a quarter of the workers are idle, so that
+ * the host can have branches shared with them. */
 HOST_DEVICE bool should_pause(int64_t nodes, int64_t most_nodes, int64_t idle, int64_t workers)
 {
     return nodes >= most_nodes || (nodes >= NODES_BEFORE_SHARING && 4 * idle >= workers);

@@ -56,7 +56,8 @@ hlg_status listing_flush(clique_search *search)
     return HLG_OK;
 }
 
-/* Only a reader that starts at the front knows where cliques begin, so rank 0 does it alone. */
+/* Only a reader that starts at the front of the journal knows where each clique begins, so rank 0
+ * reads it alone, a piece at a time. */
 hlg_status listing_replay_journal(clique_search *search)
 {
     hlg_context *context = search->context;
@@ -67,6 +68,8 @@ hlg_status listing_replay_journal(clique_search *search)
          done += max_over_ranks(context, found.count)) {
         int64_t count = context->rank == 0 ? LESSER(journal->length - done, room) : 0;
         word_file_read(journal, done, count, found.words);
+        /* Keep the whole cliques of this piece. The next piece starts at the one that was
+         * cut off. */
         for (found.count = 0; !failed(context) && found.count < count &&
                               found.words[found.count] > 0 &&
                               found.words[found.count] < count - found.count;)

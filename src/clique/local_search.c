@@ -1,10 +1,12 @@
-/* A local search for large cliques in the densest core, on the host, between the slices of the
- * exact search. An early good clique prunes much of that, and is what a run that is stopped has to
- * show.
+/* A local search for large cliques in the densest core, after Pullan and Hoos (2006). It runs on
+ * the host between the time slices of the exact search. A good clique found early prunes much of
+ * the exact search, and is the answer of a run that is stopped.
  *
- * It adds and swaps vertices until it is stuck. In turns it chooses at random, and avoids the
- * vertices that it has often been stuck with, which finds cliques hidden among low degrees (Pullan
- * and Hoos, 2006). */
+ * A hill climb adds vertices that are joined to the whole clique, and swaps in vertices that are
+ * joined to all members but one, until it is stuck. Climbs run in phases. In one phase of three, a
+ * climb forces a random vertex into the last clique and chooses at random. In the other two it
+ * starts from one random vertex and avoids the vertices that earlier climbs often ended with, which
+ * finds cliques hidden among vertices of low degree. */
 #include "clique/local_search.h"
 
 #include <math.h>
@@ -17,8 +19,9 @@
 
 enum {
     CORE_VERTICES = 2048, /* A byte for each pair is 4 MiB. */
-    CLIMBS_PER_TURN = 64,
-    /* A vertex's score is its penalty, plus a MISSING for each member that it is not joined to. */
+    CLIMBS_PER_PHASE = 64,
+    /* A vertex's score is its penalty, plus MISSING for each member of the clique that it is not
+     * joined to. A score of BARRED or more means that the vertex cannot be chosen. */
     MISSING = 1 << 10,
     BARRED = 2 * MISSING,
 };
@@ -26,27 +29,28 @@ enum {
 typedef struct local_search {
     int count;
     int64_t *ids;
-    uint8_t *apart;     /* [count x count] 1 where there is no edge. */
-    int16_t *missing;   /* [count] the members that each vertex is not joined to. */
-    int16_t *penalties; /* [count] for having been in cliques that got stuck. */
-    int16_t *barred;    /* [count] BARRED for members, and for those swapped out in this climb. */
-    int16_t *scores;    /* [count] */
-    int *members;       /* [size] the clique at hand. */
+    uint8_t *non_adjacent; /* [count x count] 1 where there is no edge. */
+    int16_t *missing;      /* [count] how many members each vertex is not joined to. */
+    int16_t *penalties;    /* [count] raised each time a climb ends with the vertex. */
+    int16_t *barred; /* [count] BARRED for members, and for those swapped out in this climb. */
+    int16_t *scores; /* [count] */
+    int *members;    /* [size] the clique at hand. */
     int size;
     int64_t climbs, delay; /* Penalties fall once in `delay` climbs. */
     uint64_t draws;
     double seconds;
 } local_search;
 
-/* Collective. Each rank gives the last of its roots. */
+/* Collective. Builds the same adjacency matrix of the densest core on every rank. Each rank
+ * contributes the last of its roots in degeneracy order. */
 static hlg_status gather_core(clique_search *search, local_search *heuristic, pool *scratch)
 {
     hlg_context *context = search->context;
     const hlg_graph *graph = search->solver->graph;
     const orientation *oriented = &search->solver->oriented;
-    int64_t share =
+    int64_t per_rank =
         graph->vertices <= CORE_VERTICES ? CORE_VERTICES : CORE_VERTICES / context->ranks;
-    int64_t given = LESSER(graph->local.rows, share);
+    int64_t given = LESSER(graph->local.rows, per_rank);
     const local_index *roots = oriented->roots + graph->local.rows - given;
     list own = {0};
     key_value *listed = EXTEND(scratch, &own, key_value, given);
@@ -57,10 +61,10 @@ static hlg_status gather_core(clique_search *search, local_search *heuristic, po
     key_value *spare = TAKE(scratch, key_value, count);
     heuristic->count = (int)count;
     heuristic->ids = TAKE(&search->memory, int64_t, count);
-    heuristic->apart = TAKE(&search->memory, uint8_t, count * count);
+    heuristic->non_adjacent = TAKE(&search->memory, uint8_t, count * count);
     TRY(agree(context));
     sort_by_key(core, spare, count);
-    memset(heuristic->apart, 1, (size_t)(count * count));
+    memset(heuristic->non_adjacent, 1, (size_t)(count * count));
     for (int64_t i = 0; i < count; i++)
         heuristic->ids[i] = core[i].value;
     for (int64_t i = 0; i < given; i++) {
@@ -70,21 +74,22 @@ static hlg_status gather_core(clique_search *search, local_search *heuristic, po
             while (far < count - 1 && core[far].key < oriented->rows[at])
                 far++;
             if (core[far].key == oriented->rows[at])
-                heuristic->apart[near * count + far] = heuristic->apart[far * count + near] = 0;
+                heuristic->non_adjacent[near * count + far] =
+                    heuristic->non_adjacent[far * count + near] = 0;
         }
     }
-    all_reduce(context, heuristic->apart, count * count, AS_BYTE, REDUCE_AND);
+    all_reduce(context, heuristic->non_adjacent, count * count, AS_BYTE, REDUCE_AND);
     return HLG_OK;
 }
 
-/* Collective. Without the memory to spare, the core stays empty. */
+/* Collective. If some rank lacks the memory, the core stays empty and no climbs are made. */
 static hlg_status open_heuristic(clique_search *search)
 {
     hlg_context *context = search->context;
     local_search *heuristic = search->heuristic = TAKE_ZEROED(&search->memory, local_search, 1);
-    int64_t roomy = host_memory_left(context) > (size_t)16 * CORE_VERTICES * CORE_VERTICES;
-    TRY(agree_on_minima(context, &roomy, 1));
-    if (!roomy)
+    int64_t has_memory = host_memory_left(context) > (size_t)16 * CORE_VERTICES * CORE_VERTICES;
+    TRY(agree_on_minima(context, &has_memory, 1));
+    if (!has_memory)
         return HLG_OK;
     pool scratch = pool_open(context);
     gather_core(search, heuristic, &scratch);
@@ -104,19 +109,21 @@ ALWAYS_INLINE int draw_vertex(local_search *heuristic)
     return (int)(mix(heuristic->draws++) % (uint64_t)heuristic->count);
 }
 
+/* Updates `missing` for a vertex that joins the clique (sign 1) or leaves it (sign -1). */
 ALWAYS_INLINE void count_member(local_search *heuristic, int vertex, int16_t sign)
 {
-    const uint8_t *restrict apart = heuristic->apart + (int64_t)vertex * heuristic->count;
+    const uint8_t *restrict non_adjacent =
+        heuristic->non_adjacent + (int64_t)vertex * heuristic->count;
     int16_t *restrict missing = heuristic->missing;
     for (int v = 0, count = heuristic->count; v < count; v++)
-        missing[v] = (int16_t)(missing[v] + sign * apart[v]);
+        missing[v] = (int16_t)(missing[v] + sign * non_adjacent[v]);
 }
 
-/* Puts a vertex in, and those that are not joined to it out. */
+/* Adds a vertex to the clique, and removes the members that are not joined to it. */
 ALWAYS_INLINE void force_in(local_search *heuristic, int vertex)
 {
     for (int i = 0; heuristic->missing[vertex] > 0;) {
-        if (heuristic->apart[(int64_t)vertex * heuristic->count + heuristic->members[i]]) {
+        if (heuristic->non_adjacent[(int64_t)vertex * heuristic->count + heuristic->members[i]]) {
             count_member(heuristic, heuristic->members[i], -1);
             heuristic->members[i] = heuristic->members[--heuristic->size];
         } else {
@@ -128,7 +135,7 @@ ALWAYS_INLINE void force_in(local_search *heuristic, int vertex)
     heuristic->barred[vertex] = BARRED;
 }
 
-/* A vertex of least score that can be added or swapped in; -1 if there is none. */
+/* Returns a vertex of least score that can be added or swapped in, or -1 if there is none. */
 ALWAYS_INLINE int choose_vertex(local_search *heuristic, int16_t heed_penalties)
 {
     const int16_t *restrict missing = heuristic->missing;
@@ -144,7 +151,8 @@ ALWAYS_INLINE int choose_vertex(local_search *heuristic, int16_t heed_penalties)
     }
     if (least == BARRED)
         return -1;
-    /* The first such vertex in a random order of the numbers. */
+    /* Ties go to the vertex whose number is least after an XOR with a random mask,
+     * which vectorises. */
     uint16_t shuffle = (uint16_t)(mix(heuristic->draws++) % CORE_VERTICES);
     uint16_t first = UINT16_MAX;
     for (uint16_t v = 0; v < (uint16_t)count; v++)
@@ -152,7 +160,8 @@ ALWAYS_INLINE int choose_vertex(local_search *heuristic, int16_t heed_penalties)
     return first ^ shuffle;
 }
 
-/* The delay is steered so that about three quarters of the vertices have a penalty. */
+/* Raises the penalties of the clique's members, and lowers all penalties once in `delay` climbs.
+ * The delay is steered so that about three quarters of the vertices have a penalty. */
 static void penalise_clique(local_search *heuristic)
 {
     for (int i = 0; i < heuristic->size; i++)
@@ -169,13 +178,13 @@ static void penalise_clique(local_search *heuristic)
         GREATER(heuristic->delay + (4 * penalised < 3 * heuristic->count ? 1 : -1), 1);
 }
 
-/* The clique never shrinks within a climb. It ends after as many swaps in a row as it has members.
- */
+/* One hill climb. After its first vertex the clique never shrinks. The climb ends when no vertex
+ * can be chosen, or after as many swaps in a row as the clique has members. */
 ALWAYS_INLINE void climb(local_search *heuristic)
 {
-    bool avoiding = heuristic->climbs++ / CLIMBS_PER_TURN % 3 != 0;
+    bool penalising = heuristic->climbs++ / CLIMBS_PER_PHASE % 3 != 0;
     size_t bytes = (size_t)heuristic->count * sizeof(int16_t);
-    if (avoiding) {
+    if (penalising) {
         heuristic->size = 0;
         memset(heuristic->missing, 0, bytes);
     }
@@ -184,11 +193,11 @@ ALWAYS_INLINE void climb(local_search *heuristic)
     for (int i = 0; i < heuristic->size; i++)
         heuristic->barred[heuristic->members[i]] = BARRED;
     for (int swaps = 0, vertex;
-         swaps < heuristic->size && (vertex = choose_vertex(heuristic, avoiding)) >= 0;) {
+         swaps < heuristic->size && (vertex = choose_vertex(heuristic, penalising)) >= 0;) {
         swaps = heuristic->missing[vertex] > 0 ? swaps + 1 : 0;
         force_in(heuristic, vertex);
     }
-    if (avoiding)
+    if (penalising)
         penalise_clique(heuristic);
 }
 
@@ -210,7 +219,8 @@ static void keep_if_better(clique_search *search)
     search->best = GREATER(search->best, heuristic->size);
 }
 
-/* A millisecond, then a tenth of the first seconds, and then a hundredth. */
+/* The total time that the local search may have used: a millisecond, plus a tenth of the first five
+ * seconds, plus a hundredth of all the time elapsed. */
 static double seconds_allowed(double elapsed)
 {
     return 0.001 + fmin(elapsed, 5) / 10 + elapsed / 100;

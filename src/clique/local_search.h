@@ -4,7 +4,8 @@
 
 #include "clique/search.h"
 
-/* Collective. Spends a small share of the time on looking for larger cliques. */
+/* Collective. Spends a small part of the elapsed time on a local search for a larger clique. Does
+ * nothing until a search for the largest clique of an explicit graph has proved hard. */
 hlg_status local_search_step(clique_search *search);
 
 #endif

@@ -3,12 +3,14 @@
 #include "comm/collective.h"
 #include "core/device.h"
 
+/* The degeneracy order: vertices compare by the round in which they were peeled, and then by id. */
 typedef struct peeling_order {
     const int64_t *rounds; /* [columns] */
-    const int64_t *ids;    /* [columns], to break ties; NULL where global indices do as well. */
+    const int64_t *ids;    /* [columns]; NULL if global indices are in the same order as ids. */
 } peeling_order;
 
-/* A bit for each of up to 64 arcs that leads to a later vertex. No branch could guess them. */
+/* Returns a bit for each of the row's 64 arcs from `first` on, set if the arc leads to a later
+ * vertex. The outcomes are unpredictable, so they are computed without branching on them. */
 static inline uint64_t later_arcs(const hlg_graph *graph, peeling_order order, int64_t row,
                                   int64_t first)
 {
@@ -25,7 +27,8 @@ static inline uint64_t later_arcs(const hlg_graph *graph, peeling_order order, i
     return later;
 }
 
-/* Counts each row into offsets[row + 1] or, once there are rows, fills it. */
+/* Runs twice. While result->rows is NULL it counts each row's later neighbours into
+ * offsets[row + 1]; the second time it lists them. */
 static void keep_later_arcs(const hlg_graph *graph, peeling_order order, orientation *result)
 {
     const csr *local = &graph->local;

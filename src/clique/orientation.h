@@ -7,14 +7,15 @@
 #include "graph/graph.h"
 
 typedef struct orientation {
-    int64_t *offsets;          /* [rows + 1] */
-    global_index *rows;        /* Later neighbours, increasing. */
+    int64_t *offsets;   /* [rows + 1] */
+    global_index *rows; /* Each owned vertex's later neighbours, by increasing global index. */
     global_index *device_rows; /* The same, on the device. */
-    local_index *roots;        /* [rows] the owned vertices, in that order. */
-    int64_t longest_row;       /* Of any rank. */
+    local_index *roots;        /* [rows] the owned vertices, in degeneracy order. */
+    int64_t longest_row;       /* Over all ranks. */
 } orientation;
 
-/* Collective. The order does not depend on the ranks or the partition. */
+/* Collective. Builds the orientation. The order of the vertices does not depend on the number of
+ * ranks or on the partition. */
 hlg_status orient_graph(const hlg_graph *graph, pool *owner, orientation *result);
 
 /* Collective. Fills rounds[owned vertices] with the round in which each is peeled off. */

@@ -1,5 +1,8 @@
-/* Distributed core peeling. In each round all vertices whose degree is at most the level leave
- * together, so a vertex has at most that many neighbours in its own round or later. */
+/* Distributed core peeling, a parallel form of the smallest-last order of Matula and Beck
+ * (1983). In each round, all vertices whose remaining degree is at most the current level are
+ * removed together, and their neighbours' degrees fall. When no vertex qualifies, the level is
+ * raised. So a vertex has at most `level` neighbours in its own round or later ones, which
+ * bounds its row in the orientation. */
 #include "clique/orientation.h"
 
 #include "comm/collective.h"
@@ -10,9 +13,9 @@ enum {
      * a little, and the number of collective steps stays small. */
     ROUNDS_PER_LEVEL = 32,
     LEVEL_GROWTH = 16, /* A new level is higher by 1 + level / this. */
-    /* Where the least degree is over 1 / this of what is left, the search is hard and sensitive to
-     * the order, so vertices leave one at a time. The scans for that cost no more than the edges.
-     */
+    /* Where the least degree is at least 1 / this of the number of vertices left, the search is
+     * hard and sensitive to the order, so vertices are removed one at a time. Scanning the
+     * remaining vertices for each then costs no more than reading their edges. */
     DENSE_FRACTION = 16,
     STILL_THERE = -1,
 };
@@ -20,10 +23,10 @@ enum {
 typedef struct peeling {
     const hlg_graph *graph;
     int64_t *rounds;
-    local_index *degrees; /* Among the vertices still there. */
+    local_index *degrees; /* [rows] counting only the neighbours that have not been removed. */
     int64_t level;
 
-    local_index *remaining; /* May still list vertices that have left. */
+    local_index *remaining; /* Compacted at each new level, so it may list removed vertices. */
     int64_t remaining_count;
     local_index *leaving; /* A queue: this round's vertices, then those that fall to the level. */
     int64_t leaving_count;
@@ -36,6 +39,7 @@ static void lose_neighbour(peeling *peel, local_index vertex)
         peel->leaving[peel->leaving_count++] = vertex;
 }
 
+/* Handles the records from other ranks. Each is an owned vertex that has lost a neighbour there. */
 static void lose_neighbours(void *user, void *records, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
@@ -71,7 +75,9 @@ static hlg_status peel_round(peeling *peel, int64_t round)
     return HLG_OK;
 }
 
-/* Collective. Queues the vertices that start a new level, given how many are left in all. */
+/* Collective. Chooses the next level, and queues the vertices whose degree is at most that. `left`
+ * is the number of vertices that remain on all ranks. In a dense remainder, only the vertex of
+ * least degree and then smallest id is queued. */
 static void start_level(peeling *peel, int64_t left)
 {
     const hlg_graph *graph = peel->graph;
@@ -101,7 +107,7 @@ static void start_level(peeling *peel, int64_t left)
     }
     if (dense) {
         peel->leaving_count *= min_over_ranks(graph->context, smallest_id) == smallest_id;
-        peel->level = -1; /* Nothing follows by itself. */
+        peel->level = -1; /* No degree falls to this, so the next round starts a new level. */
     }
 }
 

@@ -1,23 +1,25 @@
-/* The work that no batch has taken up yet: the roots, and the stack of tasks that is made from
- * them. */
+/* The work that no batch has taken up yet: the roots, and the stack of tasks made from them. */
 #ifndef HLG_CLIQUE_ROOTS_H
 #define HLG_CLIQUE_ROOTS_H
 
 #include "clique/search.h"
 
-/* Collective. Sets up the first tasks, or the roots that will give them: all, or those for which
- * pending[owned vertices] is set. */
+/* Collective. Queues the roots: all of them, or, when resuming, those for which
+ * pending[owned vertices] is set. An implicit graph has no roots, and gets its first tasks instead
+ * unless the search is resumed. */
 hlg_status roots_open(clique_search *search, const int64_t *pending);
-/* Makes sure that a task worth searching is on top of the stack, unless none is left. */
+/* Puts a task worth searching on top of the stack, dropping pruned tasks and turning roots into
+ * tasks as needed. Returns false if none is left. */
 bool roots_have_task(clique_search *search);
-/* Adds the roots and the tasks. */
+/* Adds the work of the remaining roots and of the tasks to *pending. */
 void roots_add_pending(clique_search *search, pending_work *pending);
 
-/* Lends the *count roots that are still to be taken. */
+/* Returns the *count roots that are still to be taken. The array belongs to the search. */
 const local_index *roots_left(const clique_search *search, int64_t *count);
-/* The bytes that a batch of the largest root of any rank takes. */
-int64_t roots_largest_need(const clique_search *search);
-/* How many vertices of each clique the symmetry of an implicit graph fixes; 0 if it is explicit. */
+/* Returns the most bytes that a batch of a single root takes, over the roots of all ranks. */
+int64_t roots_largest_batch_bytes(const clique_search *search);
+/* Returns how many vertices of a clique the symmetry of an implicit graph lets the search fix: 1
+ * for vertex 0, or 2 for the edge (0, 1). Returns 0 for an explicit graph. */
 int fixed_vertices(const hlg_clique *solver);
 
 #endif

@@ -8,21 +8,25 @@
  *                        search(C + v, P & neighbours(v)),  then remove v from P
  *
  * For the largest clique, the branches are the candidates that a colouring cannot rule out
- * (cpu/bound.h). For maximal cliques they are those not joined to a pivot, and removed vertices are
- * kept as an excluded set.
+ * (cpu/bound.h). The per-vertex mode does the same against the best size known through one vertex,
+ * called the focus. For maximal cliques the branches are the candidates not joined to a pivot, and
+ * removed vertices are kept as an excluded set.
  *
  * Work exists in four forms, each made from the one before:
  *
- *     root        a vertex. Its cliques are those in which it comes first in the order, so its
- * candidates are its later neighbours. task        C and P as lists of global indices, on the host.
- * Any rank can take it up, and a checkpoint stores it. subproblem  a task as a bit matrix on the
- * device. A batch is as many of them as fit at once. job         a branch of a subproblem's search
- * tree, which one worker, a thread or a warp, searches depth first.
+ *     root        A vertex. Its cliques are those in which it comes first in the order, so its
+ *                 candidates are its later neighbours (orientation.h, roots.c).
+ *     task        C and P as lists of global indices, on the host. Any rank can take it up, and
+ *                 a checkpoint stores it (tasks.h).
+ *     subproblem  A task as a bit matrix on the device. A batch is a set of subproblems that are
+ *                 on the device together (batch/batch.h).
+ *     job         A branch of a subproblem's search tree, which one worker, a thread or a warp,
+ *                 searches depth first (batch_math.h).
  *
  * In each round a rank with no batch loads one, which needs the rows of other ranks, and then
- * searches alone for a slice of time. Then the ranks meet: they spread the best size, write
- * results, and give idle ranks some of the work of busy ones. Subproblems and jobs can be turned
- * back into tasks, so even a single root spreads over all workers of all ranks. */
+ * searches alone for a time slice. Then the ranks synchronise: they reduce the best size, write
+ * results, and give idle ranks some of the work of busy ones (balance.c). Subproblems and jobs can
+ * be turned back into tasks, so even a single root spreads over all workers of all ranks. */
 #include "clique/search.h"
 
 #include <math.h>
@@ -36,17 +40,20 @@
 #include "comm/argmin.h"
 #include "comm/collective.h"
 
-/* Slices shrink while some rank runs dry within one, and grow while none does. The shortest is well
- * above the cost of a meeting; the longest keeps bounds fresh and the time limit sharp. */
+/* The limits of a time slice, in seconds. Slices shrink while some rank runs out of work within
+ * one, and grow while none does. The shortest is well above the cost of synchronising the ranks;
+ * the longest keeps each rank's best size fresh and the time limit accurate. */
 static const double SHORTEST_SLICE = 0.0005;
 static const double LONGEST_SLICE = 0.032;
 
+/* What all ranks agree on at the end of a round. */
 typedef struct search_status {
-    pending_work *everyone; /* [ranks] */
+    pending_work *pending_by_rank; /* [ranks] */
     bool any_idle, finished, stopping, saving;
 } search_status;
 
-/* Collective. */
+/* Collective. Reduces the best size, gathers every rank's pending work, and decides from them and
+ * from the clock whether the search is finished, must stop, or must save a checkpoint. */
 static hlg_status exchange_progress(clique_search *search, search_status *state)
 {
     hlg_context *context = search->context;
@@ -55,20 +62,20 @@ static hlg_status exchange_progress(clique_search *search, search_status *state)
     int64_t may_go_on[] = {!stop_is_due(context), !checkpoint_is_due(&search->point)};
     TRY(agree_on_minima(context, may_go_on, COUNT_OF(may_go_on)));
     search->best = (int32_t)-transport_min(context, -search->best);
-    pending_work *own = &state->everyone[context->rank];
+    pending_work *own = &state->pending_by_rank[context->rank];
     *own = (pending_work){0};
     roots_add_pending(search, own);
     batch_add_pending(search, own);
     TRY(agree(context));
-    all_gather(context, state->everyone, sizeof(pending_work));
+    all_gather(context, state->pending_by_rank, sizeof(pending_work));
 
     double work_share = 0;
     int busy = 0;
     answer->upper_bound = search->best;
     for (int rank = 0; rank < context->ranks; rank++) {
-        work_share += state->everyone[rank].work_share;
-        busy += state->everyone[rank].any != 0;
-        answer->upper_bound = GREATER(answer->upper_bound, state->everyone[rank].bound);
+        work_share += state->pending_by_rank[rank].work_share;
+        busy += state->pending_by_rank[rank].any != 0;
+        answer->upper_bound = GREATER(answer->upper_bound, state->pending_by_rank[rank].bound);
     }
     search->total_share = fmax(search->total_share, work_share);
     state->any_idle = busy < context->ranks;
@@ -85,17 +92,18 @@ static hlg_status exchange_progress(clique_search *search, search_status *state)
     return HLG_OK;
 }
 
+/* Collective. */
 static hlg_status run_rounds(clique_search *search, search_status *state)
 {
     hlg_context *context = search->context;
     double seconds = SHORTEST_SLICE;
     TRY(exchange_progress(search, state));
-    /* A search that had ended is not saved again, so that a new checkpoint always means progress.
-     */
+    /* A resumed search that had already ended is not saved again, so that a new checkpoint always
+     * means progress. */
     bool had_ended = state->finished && search->point.resumed;
     /* The first round runs however short the time, so that there is an answer to give. */
     do {
-        TRY(balance_ranks(search, state->everyone));
+        TRY(balance_ranks(search, state->pending_by_rank));
         TRY(batch_load(search));
         batch_search(search, fmin(clock_seconds() + seconds, context->stop.deadline));
         TRY(local_search_step(search));
@@ -105,6 +113,7 @@ static hlg_status run_rounds(clique_search *search, search_status *state)
         seconds = state->any_idle ? fmax(seconds / 2, SHORTEST_SLICE)
                                   : fmin(seconds * 1.25, LONGEST_SLICE);
         context->measures.rounds++;
+        /* A checkpoint holds only roots and tasks, so the batch is turned back into tasks first. */
         if (state->saving && !had_ended) {
             if (batch_is_loaded(search))
                 batch_unload(search);
@@ -115,7 +124,8 @@ static hlg_status run_rounds(clique_search *search, search_status *state)
     return batch_retire(search, batch_is_loaded(search));
 }
 
-/* Starts from what the edges alone show, so that the search need not look at small roots. */
+/* Starts the answer with what needs no search: one vertex as the best clique and, in per-vertex
+ * mode, size 2 for every vertex that has an edge. Roots too small to beat that are skipped. */
 static void seed_answer(clique_search *search)
 {
     hlg_clique *solver = search->solver;
@@ -134,7 +144,7 @@ static void seed_answer(clique_search *search)
         answer->sizes[row] = graph->local.offsets[row + 1] > graph->local.offsets[row] ? 2 : 1;
 }
 
-hlg_status clique_share_best(hlg_context *context, clique_answer *answer)
+hlg_status clique_broadcast_best(hlg_context *context, clique_answer *answer)
 {
     argmin_pair best = {-answer->best.count, context->rank};
     TRY(argmin_over_ranks(context, &best));
@@ -147,8 +157,9 @@ hlg_status clique_share_best(hlg_context *context, clique_answer *answer)
     return HLG_OK;
 }
 
-/* Collective. A clique of k vertices is seen from each of its k vertices, or k (k - 1) / 2 edges.
- */
+/* Collective. Sums the counts of maximal cliques. In an implicit graph only the cliques through one
+ * fixed vertex or edge were counted. A clique of k vertices has k vertices and k (k - 1) / 2 edges,
+ * so each count is scaled by vertices / k, or by edges / (k (k - 1) / 2). */
 static hlg_status total_maximal_cliques(hlg_clique *solver)
 {
     hlg_context *context = solver->context;
@@ -169,13 +180,15 @@ static hlg_status total_maximal_cliques(hlg_clique *solver)
                               : fail(context, HLG_FAILED, "there are over 2^63 maximal cliques");
 }
 
+/* Collective. Combines the ranks' results into the same answer on all of them. */
 static hlg_status conclude(clique_search *search, const search_status *state)
 {
     hlg_clique *solver = search->solver;
     hlg_context *context = search->context;
     clique_answer *answer = &solver->answer;
-    TRY(clique_share_best(context, answer));
-    /* No maximal clique of the least size was found, which says only that all are smaller. */
+    TRY(clique_broadcast_best(context, answer));
+    /* Cliques below min_size are pruned unseen, so if no larger one was found, the search has shown
+     * only that all are smaller than min_size. */
     if (solver->mode == CLIQUE_MAXIMAL)
         answer->upper_bound = GREATER(answer->upper_bound, (int64_t)solver->min_size - 1);
     answer->optimal = answer->size == answer->upper_bound && answer->size > 0 && !state->stopping;
@@ -195,7 +208,7 @@ static hlg_status run(clique_search *search, search_status *state)
 {
     hlg_clique *solver = search->solver;
     const int64_t *pending = NULL;
-    state->everyone = TAKE(&search->memory, pending_work, search->context->ranks);
+    state->pending_by_rank = TAKE(&search->memory, pending_work, search->context->ranks);
     listing_create(search);
     batch_create(search);
     seed_answer(search);

@@ -1,4 +1,5 @@
-/* One rank's part in a search: what its modules share. The state of each is private to it. */
+/* The state of a clique search on one rank, as its modules share it. The structs that are only
+ * declared here are private to their modules. */
 #ifndef HLG_CLIQUE_SEARCH_H
 #define HLG_CLIQUE_SEARCH_H
 
@@ -10,7 +11,8 @@ typedef struct clique_search {
     hlg_clique *solver;
     hlg_context *context;
     pool memory;
-    int32_t best; /* The size to beat: the best of all ranks, or one less than is asked for. */
+    /* The size to beat: the largest known on any rank, and no less than at_least - 1. */
+    int32_t best;
 
     /* Pending work flows from the roots, through the tasks, into the batch. */
     struct root_queue *roots;
@@ -20,15 +22,17 @@ typedef struct clique_search {
     struct clique_listing *listing;
     struct local_search *heuristic; /* NULL until the search has proved hard. */
     checkpoint point;
-    id_order by_id;     /* With a checkpoint. */
-    double started;     /* Clock time. */
-    double total_share; /* The most work that has ever been pending, for the progress line. */
+    id_order by_id; /* The vertices' places in id order; only with a checkpoint. */
+    double started; /* By clock_seconds(). */
+    /* The largest sum of work shares that has been pending: the progress line's 100%. */
+    double total_share;
 } clique_search;
 
 /* What a rank has left to do. */
 typedef struct pending_work {
     double work_share;
-    int64_t bound; /* No clique in it is larger. */
+    int64_t bound; /* No clique in that work is larger. */
+    /* Whether there is any work. */
     int64_t any;
 } pending_work;
 
@@ -39,15 +43,16 @@ static inline void add_pending(pending_work *pending, double work_share, int64_t
     pending->any = true;
 }
 
-/* Whether a clique of the size that --at-least asks for is known. */
+/* Returns whether a clique of the size that --at-least asks for is known. */
 static inline bool has_enough(const clique_search *search)
 {
     return search->solver->at_least > 0 && search->best >= search->solver->at_least;
 }
 
-/* Collective. Fills solver->answer; HLG_STOPPED if it was cut short. */
+/* Collective. Fills solver->answer. Returns HLG_STOPPED if the search was cut short. */
 hlg_status clique_run_search(hlg_clique *solver);
-/* Collective. Gives every rank the best clique, in id order, by a tree reduction to its finder. */
-hlg_status clique_share_best(hlg_context *context, clique_answer *answer);
+/* Collective. Finds the rank that holds the largest clique, and gives that clique to every rank, in
+ * id order. */
+hlg_status clique_broadcast_best(hlg_context *context, clique_answer *answer);
 
 #endif

@@ -1,4 +1,4 @@
-/* What an hlg_clique is asked, and what it has found. */
+/* The hlg_clique handle: the problem that it was given, and the answer that it has found. */
 #ifndef HLG_CLIQUE_SOLVER_H
 #define HLG_CLIQUE_SOLVER_H
 
@@ -6,17 +6,19 @@
 #include "clique/orientation.h"
 #include "io/hdf5/checkpoint.h"
 
-/* What is known of the cliques, on this rank until the search ends, and then on all. */
+/* The results. They are this rank's own during the search, and combined over all ranks after it. */
 typedef struct clique_answer {
     pool memory;
     bool solved, partial, optimal;
     int64_t size, upper_bound;
-    list best;      /* Of ids: the largest clique that this rank has found. */
-    int64_t *sizes; /* [owned vertices] in per-vertex mode, unless the graph is implicit. */
+    list best; /* Of int64_t ids: the largest clique that this rank has found. */
+    /* [owned vertices] the size of the largest clique known through each vertex, in per-vertex
+     * mode. For an implicit graph it is filled only on demand. */
+    int64_t *sizes;
     int64_t size_sum, maximal_cliques;
     list counts; /* Of int64_t: the maximal cliques found, by size. */
     int64_t nodes, busiest_rank_nodes, batches;
-    int64_t earlier_nodes; /* Of the runs before a checkpoint. */
+    int64_t earlier_nodes; /* The nodes visited by earlier runs, read from a checkpoint. */
 } clique_answer;
 
 struct hlg_clique {
@@ -28,13 +30,13 @@ struct hlg_clique {
     checkpoint_choices saving;
 
     pool memory;
-    orientation oriented;       /* Of an explicit graph. */
-    global_index *device_steps; /* Of a circulant one: half of its differences. */
+    orientation oriented;       /* Only for an explicit graph. */
+    global_index *device_steps; /* Only for an implicit graph: its steps up to half the modulus. */
     list stream_paths;          /* Of char *: where maximal cliques go. */
     clique_answer answer;
 };
 
-/* The vertices of a circulant graph that stores no edges; else 0. */
+/* Returns the number of vertices of an implicit (circulant) graph, or 0 for an explicit graph. */
 static inline int64_t modulus_of(const hlg_clique *solver)
 {
     return solver->graph->implicit ? solver->graph->implicit->modulus : 0;

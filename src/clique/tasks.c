@@ -45,6 +45,7 @@ static void pass_bytes(hlg_context *context, exchange_plan *plan, const void *gi
     exchange_host(context, plan, given, received);
 }
 
+/* Collective. The counts travel first, so that the receiver can make room for the two lists. */
 static hlg_status pass(const task_stack *given, int to, task_stack *received, int from,
                        pool *scratch)
 {
@@ -89,7 +90,7 @@ void tasks_assert_valid(const task_stack *stack)
         clique_task task = ((const clique_task *)stack->tasks.items)[t];
         ASSERT(context,
                task.chosen <= task.bound && first + task_vertices(task) <= stack->vertices.count);
-        /* The candidates rise, and so do the excluded vertices. */
+        /* The candidates are in increasing order, and so are the excluded vertices. */
         for (int64_t i = 1; i < (int64_t)task.candidates + task.excluded; i++)
             ASSERT(context, i == task.candidates || vertices[first + i - 1] < vertices[first + i]);
         first += task_vertices(task);

@@ -5,11 +5,15 @@
 
 #include "core/pool.h"
 
-/* Find the cliques that hold all chosen vertices, some candidates and, if they are to be maximal,
- * that no excluded vertex extends. Its vertices are listed as a subproblem's members are. */
+/* A task is to search the cliques that consist of all its chosen vertices and some of its
+ * candidates. A maximal clique counts only if no excluded vertex extends it. The vertices are
+ * listed as a subproblem's members are: candidates, excluded (each by increasing global index),
+ * and chosen. */
 typedef struct clique_task {
     int32_t candidates, excluded, chosen;
-    int32_t bound; /* None of them is larger. */
+    int32_t bound; /* No clique of the task is larger. */
+    /* The task's estimated part of the whole search, for the progress line and for
+     * choosing donors. */
     double work_share;
 } clique_task;
 
@@ -18,25 +22,25 @@ static inline int64_t task_vertices(clique_task task)
     return (int64_t)task.candidates + task.excluded + task.chosen;
 }
 
-/* Last in, first out. Starts as {.memory = pool_open(context)}. */
+/* A stack of tasks. An empty one is {.memory = pool_open(context)}. */
 typedef struct task_stack {
     pool memory;
     list tasks;    /* Of clique_task. */
     list vertices; /* Of global_index: each task's in turn. */
 } task_stack;
 
-/* Returns where to put the task's vertices, or NULL. */
+/* Returns where to put the task's vertices, or NULL after a failure. */
 global_index *tasks_push(task_stack *stack, clique_task task);
-/* The top task. Its vertices stay in place until the next push. */
+/* Returns the top task. Its vertices stay in place until the next push, even after a pop. */
 clique_task tasks_top(const task_stack *stack, const global_index **vertices);
 void tasks_pop(task_stack *stack);
 void tasks_clear(task_stack *stack);
-/* Whether the stack holds as much as should go to another rank at once. */
+/* Returns whether the stack holds as much as should go to another rank at once. */
 bool tasks_fill_a_message(const task_stack *stack);
 void tasks_assert_valid(const task_stack *stack);
 
-/* Collective. Sends all of `given` to rank `to`, and adds what rank `from` sends to `received`.
- * Either may be negative, for nobody. */
+/* Collective. Sends all of `given` to rank `to`, and adds what rank `from` sends to `received`. A
+ * negative rank means that there is no such partner. */
 hlg_status tasks_pass(const task_stack *given, int to, task_stack *received, int from);
 
 #endif

@@ -1,5 +1,5 @@
-/* Checks of cliques against the graph as it was read, with no solver code. They show that a clique
- * is one; that none is larger rests on the search. */
+/* Checks of cliques against the graph as it was read, with no solver code. They show that a
+ * reported clique is a clique; that no larger one exists rests on the search. */
 #include "clique/verify.h"
 
 #include "comm/collective.h"
@@ -45,7 +45,7 @@ hlg_status clique_verify(hlg_graph *graph, const int64_t *ids, int64_t size)
     return graph->context->status;
 }
 
-/* A vertex in a clique of k has k - 1 neighbours that are in one at least as large. */
+/* A vertex in a clique of size k has k - 1 neighbours whose own sizes are at least k. */
 hlg_status clique_verify_sizes(const hlg_graph *graph, const int64_t *sizes)
 {
     const csr *local = &graph->local;

@@ -1,4 +1,6 @@
-/* Loading a batch: as many tasks as the memory allows become subproblems on the device. */
+/* Loading a batch. batch_load() chooses as many tasks as the memory allows, fetches their rows,
+ * builds their matrices, and allocates the workers. The workers come last because the build's
+ * colourings bound the depth of the search, and so the size of a stack. */
 #include "clique/batch/private.h"
 
 #include <math.h>
@@ -7,8 +9,9 @@
 #include "core/device.h"
 
 enum {
-    /* For each member: the batch's lists and tables, on host and device, as they grow. */
+    /* An allowance for the batch's lists and tables, on host and device, as they grow. */
     BYTES_PER_MEMBER = 256,
+    /* The job queue has two slots for each worker, and at least this many. */
     LEAST_QUEUE = 16,
     /* Keeps each worker's arrays on cache lines of their own. */
     WORKER_ALIGNMENT_WORDS = 16,
@@ -43,6 +46,7 @@ void batch_allow_tasks(clique_search *search, int64_t tasks)
     search->batch->task_limit = GREATER(search->batch->task_limit, tasks);
 }
 
+/* Returns a task's subproblem, still without its places in the batch's arrays. */
 static subproblem shape_of(clique_task task)
 {
     int32_t words = words_for(task.candidates);
@@ -62,7 +66,7 @@ static int64_t aligned(int64_t words)
     return divide_up(words, WORKER_ALIGNMENT_WORDS) * WORKER_ALIGNMENT_WORDS;
 }
 
-/* Widens what the batch gives each worker so that it suits one more subproblem. */
+/* Enlarges the sizes of the per-worker arrays so that they also suit this subproblem. */
 static void make_room_for(clique_batch *batch, const subproblem *part)
 {
     int64_t frame_words = frame_words_of(batch->mode, part);
@@ -72,13 +76,13 @@ static void make_room_for(clique_batch *batch, const subproblem *part)
     batch->stack_words = GREATER(batch->stack_words, aligned(part->words + frames * frame_words));
     batch->scratch_words = GREATER(batch->scratch_words, aligned((frames + 2) * part->words));
     if (batch->mode == CLIQUE_MAXIMAL)
-        batch->sizes = GREATER(batch->sizes, aligned(part->chosen + frames));
+        batch->count_slots = GREATER(batch->count_slots, aligned(part->chosen + frames));
 }
 
 static int64_t bytes_for_workers(const clique_batch *batch, int64_t workers)
 {
     int64_t each =
-        batch->stack_words + batch->scratch_words + 2 * (1 + batch->words) + 2 * batch->sizes;
+        batch->stack_words + batch->scratch_words + 2 * (1 + batch->words) + 2 * batch->count_slots;
     int64_t jobs = GREATER(2 * workers, LEAST_QUEUE);
     return 8 * (workers * each + jobs * batch->job_words) +
            (workers + jobs) * (int64_t)sizeof(job_head);
@@ -91,13 +95,13 @@ static int64_t bytes_for_subproblem(const subproblem *part)
     return 2 * (int64_t)sizeof *part + 16 * matrix_words_of(part) + BYTES_PER_MEMBER * members;
 }
 
-/* The most that the row of one vertex takes when it is fetched. */
+/* Returns the most bytes that the fetched row of one vertex takes. */
 static int64_t bytes_for_row(const clique_search *search)
 {
     return search->context->ranks > 1 ? 8 * search->solver->oriented.longest_row : 0;
 }
 
-/* Buffers for fetching and for streams, whatever the batch. */
+/* Returns the bytes of the buffers for fetching rows and listing cliques, which any batch needs. */
 static int64_t fixed_bytes(const hlg_context *context)
 {
     return 8 * context->tuning.piece_bytes + 1024 * (int64_t)context->ranks;
@@ -114,6 +118,7 @@ int64_t batch_bytes_for_task(const clique_search *search, clique_task task)
            bytes_for_row(search) * task_vertices(task) + bytes_for_workers(&alone, 1);
 }
 
+/* Returns the account, the host's or the GPU's, that has fewer bytes left. */
 static const memory_account *tightest_account(const hlg_context *context)
 {
     const memory_account *host = &context->host_memory;
@@ -131,8 +136,9 @@ static void refuse_task(const clique_search *search, clique_task task)
 {
     const memory_account *account = tightest_account(search->context);
     int64_t needed = (int64_t)account->used +
-                     GREATER(roots_largest_need(search), batch_bytes_for_task(search, task));
-    /* Lists of pending work come and go, and buffers grow with the limit. */
+                     GREATER(roots_largest_batch_bytes(search), batch_bytes_for_task(search, task));
+    /* The advised limit, in KiB, has a margin of a half: the lists of pending work vary in size,
+     * and the buffers grow with the limit. */
     double advised = ceil(1.5 * (double)needed / (1 << 10));
     fail(search->context, HLG_NO_MEMORY,
          "a subproblem of %" PRId64 " vertices does not fit in memory: rank %d needs up to %" PRId64
@@ -159,10 +165,12 @@ static void add_subproblem(clique_search *search, subproblem part, const global_
     on_device->subproblem_count++;
     on_device->member_count += count;
     on_device->matrix_words += matrix_words_of(&part);
-    batch->control.job_count += fans_out(on_device->mode, &part) ? part.candidates : 1;
+    batch->control.job_count += has_job_per_candidate(on_device->mode, &part) ? part.candidates : 1;
 }
 
-/* Half of what is free goes to subproblems, and the rest to workers. */
+/* Moves tasks from the stack into the batch. The subproblems, their rows and one worker may take
+ * half of the free memory, which leaves the rest for more workers. The first task may take all
+ * of it. */
 static void choose_tasks(clique_search *search)
 {
     hlg_context *context = search->context;
@@ -191,6 +199,7 @@ static void choose_tasks(clique_search *search)
     search->batch->task_limit = LESSER(2 * GREATER(batch->subproblems.count, 1), INT32_MAX);
 }
 
+/* Runs the build kernel, and reads the subproblems back for their `colours` and `greedy`. */
 static void build_subproblems(clique_search *search)
 {
     hlg_context *context = search->context;
@@ -210,7 +219,7 @@ static void build_subproblems(clique_search *search)
                               (size_t)count * sizeof(subproblem));
 }
 
-/* As many workers as the device can run and the memory holds. */
+/* Allocates as many workers as the device can run and the memory holds, and their job queue. */
 static void allocate_workers(clique_search *search)
 {
     hlg_context *context = search->context;
@@ -233,14 +242,15 @@ static void allocate_workers(clique_search *search)
     on_device->stacks = TAKE_DEVICE(memory, bit_word, workers * on_device->stack_words);
     on_device->scratch = TAKE_DEVICE(memory, bit_word, workers * on_device->scratch_words);
     on_device->best_cliques = TAKE_DEVICE(memory, bit_word, workers * record_words);
-    on_device->counts = TAKE_DEVICE(memory, int64_t, workers * on_device->sizes);
+    on_device->counts = TAKE_DEVICE(memory, int64_t, workers * on_device->count_slots);
     on_device->job_heads = TAKE_DEVICE(memory, job_head, batch->queue_capacity);
     on_device->job_records =
         TAKE_DEVICE(memory, bit_word, batch->queue_capacity * on_device->job_words);
     if (search->solver->stream_paths.count > 0) {
-        /* As ids, a clique takes up to `sizes` words. */
+        /* The limit keeps the cliques of one kernel near piece_bytes. Each takes a record and, once
+         * turned into ids, up to count_slots words. */
         on_device->emit_limit =
-            divide_up(context->tuning.piece_bytes / 8 + 1, record_words + on_device->sizes);
+            divide_up(context->tuning.piece_bytes / 8 + 1, record_words + on_device->count_slots);
         on_device->emitted =
             TAKE_DEVICE(memory, bit_word, (on_device->emit_limit + workers) * record_words);
     }
@@ -251,7 +261,7 @@ static void allocate_workers(clique_search *search)
                               (on_device->emit_limit + workers) * record_words, 0);
     /* All ones make every head's subproblem NO_SUBPROBLEM. */
     context->device->fill(context, on_device->heads, workers * (int64_t)sizeof(job_head) / 8, -1);
-    context->device->fill(context, on_device->counts, workers * on_device->sizes, 0);
+    context->device->fill(context, on_device->counts, workers * on_device->count_slots, 0);
     context->device->fill(context, on_device->job_records,
                           batch->queue_capacity * on_device->job_words, 0);
 }
@@ -265,6 +275,7 @@ hlg_status batch_load(clique_search *search)
         *batch = (resident_batch){
             .memory = pool_open(search->context), .loaded = true, .task_limit = batch->task_limit};
         batch->vertices = intern_open(&batch->memory);
+        /* All vertices of an implicit graph are alike, so the largest clique gives every size. */
         batch->on_device.mode = solver->graph->implicit && solver->mode == CLIQUE_PER_VERTEX
                                     ? CLIQUE_MAXIMUM
                                     : solver->mode;

@@ -1,4 +1,4 @@
-/* Bringing what the workers found back from the device, as ids. */
+/* Collecting the workers' results from the device, with vertices as ids, and retiring the batch. */
 #include "clique/batch/private.h"
 
 #include "clique/listing.h"
@@ -87,11 +87,12 @@ void collect_cliques(clique_search *search)
     pool_close(&scratch);
 }
 
+/* Adds every worker's counts of maximal cliques to the answer. */
 static void collect_counts(clique_search *search)
 {
     resident_batch *batch = search->batch;
     clique_answer *answer = &search->solver->answer;
-    int64_t sizes = batch->on_device.sizes;
+    int64_t sizes = batch->on_device.count_slots;
     int64_t workers = batch->on_device.workers;
     const int64_t *counts =
         pool_to_host(&batch->memory, batch->on_device.counts, workers * sizes, 8);
@@ -101,15 +102,16 @@ static void collect_counts(clique_search *search)
         ((int64_t *)answer->counts.items)[i % sizes] += counts[i];
 }
 
-/* Collective. */
-static hlg_status return_bounds(clique_search *search, bool over)
+/* Collective. Sends the per-vertex sizes of the retiring batches to the vertices' owners, who keep
+ * the largest. */
+static hlg_status return_vertex_sizes(clique_search *search, bool retiring)
 {
     hlg_context *context = search->context;
     const hlg_graph *graph = search->solver->graph;
     resident_batch *batch = search->batch;
-    int64_t count = over ? batch->vertices.count : 0;
-    if (over)
-        context->device->download(context, batch->bounds, batch->on_device.bounds,
+    int64_t count = retiring ? batch->vertices.count : 0;
+    if (retiring)
+        context->device->download(context, batch->vertex_sizes, batch->on_device.vertex_sizes,
                                   (size_t)count * 4);
     record_exchange exchange;
     TRY(record_exchange_open(context, &exchange, sizeof(key_value), raise_words,
@@ -118,18 +120,18 @@ static hlg_status return_bounds(clique_search *search, bool over)
         global_index index = batch->vertices.keys[slot];
         int owner = layout_owner(&graph->layout, index);
         *(key_value *)record_exchange_post(&exchange, owner) =
-            (key_value){index - graph->layout.starts[owner], batch->bounds[slot]};
+            (key_value){index - graph->layout.starts[owner], batch->vertex_sizes[slot]};
     }
     return record_exchange_close(&exchange);
 }
 
-hlg_status batch_retire(clique_search *search, bool over)
+hlg_status batch_retire(clique_search *search, bool retiring)
 {
-    if (over && search->solver->mode == CLIQUE_MAXIMAL)
+    if (retiring && search->solver->mode == CLIQUE_MAXIMAL)
         collect_counts(search);
-    if (search->solver->answer.sizes && max_over_ranks(search->context, over))
-        TRY(return_bounds(search, over));
-    if (over) {
+    if (search->solver->answer.sizes && max_over_ranks(search->context, retiring))
+        TRY(return_vertex_sizes(search, retiring));
+    if (retiring) {
         pool_close(&search->batch->memory);
         search->batch->loaded = false;
     }

@@ -1,5 +1,6 @@
-/* Keeping one rank's workers busy: they search until too many have run dry, and then the rest hand
- * over shallow branches. */
+/* Keeping one rank's workers busy. The search kernel runs until a quarter of the workers are idle,
+ * or the others have used up their nodes. The share kernel then moves the busy workers' shallowest
+ * branches into the job queue, from which the idle workers take them in the next search kernel. */
 #include "clique/batch/private.h"
 
 #include "clique/listing.h"
@@ -19,7 +20,7 @@ static void write_control(clique_search *search)
                                     sizeof batch->control);
 }
 
-/* Takes back what the kernels' atomics overshot. */
+/* Downloads the control block, and clamps the counters that the kernels' atomics have overshot. */
 static void read_control(clique_search *search, int64_t most_queued)
 {
     resident_batch *batch = search->batch;
@@ -43,7 +44,7 @@ void share_branches(clique_search *search, int64_t wanted)
     read_control(search, wanted);
 }
 
-static bool must_meet_other_ranks(const clique_search *search)
+static bool must_end_slice(const clique_search *search)
 {
     return listing_is_full(search) || has_enough(search);
 }
@@ -55,10 +56,11 @@ void batch_search(clique_search *search, double until)
     batch_control *control = &batch->control;
     clique_answer *answer = &search->solver->answer;
     int64_t nodes = LESSER(search->solver->kernels->search_nodes, context->tuning.search_nodes);
-    /* A node costs about the square of its width, which is counted here in 512 vertices. */
+    /* A node costs about the square of its sets' width, so wide batches get fewer nodes for each
+     * kernel. The width is counted here in units of 512 vertices. */
     int64_t width = GREATER(batch->on_device.words / 8, 1);
     nodes = divide_up(nodes, width * width);
-    while (batch->loaded && !batch_is_finished(search) && !must_meet_other_ranks(search) &&
+    while (batch->loaded && !batch_is_finished(search) && !must_end_slice(search) &&
            !failed(context)) {
         if (control->idle > 0)
             share_branches(search, batch->queue_capacity);
@@ -74,6 +76,7 @@ void batch_search(clique_search *search, double until)
     }
 }
 
+/* Adds the work of `count` job heads in device memory to *pending. */
 static void add_jobs(resident_batch *batch, job_head *on_device, int64_t count,
                      pending_work *pending)
 {
@@ -93,6 +96,7 @@ void batch_add_pending(clique_search *search, pending_work *pending)
     if (!batch->loaded)
         return;
     const subproblem *parts = batch->subproblems.items;
+    /* First the initial jobs that have not begun, then the jobs of the workers and of the queue. */
     int64_t end = batch->control.job_count;
     for (int64_t i = batch->subproblems.count - 1; end > batch->control.next_job;
          end = parts[i--].first_job) {

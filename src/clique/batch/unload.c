@@ -1,5 +1,6 @@
 /* Turning what a batch has left to do back into tasks, for another rank or for a checkpoint. */
 #include "clique/batch/private.h"
+
 #include "core/device.h"
 
 static void push_subproblem(const resident_batch *batch, const subproblem *part, task_stack *stack)
@@ -24,7 +25,8 @@ static global_index *list_candidates(const resident_batch *batch, const subprobl
     return to;
 }
 
-/* Excluded vertices are former candidates and the subproblem's own, merged by global index. */
+/* Appends the excluded vertices of `set`. They are former candidates and the subproblem's own
+ * excluded members, merged by global index. */
 static global_index *list_excluded(const resident_batch *batch, const subproblem *part,
                                    const local_index *positions, const bit_word *set,
                                    global_index *to)
@@ -43,6 +45,7 @@ static global_index *list_excluded(const resident_batch *batch, const subproblem
     return end;
 }
 
+/* Pushes a job's record as a task. batch_order() must have been called. */
 static void push_job(resident_batch *batch, job_head head, bit_word *record, task_stack *stack)
 {
     clique_mode mode = batch->on_device.mode;
@@ -68,6 +71,7 @@ static void push_job(resident_batch *batch, job_head head, bit_word *record, tas
     for (int32_t nth = 0; nth < part->chosen; nth++)
         chosen[nth] = batch->vertices.keys[members[part->candidates + part->excluded + nth]];
     list_candidates(batch, part, positions, record, chosen + part->chosen);
+    /* The focus must be the first chosen vertex. */
     for (int32_t nth = 1; mode == CLIQUE_PER_VERTEX && nth < task.chosen; nth++)
         if (chosen[nth] == batch->vertices.keys[head.focus]) {
             chosen[nth] = chosen[0];
@@ -76,9 +80,10 @@ static void push_job(resident_batch *batch, job_head head, bit_word *record, tas
     pool_drop(&batch->memory, positions);
 }
 
-/* The jobs from `first` to `end` of a subproblem that has one for each candidate. */
-static void unload_foci(resident_batch *batch, int32_t index, int64_t first, int64_t end,
-                        bit_word *record, task_stack *stack)
+/* Pushes the initial jobs from `first` to `end` of a subproblem that has a job for each candidate.
+ * `record` is scratch. */
+static void unload_focus_jobs(resident_batch *batch, int32_t index, int64_t first, int64_t end,
+                              bit_word *record, task_stack *stack)
 {
     const subproblem *part = subproblem_at(batch, index);
     const local_index *members = members_of(batch, part);
@@ -98,7 +103,8 @@ static void unload_foci(resident_batch *batch, int32_t index, int64_t first, int
     }
 }
 
-/* A frame has lost the candidates that it has branched on, so as a task it is just what is left. */
+/* Pushes a task for each frame of a worker's stack that has work left. A frame's candidates no
+ * longer include those that it has branched on, so the tasks do not overlap. */
 static void unload_worker(resident_batch *batch, job_head head, bit_word *frames, bit_word *record,
                           task_stack *stack)
 {
@@ -141,7 +147,7 @@ void batch_unload(clique_search *search)
         if (parts[i].first_job >= control->next_job)
             push_subproblem(batch, &parts[i], &search->tasks);
         else
-            unload_foci(batch, (int32_t)i, control->next_job, end, record, &search->tasks);
+            unload_focus_jobs(batch, (int32_t)i, control->next_job, end, record, &search->tasks);
     }
     for (int64_t slot = 0; slot < control->queued; slot++)
         push_job(batch, queued[slot], records + slot * on_device->job_words, &search->tasks);
@@ -159,9 +165,10 @@ void batch_unload(clique_search *search)
     }
 }
 
-/* Each branch is built into a subproblem of its own by the taker, so a few large ones are best. */
+/* The receiving rank builds a subproblem for each branch, so a few large branches are best. */
 enum { BRANCHES_PER_DONATION = 8 };
 
+/* Donates subproblems from the end of the batch, whose jobs would have been taken last. */
 static void give_subproblems(resident_batch *batch, task_stack *donation)
 {
     batch_control *control = &batch->control;
@@ -178,6 +185,7 @@ static void give_subproblems(resident_batch *batch, task_stack *donation)
     }
 }
 
+/* Has the workers queue branches, and donates jobs from the top of the queue. */
 static void give_branches(clique_search *search, task_stack *donation)
 {
     resident_batch *batch = search->batch;

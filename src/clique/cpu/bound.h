@@ -1,19 +1,21 @@
-/* Which candidates a node must branch on, to find a clique of more than `spare` of them.
+/* The colouring bound: which candidates a node must branch on to find a clique of more than `gap`
+ * of them, where `gap` is the size to beat minus the size of the node's clique.
  *
- * Greedy colouring sets aside `spare` independent sets, which cannot hold such a clique. Each
- * vertex left over is then set aside too if a neighbour can be recoloured to make room for it
- * (Tomita and others, 2010), or if unit propagation shows that it and some colour classes, used for
- * no other vertex, cannot all give the clique a member (Li and Quan, 2010).
+ * Greedy colouring sets aside `gap` independent sets, which cannot hold such a clique. Each vertex
+ * left over is then set aside too if a neighbour can be recoloured to make room for it (Tomita and
+ * others, 2010), or if unit propagation shows that it and some colour classes, used for no other
+ * vertex, cannot all give the clique a member (Li and Quan, 2010).
  *
- * Everything is inlined into a search whose `words` is a constant, so that sets stay in registers.
- */
+ * Everything is inlined into a search whose `words` is a constant, so sets stay in registers. */
 #ifndef HLG_CLIQUE_CPU_BOUND_H
 #define HLG_CLIQUE_CPU_BOUND_H
 
 #include "clique/batch_math.h"
 #include "clique/kernels.h"
 
-enum { WIDEST_FIXED = 8 }; /* Words. Wider sets are walked in memory, with vector instructions. */
+/* The widest set, in words, for which the search is compiled with a constant width. Wider sets are
+ * processed in memory, with vector instructions. */
+enum { WIDEST_FIXED = 8 };
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
@@ -76,7 +78,7 @@ ALWAYS_INLINE bool are_disjoint(const bit_word *a, const bit_word *b, int words)
     return any == 0;
 }
 
-/* Of two sets with one member in common. */
+/* Returns the common member of two sets that have exactly one. */
 ALWAYS_INLINE int only_common(const bit_word *a, const bit_word *b, int words)
 {
     int vertex = 0;
@@ -90,7 +92,8 @@ ALWAYS_INLINE bit_word *class_at(colouring state, int index)
     return state.classes + (int64_t)index * state.words;
 }
 
-/* Puts `vertex` in a class that has no neighbour of it, or one that can move to another class. */
+/* Puts `vertex` in a class that holds no neighbour of it, or that holds a single neighbour which
+ * can move to a later class. Returns whether there was such a class. */
 ALWAYS_INLINE bool recolour(colouring state, int vertex)
 {
     const bit_word *row = row_of(state, vertex);
@@ -116,18 +119,20 @@ ALWAYS_INLINE bool recolour(colouring state, int vertex)
     return false;
 }
 
-/* The classes that propagation looks at: the last ones, which are the smallest. */
+/* Propagation keeps a set of classes in one word, so it uses only this many: the last ones, which
+ * are the smallest. */
 enum { MOST_PROPAGATED = WORD_BITS };
 
-/* What follows from putting a vertex in the clique. */
+/* The vertices that unit propagation has forced into the clique, in order. */
 typedef struct implications {
     int count;
     int vertices[MOST_PROPAGATED];
     int classes[MOST_PROPAGATED]; /* Each vertex was the only one left of its class. */
 } implications;
 
-/* The classes that a conflict in class `emptied` rests on. A forced vertex counts if it was the
- * first to rule out some member of a class that counts. */
+/* Returns the set of classes on which the conflict in class `emptied` rests. The class of a forced
+ * vertex is involved if that vertex was the first to rule out some member of an involved class.
+ * `row` is the row of the vertex under test. */
 ALWAYS_INLINE bit_word trace_conflict(colouring state, const bit_word *row,
                                       const implications *forced, int emptied)
 {
@@ -153,7 +158,9 @@ ALWAYS_INLINE bit_word trace_conflict(colouring state, const bit_word *row,
     return involved;
 }
 
-/* The classes among `usable` that cannot each give a member to a clique with `vertex`; or none. */
+/* Unit propagation: assumes that `vertex` is in the clique, and forces in the last member of any
+ * class that has only one left. If a class becomes empty, returns a subset of the `usable` classes
+ * that cannot each give a member to such a clique. Otherwise returns 0. */
 ALWAYS_INLINE bit_word find_conflict(colouring state, int vertex, bit_word usable)
 {
     bit_word in_registers[WIDEST_FIXED];
@@ -211,7 +218,7 @@ ALWAYS_INLINE void drop_by_propagation(colouring state, bit_word *branches)
         }
 }
 
-/* `state.count` is the number of candidates that a clique may have without being of interest. */
+/* Sets `branches` to the candidates that the bound cannot set aside. `state.count` is the gap. */
 ALWAYS_INLINE void choose_branches(colouring state, const bit_word *candidates, bit_word *branches)
 {
     bit_word in_registers[WIDEST_FIXED];
@@ -222,7 +229,7 @@ ALWAYS_INLINE void choose_branches(colouring state, const bit_word *candidates, 
         take_class(state, left, class_at(state, c));
     for (int w = 0; w < state.words; w++)
         branches[w] = left[w];
-    if (state.count < CLASSES_FOR_REASONING || is_empty(left, state.words))
+    if (state.count < LEAST_CLASSES_TO_TIGHTEN || is_empty(left, state.words))
         return;
     drop_by_recolouring(state, branches);
     drop_by_propagation(state, branches);

@@ -5,9 +5,9 @@
 #include "core/sort.h"
 #include "core/vectors.h"
 
-/* Members are looked up without a branch, in a table with one member, plus 1, to a slot. It stays
- * in the L2 cache. Those whose slots are taken wait for another pass over the rows, which is seldom
- * needed. */
+/* Members are looked up without a branch, in a hash table that is small enough to stay in the L2
+ * cache. A slot holds one member's number plus 1, or 0. Members whose slots are taken wait for
+ * another pass over the rows with another hash function, which is seldom needed. */
 enum { SLOTS = 1 << 15 };
 
 ALWAYS_INLINE uint64_t slot_for(global_index index, uint64_t stride)
@@ -21,12 +21,14 @@ static int64_t position_of_member(const subproblem *part, int64_t member)
                                      : (int64_t)part->words * WORD_BITS + member - part->candidates;
 }
 
-/* Sets the bits of a member's edges to those in the slots. indices[] is by member plus 1. */
-ALWAYS_INLINE void fill_row(const workshop *shop, const clique_batch *batch, const subproblem *part,
-                            int64_t member, uint64_t stride, int64_t modulus)
+/* Sets both bits of each edge from a member's row to the members that are in the hash table.
+ * workspace->indices holds the members' global indices, by number plus 1. */
+ALWAYS_INLINE void fill_row(const build_workspace *workspace, const clique_batch *batch,
+                            const subproblem *part, int64_t member, uint64_t stride,
+                            int64_t modulus)
 {
     const batch_vertex vertex = batch->vertices[batch->members[part->first_member + member]];
-    const global_index *indices = shop->indices.items;
+    const global_index *indices = workspace->indices.items;
     const subproblem shape = *part;
     bit_word *matrix = batch->matrices + shape.matrix;
     int64_t own = position_of_member(&shape, member);
@@ -38,7 +40,7 @@ ALWAYS_INLINE void fill_row(const workshop *shop, const clique_batch *batch, con
         bit_word hits = 0;
         for (int64_t i = LESSER(vertex.length - first, WORD_BITS) - 1; i >= 0; i--) {
             global_index index = neighbour_of(&vertex, first + i, modulus);
-            int32_t held = found[i] = shop->slots[slot_for(index, stride)];
+            int32_t held = found[i] = workspace->slots[slot_for(index, stride)];
             hits = 2 * hits + ((indices[held] == index) & (held <= last_wanted));
         }
         for (; hits; hits &= hits - 1) {
@@ -49,13 +51,15 @@ ALWAYS_INLINE void fill_row(const workshop *shop, const clique_batch *batch, con
     }
 }
 
-static bool fill_from_rows(workshop *shop, const clique_batch *batch, const subproblem *part)
+static bool fill_from_rows(build_workspace *workspace, const clique_batch *batch,
+                           const subproblem *part)
 {
     int32_t count = part->candidates + part->excluded;
-    global_index *indices = room_for(shop, &shop->indices, count + 1, sizeof *indices);
-    int32_t *waiting = room_for(shop, &shop->waiting, count, sizeof *waiting);
-    shop->slots = shop->slots ? shop->slots : TAKE_ZEROED(&shop->memory, int32_t, SLOTS);
-    if (!shop->slots || !indices || !waiting)
+    global_index *indices = reuse_list(workspace, &workspace->indices, count + 1, sizeof *indices);
+    int32_t *waiting = reuse_list(workspace, &workspace->waiting, count, sizeof *waiting);
+    workspace->slots =
+        workspace->slots ? workspace->slots : TAKE_ZEROED(&workspace->memory, int32_t, SLOTS);
+    if (!workspace->slots || !indices || !waiting)
         return false;
     memset(batch->matrices + part->matrix, 0, (size_t)matrix_words_of(part) * sizeof(bit_word));
     indices[0] = NO_GLOBAL_INDEX;
@@ -70,24 +74,25 @@ static bool fill_from_rows(workshop *shop, const clique_batch *batch, const subp
         int32_t tried = left;
         left = 0;
         for (int32_t i = 0; i < tried; i++) {
-            int32_t *slot = &shop->slots[slot_for(indices[waiting[i]], stride)];
+            int32_t *slot = &workspace->slots[slot_for(indices[waiting[i]], stride)];
             *(*slot ? &waiting[left++] : slot) = waiting[i];
         }
         for (int32_t member = 0; member < count; member++)
             if (batch->modulus > 0)
-                fill_row(shop, batch, part, member, stride, batch->modulus);
+                fill_row(workspace, batch, part, member, stride, batch->modulus);
             else
-                fill_row(shop, batch, part, member, stride, 0);
+                fill_row(workspace, batch, part, member, stride, 0);
         for (int32_t held = 1; held <= count; held++)
-            shop->slots[slot_for(indices[held], stride)] = 0;
+            workspace->slots[slot_for(indices[held], stride)] = 0;
     }
     return true;
 }
 
-/* Clearing so many bytes costs about as much as looking up one edge. */
+/* Clearing BYTES_PER_LOOKUP bytes costs about as much as looking up one edge. A matrix of the whole
+ * batch pays only if a vertex is in LEAST_OVERLAP subproblems on average. */
 enum { BYTES_PER_LOOKUP = 16, LEAST_OVERLAP = 2 };
 
-batch_matrix build_batch_matrix(workshop *shop, const clique_batch *batch)
+batch_matrix build_batch_matrix(build_workspace *workspace, const clique_batch *batch)
 {
     int64_t count = batch->vertex_count;
     batch_matrix whole = {.words = words_for(count)};
@@ -97,12 +102,12 @@ batch_matrix build_batch_matrix(workshop *shop, const clique_batch *batch)
     int64_t bytes = count * (8 * whole.words + 64);
     if (!HAS_VECTORS() || batch->member_count < LEAST_OVERLAP * count ||
         bytes > BYTES_PER_LOOKUP * lookups ||
-        (size_t)bytes > host_memory_left(shop->memory.context) / 4)
+        (size_t)bytes > host_memory_left(workspace->memory.context) / 4)
         return whole;
-    key_value *sorted = TAKE(&shop->memory, key_value, 2 * count);
-    local_index *members = TAKE(&shop->memory, local_index, count);
-    whole.positions = TAKE(&shop->memory, local_index, count);
-    whole.bits = TAKE(&shop->memory, bit_word, count * whole.words);
+    key_value *sorted = TAKE(&workspace->memory, key_value, 2 * count);
+    local_index *members = TAKE(&workspace->memory, local_index, count);
+    whole.positions = TAKE(&workspace->memory, local_index, count);
+    whole.bits = TAKE(&workspace->memory, bit_word, count * whole.words);
     if (!whole.bits)
         return whole;
     for (int64_t vertex = 0; vertex < count; vertex++)
@@ -119,11 +124,12 @@ batch_matrix build_batch_matrix(workshop *shop, const clique_batch *batch)
     subproblem all = {.candidates = (int32_t)count,
                       .words = (int32_t)whole.words,
                       .all_words = (int32_t)whole.words};
-    whole.bits = fill_from_rows(shop, &single, &all) ? whole.bits : NULL;
+    whole.bits = fill_from_rows(workspace, &single, &all) ? whole.bits : NULL;
     return whole;
 }
 
-/* Those members of a word of the batch's matrix that go into one word of a subproblem's. */
+/* The members that lie in one word of a row of the batch's matrix, and go into one word of a
+ * subproblem's row: the bits `mask` of word `from`, packed and then shifted left by `shift`. */
 typedef struct cut {
     bit_word mask;
     int32_t from;
@@ -131,6 +137,8 @@ typedef struct cut {
     bool ends_word;
 } cut;
 
+/* Writes the cuts for `count` members from `next` on, and returns their end. The same cuts serve
+ * every row. */
 static cut *plan_cuts(const batch_matrix *whole, const local_index *members, int32_t count,
                       cut *next)
 {
@@ -145,12 +153,12 @@ static cut *plan_cuts(const batch_matrix *whole, const local_index *members, int
     return next;
 }
 
-WITH_VECTORS static bool fill_by_cutting(workshop *shop, const clique_batch *batch,
+WITH_VECTORS static bool fill_by_cutting(build_workspace *workspace, const clique_batch *batch,
                                          const batch_matrix *whole, const subproblem *part)
 {
     const local_index *members = batch->members + part->first_member;
     int32_t count = part->candidates + part->excluded;
-    cut *cuts = room_for(shop, &shop->cuts, count, sizeof *cuts);
+    cut *cuts = reuse_list(workspace, &workspace->cuts, count, sizeof *cuts);
     if (!cuts)
         return false;
     cut *of_excluded = plan_cuts(whole, members, part->candidates, cuts);
@@ -170,9 +178,9 @@ WITH_VECTORS static bool fill_by_cutting(workshop *shop, const clique_batch *bat
     return true;
 }
 
-bool fill_matrix(workshop *shop, const clique_batch *batch, const batch_matrix *whole,
+bool fill_matrix(build_workspace *workspace, const clique_batch *batch, const batch_matrix *whole,
                  const subproblem *part)
 {
-    return whole->bits ? fill_by_cutting(shop, batch, whole, part)
-                       : fill_from_rows(shop, batch, part);
+    return whole->bits ? fill_by_cutting(workspace, batch, whole, part)
+                       : fill_from_rows(workspace, batch, part);
 }

@@ -1,3 +1,4 @@
+/* The CPU's build kernel, declared for the kernel table in cpu/search.c. */
 #ifndef HLG_CLIQUE_CPU_KERNELS_H
 #define HLG_CLIQUE_CPU_KERNELS_H
 

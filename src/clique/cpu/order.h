@@ -1,12 +1,15 @@
-/* Ordering a subproblem's candidates. Inlined into the build, which is compiled for each
+/* Ordering a subproblem's candidates: in the smallest-last (degeneracy) order of Matula and Beck
+ * (1983), or by colour class. The greedy colouring at each node follows this order, so the order
+ * decides how tight the bound is. Everything is inlined into the build, which is compiled for each
  * instruction set. */
 #ifndef HLG_CLIQUE_CPU_ORDER_H
 #define HLG_CLIQUE_CPU_ORDER_H
 
 #include "clique/cpu/bound.h"
 
-/* Fills the order from the back, each time with a vertex of least degree among those left.
- * `degrees` has room for whole words of vertices. Returns the sum of the degrees. */
+/* Fills the order from the back, each time with a vertex of least degree among those left. Sets
+ * part->greedy when the vertices left first form a clique. `degrees` has room for words * WORD_BITS
+ * vertices. Returns the sum of the degrees. */
 ALWAYS_INLINE int64_t order_by_degeneracy(const bit_word *matrix, subproblem *part,
                                           int32_t *restrict degrees, local_index *order)
 {
@@ -40,8 +43,9 @@ ALWAYS_INLINE int64_t order_by_degeneracy(const bit_word *matrix, subproblem *pa
     return arcs;
 }
 
-/* Takes one independent set after another, each time adding the vertex that rules out the fewest
- * others. Returns how many sets. */
+/* Orders the candidates by colour class. It builds one independent set after another, each time
+ * adding the vertex that rules out the fewest others. Returns the number of classes. `spare` has
+ * room for two sets. */
 ALWAYS_INLINE int32_t order_by_classes(const bit_word *matrix, const subproblem *part,
                                        bit_word *spare, local_index *order)
 {
@@ -71,7 +75,7 @@ ALWAYS_INLINE int32_t order_by_classes(const bit_word *matrix, const subproblem 
     return classes;
 }
 
-/* By swapping ever smaller quarters of the square. */
+/* Transposes a 64 x 64 bit matrix by swapping ever smaller off-diagonal blocks. */
 ALWAYS_INLINE void transpose_square(bit_word rows[WORD_BITS])
 {
     bit_word low = UINT32_MAX;
@@ -85,8 +89,9 @@ ALWAYS_INLINE void transpose_square(bit_word rows[WORD_BITS])
             }
 }
 
-/* The matrix is symmetric, so moving its rows, transposing it and moving them again moves the
- * columns too. `spare` has a row for each position of a set. */
+/* Puts the rows and columns in the given order. The matrix is symmetric, so permuting its rows,
+ * transposing it and permuting the rows again permutes the columns too. `spare` has a row for each
+ * position of a set. */
 ALWAYS_INLINE void permute_matrix(bit_word *matrix, const subproblem *part,
                                   const local_index *order, bit_word *spare)
 {

@@ -1,5 +1,10 @@
-/* Depth-first search on the CPU: branch and bound for the largest cliques, and Bron and Kerbosch's
- * search with Tomita's pivot for the maximal ones. */
+/* Depth-first search on the CPU, with a thread as each worker: branch and bound for the largest
+ * cliques (bound.h), and for maximal cliques the search of Bron and Kerbosch (1973) with the pivot
+ * of Tomita, Tanaka and Takahashi (2006). clique/search.c gives the recurrence.
+ *
+ * The stack is explicit, so that a worker can pause before any node and its branches can be shared.
+ * The search is compiled for each width up to 512 candidates, where sets stay in registers, and
+ * once more for any width. */
 #include "clique/cpu/kernels.h"
 
 #include "clique/cpu/bound.h"
@@ -8,15 +13,17 @@
 #include "core/vectors.h"
 
 /* One worker, while it runs. */
-typedef struct searcher {
+typedef struct worker_state {
     const clique_batch *batch;
     int64_t worker;
     bit_word *stack;
     job_head head;
     const subproblem *part;
     int64_t nodes, most_nodes;
-    int32_t beatable; /* A size that a narrowed search has shown can be beaten in this job. */
-} searcher;
+    /* A size that a narrowed search has beaten in this job, so that trying to refute it again is
+     * wasted; or -1. */
+    int32_t beatable;
+} worker_state;
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 
@@ -31,13 +38,14 @@ static int32_t best_size(const clique_batch *batch)
     return (int32_t)(LOAD(batch->control->best) >> 32);
 }
 
-static void write_record(const searcher *self, int depth, bit_word *record)
+static void write_record(const worker_state *self, int depth, bit_word *record)
 {
     record[0] = (bit_word)self->head.subproblem;
     chosen_set(self->batch->mode, self->part, self->stack, depth, record + 1);
 }
 
-static void raise_bounds(const searcher *self, int depth, int32_t size)
+/* Raises the per-vertex size of every vertex of the clique at frame `depth` to `size`. */
+static void raise_vertex_sizes(const worker_state *self, int depth, int32_t size)
 {
     const clique_batch *batch = self->batch;
     bit_word *set = batch->scratch + self->worker * batch->scratch_words;
@@ -46,14 +54,14 @@ static void raise_bounds(const searcher *self, int depth, int32_t size)
         for (bit_word rest = set[w]; rest; rest &= rest - 1) {
             local_index vertex =
                 member_at(batch, self->part, w * WORD_BITS + __builtin_ctzll(rest));
-            ATOMIC_RAISE(int32_t, batch->bounds[vertex], size)
+            ATOMIC_RAISE(int32_t, batch->vertex_sizes[vertex], size)
         }
     for (int nth = 0; nth < self->part->chosen; nth++)
-        ATOMIC_RAISE(int32_t, batch->bounds[chosen_member(batch, self->part, nth)], size)
+        ATOMIC_RAISE(int32_t, batch->vertex_sizes[chosen_member(batch, self->part, nth)], size)
 }
 
-/* Takes note of the clique above frame `depth`. Tells whether there is room to emit another. */
-static bool found_clique(const searcher *self, int depth)
+/* Records the clique at frame `depth`. Returns whether there is room to emit another. */
+static bool found_clique(const worker_state *self, int depth)
 {
     const clique_batch *batch = self->batch;
     int32_t size = self->head.size + depth;
@@ -63,9 +71,9 @@ static bool found_clique(const searcher *self, int depth)
         ATOMIC_RAISE(int64_t, batch->control->best, key)
     }
     if (batch->mode == CLIQUE_PER_VERTEX)
-        raise_bounds(self, depth, size);
+        raise_vertex_sizes(self, depth, size);
     if (batch->mode == CLIQUE_MAXIMAL)
-        batch->counts[self->worker * batch->sizes + size]++;
+        batch->counts[self->worker * batch->count_slots + size]++;
     if (batch->emit_limit == 0)
         return true;
     int64_t slot = __atomic_fetch_add(&batch->control->emitted, 1, __ATOMIC_RELAXED);
@@ -73,15 +81,16 @@ static bool found_clique(const searcher *self, int depth)
     return slot + 1 < batch->emit_limit;
 }
 
-ALWAYS_INLINE bool must_pause(const searcher *self, int64_t nodes)
+ALWAYS_INLINE bool must_pause(const worker_state *self, int64_t nodes)
 {
     return should_pause(nodes, self->most_nodes, LOAD(self->batch->control->idle),
                         self->batch->workers);
 }
 
-/* Tells whether a narrowed search has shown that the candidates are of no interest. A clique that
- * it comes upon is left for the caller to find again, which is rare. */
-ALWAYS_INLINE bool refute_narrowed(searcher *self, colouring state, const bit_word *candidates,
+/* Returns whether a narrowed search has shown that the node cannot beat `to_beat`. It is tried only
+ * where renumbering about halves the sets. If it finds a larger clique, which is rare, the caller
+ * finds that clique again by the ordinary search. */
+ALWAYS_INLINE bool refute_narrowed(worker_state *self, colouring state, const bit_word *candidates,
                                    int32_t to_beat)
 {
     enum { LEAST_BRANCHES = 3 }; /* Renumbering costs about as much as a node. */
@@ -99,16 +108,17 @@ ALWAYS_INLINE bool refute_narrowed(searcher *self, colouring state, const bit_wo
     return verdict == NARROW_REFUTED;
 }
 
-/* Each search returns the depth at which it paused, or -1 at the end of the job. */
+/* search_largest() and search_maximal() return the depth at which they paused, or -1 at the end of
+ * the job. */
 
-ALWAYS_INLINE int search_largest(searcher *self, int words)
+ALWAYS_INLINE int search_largest(worker_state *self, int words)
 {
     const clique_batch *batch = self->batch;
     const subproblem *part = self->part;
     const bit_word *matrix = batch->matrices + part->matrix;
     bit_word *scratch = batch->scratch + self->worker * batch->scratch_words;
     const int32_t *focus =
-        batch->mode == CLIQUE_PER_VERTEX ? &batch->bounds[self->head.focus] : NULL;
+        batch->mode == CLIQUE_PER_VERTEX ? &batch->vertex_sizes[self->head.focus] : NULL;
     bit_word *frames = self->stack + words;
     int64_t frame_words = FRAME_HEAD_WORDS + 2 * words;
     int depth = self->head.depth;
@@ -122,11 +132,10 @@ ALWAYS_INLINE int search_largest(searcher *self, int words)
                 return -1;
             if (must_pause(self, self->nodes))
                 return depth;
-            int spare = to_beat - self->head.size - depth;
-            if (spare < 0 && node->to_beat == UNEXPANDED && is_empty(candidates, words))
+            int gap = to_beat - self->head.size - depth;
+            if (gap < 0 && node->to_beat == UNEXPANDED && is_empty(candidates, words))
                 found_clique(self, depth);
-            colouring state = {matrix, words, words, scratch + 2 * words, GREATER(spare, 0),
-                               scratch};
+            colouring state = {matrix, words, words, scratch + 2 * words, GREATER(gap, 0), scratch};
             choose_branches(state, candidates, candidates + words);
             if (refute_narrowed(self, state, candidates, to_beat))
                 memset(candidates + words, 0, (size_t)words * sizeof *candidates);
@@ -142,8 +151,8 @@ ALWAYS_INLINE int search_largest(searcher *self, int words)
     return depth;
 }
 
-/* The row of the candidate or excluded vertex with the most neighbours among the `count`
- * candidates. */
+/* Returns the row of the pivot: the candidate or excluded vertex with the most neighbours among the
+ * `count` candidates. */
 ALWAYS_INLINE const bit_word *pivot_row(const subproblem *part, const bit_word *matrix, int words,
                                         const bit_word *candidates, int count)
 {
@@ -166,7 +175,7 @@ ALWAYS_INLINE const bit_word *pivot_row(const subproblem *part, const bit_word *
     return best;
 }
 
-ALWAYS_INLINE int search_maximal(searcher *self, int words)
+ALWAYS_INLINE int search_maximal(worker_state *self, int words)
 {
     const subproblem *part = self->part;
     const bit_word *matrix = self->batch->matrices + part->matrix;
@@ -181,6 +190,7 @@ ALWAYS_INLINE int search_maximal(searcher *self, int words)
                 return depth;
             int count = count_set(candidates, words);
             bool large_enough = self->head.size + depth + count >= self->batch->min_size;
+            /* With the candidates themselves in place of a pivot's row, no branches are left. */
             const bit_word *pivot = count > 0 && large_enough
                                         ? pivot_row(part, matrix, words, candidates, count)
                                         : candidates;
@@ -202,11 +212,11 @@ ALWAYS_INLINE int search_maximal(searcher *self, int words)
 }
 
 #define SEARCH_AT_WIDTH(words)                                                                     \
-    WITH_VECTORS static int largest_##words(searcher *self)                                        \
+    WITH_VECTORS static int largest_##words(worker_state *self)                                    \
     {                                                                                              \
         return search_largest(self, words);                                                        \
     }                                                                                              \
-    WITH_VECTORS static int maximal_##words(searcher *self)                                        \
+    WITH_VECTORS static int maximal_##words(worker_state *self)                                    \
     {                                                                                              \
         return search_maximal(self, words);                                                        \
     }
@@ -215,16 +225,16 @@ ALWAYS_INLINE int search_maximal(searcher *self, int words)
 SEARCH_AT_WIDTH(1) SEARCH_AT_WIDTH(2) SEARCH_AT_WIDTH(3) SEARCH_AT_WIDTH(4)
 SEARCH_AT_WIDTH(5) SEARCH_AT_WIDTH(6) SEARCH_AT_WIDTH(7) SEARCH_AT_WIDTH(8)
 
-ALWAYS_INLINE int search_any_width(searcher *self)
+ALWAYS_INLINE int search_any_width(worker_state *self)
 /* clang-format on */
 {
     return self->batch->mode == CLIQUE_MAXIMAL ? search_maximal(self, self->part->words)
                                                : search_largest(self, self->part->words);
 }
 
-WITH_VECTORS static int search_with_vectors(searcher *self)
+WITH_VECTORS static int search_with_vectors(worker_state *self)
 {
-    static int (*const FIXED[WIDEST_FIXED][2])(searcher *) = {
+    static int (*const FIXED[WIDEST_FIXED][2])(worker_state *) = {
         {largest_1, maximal_1}, {largest_2, maximal_2}, {largest_3, maximal_3},
         {largest_4, maximal_4}, {largest_5, maximal_5}, {largest_6, maximal_6},
         {largest_7, maximal_7}, {largest_8, maximal_8},
@@ -235,7 +245,8 @@ WITH_VECTORS static int search_with_vectors(searcher *self)
                : search_any_width(self);
 }
 
-static bool take_job(searcher *self)
+/* Takes a job from the queue, or else the next initial job. Returns whether there was one. */
+static bool take_job(worker_state *self)
 {
     batch_control *control = self->batch->control;
     int64_t slot = __atomic_sub_fetch(&control->queued, 1, __ATOMIC_RELAXED);
@@ -245,14 +256,14 @@ static bool take_job(searcher *self)
     }
     int64_t job = __atomic_fetch_add(&control->next_job, 1, __ATOMIC_RELAXED);
     if (job < control->job_count)
-        self->head = start_own_job(self->batch, job, self->stack, 0, 1);
+        self->head = start_initial_job(self->batch, job, self->stack, 0, 1);
     return job < control->job_count;
 }
 
 static void run_worker(const clique_batch *batch, int64_t worker, int64_t most_nodes)
 {
     batch_control *control = batch->control;
-    searcher self = {.batch = batch, .worker = worker, .most_nodes = most_nodes};
+    worker_state self = {.batch = batch, .worker = worker, .most_nodes = most_nodes};
     self.stack = batch->stacks + worker * batch->stack_words;
     self.head = batch->heads[worker];
     while (self.head.subproblem != NO_SUBPROBLEM || take_job(&self)) {
@@ -261,7 +272,7 @@ static void run_worker(const clique_batch *batch, int64_t worker, int64_t most_n
         self.head.depth = HAS_VECTORS() ? search_with_vectors(&self) : search_any_width(&self);
         if (self.head.depth >= 0) {
             self.head.work_share =
-                share_of_stack(batch->mode, self.part, self.stack, self.head.depth);
+                work_share_of_stack(batch->mode, self.part, self.stack, self.head.depth);
             break;
         }
         self.head.subproblem = NO_SUBPROBLEM;
@@ -312,7 +323,7 @@ static void pack_rows(hlg_context *context, const row_stream *stream, int64_t fi
 }
 
 const clique_kernels CPU_CLIQUE_KERNELS = {
-    .batch_bytes = 4 << 20, /* Built and then searched while it is still in the cache. */
+    .batch_bytes = 4 << 20, /* A batch this small is still in the cache when it is searched. */
     .first_tasks = 4,
     .search_nodes = 2048, /* About a millisecond. */
     .plan_workers = plan_workers,
