@@ -1,5 +1,7 @@
-/* The geometric order follows a Hilbert curve. Any stretch of that curve is compact, so one order
- * serves every number of ranks, and neighbours also lie close in a rank's own memory. */
+/* The geometric order follows a Hilbert curve. Each vertex's position is rounded to a cell of a
+ * fine grid, and the vertices are sorted by their cells' distance along the curve (Skilling, 2004).
+ * Any stretch of the curve is compact, so one order serves every number of ranks, and neighbours
+ * also lie close together in a rank's own memory. */
 #include "partition/order.h"
 
 #include <float.h>
@@ -10,7 +12,7 @@
 
 typedef struct curve {
     int dimension, bits; /* Bits along each axis. */
-    int axes[3];         /* Those along which the vertices spread. */
+    int axes[3];         /* The axes along which the vertices are spread. */
     double low[3], scale;
 } curve;
 

@@ -1,6 +1,9 @@
-/* Whether partitioning can pay. A ball of neighbours in a map or a mesh grows as a power of its
- * radius, so its last layer is a small part of it; in a random or social graph that is most of it.
- */
+/* Estimates whether a graph has small cuts, so that partitioning it can pay.
+ *
+ * A breadth-first search grows a ball of vertices, from a new seed whenever it runs out. In a map
+ * or a mesh the ball grows as a power of its radius, so its last layer is a small part of it. In a
+ * random or social graph the last layer is most of the ball. The test is whether that layer is
+ * under a quarter. */
 #include "partition/order.h"
 
 #include "comm/collective.h"
@@ -17,7 +20,7 @@ typedef struct ball {
     int64_t count;
 } ball;
 
-static void reach(void *user, void *records, int64_t count)
+static void add_to_ball(void *user, void *records, int64_t count)
 {
     ball *grown = user;
     for (const local_index *vertex = records; count-- > 0; vertex++)
@@ -27,7 +30,8 @@ static void reach(void *user, void *records, int64_t count)
         }
 }
 
-static hlg_status grow(const hlg_graph *graph, ball *grown, record_exchange *exchange, bool *local)
+static hlg_status grow(const hlg_graph *graph, ball *grown, record_exchange *exchange,
+                       bool *has_small_cuts)
 {
     hlg_context *context = graph->context;
     const csr *rows = &graph->local;
@@ -39,32 +43,32 @@ static hlg_status grow(const hlg_graph *graph, ball *grown, record_exchange *exc
          layers++) {
         int64_t end = grown->count;
         if (layer == 0 && layers % context->ranks == context->rank && seed < rows->rows)
-            reach(grown, &(local_index){seed++}, 1);
+            add_to_ball(grown, &(local_index){seed++}, 1);
         for (; done < end; done++)
             for (int64_t arc = rows->offsets[grown->listed[done]];
                  arc < rows->offsets[grown->listed[done] + 1]; arc++) {
-                global_index far = graph_global_index(graph, rows->targets[arc]);
-                int owner = layout_owner(&graph->layout, far);
+                global_index neighbour = graph_global_index(graph, rows->targets[arc]);
+                int owner = layout_owner(&graph->layout, neighbour);
                 *(local_index *)record_exchange_post(exchange, owner) =
-                    (local_index)(far - graph->layout.starts[owner]);
+                    (local_index)(neighbour - graph->layout.starts[owner]);
             }
         TRY(record_exchange_drain(exchange));
         layer = sum_over_ranks(context, grown->count - end);
         size += layer;
     }
-    *local = 4 * layer < size;
+    *has_small_cuts = 4 * layer < size;
     return HLG_OK;
 }
 
-hlg_status partition_probe_locality(const hlg_graph *graph, bool *local)
+hlg_status partition_probe_locality(const hlg_graph *graph, bool *has_small_cuts)
 {
     pool scratch = pool_open(graph->context);
     ball grown = {.reached = TAKE_ZEROED(&scratch, bool, graph->local.rows)};
     grown.listed = TAKE(&scratch, local_index, graph->local.rows);
     record_exchange exchange;
-    if (record_exchange_open(graph->context, &exchange, sizeof(local_index), reach, &grown) ==
+    if (record_exchange_open(graph->context, &exchange, sizeof(local_index), add_to_ball, &grown) ==
         HLG_OK) {
-        grow(graph, &grown, &exchange, local);
+        grow(graph, &grown, &exchange, has_small_cuts);
         record_exchange_close(&exchange);
     }
     pool_close(&scratch);

@@ -1,4 +1,3 @@
-/* A mesh's vertices as a graph, for partitioning it. */
 #include "partition/mesh_graph.h"
 
 #include "graph/source.h"
@@ -17,9 +16,10 @@ static void replay(const edge_source *source, edge_sink *sink)
         mesh_visit_cells(mesh, join_nodes, sink);
     for (local_index vertex = 0; mesh->is_stencil && vertex < mesh->layout.halo.owned; vertex++)
         for (int side = 1; side < 2 * mesh->dimension; side += 2) {
-            local_index far = stencil_neighbour(mesh, vertex, side);
-            if (far != NO_LOCAL_INDEX)
-                emit_edge(sink, mesh_global_index(mesh, vertex), mesh_global_index(mesh, far), 1);
+            local_index neighbour = stencil_neighbour(mesh, vertex, side);
+            if (neighbour != NO_LOCAL_INDEX)
+                emit_edge(sink, mesh_global_index(mesh, vertex), mesh_global_index(mesh, neighbour),
+                          1);
         }
 }
 

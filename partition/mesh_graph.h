@@ -5,8 +5,8 @@
 #include "graph/graph.h"
 #include "mesh/mesh.h"
 
-/* Collective. The vertices in the mesh's order, joined where the matrix joins them.
- */
+/* Collective. Builds the graph of the mesh's vertices, in the mesh's order, with an edge wherever
+ * the mesh's matrix couples two of them. */
 hlg_status mesh_to_graph(const hlg_mesh *mesh, hlg_graph **graph);
 
 #endif

@@ -1,9 +1,9 @@
-/* Choosing a graph's partition, and moving it there. */
+/* Chooses a graph's partition, and moves the graph into the new order. */
 #include "partition/order.h"
 
 #include "graph/rebuild.h"
 
-/* Below this, no partition saves as much as it costs. */
+/* With fewer vertices, no partitioner saves as much time as it takes. */
 enum { SMALL_GRAPH_VERTICES = 1 << 15 };
 
 static void place_on_lattice(const void *user, local_index vertex, double *place)
@@ -15,7 +15,9 @@ static void place_on_lattice(const void *user, local_index vertex, double *place
         place[axis] = (double)at[axis];
 }
 
-/* Collective. */
+/* Collective. Resolves PARTITION_AUTO. Unless a partition is to be stored, the input's order stays
+ * if the graph is small, has stored parts or has small halos. Otherwise a graph on a grid takes the
+ * geometric order, and any other takes Scotch's if it has small cuts and Scotch fits in memory. */
 static hlg_status choose_method(const hlg_graph *graph, partition_request *request)
 {
     hlg_context *context = graph->context;

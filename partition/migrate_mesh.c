@@ -1,11 +1,11 @@
-/* Choosing a mesh's partition, and moving it there. */
+/* Chooses a mesh's partition, and moves the mesh into the new order. */
 #include "partition/order.h"
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
 #include "partition/mesh_graph.h"
 
-/* Below this, no partition saves as much as it costs. */
+/* With fewer vertices, no partitioner saves as much time as it takes. */
 enum { SMALL_MESH_VERTICES = 1 << 12 };
 
 static void place_vertex(const void *mesh, local_index vertex, double *place)
@@ -16,7 +16,8 @@ static void place_vertex(const void *mesh, local_index vertex, double *place)
     place[2] = point.z;
 }
 
-/* Collective. Scotch cuts less, and the curve is found many times sooner. */
+/* Collective. Resolves PARTITION_AUTO. Scotch cuts fewer edges, so it makes the partitions that are
+ * stored. The Hilbert order is many times quicker to find, so it serves a single run. */
 static partition_method choose_method(const hlg_mesh *mesh, int parts)
 {
     if (parts > 0)
@@ -49,7 +50,8 @@ static hlg_status find_order(const hlg_mesh *mesh, partition_request request, po
     return status;
 }
 
-/* Collective. Lists the mesh as a file would, with the positions[columns] as its nodes' ids. */
+/* Collective. Describes the mesh as a file reader would, so that mesh_build() can build it again.
+ * The new positions[columns] serve as the nodes' ids, and the user's ids become labels. */
 static hlg_status list_mesh(const hlg_mesh *old, const global_index *positions, mesh_source *source)
 {
     pool *memory = &source->memory;
@@ -155,8 +157,8 @@ static hlg_status move_stencil(const hlg_mesh *old, const global_index *position
             &exchange, range_holding(moved->layout.starts, context->ranks, positions[vertex]));
         *sent = (stencil_vertex){positions[vertex], mesh_global_index(old, vertex), {0}};
         for (int side = 0; side < 2 * old->dimension; side++) {
-            local_index far = stencil_neighbour(old, vertex, side);
-            sent->neighbours[side] = far == NO_LOCAL_INDEX ? -1 : positions[far];
+            local_index neighbour = stencil_neighbour(old, vertex, side);
+            sent->neighbours[side] = neighbour == NO_LOCAL_INDEX ? -1 : positions[neighbour];
         }
     }
     TRY(record_exchange_close(&exchange));

@@ -1,7 +1,7 @@
+/* Helpers that the partitioners share. */
 #include "partition/order.h"
 
 #include "comm/collective.h"
-#include "core/random.h"
 #include "layout/directory.h"
 
 int bits_for_keys(int64_t vertices)

@@ -11,8 +11,8 @@ typedef struct quality_count {
     int parts;
     int64_t *starts;        /* [parts + 1] */
     int64_t *arcs, *ghosts; /* [parts] */
-    int *last_counted;      /* [columns] the last part, from 1, that has it as a ghost. */
-    intern_table shared;    /* Owned vertex x parts + part, for the parts that span ranks. */
+    int *last_counted;      /* [columns] 1 + the last part that counted the vertex as a ghost. */
+    intern_table shared; /* The ghosts of parts that span ranks, as owned vertex x parts + part. */
     int64_t cut_arcs;
 } quality_count;
 
@@ -25,7 +25,8 @@ static void count_shared_ghosts(void *user, void *records, int64_t count)
     }
 }
 
-/* Several ranks may find the same ghost of a part that spans them, so its owner counts it. */
+/* Several ranks may find the same ghost of a part that spans them, so such a ghost is sent to its
+ * owner, which counts it once. */
 static void measure_part(quality_count *job, int part, record_exchange *exchange)
 {
     const hlg_graph *graph = job->graph;
@@ -35,19 +36,19 @@ static void measure_part(quality_count *job, int part, record_exchange *exchange
     int64_t end = LESSER(GREATER(range[1] - graph->layout.first, 0), local->rows);
     job->arcs[part] = local->offsets[end] - local->offsets[begin];
     for (int64_t arc = local->offsets[begin]; arc < local->offsets[end]; arc++) {
-        global_index far = graph_global_index(graph, local->targets[arc]);
-        if (far >= range[0] && far < range[1])
+        global_index neighbour = graph_global_index(graph, local->targets[arc]);
+        if (neighbour >= range[0] && neighbour < range[1])
             continue;
         job->cut_arcs++;
         if (job->last_counted[local->targets[arc]] == part + 1)
             continue;
         job->last_counted[local->targets[arc]] = part + 1;
-        int owner = layout_owner(&graph->layout, far);
+        int owner = layout_owner(&graph->layout, neighbour);
         if (end - begin == range[1] - range[0])
             job->ghosts[part]++;
         else
             *(int64_t *)record_exchange_post(exchange, owner) =
-                (far - graph->layout.starts[owner]) * job->parts + part;
+                (neighbour - graph->layout.starts[owner]) * job->parts + part;
     }
 }
 

@@ -1,5 +1,4 @@
-/* What ranges of a graph's order would be like as the parts of ranks, however many there are now.
- */
+/* Measures a partition of a graph's order for any number of ranks, not only the running number. */
 #ifndef HLG_PARTITION_QUALITY_H
 #define HLG_PARTITION_QUALITY_H
 
@@ -7,11 +6,11 @@
 
 typedef struct part_quality {
     int64_t edge_cut;
-    double imbalance;                          /* The most arcs plus vertices, over their mean. */
-    int64_t most_rows, most_arcs, most_ghosts; /* Of any part. */
+    double imbalance; /* The largest part's arcs plus vertices, over the mean. */
+    int64_t most_rows, most_arcs, most_ghosts; /* The maxima over the parts. */
 } part_quality;
 
-/* Collective. The parts that so many ranks would take. */
+/* Collective. Measures the parts that `ranks` ranks would own. */
 hlg_status partition_measure(const hlg_graph *graph, int ranks, part_quality *quality);
 
 #endif

@@ -1,4 +1,9 @@
-/* Partitioning by PT-Scotch, which cuts few edges by multilevel recursive bisection. */
+/* Partitioning by PT-Scotch (Chevalier and Pellegrini, 2008), which cuts few edges by multilevel
+ * recursive bisection. A vertex's load is 1 plus its degree.
+ *
+ * The graph is first cut into the requested parts. If these are to be stored, each is then cut into
+ * smaller pieces. Sorting the vertices by part and piece gives a nested order, which can also be
+ * cut for other numbers of ranks. */
 #include "partition/order.h"
 
 #include <limits.h>
@@ -11,28 +16,28 @@
 #include "comm/communicator.h"
 #include "comm/mpi_handles.h"
 #include "core/device.h"
-#include "core/random.h"
 
 _Static_assert(sizeof(SCOTCH_Num) == sizeof(int64_t),
                "halograph needs a Scotch with 64-bit indices");
 
 enum {
-    /* A nested order has about so many cells, unless they would have fewer vertices than this. */
-    MOST_CELLS = 1024,
-    SMALLEST_CELL = 128,
-    /* Scotch's own allocations. By its resident memory, road maps and meshes take half of this,
-     * and random graphs, which hardly coarsen, twice as much. */
+    /* A nested order has about MOST_PIECES pieces in all, or fewer if they would otherwise have
+     * under SMALLEST_PIECE vertices each. */
+    MOST_PIECES = 1024,
+    SMALLEST_PIECE = 128,
+    /* Estimates of Scotch's own allocations. Measured by resident memory, road maps and meshes take
+     * half as much, and random graphs, which hardly coarsen, twice as much. */
     SCOTCH_BYTES_PER_VERTEX = 96,
     SCOTCH_BYTES_PER_ARC = 48,
 };
 
-/* The vertices of one part and the edges between them, as Scotch takes a graph. */
-typedef struct extract {
+/* The subgraph that one part induces, in the arrays that Scotch takes. */
+typedef struct part_subgraph {
     const hlg_graph *graph;
-    int64_t *numbers; /* [columns] in the extract, or -1. */
+    int64_t *numbers; /* [columns] each vertex's global number in the subgraph, or -1. */
     int64_t rows;
     SCOTCH_Num *offsets, *targets, *loads, *pieces;
-} extract;
+} part_subgraph;
 
 static int64_t bytes_inside_scotch(const csr *local)
 {
@@ -48,34 +53,34 @@ static bool fits_int_counts(const csr *local, int copies)
 bool scotch_has_room(const hlg_graph *graph)
 {
     const csr *local = &graph->local;
-    int copies = graph->directed ? 3 : 1; /* With both directions of every arc. */
+    int copies = graph->directed ? 3 : 1; /* The undirected copy adds two arcs for each. */
     int64_t bytes = copies * (bytes_inside_scotch(local) + 8 * (local->arcs + 5 * local->columns));
     return min_over_ranks(graph->context, fits_int_counts(local, copies) &&
                                               (size_t)bytes < host_memory_left(graph->context));
 }
 
 /* Collective. */
-static hlg_status fill_extract(extract *cut, const int64_t *parts, int part)
+static hlg_status extract_part(part_subgraph *subgraph, const int64_t *parts, int part)
 {
-    const csr *local = &cut->graph->local;
-    hlg_context *context = cut->graph->context;
-    cut->rows = 0;
+    const csr *local = &subgraph->graph->local;
+    hlg_context *context = subgraph->graph->context;
+    subgraph->rows = 0;
     for (int64_t row = 0; row < local->rows; row++)
-        cut->rows += parts[row] == part;
-    for (int64_t row = 0, next = sum_over_earlier_ranks(context, cut->rows); row < local->rows;
+        subgraph->rows += parts[row] == part;
+    for (int64_t row = 0, next = sum_over_earlier_ranks(context, subgraph->rows); row < local->rows;
          row++)
-        cut->numbers[row] = parts[row] == part ? next++ : -1;
-    TRY(attribute_update_ghosts(&cut->graph->layout, cut->numbers));
+        subgraph->numbers[row] = parts[row] == part ? next++ : -1;
+    TRY(attribute_update_ghosts(&subgraph->graph->layout, subgraph->numbers));
 
-    cut->offsets[0] = 0;
+    subgraph->offsets[0] = 0;
     for (int64_t row = 0, kept = 0, arcs = 0; row < local->rows; row++) {
         if (parts[row] != part)
             continue;
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++)
-            if (cut->numbers[local->targets[arc]] >= 0)
-                cut->targets[arcs++] = cut->numbers[local->targets[arc]];
-        cut->loads[kept] = 1 + local->offsets[row + 1] - local->offsets[row];
-        cut->offsets[++kept] = arcs;
+            if (subgraph->numbers[local->targets[arc]] >= 0)
+                subgraph->targets[arcs++] = subgraph->numbers[local->targets[arc]];
+        subgraph->loads[kept] = 1 + local->offsets[row + 1] - local->offsets[row];
+        subgraph->offsets[++kept] = arcs;
     }
     return HLG_OK;
 }
@@ -90,41 +95,43 @@ static int seed_privately(SCOTCH_Context *settings)
 }
 
 /* Collective. With one thread and a fresh generator, Scotch gives the same answer each time. */
-static void call_scotch(const extract *cut, int pieces)
+static void call_scotch(const part_subgraph *subgraph, int pieces)
 {
-    hlg_context *context = cut->graph->context;
-    SCOTCH_Num arcs = cut->offsets[cut->rows];
+    hlg_context *context = subgraph->graph->context;
+    SCOTCH_Num arcs = subgraph->offsets[subgraph->rows];
     SCOTCH_Context settings;
-    SCOTCH_Dgraph plain;
-    SCOTCH_Dgraph bound;
+    SCOTCH_Dgraph unbound_graph;
+    SCOTCH_Dgraph bound_graph;
     SCOTCH_Strat strategy;
     if (SCOTCH_contextInit(&settings) || seed_privately(&settings) ||
         SCOTCH_contextOptionSetNum(&settings, SCOTCH_OPTIONNUMDETERMINISTIC, 1) ||
         SCOTCH_contextThreadSpawn(&settings, 1, NULL) ||
-        SCOTCH_dgraphInit(&plain, context->communicator->all) ||
-        SCOTCH_dgraphInit(&bound, context->communicator->all) ||
-        SCOTCH_dgraphBuild(&plain, 0, cut->rows, cut->rows, cut->offsets, NULL, cut->loads, NULL,
-                           arcs, arcs, cut->targets, NULL, NULL) ||
-        SCOTCH_contextBindDgraph(&settings, &plain, &bound) || SCOTCH_stratInit(&strategy) ||
-        SCOTCH_dgraphPart(&bound, pieces, &strategy, cut->pieces))
+        SCOTCH_dgraphInit(&unbound_graph, context->communicator->all) ||
+        SCOTCH_dgraphInit(&bound_graph, context->communicator->all) ||
+        SCOTCH_dgraphBuild(&unbound_graph, 0, subgraph->rows, subgraph->rows, subgraph->offsets,
+                           NULL, subgraph->loads, NULL, arcs, arcs, subgraph->targets, NULL,
+                           NULL) ||
+        SCOTCH_contextBindDgraph(&settings, &unbound_graph, &bound_graph) ||
+        SCOTCH_stratInit(&strategy) ||
+        SCOTCH_dgraphPart(&bound_graph, pieces, &strategy, subgraph->pieces))
         comm_abort(context, "PT-Scotch failed on rank %d; try --partition block", context->rank);
     SCOTCH_stratExit(&strategy);
-    SCOTCH_dgraphExit(&bound);
-    SCOTCH_dgraphExit(&plain);
+    SCOTCH_dgraphExit(&bound_graph);
+    SCOTCH_dgraphExit(&unbound_graph);
     SCOTCH_contextExit(&settings);
 }
 
 /* Collective. For the vertices of one part, sets found[] to part x pieces + the piece. */
-static hlg_status split_part(extract *cut, const int64_t *parts, int part, int pieces,
+static hlg_status split_part(part_subgraph *subgraph, const int64_t *parts, int part, int pieces,
                              int64_t *found)
 {
-    hlg_context *context = cut->graph->context;
-    TRY(fill_extract(cut, parts, part));
-    memset(cut->pieces, 0, (size_t)cut->rows * sizeof *cut->pieces);
-    if (pieces > 1 && sum_over_ranks(context, cut->rows) > 1)
-        call_scotch(cut, pieces);
-    const SCOTCH_Num *piece = cut->pieces;
-    for (int64_t row = 0; row < cut->graph->local.rows; row++) {
+    hlg_context *context = subgraph->graph->context;
+    TRY(extract_part(subgraph, parts, part));
+    memset(subgraph->pieces, 0, (size_t)subgraph->rows * sizeof *subgraph->pieces);
+    if (pieces > 1 && sum_over_ranks(context, subgraph->rows) > 1)
+        call_scotch(subgraph, pieces);
+    const SCOTCH_Num *piece = subgraph->pieces;
+    for (int64_t row = 0; row < subgraph->graph->local.rows; row++) {
         if (parts[row] != part)
             continue;
         if (*piece < 0 || *piece >= pieces)
@@ -134,8 +141,8 @@ static hlg_status split_part(extract *cut, const int64_t *parts, int part, int p
     return agree(context);
 }
 
-static hlg_status find_cells(const hlg_graph *graph, bool nested, pool *scratch,
-                             vertex_order *order)
+static hlg_status find_pieces(const hlg_graph *graph, bool nested, pool *scratch,
+                              vertex_order *order)
 {
     hlg_context *context = graph->context;
     const csr *local = &graph->local;
@@ -147,29 +154,30 @@ static hlg_status find_cells(const hlg_graph *graph, bool nested, pool *scratch,
         fail(context, HLG_NO_MEMORY,
              "PT-Scotch takes under 2^31 vertices and arcs on a rank; use more ranks, or "
              "--partition block");
-    extract cut = {.graph = graph, .numbers = TAKE(scratch, int64_t, local->columns)};
-    cut.offsets = TAKE(scratch, SCOTCH_Num, local->rows + 1);
-    cut.targets = TAKE(scratch, SCOTCH_Num, local->arcs);
-    cut.loads = TAKE(scratch, SCOTCH_Num, local->rows);
-    cut.pieces = TAKE(scratch, SCOTCH_Num, local->rows);
+    part_subgraph subgraph = {.graph = graph, .numbers = TAKE(scratch, int64_t, local->columns)};
+    subgraph.offsets = TAKE(scratch, SCOTCH_Num, local->rows + 1);
+    subgraph.targets = TAKE(scratch, SCOTCH_Num, local->arcs);
+    subgraph.loads = TAKE(scratch, SCOTCH_Num, local->rows);
+    subgraph.pieces = TAKE(scratch, SCOTCH_Num, local->rows);
     int64_t *parts = TAKE_ZEROED(scratch, int64_t, local->rows);
     pool_set_aside(scratch, bytes_inside_scotch(local));
     TRY(agree(context));
 
     int count = order->parts.count;
-    TRY(split_part(&cut, parts, 0, count, parts));
+    TRY(split_part(&subgraph, parts, 0, count, parts));
     for (int64_t row = 0; row < local->rows; row++)
         order->parts.starts[parts[row]]++;
     sums_over_ranks(context, order->parts.starts, count);
     cpu_device.scan(context, order->parts.starts, count + 1);
     memcpy(order->positions, parts, (size_t)local->rows * sizeof *parts);
 
-    /* Bisection numbers its pieces by halves, so with a power of two, close numbers lie close. */
-    int64_t cells = LESSER(MOST_CELLS, graph->vertices / SMALLEST_CELL);
-    int pieces = nested ? 1 << bit_width((uint64_t)(cells / count / 2)) : 1;
+    /* Recursive bisection numbers the pieces half by half. So if their count is a power of two,
+     * pieces with close numbers lie close together. */
+    int64_t total_pieces = LESSER(MOST_PIECES, graph->vertices / SMALLEST_PIECE);
+    int pieces = nested ? 1 << bit_width((uint64_t)(total_pieces / count / 2)) : 1;
     for (int part = 0; pieces > 1 && part < count; part++) {
         show_progress(context, "partitioning: part %d of %d", part + 1, count);
-        TRY(split_part(&cut, parts, part, pieces, order->positions));
+        TRY(split_part(&subgraph, parts, part, pieces, order->positions));
     }
     return HLG_OK;
 }
@@ -181,7 +189,7 @@ hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *star
     global_index *found = order->positions = TAKE(owner, global_index, graph->local.rows);
     order->parts = take_parts(owner, request.parts > 0 ? request.parts : context->ranks);
     pool scratch = pool_open(context);
-    hlg_status status = find_cells(graph, request.parts > 0, &scratch, order);
+    hlg_status status = find_pieces(graph, request.parts > 0, &scratch, order);
     pool_close(&scratch);
     TRY(status);
     TRY(order_by_keys(context, found, graph->local.rows));

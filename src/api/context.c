@@ -64,7 +64,7 @@ static const backend_table CPU_BACKEND = {
 
 typedef struct context_request {
     int backend, transport;
-    int threads; /* 0 leaves the choice to us. */
+    int threads; /* 0 if the user did not choose. */
     size_t memory_limit, host_memory_limit;
 } context_request;
 
@@ -77,17 +77,17 @@ static context_request read_request(hlg_context *context, const hlg_options *opt
         context->tuning = default_tuning();
 
     context->stop.limit = option_seconds(context, options, &OPTIONS[OPTION_TIME_LIMIT]);
-    context_request wanted;
-    wanted.backend = option_choice(context, options, &OPTIONS[OPTION_BACKEND]);
-    wanted.transport = option_choice(context, options, &OPTIONS[OPTION_TRANSPORT]);
-    wanted.threads =
+    context_request requested;
+    requested.backend = option_choice(context, options, &OPTIONS[OPTION_BACKEND]);
+    requested.transport = option_choice(context, options, &OPTIONS[OPTION_TRANSPORT]);
+    requested.threads =
         (int)option_integer(context, options, &OPTIONS[OPTION_THREADS], 1, MOST_THREADS, 0);
-    wanted.memory_limit = option_size(context, options, &OPTIONS[OPTION_MEMORY_LIMIT]);
-    wanted.host_memory_limit = option_size(context, options, &OPTIONS[OPTION_HOST_MEMORY_LIMIT]);
-    return wanted;
+    requested.memory_limit = option_size(context, options, &OPTIONS[OPTION_MEMORY_LIMIT]);
+    requested.host_memory_limit = option_size(context, options, &OPTIONS[OPTION_HOST_MEMORY_LIMIT]);
+    return requested;
 }
 
-/* Collective. Opens this rank's GPU if every rank has one and the user does not mind. */
+/* Collective. Opens this rank's GPU if every rank has one, unless the CPU was requested. */
 static hlg_status choose_device(hlg_context *context, int backend, gpu_info *gpu)
 {
     if (backend == BACKEND_CPU)
@@ -113,8 +113,8 @@ static hlg_status choose_device(hlg_context *context, int backend, gpu_info *gpu
     return agree(context);
 }
 
-/* Collective. How many ranks use this one's GPU, itself included. It goes by UUID, because Slurm
- * may show every task its own "GPU 0". */
+/* Collective. Returns how many ranks use this rank's GPU, itself included. GPUs are compared by
+ * UUID, because Slurm may show every task its own "GPU 0". */
 static int count_gpu_users(hlg_context *context, const gpu_info *gpu)
 {
     int users = 0;
@@ -126,32 +126,34 @@ static int count_gpu_users(hlg_context *context, const gpu_info *gpu)
     return users;
 }
 
-static hlg_status choose_transport(hlg_context *context, const context_request *wanted,
+static hlg_status choose_transport(hlg_context *context, const context_request *requested,
                                    const gpu_info *gpu, int gpu_users)
 {
     if (context->device->is_host)
-        return wanted->transport != TRANSPORT_NCCL
+        return requested->transport != TRANSPORT_NCCL
                    ? HLG_OK
                    : fail(context, HLG_BAD_INPUT,
                           "--transport nccl needs a GPU for each rank, and this run is on the CPU");
-    /* NCCL takes ranks with host ids of their own for separate nodes. Tests on one GPU use that. */
+    /* NCCL treats ranks with different NCCL_HOSTID values as separate nodes, and then lets them
+     * share a GPU. Tests on one GPU use that. */
     bool shared = max_over_ranks(context, gpu_users > 1 && !getenv("NCCL_HOSTID"));
-    if (shared && wanted->transport == TRANSPORT_NCCL)
+    if (shared && requested->transport == TRANSPORT_NCCL)
         return fail(context, HLG_BAD_INPUT,
                     "--transport nccl needs a GPU for each rank, but ranks share one; start fewer "
                     "ranks per node or pass --transport mpi");
     /* One rank has nobody to talk to, and need not wait for NCCL to start. */
-    if (wanted->transport == TRANSPORT_NCCL ||
-        (wanted->transport == TRANSPORT_AUTO && !shared && context->ranks > 1))
+    if (requested->transport == TRANSPORT_NCCL ||
+        (requested->transport == TRANSPORT_AUTO && !shared && context->ranks > 1))
         TRY(gpu_open_nccl(context));
-    if (wanted->backend == BACKEND_AUTO)
+    if (requested->backend == BACKEND_AUTO)
         notify(context, HLG_EVENT_NOTE, "running on %s over %s%s", gpu->description,
                context->transport->name, shared ? ", as ranks share a GPU" : "");
     return HLG_OK;
 }
 
-/* Collective. A rank's share of the cores that the node's ranks may run on. */
-static void choose_threads(hlg_context *context, int wanted)
+/* Collective. By default a rank has a thread for each core in its share of those that the node's
+ * ranks may run on. */
+static void choose_threads(hlg_context *context, int requested)
 {
     cpu_set_t cores;
     CPU_ZERO(&cores);
@@ -164,15 +166,15 @@ static void choose_threads(hlg_context *context, int wanted)
     if (getenv("OMP_PROC_BIND") && CPU_COUNT(&cores) == context->node_ranks)
         share = own;
 
-    if (wanted > 0)
-        context->threads = wanted;
+    if (requested > 0)
+        context->threads = requested;
     else if (getenv("OMP_NUM_THREADS"))
         context->threads = omp_get_max_threads();
     else
         context->threads = GREATER(LESSER(share, own), 1);
 
     bool starved =
-        own == 1 && wanted != 1 && sysconf(_SC_NPROCESSORS_ONLN) / context->node_ranks > 1;
+        own == 1 && requested != 1 && sysconf(_SC_NPROCESSORS_ONLN) / context->node_ranks > 1;
     if (starved && context->device->is_host && getenv("OMPI_COMM_WORLD_SIZE"))
         notify(context, HLG_EVENT_NOTE,
                "each rank is bound to one core; pass --bind-to none to mpirun to use the others");
@@ -186,7 +188,7 @@ static void lower_limit(memory_account *account, size_t limit, const char *origi
     }
 }
 
-/* 0 unless the variable holds a positive count. */
+/* Returns the positive count that an environment variable holds, or else 0. */
 static size_t count_in_environment(const char *name)
 {
     int64_t count = 0;
@@ -194,7 +196,8 @@ static size_t count_in_environment(const char *name)
     return text && parse_integer(slice_of(text), &count) && count > 0 ? (size_t)count : 0;
 }
 
-/* Slurm gives a job part of a node, in MiB, and kills it if it takes more. 0 outside a job. */
+/* Slurm gives a job part of a node, in MiB, and kills it if it takes more. Returns that amount in
+ * bytes, or 0 outside a job. */
 static size_t bytes_granted_by_slurm(void)
 {
     size_t granted = count_in_environment("SLURM_MEM_PER_NODE");
@@ -207,12 +210,14 @@ static size_t bytes_granted_by_slurm(void)
     return granted << 20;
 }
 
-/* Collective. An equal share of what is free once every rank has opened its GPU and NCCL has taken
- * its buffers. No rank allocates before the next collective step, so all see the same figure. */
+/* Collective. Limits each rank to an equal share of the GPU memory that is free once every rank has
+ * opened its GPU and NCCL has taken its buffers. No rank allocates before the next collective step,
+ * so all see the same figure. */
 static hlg_status limit_device_memory(hlg_context *context, int gpu_users)
 {
-    /* For what CUDA takes later, uncounted: kernels' code and stacks, cuSPARSE's handles, and the
-     * rounding of each block to 2 MiB. A guess on the safe side, not a measurement. */
+    /* The reserve is for what CUDA allocates later outside the pools: kernels' code and stacks,
+     * cuSPARSE's handles, and the rounding of each block to 2 MiB. It is a guess on the safe side,
+     * not a measurement. */
     const size_t reserve = (size_t)512 << 20;
     TRY(agree(context));
     size_t share = gpu_free_bytes(context) / (size_t)gpu_users;
@@ -222,19 +227,19 @@ static hlg_status limit_device_memory(hlg_context *context, int gpu_users)
     return agree(context);
 }
 
-static void set_limits(hlg_context *context, const context_request *wanted)
+static void set_limits(hlg_context *context, const context_request *requested)
 {
     size_t node_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     lower_limit(&context->host_memory, node_bytes / (size_t)context->node_ranks,
                 "a rank's share of the node's memory");
     lower_limit(&context->host_memory, bytes_granted_by_slurm() / (size_t)context->node_ranks,
                 "a rank's share of the job's memory");
-    lower_limit(&context->host_memory, wanted->host_memory_limit, "--host-memory-limit");
+    lower_limit(&context->host_memory, requested->host_memory_limit, "--host-memory-limit");
     lower_limit(context->device->is_host ? &context->host_memory : &context->device_memory,
-                wanted->memory_limit, "--memory-limit");
+                requested->memory_limit, "--memory-limit");
 
-    /* Under a tight limit the buffers, a handful of pieces at a time, leave most of it to the data.
-     */
+    /* Buffers take a handful of pieces at a time. Under a tight limit the pieces shrink, so that
+     * most of the memory is left for the data. */
     int64_t tightest = (int64_t)LESSER(context->host_memory.limit, context->device_memory.limit);
     int64_t piece = LESSER(context->tuning.piece_bytes, GREATER(tightest / 64, SMALLEST_PIECE));
     context->tuning.piece_bytes = min_over_ranks(context, piece);
@@ -242,16 +247,16 @@ static void set_limits(hlg_context *context, const context_request *wanted)
 
 static hlg_status start(hlg_context *context, const hlg_options *options)
 {
-    context_request wanted = read_request(context, options);
+    context_request requested = read_request(context, options);
     gpu_info gpu = {0};
     TRY(agree(context));
-    TRY(choose_device(context, wanted.backend, &gpu));
+    TRY(choose_device(context, requested.backend, &gpu));
     int gpu_users = context->device->is_host ? 0 : count_gpu_users(context, &gpu);
-    TRY(choose_transport(context, &wanted, &gpu, gpu_users));
+    TRY(choose_transport(context, &requested, &gpu, gpu_users));
     if (gpu_users > 0)
         TRY(limit_device_memory(context, gpu_users));
-    choose_threads(context, wanted.threads);
-    set_limits(context, &wanted);
+    choose_threads(context, requested.threads);
+    set_limits(context, &requested);
 
     context->reduction_words = TAKE_DEVICE(&context->memory, int64_t, REDUCTION_WORDS);
     context->last_input = TAKE_ZEROED(&context->memory, input_plan, 1);

@@ -20,7 +20,7 @@ typedef struct placement {
     gpu_info gpu;
 } placement;
 
-/* From MAJOR x 10000 + MINOR x 100 + PATCH. */
+/* Decodes MAJOR x 10000 + MINOR x 100 + PATCH. */
 static json_t *three_part_version(int code)
 {
     return code ? json_sprintf("%d.%d.%d", code / 10000, code / 100 % 100, code % 100)

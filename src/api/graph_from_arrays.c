@@ -14,7 +14,7 @@ const hlg_option_group *const GRAPH_FROM_ARRAYS_GROUPS[] = {&GRAPH_OPTIONS, &PAR
                                                             &PARTS_OPTIONS, &PLAN_OPTIONS, NULL};
 
 typedef struct given_edges {
-    int64_t count; /* Of lists if there are offsets, and else of edges. */
+    int64_t count; /* The number of lists if there are offsets, and otherwise of edges. */
     const int64_t *from, *offsets, *to;
     const double *weights;
 } given_edges;

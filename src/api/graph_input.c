@@ -21,7 +21,7 @@ build_choices graph_input_start(hlg_context *context, const hlg_options *options
     if (requested == PARTITION_AUTO)
         choices.partition = PARTITION_STORED;
     else if (requested == PARTITION_GEOMETRIC || requested == PARTITION_SCOTCH)
-        choices.partition = PARTITION_BLOCK; /* To start from. */
+        choices.partition = PARTITION_BLOCK; /* The graph is reordered once it is built. */
     context->plan->undirected = choices.undirected =
         option_switch(context, options, &OPTIONS[OPTION_UNDIRECTED]);
     choices.unweighted = option_switch(context, options, &OPTIONS[OPTION_UNWEIGHTED]);
@@ -35,7 +35,7 @@ hlg_status graph_input_build(const char *name, edge_source *source, const build_
     hlg_context *context = source->memory.context;
     TRY(agree(context));
     graph_report_size(source, choices);
-    plan_require_room_to_load(context, 0.5); /* Loops are still among the edges. */
+    plan_require_room_to_load(context, 0.5); /* The count still includes self-loops. */
     check_vertex_count(context, name, source->vertices);
     TRY(agree(context));
     return graph_build(source, choices, graph);

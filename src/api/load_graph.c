@@ -215,7 +215,7 @@ static hlg_status load(graph_input *input, edge_source *source, hlg_graph **grap
                 declared, (*graph)->edges);
 }
 
-/* Collective. Replaces the graph by its part on the vertices that a file lists. */
+/* Collective. Replaces the graph by the subgraph induced by the vertices that a file lists. */
 static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
 {
     hlg_graph *whole = *graph;

@@ -11,7 +11,7 @@
 
 #define BEGIN_MATRIX_CALL(system, valid) BEGIN_CALL_ON(system, (system)->matrix->layout, valid)
 
-/* Ends the making of a handle: after a failure it is destroyed. */
+/* Ends the creation of a matrix handle, and destroys the handle after a failure. */
 static hlg_status finish_system(hlg_context *context, hlg_matrix **system)
 {
     if (failed(context)) {
@@ -121,7 +121,7 @@ hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
     context->device->fill(context, scratch.output, rows, 0); /* A failed solve may leave NaN. */
     matrix_multiply(data, &data->products[0], scratch.input, scratch.output);
     context->device->download(context, y, scratch.output, (size_t)rows * sizeof *y);
-    /* The caller's x may not be finite. */
+    /* The caller's x may not be finite, so clear the solver's vectors again. */
     context->device->fill(context, scratch.input, rows, 0);
     context->device->fill(context, scratch.output, rows, 0);
     context->device->wait(context);

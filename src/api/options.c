@@ -1,3 +1,4 @@
+/* Finds the option groups of a public function by the function's name. */
 #include "api/options.h"
 
 #include "clique/clique.h"

@@ -9,10 +9,13 @@
 #include "comm/public_call.h"
 #include "core/device.h"
 #include "heat/heat.h"
+#include "linsolve/solver.h"
+#include "mesh/mesh.h"
 #include "partition/quality.h"
 #include "route/route.h"
+#include "sparse/matrix.h"
 
-/* Bytes: for a run on the CPU, and for the two sides of one on CUDA. */
+/* The bytes that a rank needs for a run on the CPU, and on the device and the host under CUDA. */
 typedef struct memory_need {
     double cpu, device, host;
 } memory_need;
@@ -60,13 +63,13 @@ void plan_start(hlg_context *context, const input_footprint *input, const hlg_op
         (input_plan){.input = input, .solver = chosen > 0 ? WORKLOADS[chosen].footprint : NULL};
 }
 
-/* The largest rank's share. It errs on the high side. */
+/* Estimates the largest rank's share, erring on the high side. */
 static rank_share share_of(const problem_size *size, double ranks)
 {
-    const double imbalance = 1.1; /* Parts balance rows plus arcs, and not each. */
+    const double imbalance = 1.1; /* Parts balance the sum of rows and arcs, not each alone. */
     rank_share share = mean_share(size, fmax(ranks / imbalance, 1));
     share.arcs = fmax(share.arcs, size->max_degree);
-    /* How many vertices of other ranks so many arcs hit, if they go anywhere. */
+    /* The expected number of other ranks' vertices that the arcs hit, if their heads are random. */
     share.ghosts = size->vertices * (1 - 1 / ranks) * -expm1(-share.arcs / size->vertices);
     if (size->layer > 0)
         share.ghosts = fmin(share.ghosts, 2 * size->layer);
@@ -75,7 +78,8 @@ static rank_share share_of(const problem_size *size, double ranks)
 
 static double with_buffers(double bytes)
 {
-    /* Eight pieces, which shrink to a 64th of a tight limit; and tables of fixed size. */
+    /* Adds eight pieces of buffer, each 1 MiB or a 64th of a tight limit, and tables
+     * of fixed size. */
     return ceil(bytes + fmin(8 << 20, bytes / 7) + (384 << 10));
 }
 
@@ -112,9 +116,10 @@ static memory_need planned_need(const input_plan *plan, double ranks)
     rank_share share = share_of(&plan->size, ranks);
     memory_need need = estimate_need(plan->input, plan->solver ? plan->solver : &STORING_FOOTPRINT,
                                      &plan->size, share);
-    double levels =
+    double level_bytes =
         plan->preconditioner ? footprint_bytes(*plan->preconditioner, &plan->size, share) : 0;
-    return (memory_need){need.cpu + levels, need.device + levels, need.host + levels};
+    return (memory_need){need.cpu + level_bytes, need.device + level_bytes,
+                         need.host + level_bytes};
 }
 
 static bool would_fit(const hlg_context *context, double ranks)
@@ -129,7 +134,8 @@ static bool would_fit(const hlg_context *context, double ranks)
                 : need.host <= host && need.device <= (double)context->device_memory.limit);
 }
 
-/* The fewest that would fit, to within an eighth; 0 if no number would. */
+/* Returns the fewest ranks on which the problem would fit, to within an eighth, or 0 if no
+ * number would do. */
 static int64_t ranks_that_fit(const hlg_context *context)
 {
     for (int64_t ranks = context->ranks + 1; ranks < INT32_MAX; ranks += 1 + ranks / 8)
@@ -147,7 +153,8 @@ hlg_status plan_refuse(hlg_context *context, const memory_account *account, doub
         memory_need need = planned_need(plan, context->ranks);
         planned = context->device->is_host ? need.cpu : on_device ? need.device : need.host;
     }
-    /* Where the plan falls short, something outside it is large, and its advice would mislead. */
+    /* If more is needed than was planned, something that the plan does not cover is large, and a
+     * number of ranks based on the plan would mislead. */
     int64_t ranks = planned >= bytes ? ranks_that_fit(context) : 0;
     char advice[128] = "use more ranks, or more memory for each";
     if (ranks > 0)
@@ -159,7 +166,7 @@ hlg_status plan_refuse(hlg_context *context, const memory_account *account, doub
                 on_device ? "device" : "host", account->limit_origin, account->limit, advice);
 }
 
-/* A stencil is loaded as a graph by all that take graphs. */
+/* Every solver that takes graphs loads a stencil grid as a graph. */
 static const input_footprint *footprint_of_input(const struct workload *work, input_kind kind)
 {
     if (kind == INPUT_MESH || kind == INPUT_MATRIX)
@@ -195,7 +202,8 @@ hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph, int ra
     const problem_size *size = &known;
     if (ranks < 1 || ranks > MOST_PARTS)
         return fail(context, HLG_BAD_INPUT, "a plan is for 1 to %d ranks", MOST_PARTS);
-    /* Ranks forecast a text each from their own lines. */
+    /* Each rank forecasts the size of a text file from its own lines, so all take
+     * rank 0's figures. */
     broadcast(context, &known, sizeof known, 0);
     if (size->vertices == 0)
         return fail(context, HLG_BAD_INPUT, "nothing is known of the input's size");

@@ -1,5 +1,6 @@
-/* The memory plan: what each solver needs on a rank for an input, from the footprints that they
- * state. It gives `info` its figures, and a refusal its advice. */
+/* The memory plan estimates what each solver needs on a rank for an input, from the footprints that
+ * the input and the solver state. It supplies the figures of the `info` command, and the advice
+ * that is given when an input does not fit. */
 #ifndef HLG_API_PLAN_H
 #define HLG_API_PLAN_H
 
@@ -12,7 +13,8 @@ extern const hlg_option_group PLAN_OPTIONS;
 /* Starts the plan for a new input of this footprint, and for the solver that the options name. */
 void plan_start(hlg_context *context, const input_footprint *input, const hlg_options *options);
 
-/* The context's refuse_for_memory(). */
+/* Implements the context's refuse_for_memory(). Where the plan allows, the message says how many
+ * ranks would fit. */
 hlg_status plan_refuse(hlg_context *context, const memory_account *account, double bytes);
 
 #endif

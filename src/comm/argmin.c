@@ -9,7 +9,8 @@
 hlg_status argmin_over_ranks(hlg_context *context, argmin_pair *best)
 {
     TRY(agree(context));
-    /* NCCL has no MINLOC, and 128 bits do not pack: first the key, then the id among holders. */
+    /* NCCL has no MINLOC, and no 128-bit type that could hold a pair. So the ranks reduce the key
+     * first, and then the id among the ranks that hold the least key. */
     int64_t key = transport_min(context, best->key);
     int64_t id = transport_min(context, best->key == key ? best->id : INT64_MAX);
     *best = (argmin_pair){key, id};
@@ -17,7 +18,8 @@ hlg_status argmin_over_ranks(hlg_context *context, argmin_pair *best)
 }
 
 /* Collective. */
-static hlg_status conclude(hlg_context *context, argmin_pair best, double *value, int64_t *id)
+static hlg_status reduce_and_decode(hlg_context *context, argmin_pair best, double *value,
+                                    int64_t *id)
 {
     TRY(argmin_over_ranks(context, &best));
     *value = double_of(order_preserving(best.key));
@@ -28,7 +30,8 @@ static hlg_status conclude(hlg_context *context, argmin_pair best, double *value
 hlg_status argmin(hlg_context *context, const double *values, const int64_t *ids, int64_t count,
                   double *value, int64_t *id)
 {
-    return conclude(context, context->device->argmin(context, values, ids, count), value, id);
+    return reduce_and_decode(context, context->device->argmin(context, values, ids, count), value,
+                             id);
 }
 
 static hlg_status argmin_of_given(hlg_context *context, bool on_host, int64_t count,
@@ -43,7 +46,7 @@ static hlg_status argmin_of_given(hlg_context *context, bool on_host, int64_t co
     argmin_pair best =
         (on_host ? &cpu_device : context->device)->argmin(context, values, ids, count);
     best.id += ids || count == 0 ? 0 : first;
-    return conclude(context, best, value, id);
+    return reduce_and_decode(context, best, value, id);
 }
 
 hlg_status hlg_argmin(hlg_context *context, int64_t count, const double *values, const int64_t *ids,

@@ -4,7 +4,7 @@
 
 #include "core/device.h"
 
-/* Collective. Replaces each rank's candidate by the best of all. */
+/* Collective. Replaces each rank's pair by the least of all ranks' pairs. */
 hlg_status argmin_over_ranks(hlg_context *context, argmin_pair *best);
 
 /* Collective. Reduces each rank's device arrays values[count] and ids[count] by warp, block,

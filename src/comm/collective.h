@@ -9,11 +9,12 @@ hlg_status agree(hlg_context *context);
 
 enum { REDUCTION_WORDS = 8 };
 
-/* Collective. agree() and the minimum of each of up to REDUCTION_WORDS words, in one reduction. */
+/* Collective. Does what agree() does and, in the same reduction, replaces each of words[count] by
+ * its minimum over the ranks. `count` is at most REDUCTION_WORDS. */
 hlg_status agree_on_minima(hlg_context *context, int64_t *words, int count);
 
-/* Collective. Zeroed memory for an object, to be freed with free(). NULL on every rank if any has
- * failed. */
+/* Collective. Returns zeroed memory for an object, to be freed with free(). Returns NULL on every
+ * rank if any rank has failed. */
 void *take_handle(hlg_context *context, size_t bytes);
 
 typedef enum value_type { AS_BYTE, AS_INT64, AS_UINT64, AS_DOUBLE, AS_LONG_DOUBLE } value_type;
@@ -21,7 +22,8 @@ typedef enum reduce_op { REDUCE_MIN, REDUCE_MAX, REDUCE_SUM, REDUCE_AND, REDUCE_
 
 /* All that follow are collective. The first six make the MPI calls, and count them. */
 
-/* Replaces each of values[count] by the combination of all ranks'; or only rank 0's values. */
+/* Both replace each of values[count] by its reduction over the ranks. The second does so only
+ * on rank 0. */
 void all_reduce(hlg_context *context, void *values, int64_t count, value_type type,
                 reduce_op combine);
 void reduce_to_first_rank(hlg_context *context, void *values, int count, value_type type,
@@ -32,8 +34,8 @@ void exclusive_scan(hlg_context *context, const int64_t *own, int64_t *earlier, 
                     reduce_op combine);
 /* Fills items[ranks], of which each rank has set its own. */
 void all_gather(hlg_context *context, void *items, size_t item_bytes);
-/* Sends rank r the item sent[r], and receives its item into received[r]. `sent` may be `received`.
- */
+/* Sends sent[r] to rank r, and receives that rank's item into received[r]. The two arrays may
+ * be the same. */
 void all_to_all(hlg_context *context, const void *sent, void *received, size_t item_bytes);
 void broadcast(hlg_context *context, void *data, size_t bytes, int root);
 
@@ -41,17 +43,18 @@ int64_t sum_over_ranks(hlg_context *context, int64_t value);
 int64_t min_over_ranks(hlg_context *context, int64_t value);
 int64_t max_over_ranks(hlg_context *context, int64_t value);
 int64_t sum_over_earlier_ranks(hlg_context *context, int64_t value);
-/* A sum that wraps round. */
+/* Returns the sum over the ranks modulo 2^64. */
 uint64_t hash_over_ranks(hlg_context *context, uint64_t value);
-/* Replaces each of words[count] by the least of all ranks'. */
+/* Replaces each of the int64_t words[count] by its minimum over the ranks. */
 void minima_over_ranks(hlg_context *context, void *words, int64_t count);
-/* Or by their sum. */
+/* Both replace each item by its sum over the ranks. */
 void sums_over_ranks(hlg_context *context, int64_t *words, int64_t count);
 void real_sums_over_ranks(hlg_context *context, double *values, int count);
 /* Fills starts[ranks + 1] with the running sum of every rank's `count`. */
 void gather_starts(hlg_context *context, int64_t count, int64_t *starts);
 
-/* From where this rank's items for each rank start, to where each rank's for this one do. */
+/* Prepares an all-to-all exchange. out_starts[ranks + 1] says where this rank's items for each rank
+ * start. Sets in_starts[ranks + 1] to where the items received from each rank will start. */
 void transpose_starts(hlg_context *context, const int64_t *out_starts, int64_t *in_starts);
 /* The least and the greatest of all ranks' values[count]. */
 void range_over_ranks(hlg_context *context, const double *values, int64_t count, double *low,
@@ -87,7 +90,7 @@ static inline int64_t even_start(int64_t total, int part, int parts)
     return total / parts * part + total % parts * part / parts;
 }
 
-/* The part that holds item `at` of them. */
+/* The part that holds item `at` when `total` items are dealt in that way. */
 static inline int even_part(int64_t total, int64_t at, int parts)
 {
     return (int)((((__int128_t)at + 1) * parts - 1) / total);

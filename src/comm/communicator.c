@@ -10,8 +10,9 @@
 
 #include "comm/mpi_handles.h"
 
-/* Time for the others to say why they are failing too. */
-enum { FAREWELL_SECONDS = 10 };
+/* How long a failing rank waits in MPI_Finalize, so that the others can report
+ * their failures too. */
+enum { FINALIZE_TIMEOUT_SECONDS = 10 };
 
 static bool mpi_has_ended(void)
 {
@@ -20,8 +21,8 @@ static bool mpi_has_ended(void)
     return ended;
 }
 
-/* A rank that fails alone would wait in MPI_Finalize for ever, and the others for it. Its death
- * makes the launcher end the job. */
+/* Runs at exit. A rank that fails alone would wait in MPI_Finalize for ever, and the others would
+ * wait for it. So an alarm kills it, which makes the launcher end the job. */
 static void finish_mpi(int exit_status, void *unused)
 {
     (void)unused;
@@ -29,14 +30,14 @@ static void finish_mpi(int exit_status, void *unused)
         return;
     if (exit_status != 0) {
         signal(SIGALRM, SIG_DFL);
-        alarm(FAREWELL_SECONDS);
+        alarm(FINALIZE_TIMEOUT_SECONDS);
     }
     MPI_Finalize();
     alarm(0);
 }
 
-/* Open MPI 4 processes that no launcher has started all make, and remove, one folder in /tmp. Of
- * two that start together one may lose it, and fail in MPI_Init. */
+/* Under Open MPI 4, all processes that no launcher has started create and remove the same folder in
+ * /tmp. If two start together, one may find the folder gone and fail in MPI_Init. */
 static void choose_own_session_folder(void)
 {
 #if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
@@ -63,7 +64,7 @@ void hlg_start_mpi(void)
     on_exit(finish_mpi, NULL);
 }
 
-/* MPI_COMM_NULL, with a *fault, where using the handle would make MPI abort the caller. */
+/* Returns MPI_COMM_NULL, with the reason in *fault, if using the handle would make MPI abort. */
 static MPI_Comm communicator_for(int handle, const char **fault)
 {
     *fault = "MPI has been finalised, and cannot start again";

@@ -12,26 +12,25 @@ hlg_status comm_open(hlg_context *context, int handle);
 /* Collective. */
 void comm_close(hlg_context *context);
 
-/* Ends the job, for a failure that the other ranks cannot be told of, such as one inside a
- * library's collective. */
+/* Ends the job, for a failure that the other ranks cannot be notified of, such as one inside
+ * a library's collective. */
 void comm_abort(hlg_context *context, const char *format, ...) PRINTF_LIKE(2);
-/* Lets MPI move the messages that it has only buffered, while this rank waits for something else.
- */
+/* Lets MPI send the messages that it has only buffered. A rank calls this while it waits for NCCL,
+ * because another rank may still need this one's MPI to complete a transfer. */
 void comm_make_progress(const hlg_context *context);
 
-/* Blocking messages between two ranks. The caller sees to it that they fit one MPI message. */
+/* Blocking transfers between two ranks. The caller ensures that the data fits one MPI message. */
 void comm_send(const hlg_context *context, const void *data, int64_t bytes, int to);
 void comm_receive(const hlg_context *context, void *data, int64_t bytes, int from);
 
-/* Both collective over the ranks of this node. The second replaces the bits by those that any rank
- * has set. */
+/* Both are collective over the ranks of this node. node_unite_bits() replaces the bits by their
+ * bitwise OR over those ranks. */
 void node_broadcast(hlg_context *context, void *data, int bytes, int root);
 void node_unite_bits(hlg_context *context, void *bits, int bytes);
 
 enum { COMM_NAME_BYTES = 256 };
 
-/* Each fills name[COMM_NAME_BYTES]: with the name of the MPI library, and with that of this rank's
- * host. */
+/* These fill name[COMM_NAME_BYTES] with the name of the MPI library, and of this rank's host. */
 void comm_library_name(char *name);
 void comm_host_name(char *name);
 

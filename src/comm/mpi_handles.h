@@ -8,10 +8,10 @@
 
 struct communicator {
     MPI_Comm all, node;
-    MPI_Request requests[]; /* [2 ranks] of the exchange in flight. */
+    MPI_Request requests[]; /* [2 ranks] the receives, then the sends, of the exchange in flight. */
 };
 
-/* A message's tag says which of the two kinds of point-to-point traffic it is. */
+/* The tags keep the messages of exchanges apart from those of comm_send(). */
 enum { TAG_EXCHANGE = 1, TAG_BLOCKING = 2 };
 
 #endif

@@ -5,7 +5,8 @@
 #include "comm/mpi_handles.h"
 #include "core/device.h"
 
-/* Posts, for each peer, the message that starts `done` bytes into its extent. */
+/* Posts, for each peer, the send and the receive that start `done` bytes into their extents.
+ * Returns whether there were any. */
 static bool post_messages(hlg_context *context, const exchange_plan *plan, const char *from,
                           char *to, size_t done)
 {
@@ -34,7 +35,8 @@ static void finish_messages(hlg_context *context, const exchange_plan *plan, con
     size_t done = 0;
     double since = clock_seconds();
     do {
-        /* Singly, because GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
+        /* The requests are waited for one by one, because in MPI_Waitall GCC takes MPICH's
+         * MPI_STATUSES_IGNORE for an array that is too short. */
         for (int i = 0; i < 2 * context->ranks; i++)
             if (context->communicator->requests[i] != MPI_REQUEST_NULL)
                 MPI_Wait(&context->communicator->requests[i], MPI_STATUS_IGNORE);
@@ -78,7 +80,7 @@ static void end(hlg_context *context, exchange_plan *plan)
             context->device->upload(context, (char *)plan->to + in.offset,
                                     plan->staged_to + in.offset, in.bytes);
     }
-    if (context->ranks > 1) /* The next exchange reuses the staging. */
+    if (context->ranks > 1) /* The next exchange reuses the staging buffer. */
         context->device->wait(context);
 }
 

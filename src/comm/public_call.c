@@ -6,7 +6,7 @@ static const double QUIET_SECONDS = 1; /* Shorter work needs no progress line. *
 
 void reset_for_call(hlg_context *context)
 {
-    if (context->status == HLG_STOPPED) /* The request has been met. */
+    if (context->status == HLG_STOPPED) /* The request to stop has been met. */
         __atomic_store_n(&context->stop.requested, 0, __ATOMIC_RELAXED);
     context->status = HLG_OK;
     context->message[0] = '\0';

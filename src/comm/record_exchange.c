@@ -4,9 +4,10 @@
 #include "core/sort.h"
 
 enum {
-    /* With many ranks the boxes together outgrow a piece, so that a step still moves enough. */
+    /* A send buffer takes piece_bytes / ranks, with the divisor kept between these two limits. With
+     * many ranks the buffers together outgrow a piece, so that a step still moves enough. */
     MOST_BUFFERS_PER_PIECE = 64,
-    /* One rank alone would fill all of its cache with the box. */
+    /* A single rank's buffer would otherwise fill its whole cache. */
     LEAST_BUFFERS_PER_PIECE = 4,
 };
 
@@ -19,8 +20,8 @@ typedef struct buffer_header {
 hlg_status(record_exchange_open)(hlg_context *context, record_exchange *exchange,
                                  size_t record_bytes, record_handler on_arrival, void *user)
 {
-    int boxes = LESSER(GREATER(context->ranks, LEAST_BUFFERS_PER_PIECE), MOST_BUFFERS_PER_PIECE);
-    size_t records = (size_t)(context->tuning.piece_bytes / boxes) / record_bytes;
+    int buffers = LESSER(GREATER(context->ranks, LEAST_BUFFERS_PER_PIECE), MOST_BUFFERS_PER_PIECE);
+    size_t records = (size_t)(context->tuning.piece_bytes / buffers) / record_bytes;
     *exchange = (record_exchange){
         .memory = pool_open(context),
         .record_bytes = record_bytes,
@@ -30,7 +31,7 @@ hlg_status(record_exchange_open)(hlg_context *context, record_exchange *exchange
     };
     exchange->send_buffer = pool_take(&exchange->memory, context->ranks, exchange->buffer_bytes);
     exchange->receive_buffer = pool_take(&exchange->memory, context->ranks, exchange->buffer_bytes);
-    exchange->labels = TAKE(&exchange->memory, buffer_header, 2 * (int64_t)context->ranks);
+    exchange->headers = TAKE(&exchange->memory, buffer_header, 2 * (int64_t)context->ranks);
     exchange->plan = exchange_open(&exchange->memory);
     if (agree(context) != HLG_OK) {
         pool_close(&exchange->memory);
@@ -42,11 +43,12 @@ hlg_status(record_exchange_open)(hlg_context *context, record_exchange *exchange
     return HLG_OK;
 }
 
-/* Tells every rank what it is about to get, and returns the gravest state of any sender. */
+/* Collective. Sends every rank the size of the buffer that it is about to get. Returns the worst
+ * state of any sender, in the order of the enumeration. */
 static sender_state exchange_headers(record_exchange *exchange, sender_state own)
 {
     hlg_context *context = exchange->memory.context;
-    buffer_header *sent = exchange->labels;
+    buffer_header *sent = exchange->headers;
     buffer_header *received = sent + context->ranks;
     for (int rank = 0; rank < context->ranks; rank++)
         sent[rank] = (buffer_header){(int32_t)exchange->plan.sends[rank].bytes, (int32_t)own};
@@ -54,57 +56,58 @@ static sender_state exchange_headers(record_exchange *exchange, sender_state own
     all_to_all(context, sent, received, sizeof *sent);
     charge_communication(context, clock_seconds() - since);
 
-    sender_state gravest = SENDER_DONE;
+    sender_state worst = SENDER_DONE;
     for (int rank = 0; rank < context->ranks; rank++) {
         exchange->plan.receives[rank].bytes = (size_t)received[rank].bytes;
-        gravest = GREATER(gravest, (sender_state)received[rank].state);
+        worst = GREATER(worst, (sender_state)received[rank].state);
     }
-    return gravest;
+    return worst;
 }
 
-static void handle_buffer(const record_exchange *exchange, record_handler handle, char *boxes,
-                          extent box)
+static void handle_records(const record_exchange *exchange, record_handler handle, char *buffer,
+                           extent part)
 {
-    if (box.bytes > 0 && !failed(exchange->memory.context))
-        handle(exchange->user, boxes + box.offset, (int64_t)(box.bytes / exchange->record_bytes));
+    if (part.bytes > 0 && !failed(exchange->memory.context))
+        handle(exchange->user, buffer + part.offset,
+               (int64_t)(part.bytes / exchange->record_bytes));
 }
 
 static void deliver(record_exchange *exchange)
 {
     hlg_context *context = exchange->memory.context;
     exchange_plan *plan = &exchange->plan;
-    extent own = plan->sends[context->rank]; /* Handled where it lies. */
+    extent own = plan->sends[context->rank]; /* Handled in place, without being sent. */
     plan->sends[context->rank].bytes = plan->receives[context->rank].bytes = 0;
 
     exchange_host(context, plan, exchange->send_buffer, exchange->receive_buffer);
-    handle_buffer(exchange, exchange->on_arrival, exchange->send_buffer, own);
+    handle_records(exchange, exchange->on_arrival, exchange->send_buffer, own);
     for (int rank = 0; rank < context->ranks; rank++)
-        handle_buffer(exchange, exchange->on_arrival, exchange->receive_buffer,
-                      plan->receives[rank]);
+        handle_records(exchange, exchange->on_arrival, exchange->receive_buffer,
+                       plan->receives[rank]);
     if (!exchange->on_return)
         return;
 
     exchange_plan back = {.sends = plan->receives, .receives = plan->sends};
     exchange_host(context, &back, exchange->receive_buffer, exchange->send_buffer);
-    handle_buffer(exchange, exchange->on_return, exchange->send_buffer, own);
+    handle_records(exchange, exchange->on_return, exchange->send_buffer, own);
     for (int rank = 0; rank < context->ranks; rank++)
-        handle_buffer(exchange, exchange->on_return, exchange->send_buffer, plan->sends[rank]);
+        handle_records(exchange, exchange->on_return, exchange->send_buffer, plan->sends[rank]);
 }
 
-/* One collective step. Tells whether another must follow. */
+/* Takes one collective step. Returns whether another must follow. */
 static bool step(record_exchange *exchange, sender_state own)
 {
     hlg_context *context = exchange->memory.context;
     stop_if_due(context);
-    sender_state gravest = exchange->stopped
-                               ? SENDER_FAILED
-                               : exchange_headers(exchange, failed(context) ? SENDER_FAILED : own);
-    exchange->stopped = gravest == SENDER_FAILED;
+    sender_state worst = exchange->stopped
+                             ? SENDER_FAILED
+                             : exchange_headers(exchange, failed(context) ? SENDER_FAILED : own);
+    exchange->stopped = worst == SENDER_FAILED;
     if (!exchange->stopped)
         deliver(exchange);
     for (int rank = 0; rank < context->ranks; rank++)
         exchange->plan.sends[rank].bytes = 0;
-    return gravest == SENDER_HAS_MORE;
+    return worst == SENDER_HAS_MORE;
 }
 
 void record_exchange_flush(record_exchange *exchange)
@@ -132,8 +135,9 @@ void raise_words(void *words, void *records, int64_t count)
         ((int64_t *)words)[given->key] = GREATER(((int64_t *)words)[given->key], given->value);
 }
 
-/* Records are (a position among the owner's words, a word) on the way there, and in a fetch the
- * word is the asker's slot. */
+/* The records are key_value pairs whose key is a position among the owner's words. In a store the
+ * value is the word. In a fetch it is the index in the requester's result, and the owner replies
+ * with the pair (that index, the word). */
 typedef struct word_transfer {
     const char *source;
     char *destination;

@@ -19,8 +19,8 @@ void self_check_open(hlg_context *context)
     context->self_checks = wanted;
 }
 
-/* Collective. Some rank's text is not rank 0's. Each such rank says so, and ends the job while the
- * others wait. */
+/* Collective. Called when some rank's text differs from rank 0's. Each such rank reports both texts
+ * and ends the job, while the others wait. */
 static void report_difference(hlg_context *context, const char *text)
 {
     char first[PLACE_BYTES];

@@ -20,8 +20,8 @@
 /* Collective. Turns the checks on if any rank's environment asks for them. */
 void self_check_open(hlg_context *context);
 
-/* Both collective. Each ends the job unless all ranks give the same place; the second also unless
- * they have the same status. */
+/* Both are collective. Each ends the job unless all ranks give the same place in the source.
+ * self_check_return() also requires that they have the same status. */
 void self_check_call_site(hlg_context *context, const char *place);
 void self_check_return(hlg_context *context, const char *function);
 
@@ -35,7 +35,8 @@ static inline hlg_context *at_call_site(hlg_context *context, const char *place)
 
 #define HERE(context) at_call_site(context, SOURCE_PLACE)
 
-/* Whether a NAME_assert_valid() has work to do. A structure need not be whole after a failure. */
+/* Returns whether a NAME_assert_valid() should check anything. A structure need not be valid
+ * after a failure. */
 static inline bool should_assert(const hlg_context *context)
 {
     return context->self_checks && !failed(context);

@@ -6,7 +6,7 @@
 
 enum { WORDS_PER_PAIR = 512 };
 
-/* Falls with the sender's rank, so that the least of all is held by the last rank. */
+/* The test value decreases with the sender's rank, so that the last rank holds the least of all. */
 static double pattern(const hlg_context *context, int sender, int receiver, int64_t word)
 {
     return ((double)-sender * context->ranks + receiver) * WORDS_PER_PAIR + (double)word;

@@ -1,3 +1,4 @@
+/* A test of the transport, for hlg_context_diagnose(). */
 #ifndef HLG_COMM_SELF_TEST_H
 #define HLG_COMM_SELF_TEST_H
 

@@ -100,7 +100,8 @@ void *gather_everywhere(pool *owner, const list *own, size_t item_bytes, int64_t
     return all;
 }
 
-/* The bytes of the range own[0] to own[1] that lie in the other. */
+/* Returns the part of the range from own[0] to own[1] that also lies in the range from other[0] to
+ * other[1], as an extent of the first range's words. */
 static extent overlap_of(const int64_t *own, const int64_t *other)
 {
     int64_t begin = GREATER(own[0], other[0]);

@@ -1,7 +1,10 @@
 /* The transport table: moving device memory between ranks, by MPI or by NCCL.
  *
  * A rank that has failed still takes part, with whatever its buffers hold, until the next agree().
- * NCCL only queues work, so wait for the device before the next MPI call. */
+ * NCCL only queues work, so wait for the device before the next MPI call.
+ *
+ * What a solver keeps on the device goes through the transport. Building graphs, writing results
+ * and control messages use MPI on the host. */
 #ifndef HLG_COMM_TRANSPORT_H
 #define HLG_COMM_TRANSPORT_H
 
@@ -17,8 +20,8 @@ typedef struct exchange_plan {
     extent *sends, *receives; /* [ranks] */
     const void *from;
     void *to;
-    /* Copies of the two buffers, or NULL: on the host where MPI moves a GPU's data, and on the
-     * device for the messages that NCCL would find misaligned. */
+    /* Staging buffers for `from` and `to`, or NULL. They are on the host where MPI moves a GPU's
+     * data, and on the device where NCCL would find messages misaligned. */
     char *staged_from, *staged_to;
 } exchange_plan;
 
@@ -26,12 +29,13 @@ enum {
     /* NCCL moves 16 bytes at a time from and to addresses that are multiples of 16, and otherwise
      * one byte at a time. */
     MESSAGE_ALIGNMENT = 16,
-    /* Up to this size, that costs less than launching a kernel to align the message. */
+    /* Up to this size, moving single bytes costs less than launching a kernel to align them. */
     SMALL_MESSAGE_BYTES = 4096,
 };
 
-/* Where a rank's message lies once gaps have been put between consecutive messages to align each.
- * With `rank` = ranks and the buffer's size, it is the size with the gaps. */
+/* Returns where a rank's message starts once gaps have been put between consecutive
+ * messages to align each. Given the buffer's size and the number of ranks, it returns the
+ * size with the gaps. */
 static inline size_t aligned_offset(size_t offset, int rank)
 {
     return (offset / MESSAGE_ALIGNMENT + (size_t)rank) * MESSAGE_ALIGNMENT;
@@ -41,11 +45,12 @@ typedef struct transport {
     const char *name;
     bool on_stream; /* Calls are queued on the device, and cost the host no wait. */
 
-    /* Collective. Between the two, the device may work on other memory. One at a time. */
+    /* Collective. These start and complete an exchange. In between, the device may work on other
+     * memory. Only one exchange may be in flight at a time. */
     void (*begin)(hlg_context *context, exchange_plan *plan);
     void (*end)(hlg_context *context, exchange_plan *plan);
-    /* Collective. The minimum, or the sum, over ranks of each of up to REDUCTION_WORDS device
-     * words. */
+    /* Collective. These replace each of the device's words[count] by its minimum, or its sum, over
+     * the ranks. `count` is at most REDUCTION_WORDS. */
     void (*reduce_min)(hlg_context *context, int64_t *words, int count);
     void (*reduce_sum)(hlg_context *context, double *words, int count);
 
@@ -61,7 +66,7 @@ exchange_plan exchange_open(pool *owner);
 exchange_plan exchange_open_device(pool *owner, size_t from_bytes, size_t to_bytes);
 /* The same for a caller that aligns every message itself, which saves NCCL two copies. */
 exchange_plan exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_bytes);
-/* The largest message that is sent from or to where it lies, however that is aligned. */
+/* Returns the size of the largest message that is moved without staging, however it is aligned. */
 size_t largest_unaligned_message(const hlg_context *context);
 
 /* Sets extents[ranks] to the consecutive ranges that starts[ranks + 1] gives in items. */
@@ -72,13 +77,14 @@ void exchange_host(hlg_context *context, exchange_plan *plan, const void *from, 
 #define exchange_host(context, ...) exchange_host(HERE(context), __VA_ARGS__)
 void exchange_device(hlg_context *context, exchange_plan *plan, const void *from, void *to);
 
-/* Collective. Sends host words, held in the ranges `before`, to their owners under `after`. */
+/* Collective. Redistributes a host array of words from the ranges before[ranks + 1] to the ranges
+ * after[ranks + 1]. `from` is this rank's old range, and `to` receives its new one. */
 hlg_status shift_words(hlg_context *context, const int64_t *before, const int64_t *from,
                        const int64_t *after, int64_t *to);
-/* Collective. Every rank's items, end to end in rank order, in host memory; NULL after a failure.
- */
+/* Collective. Returns the *count items of all ranks' lists, concatenated in rank order, in host
+ * memory. Returns NULL after a failure. */
 void *gather_everywhere(pool *owner, const list *own, size_t item_bytes, int64_t *count);
-/* Collective. The minimum of a host value over ranks, by the transport's reduction tree. */
+/* Collective. Returns the minimum of a host value over the ranks, reduced through the transport. */
 int64_t transport_min(hlg_context *context, int64_t value);
 
 /* Whether the host may queue rounds, exchanges included, without waiting for the device. */

@@ -10,7 +10,7 @@
 
 #include "halograph.h"
 
-/* A rank's own vertices from 0, then its ghosts. */
+/* An index on one rank: the rank's own vertices count from 0, and its ghosts follow them. */
 typedef uint32_t local_index;
 /* A position in the partition's order of all vertices. Users' ids are plain int64_t. */
 typedef int64_t global_index;
@@ -33,7 +33,8 @@ typedef int64_t global_index;
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Returns a failure to the caller. Between collectives it must be one that all ranks share. */
+/* Returns the call's failure to the caller. If a collective follows, the failure must be one that
+ * all ranks share, or the others would wait for this rank for ever. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         hlg_status tried = (call);                                                                 \
@@ -41,7 +42,7 @@ typedef int64_t global_index;
             return tried;                                                                          \
     } while (0)
 
-/* The bits of doubles that are not negative sort as the doubles do. */
+/* For doubles that are not negative, the bits sort as integers in the order of the values. */
 HOST_DEVICE int64_t bits_of(double value)
 {
     int64_t bits;
@@ -67,7 +68,7 @@ static inline int bit_width(uint64_t x)
     return x ? 64 - __builtin_clzll(x) : 0;
 }
 
-/* How many of the increasing indices[count] are below `index`. */
+/* Returns how many of the increasing indices[count] are below `index`. */
 HOST_DEVICE int64_t indices_below(const local_index *indices, int64_t count, local_index index)
 {
     int64_t low = 0;
@@ -81,7 +82,8 @@ HOST_DEVICE int64_t indices_below(const local_index *indices, int64_t count, loc
     return low;
 }
 
-/* The place of the last of the sorted values[count] that is at most `wanted`; 0 if none is. */
+/* Returns the index of the last of the sorted values[count] that is at most `wanted`, or 0
+ * if none is. */
 HOST_DEVICE int64_t last_at_most(const int64_t *values, int64_t count, int64_t wanted)
 {
     int64_t first = 0;
@@ -90,7 +92,8 @@ HOST_DEVICE int64_t last_at_most(const int64_t *values, int64_t count, int64_t w
     return first;
 }
 
-/* The range that holds `at`, given starts[ranges + 1], such as the ranks'. Ranges may be empty. */
+/* Returns the range that holds `at`, where range r runs from starts[r] to before starts[r + 1].
+ * Ranges may be empty. */
 HOST_DEVICE int range_holding(const int64_t *starts, int ranges, int64_t at)
 {
     return (int)last_at_most(starts, ranges, at);

@@ -2,7 +2,8 @@
  *
  * A failure is sticky: the first one stays in the context, and allocations and device calls do
  * nothing after it. Local code therefore runs on to the next collective step, where agree() or an
- * exchange spreads the failure and all ranks return together. */
+ * exchange spreads the failure and all ranks return together. Nothing may fail between a public
+ * call's last agreement and its return, which is why freeing memory reports no fault. */
 #ifndef HLG_CORE_CONTEXT_H
 #define HLG_CORE_CONTEXT_H
 
@@ -16,13 +17,13 @@
 enum { MESSAGE_BYTES = 2048 };
 
 struct hlg_context {
-    struct communicator
-        *communicator; /* Private to comm/. NULL if the context could not be created. */
+    /* Private to comm/. NULL if the context could not be created. */
+    struct communicator *communicator;
     int rank, ranks;
     int node_rank, node_ranks;
-    int node_cores; /* That the node's ranks may run on. */
+    int node_cores; /* The number of cores that the node's ranks may run on. */
     int threads;
-    int gpu; /* CUDA's number for it; -1 on the CPU. */
+    int gpu; /* CUDA's number for this rank's GPU; -1 on the CPU. */
 
     hlg_status status;
     char message[MESSAGE_BYTES];
@@ -37,12 +38,13 @@ struct hlg_context {
     int64_t *reduction_words; /* Device: [REDUCTION_WORDS]. */
 
     memory_account host_memory, device_memory;
-    /* Fails because `bytes` in all are more than the account's limit, with advice on what would
-     * fit. */
+    /* Records the failure that a total of `bytes` exceeds the account's limit, with advice
+     * on what would fit. It is a pointer because the advice needs the solvers, which lie
+     * in higher layers. */
     hlg_status (*refuse_for_memory)(hlg_context *context, const memory_account *account,
                                     double bytes);
-    /* See layout/footprint.h. The first is that of the input which the running call is about, or
-     * NULL. The second is that of the input that was last loaded or refused. */
+    /* Memory plans; see layout/footprint.h. `plan` is for the input that the running call works on,
+     * or NULL. `last_input` is for the input that was last loaded or refused. */
     struct input_plan *plan, *last_input;
 
     struct measures measures;
@@ -50,7 +52,7 @@ struct hlg_context {
     struct stop stop;
     pool memory;
     bool self_checks; /* See comm/self_check.h. */
-    char *lent_json;  /* The last diagnosis or plan. */
+    char *lent_json;  /* The last diagnosis or memory plan, which the caller borrows. */
 };
 
 /* Records a failure unless there is one already, and returns the status that stands. */
@@ -66,16 +68,17 @@ static inline bool failed(const hlg_context *context)
 /* Forgets a failure that all ranks share, for a caller that has another way to go on. */
 void clear_failure(hlg_context *context);
 
-/* "Stopped" and "not converged" are outcomes that leave a result to report. They stand in the
- * context as failures do, so the work of reporting goes between these two calls. The second returns
- * the outcome again, unless that work has failed. */
+/* "Stopped" and "not converged" are outcomes that leave a result to report. They are held in the
+ * context as failures are, which would block the work of reporting, so that work goes between these
+ * two calls. resume_outcome() restores and returns the outcome, unless that work has failed. */
 hlg_status suspend_outcome(hlg_context *context);
 hlg_status resume_outcome(hlg_context *context, hlg_status outcome);
 
 /* Passes a note or a warning to rank 0's listener. */
 void notify(hlg_context *context, hlg_event event, const char *format, ...) PRINTF_LIKE(3);
 
-/* Cheap enough to call once a round: most calls only read the clock. */
+/* Passes a progress line to rank 0's listener, a few times a second at most. It is cheap enough to
+ * call once a round, because most calls only read the clock. */
 void show_progress(hlg_context *context, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

@@ -1,8 +1,10 @@
+/* The device table of the CPU, where device memory is host memory. */
 #include "core/device.h"
 
 #include "core/context.h"
 
-/* Words may be doubles to their owner. */
+/* The caller may have declared its words as doubles, so this type is exempt
+ * from strict aliasing. */
 typedef int64_t __attribute__((may_alias)) any_word;
 
 int threads_for(const hlg_context *context, int64_t work)

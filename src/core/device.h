@@ -7,18 +7,20 @@
 
 #include "core/base.h"
 
-/* A value, as an integer of the same order, with the id of its holder. */
+/* A value, encoded as an integer key that sorts as the values do, and the id of its holder. */
 typedef struct argmin_pair {
     int64_t key, id;
 } argmin_pair;
 
-/* Its own inverse: negative doubles sort backwards as bits, so their magnitudes are flipped. */
+/* Maps a double's bits to an integer that sorts as the doubles do. The bits of negative doubles
+ * sort backwards, so their magnitudes are flipped. The map is its own inverse. */
 HOST_DEVICE int64_t order_preserving(int64_t bits)
 {
     return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
-/* An integer that is least for the greatest value, since ranks and threads reduce by minimum. */
+/* Returns an integer that is least for the greatest value. Ranks and threads reduce by minimum, so
+ * this is how they find a maximum. */
 HOST_DEVICE int64_t extreme_key(double value)
 {
     return order_preserving(bits_of(-value));
@@ -31,12 +33,12 @@ HOST_DEVICE double extreme_of_key(int64_t key)
 
 HOST_DEVICE argmin_pair argmin_pair_of(double value, int64_t id)
 {
-    argmin_pair result = {order_preserving(bits_of(value + 0.0)),
-                          id}; /* The sum turns -0 into 0. */
+    /* Adding 0.0 turns -0 into 0. */
+    argmin_pair result = {order_preserving(bits_of(value + 0.0)), id};
     return result;
 }
 
-/* Loses to everything: its key is that of a NaN. */
+/* Returns a pair that is greater than any other. Its key is that of a NaN. */
 HOST_DEVICE argmin_pair argmin_identity(void)
 {
     argmin_pair result = {INT64_MAX, INT64_MAX};
@@ -57,7 +59,7 @@ typedef struct device {
     /* Makes this the calling thread's device; the caller may have used another meanwhile. */
     void (*select)(hlg_context *context);
 
-    /* For pools only, and not on the CPU. */
+    /* Only pools call these two, and never on the CPU. */
     void *(*allocate)(hlg_context *context, size_t bytes);
     void (*release)(hlg_context *context, void *block);
 
@@ -76,8 +78,8 @@ typedef struct device {
                         int64_t count);
     /* Replaces each count by the sum of those before it. */
     void (*scan)(hlg_context *context, int64_t *counts, int64_t count);
-    /* The least of values[i] with its ids[i] or, if there are none, with i; or argmin_identity().
-     * Waits. */
+    /* Returns the least values[i] with ids[i], or with i if `ids` is NULL. For an empty array it
+     * returns argmin_identity(). Waits for all earlier calls. */
     argmin_pair (*argmin)(hlg_context *context, const double *values, const int64_t *ids,
                           int64_t count);
 
@@ -88,7 +90,7 @@ typedef struct device {
 
 extern const device cpu_device;
 
-/* How many threads to give `work` arcs' worth of work. */
+/* Returns how many threads to use for a loop that costs as much as visiting `work` arcs. */
 int threads_for(const hlg_context *context, int64_t work);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum {
     FIRST_CAPACITY = 64,
-    /* A key's slot is fetched so far ahead, and the key in that slot half as far. */
+    /* A key's slot is prefetched this many keys ahead, and the key in that slot half as many. */
     KEYS_AHEAD = 32,
 };
 

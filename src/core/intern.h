@@ -1,4 +1,5 @@
-/* Numbers distinct 64-bit keys 0, 1, 2, ... in the order in which they are first seen. */
+/* A hash table that numbers distinct 64-bit keys 0, 1, 2, ... in the order in which they
+ * are first seen. */
 #ifndef HLG_CORE_INTERN_H
 #define HLG_CORE_INTERN_H
 
@@ -10,7 +11,7 @@ typedef struct intern_table {
     int64_t *keys; /* [count], by number. */
     int64_t count, capacity;
     local_index *slots; /* [2 capacity], probed linearly: a key's number, or NO_LOCAL_INDEX. */
-    int shift;          /* From a 64-bit hash to a slot. */
+    int shift;          /* Shifting a 64-bit hash right by this gives a slot. */
 } intern_table;
 
 static inline intern_table intern_open(pool *owner)
@@ -41,7 +42,7 @@ static inline local_index *intern_slot(const intern_table *table, int64_t key)
     return &table->slots[at];
 }
 
-/* The key's number; 0 after a failure. */
+/* Returns the key's number, and adds the key if it is new. Returns 0 after a failure. */
 static inline local_index intern(intern_table *table, int64_t key)
 {
     if (table->count == table->capacity && !intern_grow(table))

@@ -1,11 +1,12 @@
-/* Numbers distinct keys in rising order, by a bit for each possible one. Where they are not too
- * thinly spread, that is far smaller and faster than a hash table. */
+/* Numbers distinct keys in increasing order, with a bitmap that has a bit for each possible key. A
+ * key's number is the count of set bits before its own. Unless the keys are sparse, this is far
+ * smaller and faster than the hash table of intern.h. */
 #ifndef HLG_CORE_MARKS_H
 #define HLG_CORE_MARKS_H
 
 #include "core/pool.h"
 
-/* Of 64 consecutive keys: which are marked, and how many marked ones come before them. */
+/* For 64 consecutive keys: which of them are marked, and how many smaller keys are marked. */
 typedef struct mark_word {
     uint64_t marked;
     int64_t earlier;
@@ -20,14 +21,15 @@ typedef struct mark_set {
 /* Makes room for the keys from 0 to `largest`. */
 bool marks_reserve(pool *owner, mark_set *set, int64_t largest);
 
-/* Marks keys[count], except the `skipped` ones from `first` on. */
+/* Marks keys[count], except those from `first` to before first + skipped. */
 void mark_all_but(mark_set *set, const local_index *keys, int64_t count, int64_t first,
                   int64_t skipped);
 
-/* Ends the marking. Returns the [count] keys, or NULL. */
+/* Ends the marking. Returns the [set->count] marked keys in increasing order, or NULL
+ * after a failure. */
 int64_t *marks_list(pool *owner, mark_set *set);
 
-/* A key's place in that list. */
+/* Returns a marked key's index in the result of marks_list(), which must have been called. */
 static inline int64_t mark_number(const mark_set *set, uint64_t key)
 {
     mark_word word = ((const mark_word *)set->words.items)[key / 64];

@@ -28,25 +28,26 @@ struct measures {
     double seconds[PHASE_COUNT];
     bool entered[PHASE_COUNT];
     double communication;       /* Seconds of solving that were spent waiting for other ranks. */
-    bool communication_untimed; /* It happens on the GPU, untimed. */
+    bool communication_untimed; /* The transfers run on the GPU and are not timed. */
     int64_t rounds, bytes_sent, kernel_launches, host_syncs;
     int64_t bytes_to_device, bytes_to_host, collectives;
-    double share_read; /* Of the text file that is being read, from which its whole size is
-                          forecast; else 0. */
+    /* The fraction that has been read of the current text file, or 0 if none is being read. The
+     * input's whole size is forecast from it. */
+    double share_read;
 
     double created;     /* Clock time at which the context was made. */
-    double gpu_seconds; /* Inside CUDA, cuSPARSE or NCCL, or waiting for the GPU. */
+    double gpu_seconds; /* Time spent inside CUDA, cuSPARSE or NCCL, or waiting for the GPU. */
     int gpu_calls_open; /* Such calls may nest; only the outermost is timed. */
 };
 
 double clock_seconds(void);
 
-/* Charges time to `next` from now on. Returns the phase it replaces, to be entered again after. */
+/* Charges time to `next` from here on. Returns the previous phase, for the caller to restore. */
 phase enter_phase(hlg_context *context, phase next);
 
 void charge_communication(hlg_context *context, double seconds);
 
-/* This rank's figure for a JSON key such as "seconds.solve", or -1 if it has none. */
+/* Returns this rank's figure for a JSON key such as "seconds.solve", or -1 if it has none. */
 double local_measure(const hlg_context *context, const char *name);
 
 /* The time between these two does not count as the host's own work. */

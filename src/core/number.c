@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    SAFE_INTEGER_DIGITS = 18, /* Cannot overflow an int64. */
-    SAFE_REAL_DIGITS = 15,    /* Exact as a double. */
+    SAFE_INTEGER_DIGITS = 18, /* So many digits cannot overflow an int64. */
+    SAFE_REAL_DIGITS = 15,    /* So many digits are exact as a double. */
     MOST_DIGITS = 400,        /* DBL_MAX written out in full has 309. */
     LARGEST_EXPONENT = 100000,
 };
@@ -23,7 +23,7 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-/* Removes a sign, and tells whether it was a minus. */
+/* Removes a leading sign, and returns whether it was a minus. */
 static bool take_sign(slice *text)
 {
     if (slice_is_empty(*text) || (*text->start != '-' && *text->start != '+'))

@@ -10,10 +10,11 @@ enum { NUMBER_BYTES = 32 };
 /* Whole numbers up to here are exact as doubles. */
 #define LARGEST_EXACT_INTEGER 9007199254740992.0
 
-/* Any spelling of an int64: "12", "+12", "12.0" and "1.2e+01". */
+/* Accepts any spelling of an int64, such as "12", "+12", "12.0" or "1.2e+01". */
 bool parse_integer(slice text, int64_t *value);
 
-/* Correctly rounded. The decimal mark is a point or a comma; "inf" and "nan" are numbers. */
+/* The result is correctly rounded. The decimal mark may be a point or a comma, and "inf" and "nan"
+ * count as numbers. */
 bool parse_real(slice text, double *value);
 
 /* Bytes, as "4096", "512M" or "1.5GiB"; the prefixes are powers of 1024. */
@@ -24,7 +25,7 @@ bool parse_duration(slice text, double *seconds);
 
 /* Both return the end of what they wrote, and do not terminate it. */
 char *format_integer(char *at, int64_t value);
-/* Reads back as the same double. */
+/* The text parses back to the same double. */
 char *format_real(char *at, double value);
 
 #endif

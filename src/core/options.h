@@ -1,6 +1,6 @@
-/* Describing and reading options. Each module describes its own once, in a table that its readers,
- * the program's help and the bindings all use. A bad value fails the context, and reads as the
- * default. */
+/* Describing and reading options. Each module describes its own once, in a table that its
+ * readers, the program's help and the bindings all use. Reading a bad value fails the context and
+ * returns the default. */
 #ifndef HLG_CORE_OPTIONS_H
 #define HLG_CORE_OPTIONS_H
 
@@ -40,11 +40,11 @@ const char *option_nth(const hlg_options *options, const hlg_option *option, int
 bool option_switch(hlg_context *context, const hlg_options *options, const hlg_option *option);
 int64_t option_integer(hlg_context *context, const hlg_options *options, const hlg_option *option,
                        int64_t least, int64_t most, int64_t by_default);
-/* 0 if it is not set. */
+/* Returns a size in bytes, or 0 if the option is not set. */
 size_t option_size(hlg_context *context, const hlg_options *options, const hlg_option *option);
-/* Infinite if it is not set. */
+/* Returns infinity if the option is not set. */
 double option_seconds(hlg_context *context, const hlg_options *options, const hlg_option *option);
-/* The index of the value among the option's choices. */
+/* Returns the index of the value among the option's choices, or 0 if the option is not set. */
 int option_choice(hlg_context *context, const hlg_options *options, const hlg_option *option);
 
 #endif

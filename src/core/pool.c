@@ -1,6 +1,5 @@
 #include "core/pool.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,7 +15,7 @@ typedef struct pool_block {
     block_kind kind;
 } pool_block;
 
-/* Below two huge pages a block may not contain an aligned one. */
+/* The size of two huge pages. A smaller block might not contain an aligned one. */
 enum { HUGE_PAGE_THRESHOLD = 4 << 20 };
 
 pool pool_open(hlg_context *context)
@@ -29,7 +28,7 @@ static memory_account *account_for(hlg_context *context, block_kind kind)
     return kind == BLOCK_DEVICE ? &context->device_memory : &context->host_memory;
 }
 
-/* Never 0, so that an empty array still has an address; SIZE_MAX on overflow. */
+/* Returns at least 1, so that an empty array still has an address, and SIZE_MAX on overflow. */
 static size_t bytes_for(int64_t count, size_t item_bytes)
 {
     size_t bytes;
@@ -270,24 +269,24 @@ bool extend_with_zeros(pool *owner, list *array, int64_t count)
     return added != NULL;
 }
 
-void *staging_reserve(pool *owner, staging_buffer *place, int64_t count, size_t item_bytes)
+void *staging_reserve(pool *owner, staging_buffer *buffer, int64_t count, size_t item_bytes)
 {
     size_t bytes = bytes_for(count, item_bytes);
-    if (!place->block || bytes > place->bytes) {
-        pool_drop(owner, place->block);
-        place->bytes = GREATER(bytes, 2 * place->bytes);
-        place->block = pool_take_device(owner, 1, place->bytes);
+    if (!buffer->block || bytes > buffer->bytes) {
+        pool_drop(owner, buffer->block);
+        buffer->bytes = GREATER(bytes, 2 * buffer->bytes);
+        buffer->block = pool_take_device(owner, 1, buffer->bytes);
     }
-    return place->block;
+    return buffer->block;
 }
 
-void *staging_upload(pool *owner, staging_buffer *place, void *host, int64_t count,
+void *staging_upload(pool *owner, staging_buffer *buffer, void *host, int64_t count,
                      size_t item_bytes)
 {
     hlg_context *context = owner->context;
     if (context->device->is_host || count == 0)
         return host;
-    if (staging_reserve(owner, place, count, item_bytes))
-        context->device->upload(context, place->block, host, (size_t)count * item_bytes);
-    return place->block;
+    if (staging_reserve(owner, buffer, count, item_bytes))
+        context->device->upload(context, buffer->block, host, (size_t)count * item_bytes);
+    return buffer->block;
 }

@@ -28,7 +28,7 @@ void *pool_take_device(pool *owner, int64_t count, size_t item_bytes);
 /* Takes whole words, so the block may be up to 7 bytes longer. */
 void *pool_take_device_zeroed(pool *owner, int64_t count, size_t item_bytes);
 
-/* As realloc: `block` may be NULL, and stays valid if the result is NULL. */
+/* Works as realloc() does: `block` may be NULL, and stays valid if the result is NULL. */
 void *pool_resize(pool *owner, void *block, int64_t count, size_t item_bytes);
 
 /* Moves a block from one pool to another, and returns it; NULL after a failure. */
@@ -42,9 +42,9 @@ void pool_set_aside(pool *owner, int64_t bytes);
 size_t host_memory_left(const hlg_context *context);
 size_t device_memory_left(const hlg_context *context);
 
-/* A device copy of a host array, and a host copy of a device array. On the CPU there is only one
- * memory, and both return their argument, as strchr() does, without its const. NULL stays NULL. The
- * host array must stay as it is until the device has been waited for. */
+/* These return a device copy of a host array, and a host copy of a device array. The CPU has only
+ * one memory, so there both return their argument, without its const as strchr() does. Both return
+ * NULL for NULL. The host array must not change until the next wait for the device. */
 void *pool_to_device(pool *owner, const void *host, int64_t count, size_t item_bytes);
 void *pool_to_host(pool *owner, const void *on_device, int64_t count, size_t item_bytes);
 
@@ -65,18 +65,19 @@ void *list_extend(pool *owner, list *array, int64_t count, size_t item_bytes);
 
 void list_append(pool *owner, list *array, const void *items, int64_t count, size_t item_bytes);
 
-/* Makes a list of int64_t at least `count` long. */
+/* Appends zeros to a list of int64_t until it has at least `count` items. */
 bool extend_with_zeros(pool *owner, list *array, int64_t count);
 
-/* Device memory for arrays that come and go, which only ever grows. Starts as {0}. */
+/* A reusable device buffer for short-lived arrays. It only ever grows, and loses its contents when
+ * it does. Starts as {0}. */
 typedef struct staging_buffer {
     void *block;
     size_t bytes;
 } staging_buffer;
 
-void *staging_reserve(pool *owner, staging_buffer *place, int64_t count, size_t item_bytes);
-/* As pool_to_device(), until the place is used again. */
-void *staging_upload(pool *owner, staging_buffer *place, void *host, int64_t count,
+void *staging_reserve(pool *owner, staging_buffer *buffer, int64_t count, size_t item_bytes);
+/* Works as pool_to_device() does, but the copy lasts only until the buffer is used again. */
+void *staging_upload(pool *owner, staging_buffer *buffer, void *host, int64_t count,
                      size_t item_bytes);
 
 #define EXTEND(owner, array, type, count) ((type *)list_extend(owner, array, count, sizeof(type)))

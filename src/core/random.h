@@ -15,7 +15,7 @@ HOST_DEVICE uint64_t mix(uint64_t x)
     return x ^ (x >> 31);
 }
 
-/* Number `counter` of the sequence that `stream` names. */
+/* Returns the random number at position `counter` of the sequence that `stream` selects. */
 HOST_DEVICE uint64_t draw(uint64_t stream, uint64_t counter)
 {
     return mix(stream + (counter + 1) * GOLDEN_STEP);
@@ -33,7 +33,7 @@ HOST_DEVICE uint64_t scramble(uint64_t x, int bits, uint64_t key)
     return x;
 }
 
-/* A fingerprint of a sequence, a word at a time. */
+/* Extends the hash of a sequence by one more word. */
 static inline uint64_t hash_with(uint64_t hash, int64_t word)
 {
     return mix(mix(hash + GOLDEN_STEP) + (uint64_t)word);

@@ -28,7 +28,7 @@ static inline slice slice_of(const char *string)
     return (slice){string, string + strlen(string)};
 }
 
-/* Ignores letter case. */
+/* Returns whether the text equals `word`, ignoring letter case. */
 static inline bool slice_is(slice text, const char *word)
 {
     return slice_length(text) == strlen(word) && strncasecmp(text.start, word, strlen(word)) == 0;

@@ -1,11 +1,12 @@
-/* Radix sort from the top digit, with digits fitted to the keys' range and number, so that one
- * pass leaves buckets short enough for insertion sort. */
+/* Most-significant-digit radix sort, finished by insertion sort. The width of a digit is fitted to
+ * the range and the number of the keys, so that one pass usually leaves buckets short enough for
+ * insertion sort. Longer buckets are distributed again. */
 #include "core/sort.h"
 
 #include <stdlib.h>
 
 enum {
-    INSERTION_LIMIT = 24, /* Up to here, counting costs more than it saves. */
+    INSERTION_LIMIT = 24, /* Up to so many items, a radix pass costs more than it saves. */
     MOST_DIGIT_BITS = 11, /* The counts stay in the L1 cache. */
 };
 
@@ -20,7 +21,7 @@ static void insertion_sort(key_value *items, int64_t count)
     }
 }
 
-/* Leaves every item within INSERTION_LIMIT places of its own. */
+/* Leaves every item within INSERTION_LIMIT places of its sorted position. */
 static void distribute(key_value *items, key_value *spare, int64_t count)
 {
     int64_t least = INT64_MAX;

@@ -1,6 +1,6 @@
-/* Stopping early, at the time limit or on request. As a rule that is one more failure, which the
- * next collective step spreads. A solver with a partial result to give defers it, and asks itself.
- */
+/* Stopping early, at the time limit or on request. As a rule a stop is one more kind of failure,
+ * which the next collective step spreads. A solver that has a partial result to give sets
+ * `deferred`, and tests stop_is_due() itself where it can stop cleanly. */
 #ifndef HLG_CORE_STOP_H
 #define HLG_CORE_STOP_H
 
@@ -16,12 +16,12 @@ struct stop {
 /* Starts the time limit unless it is running. */
 void stop_start_clock(hlg_context *context);
 
-/* Local. */
+/* Local. Returns whether a stop was requested on this rank, or its deadline has passed. */
 bool stop_is_due(const hlg_context *context);
 /* Fails with HLG_STOPPED. */
 hlg_status fail_as_stopped(hlg_context *context);
-/* Does so if a stop is due, unless it is deferred or a finished result is being checked or written.
- */
+/* Fails with HLG_STOPPED if a stop is due, unless stops are deferred, no phase is running, or a
+ * finished result is being given its parents, verified or written. */
 void stop_if_due(hlg_context *context);
 
 #endif

@@ -18,7 +18,7 @@ static inline item_range thread_share(int64_t count)
                         count * (thread + 1) / omp_get_num_threads()};
 }
 
-/* Vector items are several times cheaper than the arcs that threads_for() counts in. */
+/* So many vector entries cost about as much as one arc, the unit of work of threads_for(). */
 enum { ITEMS_PER_ARC = 4 };
 
 #endif

@@ -10,10 +10,10 @@ static const struct knob {
 } KNOBS[] = {
     /* Half of what MPI's int counts allow. */
     {"message-bytes", offsetof(struct tuning, message_bytes), 1 << 30, 1 << 30},
-    /* Stays in a core's L2 cache while it is parsed or scattered. */
+    /* A piece of this size stays in a core's L2 cache while it is parsed or scattered. */
     {"piece-bytes", offsetof(struct tuning, piece_bytes), 1 << 20, 1 << 28},
     {"narrow-vertices", offsetof(struct tuning, narrow_vertices), UINT32_MAX, UINT32_MAX},
-    /* 3 MiB a round: enough to be bound by bandwidth and not by latency. */
+    /* 3 MiB a round, which is enough to be limited by bandwidth and not by latency. */
     {"mailbox-records", offsetof(struct tuning, round_messages), 1 << 18, 1 << 26},
     /* About 20 microseconds of work, ten times the cost of waking the threads. */
     {"parallel-work", offsetof(struct tuning, parallel_work), 1 << 13, INT64_MAX},
@@ -21,21 +21,21 @@ static const struct knob {
     {"block-frontier", offsetof(struct tuning, block_frontier), 2048, 1 << 20},
     /* Eight coalesced loads per lane. */
     {"segment-arcs", offsetof(struct tuning, segment_arcs), 256, 1 << 20},
-    /* By default each back end's own, lower figure holds. */
+    /* By default each back end's own, lower limit applies. */
     {"search-nodes", offsetof(struct tuning, search_nodes), INT32_MAX, INT32_MAX},
-    /* A search that ends before so many is quicker than setting the local search up. */
+    /* A search of fewer nodes takes less time than setting up the local search. */
     {"hard-nodes", offsetof(struct tuning, hard_nodes), 500, INT64_MAX},
-    /* 300 vertices. Any more, and too few warps fit a multiprocessor to hide its latency. */
+    /* Holds 300 vertices. With more, too few warps fit a multiprocessor to hide its latency. */
     {"shared-matrix-bytes", offsetof(struct tuning, shared_matrix_bytes), 12 << 10, 12 << 10},
-    /* By default the graph's size sets a lower figure. */
+    /* By default a lower limit applies, which follows from the graph's size. */
     {"loose-arcs", offsetof(struct tuning, pending_arcs), INT32_MAX, INT32_MAX},
-    /* About what starting a search costs in any case. */
+    /* About the fixed cost of starting a search. */
     {"repair-work", offsetof(struct tuning, repair_work), 1 << 12, INT64_MAX},
-    /* By default it follows from the degrees and the weights. */
+    /* By default the width follows from the degrees and the weights. */
     {"push-reach", offsetof(struct tuning, cutoff_width), 0, INT64_MAX},
-    /* Half of what its 32-bit offsets allow. */
+    /* Half of what cuSPARSE's 32-bit offsets allow. */
     {"product-nonzeros", offsetof(struct tuning, product_nonzeros), 1 << 30, 1 << 30},
-    /* Off, since it adds two events to each call. */
+    /* Off by default, because timing adds two CUDA events to each NCCL call. */
     {"time-transfers", offsetof(struct tuning, time_transfers), 0, 1},
 };
 

@@ -7,19 +7,22 @@
 
 struct tuning {
     int64_t message_bytes;   /* Largest single MPI message or HDF5 transfer. */
-    int64_t piece_bytes;     /* Text, and records for all ranks together, moved in one step. */
+    int64_t piece_bytes;     /* Text, or records for all ranks, that one step moves. */
     int64_t narrow_vertices; /* Up to this many vertices, global columns are held in 32 bits. */
     int64_t round_messages;  /* Distances sent to all ranks together in one round. */
     int64_t parallel_work;   /* Less work than this, in arcs, is not shared among threads. */
     int64_t block_frontier;  /* Frontiers up to this size are left to a single CUDA block. */
     int64_t segment_arcs;    /* Longer rows are cut into segments of this size, one per warp. */
-    int64_t search_nodes;    /* The most that a clique worker visits between two looks. */
-    int64_t hard_nodes; /* After so many, a local search for cliques runs beside the exact one. */
+    /* The most nodes that a clique worker visits between two host synchronisations. */
+    int64_t search_nodes;
+    /* After so many search nodes, a local search for cliques runs beside the exact search. */
+    int64_t hard_nodes;
     int64_t shared_matrix_bytes; /* Larger bit matrices stay in a GPU's global memory. */
     int64_t pending_arcs;        /* The most inserted arcs that wait outside the rows. */
-    int64_t repair_work;  /* So many arcs a repair may always look at before it starts afresh. */
-    int64_t cutoff_width; /* In place of the one that shortest paths choose. */
-    int64_t product_nonzeros; /* Handed to cuSPARSE at once. */
+    /* A repair may visit so many arcs, plus half of the rank's, before it starts afresh. */
+    int64_t repair_work;
+    int64_t cutoff_width;     /* Unless 0, replaces the cutoff width that shortest paths choose. */
+    int64_t product_nonzeros; /* The most nonzeros that one cuSPARSE call is given. */
     int64_t time_transfers;   /* 1 to time NCCL calls. */
 };
 

@@ -1,4 +1,5 @@
-/* One binary runs on any x86-64 node: hot functions are compiled twice, and chosen at run time. */
+/* Vector instructions, chosen at run time so that one binary runs on any x86-64 node. A hot
+ * function is compiled with and without WITH_VECTORS, and HAS_VECTORS() picks between the two. */
 #ifndef HLG_CORE_VECTORS_H
 #define HLG_CORE_VECTORS_H
 
@@ -14,7 +15,7 @@
 #define HAS_VECTORS() false
 #endif
 
-/* The bits of `word` that `mask` picks, side by side. */
+/* Returns the bits of `word` that `mask` selects, packed into the low bits. */
 WITH_VECTORS ALWAYS_INLINE uint64_t extract_bits(uint64_t word, uint64_t mask)
 {
 #ifdef __x86_64__

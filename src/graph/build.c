@@ -1,8 +1,14 @@
-/* From an edge source to a partitioned graph: count the rows, cut them into ranges, send each arc
- * to its place. No list of edges is ever held, so the peak is the graph itself. */
+/* Builds a partitioned graph from an edge source, which gives its edges twice:
+ *
+ * 1. The first replay counts each vertex's degree, and profiles the weights.
+ * 2. The vertices are cut into ranges with equal shares of arcs plus vertices, unless the source
+ *    brings parts that suit the ranks.
+ * 3. The second replay sends each arc straight to its place in its owner's CSR row.
+ * 4. The rows are sorted, parallel arcs are merged, and the columns become local indices.
+ *
+ * Arcs travel through a record exchange, whose buffers have a fixed size, and the builder holds no
+ * list of edges. So for a generator or an HDF5 file the peak memory is the graph itself. */
 #include "graph/source.h"
-
-#include <stdlib.h>
 
 #include "comm/collective.h"
 #include "graph/rows.h"
@@ -14,7 +20,8 @@ const input_footprint GRAPH_FOOTPRINT = {
     .naming = {.row = 88, .ghost = 40},
 };
 
-/* Arcs ahead at which a row's cursor is fetched; its slot is fetched at half the distance. */
+/* A row's cursor is prefetched this many arcs ahead, and the slot that it points to
+ * half as many. */
 enum { PREFETCH_DISTANCE = 32 };
 
 typedef struct arc_record {
@@ -28,10 +35,10 @@ struct edge_sink {
     edge_source *source;
     build_choices choices;
     bool mirror;   /* Each edge makes two arcs. */
-    bool counting; /* The first replay. */
+    bool counting; /* True during the first replay. */
     record_exchange exchange;
-    const int64_t *starts; /* Where arcs go in this replay. */
-    int64_t *degrees;      /* Of the rows that `starts` gives this rank while counting. */
+    const int64_t *starts; /* [ranks + 1] the rows that each rank receives in this replay. */
+    int64_t *degrees;      /* The degrees of this rank's rows during the first replay. */
     global_columns columns;
     weight_profile profile;
     int64_t loops;
@@ -161,13 +168,15 @@ static hlg_status replay(edge_sink *sink, const int64_t *starts, bool counting)
     return record_exchange_close(&sink->exchange);
 }
 
-/* Chooses the partition from the degrees counted under `counted`, and sets the row cursors. */
+/* Collective. Chooses the ranks' ranges from the degrees, which were counted in the ranges
+ * counted[ranks + 1], and sets the row cursors. */
 static hlg_status cut_rows(edge_sink *sink, const int64_t *counted)
 {
     hlg_graph *graph = sink->graph;
     hlg_context *context = graph->context;
     int64_t counted_rows = counted[context->rank + 1] - counted[context->rank];
-    int64_t *running = sink->degrees - 1; /* Its first word is a spare 0. */
+    /* Prefix sums, in place. The word before the degrees is 0. */
+    int64_t *running = sink->degrees - 1;
     for (int64_t row = 0; row < counted_rows; row++)
         running[row + 1] += running[row];
     if (!starts_from_parts(graph->layout.parts, context->ranks, graph->layout.starts))

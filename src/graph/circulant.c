@@ -1,7 +1,5 @@
 #include "graph/circulant.h"
 
-#include <stdlib.h>
-
 #include "comm/collective.h"
 #include "core/number.h"
 #include "graph/generate.h"
@@ -64,7 +62,7 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
-/* The least number whose powers are all the residues but 0. */
+/* Returns the least number whose powers are all the nonzero residues. */
 static int64_t primitive_root(int64_t prime)
 {
     for (int64_t root = 1;; root++) {
@@ -127,8 +125,8 @@ static void replay(const edge_source *source, edge_sink *sink)
             report_replay(sink, vertex - begin, end - begin);
         for (int64_t i = 0; i < half; i++) {
             int64_t step = edges->graph.steps[i];
-            if (2 * step < modulus ||
-                vertex < step) /* The step half way round is its own reverse. */
+            /* A step of half the modulus is its own reverse, so only the lower end emits it. */
+            if (2 * step < modulus || vertex < step)
                 emit_edge(sink, vertex, (vertex + step) % modulus,
                           draw_weight(&edges->weights, vertex * half + i));
         }

@@ -14,7 +14,7 @@ typedef struct weight_array {
 /* What is known of a set of weights. */
 typedef struct weight_profile {
     double least, most;
-    double sum_of_bits; /* A double's bits grow as its logarithm does. */
+    double sum_of_bits; /* For typical_weight(): a double's bits grow as its logarithm does. */
     int64_t count, positive;
     bool fractional;
 } weight_profile;
@@ -78,7 +78,7 @@ static inline double typical_weight(const weight_profile *profile)
 weight_profile merge_profiles(hlg_context *context, weight_profile own);
 
 weight_kind kind_of_weights(const weight_profile *profile);
-/* A host array that can hold any of the profiled weights. */
+/* Allocates a host array of the narrowest type that holds all the profiled weights exactly. */
 weight_array take_weights(pool *owner, const weight_profile *profile, int64_t count);
 
 csr csr_to_device(pool *owner, const csr *host);

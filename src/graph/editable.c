@@ -5,7 +5,8 @@
 #include "comm/collective.h"
 #include "graph/rows.h"
 
-/* Advances the row's cursor and, once there is room, stores the arc there. */
+/* In the first pass, before the weights are allocated, this only counts the row's degree. In the
+ * second it stores the arc at the row's cursor. */
 static void add_arc(csr *local, global_columns columns, int64_t row, global_index head,
                     double weight)
 {

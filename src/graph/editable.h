@@ -9,9 +9,9 @@ typedef struct weighted_arc {
     double weight;
 } weighted_arc;
 
-/* Collective. The same vertices in the same places, with the finite arcs of `model` and
- * more[count], which all ranks give. Of parallel arcs the lightest stays. The copy borrows the
- * model's ids and partition; *copy is NULL after a failure. */
+/* Collective. Makes a graph with the vertices and the partition of `model`. Its arcs are the finite
+ * arcs of `model`, and more[count], which all ranks give. Of parallel arcs the lightest is kept.
+ * The copy borrows the model's ids and ranges. *copy is NULL after a failure. */
 hlg_status graph_editable_copy(const hlg_graph *model, const weighted_arc *more, int64_t count,
                                hlg_graph **copy);
 

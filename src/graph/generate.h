@@ -9,7 +9,8 @@
 
 bool is_generator(const char *input);
 
-/* Sets up `source` for a generator. The outcome is the same on every rank, memory apart. */
+/* Sets up `source` for a generator. The status is the same on every rank, unless
+ * memory runs out. */
 hlg_status generator_open(const char *input, edge_source *source);
 
 /* The rest is for the generators themselves. */

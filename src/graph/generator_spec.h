@@ -14,11 +14,12 @@ typedef struct generator_spec {
 
 generator_spec spec_read(hlg_context *context, const char *text);
 
-/* Refuses keys outside `known`, which ends with NULL, and a first part unless it is wanted. */
+/* Refuses keys that are not in `known`, which ends with NULL. The spec must have a first part if
+ * `wants_first`, and must not have one otherwise. */
 hlg_status spec_check(const generator_spec *given, const char *const *known, bool wants_first,
                       const char *example);
 
-/* Tells whether the key is given. */
+/* Returns whether the key is given, and if so sets *value to its last value. */
 bool spec_value(const generator_spec *given, const char *key, slice *value);
 int64_t spec_integer(const generator_spec *given, const char *key, int64_t least, int64_t most,
                      int64_t by_default);

@@ -231,8 +231,7 @@ void graph_assert_valid(const hlg_graph *graph)
     ASSERT(context, local->rows == graph->layout.halo.owned &&
                         local->columns == local->rows + graph->layout.halo.ghosts);
     assert_starts(context, local->offsets, local->rows, local->arcs);
-    /* Each row is sorted by global index, and has no loop, no parallel arcs and no negative weight.
-     */
+    /* Each row is sorted by global index, without loops, parallel arcs or negative weights. */
     for (int64_t row = 0; row < local->rows; row++) {
         global_index previous = -1;
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {

@@ -1,4 +1,7 @@
-/* The partitioned graph: simple, with each undirected edge stored in both of its rows. */
+/* The partitioned graph. It is simple, and stores each undirected edge in the rows of both ends.
+ *
+ * Each rank holds the CSR rows of its own range of vertices, with 64-bit offsets and 32-bit local
+ * columns. No rank holds an array whose size is that of the whole graph. */
 #ifndef HLG_GRAPH_GRAPH_H
 #define HLG_GRAPH_GRAPH_H
 
@@ -11,18 +14,18 @@
 struct hlg_graph {
     hlg_context *context;
     pool memory;
-    input_plan plan; /* If it is a user's input, and not a copy of one. */
+    input_plan plan; /* The memory plan, if this is a user's input and not a copy of one. */
 
     /* The same on every rank. */
     int64_t vertices, edges;
     bool directed;
-    bool reversed, unweighted; /* What was done to the input's edges, and so is done to updates. */
+    bool reversed, unweighted; /* Applied to the input's edges, and so to updates too. */
     int64_t max_degree, self_loops, parallel_edges;
     int64_t smallest_id, largest_id;
     bool in_id_order; /* Ids rise with the global index. */
     weight_profile weight_profile;
     grid_shape lattice;        /* Of dimension 0 unless the ids are places on a grid. */
-    struct terrain *terrain;   /* What the graph was made from, if it was. */
+    struct terrain *terrain;   /* The raster that the graph was made from, or NULL. */
     const circulant *implicit; /* If set, there are no arrays in `local`, and no halo. */
 
     /* This rank's part, on the host. */
@@ -30,7 +33,7 @@ struct hlg_graph {
     csr local;
     key_value *by_id; /* [local.rows] (id, local index), made when first needed. */
 
-    /* On the device, once a user has asked for them. */
+    /* Device copies, made by the first call of hlg_graph_device_csr(). */
     csr lent;
     const int64_t *lent_ids;
 };
@@ -49,34 +52,38 @@ static inline bool graph_owns(const hlg_graph *graph, global_index vertex)
 /* Fails if the graph is implicit. */
 hlg_status graph_require_edges(const hlg_graph *graph);
 
-/* Of an owned vertex or a ghost. */
+/* `vertex` may be an owned vertex or a ghost. */
 static inline global_index graph_global_index(const hlg_graph *graph, local_index vertex)
 {
     return vertex < graph->local.rows ? graph->layout.first + vertex
                                       : layout_global_index(&graph->layout, vertex);
 }
 
-/* The owned vertex with this id, or NO_LOCAL_INDEX. */
+/* Returns the owned vertex with this id, or NO_LOCAL_INDEX. */
 local_index graph_find(hlg_graph *graph, int64_t id);
 
-/* The *found owned vertices among ids[count], in that order; NULL after a failure. */
+/* Returns the local indices of those of ids[count] that this rank owns, in the order given, and
+ * sets *found to their number. Returns NULL after a failure. */
 local_index *graph_find_all(hlg_graph *graph, pool *owner, const int64_t *ids, int64_t count,
                             int64_t *found);
 
-/* Collective. The global indices of ids[count], which all ranks give; NO_GLOBAL_INDEX for others.
- */
+/* Collective. Sets found[count] to the global indices of ids[count], which all ranks give. An id
+ * that is not a vertex gets NO_GLOBAL_INDEX. */
 hlg_status graph_locate(hlg_graph *graph, const int64_t *ids, int64_t count, global_index *found);
 
-/* Collective. The same for each rank's own list, whose ids are all vertices. */
+/* Collective. Works as graph_locate() does, but each rank gives its own ids, and all of them
+ * must be vertices. */
 hlg_status graph_locate_own(const hlg_graph *graph, const int64_t *ids, int64_t count,
                             global_index *found);
-/* Where the arc from an owned vertex is stored, or -1. */
+/* Returns the index of the arc from the owned vertex `tail` to `head`, or -1 if there is none. */
 int64_t graph_find_arc(const hlg_graph *graph, local_index tail, global_index head);
 
-/* Collective. Fails, calling it a `role`, on the first of ids[count] that no rank owns. */
+/* Collective. Fails on the first of ids[count] that no rank owns. `role` is what the message
+ * calls that id. */
 hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count, const char *role);
 
-/* Collective. The ids of the owned vertices and the ghosts, [local.columns], or NULL. */
+/* Collective. Returns the [local.columns] ids of the owned vertices and the ghosts, or NULL
+ * after a failure. */
 int64_t *graph_column_ids(const hlg_graph *graph, pool *owner);
 
 void graph_assert_valid(const hlg_graph *graph);

@@ -93,7 +93,7 @@ typedef struct grid_graph {
     grid_shape shape;
     weight_rule weights;
     int step_count;
-    int steps[DIRECTIONS / 2][3]; /* To the neighbours with higher ids. */
+    int steps[DIRECTIONS / 2][3]; /* The offsets to the neighbours with higher ids. */
 } grid_graph;
 
 static void emit_steps(const grid_graph *grid, int64_t vertex, edge_sink *sink)

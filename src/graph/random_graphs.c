@@ -1,4 +1,8 @@
-/* Uniform random graphs, and the Kronecker graphs of the Graph500 benchmark. */
+/* Uniform random graphs, and the Kronecker graphs of the Graph500 benchmark.
+ *
+ * Both have 2^scale vertices, and draw each edge independently. A Kronecker edge follows R-MAT
+ * (Chakrabarti, Zhan and Faloutsos, 2004): it descends `scale` levels into the adjacency matrix,
+ * and at each picks a quadrant, which fixes one more bit of both ends. */
 #include "graph/generate.h"
 
 #include "comm/collective.h"
@@ -7,8 +11,8 @@
 enum {
     LARGEST_SCALE = 42, /* Graph500's largest class. */
     LARGEST_EDGE_FACTOR = 1 << 16,
-    BATCH_EDGES = 1 << 14, /* Drawn by all threads, then emitted by one; fits the L2 cache. */
-    LEVELS_PER_DRAW = 4,   /* Sixteen bits each. */
+    BATCH_EDGES = 1 << 14, /* All threads draw a batch, and one emits it. It fits the L2 cache. */
+    LEVELS_PER_DRAW = 4,   /* Each level uses 16 bits of a 64-bit random number. */
 };
 
 typedef struct random_graph {

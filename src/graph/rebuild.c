@@ -1,4 +1,5 @@
 #include "graph/rebuild.h"
+
 #include "comm/collective.h"
 #include "graph/source.h"
 

@@ -33,9 +33,10 @@ static bool strictly_increasing(global_columns columns, int64_t begin, int64_t e
     return true;
 }
 
-/* Sorts and merges one row in place. The arcs that it no longer needs repeat its last column. */
-static void tidy_row(global_columns columns, weight_array weights, int64_t begin, int64_t end,
-                     key_value *work)
+/* Sorts one row, or one piece of a row, in place and merges its parallel arcs. The slots that this
+ * frees repeat the last column, so that merge_parallel_arcs() drops them. */
+static void sort_and_merge_piece(global_columns columns, weight_array weights, int64_t begin,
+                                 int64_t end, key_value *work)
 {
     int64_t degree = end - begin;
     for (int64_t i = 0; i < degree; i++)
@@ -55,16 +56,17 @@ static void tidy_row(global_columns columns, weight_array weights, int64_t begin
         set_column(columns, arc, work[degree - 1].key);
 }
 
-typedef struct tidying {
+typedef struct row_sort {
     global_columns columns;
     weight_array weights;
     int64_t piece_arcs;
     key_value *work; /* [2 piece_arcs] for each thread. */
-} tidying;
+} row_sort;
 
-/* Moves the arcs in the lower half of their columns' range to the front, and returns where they
- * end. If all have one column, they are left to be merged, the lightest first. */
-static int64_t split_arcs(const tidying *job, int64_t begin, int64_t end)
+/* Moves the arcs whose columns lie in the lower half of the columns' range to the front, and
+ * returns where they end. If all arcs have the same column, it gives the first one the least weight
+ * and returns `begin`. */
+static int64_t split_arcs(const row_sort *job, int64_t begin, int64_t end)
 {
     global_index least = NO_GLOBAL_INDEX;
     global_index most = 0;
@@ -86,48 +88,49 @@ static int64_t split_arcs(const tidying *job, int64_t begin, int64_t end)
     return front;
 }
 
-/* A hub's row is split in place into pieces, which bounds the work space and feeds idle threads. */
-static void tidy_arcs(const tidying *job, int64_t begin, int64_t end)
+/* A hub's row is split in place into pieces, which limits the scratch space and gives
+ * idle threads work. */
+static void sort_arcs(const row_sort *job, int64_t begin, int64_t end)
 {
     while (end - begin > job->piece_arcs) {
         int64_t middle = split_arcs(job, begin, end);
         if (middle == begin)
             return;
 #pragma omp task firstprivate(job, begin, middle)
-        tidy_arcs(job, begin, middle);
+        sort_arcs(job, begin, middle);
         begin = middle;
     }
-    tidy_row(job->columns, job->weights, begin, end,
-             job->work + 2 * job->piece_arcs * omp_get_thread_num());
+    sort_and_merge_piece(job->columns, job->weights, begin, end,
+                         job->work + 2 * job->piece_arcs * omp_get_thread_num());
 }
 
-/* Tells whether any row had to be touched. */
-static bool tidy_rows(hlg_context *context, const csr *local, global_columns columns)
+/* Returns whether any row was unsorted or had parallel arcs. */
+static bool sort_rows(hlg_context *context, const csr *local, global_columns columns)
 {
     int threads = threads_for(context, local->arcs);
     pool scratch = pool_open(context);
-    tidying job = {columns, local->weights,
-                   LESSER(divide_up(context->tuning.piece_bytes, 32), local->arcs), NULL};
+    row_sort job = {columns, local->weights,
+                    LESSER(divide_up(context->tuning.piece_bytes, 32), local->arcs), NULL};
     job.work = TAKE(&scratch, key_value, 2 * job.piece_arcs * threads);
     int64_t rows = job.work ? local->rows : 0;
-    bool touched = false;
+    bool changed = false;
 #pragma omp parallel for schedule(dynamic, ROWS_PER_TASK) num_threads(threads)                     \
     reduction(||                                                                                   \
-              : touched)
+              : changed)
     for (int64_t row = 0; row < rows; row++) {
         if (strictly_increasing(columns, local->offsets[row], local->offsets[row + 1]))
             continue;
-        touched = true;
-        tidy_arcs(&job, local->offsets[row], local->offsets[row + 1]);
+        changed = true;
+        sort_arcs(&job, local->offsets[row], local->offsets[row + 1]);
     }
     pool_close(&scratch);
-    return touched;
+    return changed;
 }
 
 int64_t merge_parallel_arcs(hlg_graph *graph, global_columns columns)
 {
     csr *local = &graph->local;
-    if (!tidy_rows(graph->context, local, columns))
+    if (!sort_rows(graph->context, local, columns))
         return 0;
 
     int64_t kept = 0;
@@ -177,8 +180,9 @@ static void order_ghosts(hlg_graph *graph, intern_table *ghosts)
             local->targets[arc] = renumbered[local->targets[arc] - local->rows];
 }
 
-/* The same as the two above in a sixth of the memory, where the arcs reach most of the graph. The
- * marks are then far smaller than the rank's own arcs. Returns the *count ghosts. */
+/* Does the work of number_columns() and order_ghosts() with a bitmap, in a sixth of the memory. It
+ * is for ranks whose arcs reach most of the graph, where the bitmap is far smaller than the arcs.
+ * Returns the global indices of the *count ghosts. */
 static global_index *number_by_marks(hlg_graph *graph, pool *scratch, int64_t *count)
 {
     csr *local = &graph->local;

@@ -4,7 +4,8 @@
 
 #include "graph/graph.h"
 
-/* Global columns lie in graph->local.targets while they fit there, and else in `wide`. */
+/* Global columns are held in `narrow` if they fit 32 bits, and otherwise in `wide`. The narrow
+ * array later becomes graph->local.targets in place. */
 typedef struct global_columns {
     local_index *narrow;
     global_index *wide;
@@ -29,7 +30,8 @@ void start_cursors(csr *local);
 
 global_columns take_global_columns(hlg_graph *graph);
 
-/* Sorts each row by column and merges parallel arcs into the lightest. Returns how many went. */
+/* Sorts each row by column and merges parallel arcs into the lightest. Returns the number of arcs
+ * that were removed. */
 int64_t merge_parallel_arcs(hlg_graph *graph, global_columns columns);
 
 /* Collective. Renumbers the columns as owned vertices and ghosts, and builds the halo. */

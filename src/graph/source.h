@@ -21,14 +21,14 @@ typedef struct edge_source {
     pool memory; /* Closed by the builder as soon as it has the edges. */
     int64_t vertices;
     edge_sense sense;
-    /* For the memory plan: about how many edges all ranks will give, and with how wide a weight. */
+    /* For the memory plan: about how many edges all ranks will give, and the bytes of a weight. */
     double edges;
     size_t weight_bytes;
-    bool spooled;           /* They are held in memory. */
-    int64_t declared_edges; /* Optional: how many distinct ones a file says that it has. */
+    bool spooled;           /* The edges are held in memory. */
+    int64_t declared_edges; /* Optional: the number of distinct edges that a file declares. */
 
-    /* Vertex i has the id first_id + i, unless there are ids: then rank r holds those of the
-     * vertices from id_starts[r] to id_starts[r + 1]. */
+    /* If `ids` is NULL, vertex i has the id first_id + i. Otherwise rank r holds the ids of the
+     * vertices from id_starts[r] to before id_starts[r + 1]. */
     int64_t first_id;
     const int64_t *ids, *id_starts;
     /* Optional, [ranks + 1]: the rows whose edges each rank will give, which saves sending them. */
@@ -36,7 +36,8 @@ typedef struct edge_source {
     part_list parts;    /* Optional: a partition of the vertices in this order. */
     grid_shape lattice; /* Optional: the grid whose places the ids are. */
 
-    /* Passes this rank's share of the edges, any share, to emit_edge(). Calls no collective. */
+    /* Passes this rank's share of the edges to emit_edge(). The ranks may share the edges out in
+     * any way. It must call no collective, because a record exchange is open. */
     void (*replay)(const struct edge_source *source, edge_sink *sink);
     void *state;
 } edge_source;
@@ -44,7 +45,7 @@ typedef struct edge_source {
 /* How to turn a source into a graph. */
 typedef struct build_choices {
     bool undirected, unweighted, reverse;
-    bool planned;               /* It is the input that the memory plan is about. */
+    bool planned;               /* This graph is the input of the current memory plan. */
     partition_method partition; /* Block, hash or stored. */
 } build_choices;
 
@@ -54,10 +55,10 @@ void emit_edge(edge_sink *sink, int64_t from, int64_t to, double weight);
 /* For a progress line: `done` of this rank's `total` edges have been emitted. */
 void report_replay(const edge_sink *sink, int64_t done, int64_t total);
 
-/* Fails, with the memory status, if the ranks cannot index so many vertices. */
+/* Fails, with HLG_NO_MEMORY, if the ranks cannot index so many vertices. */
 hlg_status check_vertex_count(hlg_context *context, const char *input, int64_t vertices);
 
-/* Tells the memory plan what graph the source will make. */
+/* Reports to the memory plan the size of the graph that the source will make. */
 void graph_report_size(const edge_source *source, const build_choices *choices);
 
 /* Collective. *graph is NULL after a failure. */

@@ -1,3 +1,7 @@
+/* An edge's two ends are stored in 32 bits each. While the ids are small, an end is the id itself,
+ * and a bitmap records which ids occur. Once an id is negative or too large for that, all ids are
+ * interned in a hash table, and an end is its id's number there. spool_finish() numbers the ids of
+ * all ranks through a directory, and translates the ends into those vertex numbers. */
 #include "graph/spool.h"
 
 #include <math.h>
@@ -9,7 +13,7 @@
 #include "layout/directory.h"
 #include "layout/footprint.h"
 
-/* Edges are kept in blocks of about a piece, so that each can have its own weight type. */
+/* Edges are kept in blocks of about piece_bytes, so that each can have its own weight type. */
 typedef struct spool_block {
     int64_t count;
     local_index *ends; /* [2 count] */
@@ -18,28 +22,29 @@ typedef struct spool_block {
 
 struct spool {
     edge_source *source;
+    /* The vertices are consecutive ids that were known in advance. */
     bool numbered;
-    /* Whether an edge's ends are numbers in this table, whose keys are ids until spool_finish()
-     * makes them vertex numbers. */
+    /* Whether an edge's ends are numbers in id_table. The table's keys are ids until spool_finish()
+     * turns them into vertex numbers. */
     bool interned;
-    intern_table names;
-    mark_set marks; /* Until then, while the ids are small: the ends are the ids themselves. */
+    intern_table id_table;
+    mark_set marks; /* The ids that occur, while the ends are still the ids themselves. */
 
     list blocks; /* Of spool_block. */
     int64_t count;
 
     int64_t block_capacity;
-    int64_t filled;      /* Edges of the next block, as they were given. */
+    int64_t filled;      /* The edges of the next block, held as given in keys and weights. */
     int64_t *keys;       /* [2 block_capacity] */
     double *weights;     /* [block_capacity] */
-    size_t weight_bytes; /* The most of any block. */
+    size_t weight_bytes; /* The widest weight of any block. */
     int64_t least_key, largest_key;
 };
 
 static void replay(const edge_source *source, edge_sink *sink)
 {
     const spool *edges = source->state;
-    const int64_t *vertex_of = edges->interned ? edges->names.keys : NULL;
+    const int64_t *vertex_of = edges->interned ? edges->id_table.keys : NULL;
     const spool_block *blocks = edges->blocks.items;
     for (int64_t b = 0; b < edges->blocks.count; b++) {
         report_replay(sink, b, edges->blocks.count);
@@ -63,8 +68,7 @@ spool *spool_open(edge_source *source)
         return NULL;
     *edges = (spool){
         .source = source,
-
-        .names = intern_open(memory),
+        .id_table = intern_open(memory),
         .block_capacity = capacity,
         .keys = keys,
         .weights = weights,
@@ -88,7 +92,7 @@ spool *spool_open_numbered(edge_source *source, int64_t vertices, int64_t first_
     return edges;
 }
 
-/* Tells the memory plan what the whole file will come to, going by the share read so far. */
+/* Reports to the memory plan the whole file's size, extrapolated from the part read so far. */
 static void forecast(const spool *edges)
 {
     const edge_source *source = edges->source;
@@ -98,18 +102,18 @@ static void forecast(const spool *edges)
     double factor = context->ranks / context->measures.share_read;
     double lines = factor * (double)edges->count;
     double span = (double)edges->largest_key - (double)edges->least_key + 1;
-    plan_expect(context,
-                (problem_size){
-                    .vertices = edges->numbered ? (double)source->vertices
-                                                : fmin(span, factor * (double)(edges->names.count +
-                                                                               edges->marks.count)),
-                    .arcs = source->sense == EDGES_UNDIRECTED || context->plan->undirected
-                                ? 2 * lines
-                                : lines,
-                    .weight_bytes = (double)edges->weight_bytes,
-                    .lines = lines,
-                    .named = !edges->numbered,
-                });
+    plan_expect(context, (problem_size){
+                             .vertices = edges->numbered
+                                             ? (double)source->vertices
+                                             : fmin(span, factor * (double)(edges->id_table.count +
+                                                                            edges->marks.count)),
+                             .arcs = source->sense == EDGES_UNDIRECTED || context->plan->undirected
+                                         ? 2 * lines
+                                         : lines,
+                             .weight_bytes = (double)edges->weight_bytes,
+                             .lines = lines,
+                             .named = !edges->numbered,
+                         });
     /* Later lines may be longer, as where ids rise, but hardly twice as long. */
     plan_require_room_to_load(context, 0.5);
 }
@@ -125,8 +129,8 @@ WITH_VECTORS static void number_ends_with_vectors(const spool_block *block, mark
     number_ends(block, marks);
 }
 
-/* Replaces each end by its number among the marks, and then by the table's entry; either may be
- * NULL. */
+/* Replaces each end by its number among the marks, and then by table[end]. Either step is skipped
+ * if its argument is NULL. */
 static void translate_ends(spool *edges, const mark_set *marks, const int64_t *table)
 {
     const spool_block *blocks = edges->blocks.items;
@@ -145,7 +149,7 @@ static void start_interning(spool *edges)
     pool *memory = &edges->source->memory;
     const int64_t *ids = marks_list(memory, &edges->marks);
     for (int64_t i = 0; ids && i < edges->marks.count; i++)
-        intern(&edges->names, ids[i]);
+        intern(&edges->id_table, ids[i]);
     translate_ends(edges, &edges->marks, NULL);
     pool_drop(memory, ids);
     pool_drop(memory, edges->marks.words.items);
@@ -153,7 +157,7 @@ static void start_interning(spool *edges)
     edges->interned = true;
 }
 
-/* Notes that the keys occur, and gives each its end. */
+/* Records that keys[count] occur, and sets ends[count] to their 32-bit forms. */
 static void take_keys(spool *edges, const int64_t *keys, int64_t count, local_index *ends)
 {
     pool *memory = &edges->source->memory;
@@ -169,13 +173,14 @@ static void take_keys(spool *edges, const int64_t *keys, int64_t count, local_in
     edges->largest_key = largest;
     if (count == 0)
         return;
-    /* Marks take a byte for four ids: at most four pieces, and half as much as the edges. */
+    /* The bitmap takes a byte for four ids. It may grow to four pieces plus half the memory
+     * of the edges. */
     int64_t markable = LESSER(16 * (tuning->piece_bytes + edges->count), tuning->narrow_vertices);
     if (!edges->numbered && !edges->interned &&
         (edges->least_key < 0 || edges->largest_key >= markable))
         start_interning(edges);
     if (edges->interned)
-        intern_all(&edges->names, keys, count, ends);
+        intern_all(&edges->id_table, keys, count, ends);
     else if (!edges->numbered && marks_reserve(memory, &edges->marks, largest))
         mark_all_but(&edges->marks, ends, count, 0, 0);
 }
@@ -228,7 +233,7 @@ hlg_status spool_finish(spool *edges)
     edge_source *source = edges->source;
     hlg_context *context = source->memory.context;
     seal_block(edges);
-    intern_seal(&edges->names);
+    intern_seal(&edges->id_table);
     source->edges = (double)spool_total(edges);
     source->weight_bytes = (size_t)max_over_ranks(context, (int64_t)edges->weight_bytes);
     source->spooled = true;
@@ -237,19 +242,19 @@ hlg_status spool_finish(spool *edges)
 
     directory ids;
     int64_t *keys =
-        edges->interned ? edges->names.keys : marks_list(&source->memory, &edges->marks);
-    TRY(directory_build(&source->memory, keys, edges->names.count + edges->marks.count, keys,
+        edges->interned ? edges->id_table.keys : marks_list(&source->memory, &edges->marks);
+    TRY(directory_build(&source->memory, keys, edges->id_table.count + edges->marks.count, keys,
                         &ids));
     source->vertices = ids.starts[context->ranks];
     source->ids = ids.ids;
     source->id_starts = ids.starts;
-    /* Where they fit, the vertex numbers take the place of the table's. */
+    /* If the vertex numbers fit 32 bits, the ends hold them directly and no table is needed. */
     bool narrow = source->vertices <= context->tuning.narrow_vertices;
     bool numbers_are_vertices = !edges->interned && edges->marks.count == source->vertices;
     translate_ends(edges, edges->interned ? NULL : &edges->marks,
                    narrow && !numbers_are_vertices ? keys : NULL);
     edges->interned = !narrow;
-    edges->names.keys = keys;
+    edges->id_table.keys = keys;
     if (narrow)
         pool_drop(&source->memory, keys);
     return HLG_OK;

@@ -1,4 +1,5 @@
-/* Holds the edges that a rank parsed from text, compactly, and offers them as an edge source. */
+/* A spool holds the edges that a rank parsed from text, compactly, and serves as their edge source,
+ * so that the text is parsed only once. */
 #ifndef HLG_GRAPH_SPOOL_H
 #define HLG_GRAPH_SPOOL_H
 
@@ -6,8 +7,9 @@
 
 typedef struct spool spool;
 
-/* Both attach the spool to `source`, and return NULL after a failure.
- * The vertices are the ids that occur, or else first_id and those that follow it. */
+/* Both attach the spool to `source`, and return NULL after a failure. With spool_open() the
+ * vertices are the ids that occur. With spool_open_numbered() they are the `vertices` consecutive
+ * ids from first_id. */
 spool *spool_open(edge_source *source);
 spool *spool_open_numbered(edge_source *source, int64_t vertices, int64_t first_id);
 

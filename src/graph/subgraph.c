@@ -14,9 +14,10 @@ static hlg_status spool_stored_edges(hlg_graph *whole, const int64_t *ids, int64
             continue;
         spool_vertex(edges, ids[i]);
         for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
-            int64_t far = column_ids[local->targets[arc]];
-            if ((whole->directed || far > ids[i]) && sorted_integers_have(ids, count, far))
-                spool_edge(edges, ids[i], far, weight_at(local->weights, arc));
+            int64_t neighbour = column_ids[local->targets[arc]];
+            if ((whole->directed || neighbour > ids[i]) &&
+                sorted_integers_have(ids, count, neighbour))
+                spool_edge(edges, ids[i], neighbour, weight_at(local->weights, arc));
         }
     }
     return agree(whole->context);
@@ -31,10 +32,10 @@ static void spool_implicit_edges(const hlg_graph *whole, const int64_t *ids, int
     for (int64_t i = whole->context->rank; i < count; i += whole->context->ranks) {
         spool_vertex(edges, ids[i]);
         for (int64_t j = by_steps ? 0 : i + 1; j < (by_steps ? graph->degree : count); j++) {
-            int64_t far = by_steps ? ids[i] + graph->steps[j] : ids[j];
-            if (by_steps ? sorted_integers_have(ids, count, far)
-                         : circulant_joins(graph, ids[i], far))
-                spool_edge(edges, ids[i], far, 1);
+            int64_t neighbour = by_steps ? ids[i] + graph->steps[j] : ids[j];
+            if (by_steps ? sorted_integers_have(ids, count, neighbour)
+                         : circulant_joins(graph, ids[i], neighbour))
+                spool_edge(edges, ids[i], neighbour, 1);
         }
     }
 }

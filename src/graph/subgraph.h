@@ -1,10 +1,12 @@
+/* Induced subgraphs, of a stored graph or of an implicit one. */
 #ifndef HLG_GRAPH_SUBGRAPH_H
 #define HLG_GRAPH_SUBGRAPH_H
 
 #include "graph/graph.h"
 
-/* Collective. The graph on ids[count], which all ranks give, with the edges between them stored.
- * `role` is what a message calls an id that is not in the graph. */
+/* Collective. Builds the subgraph induced by ids[count], which all ranks give, and which are
+ * sorted in place. The result stores its edges. `role` is what a message calls an id that is not
+ * in the graph. */
 hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
                                   partition_method partition, hlg_graph **part);
 

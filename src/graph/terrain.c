@@ -1,8 +1,9 @@
+#include "graph/terrain.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "comm/collective.h"
-#include "graph/terrain.h"
 #include "layout/footprint.h"
 
 static int64_t first_row(const terrain *land, int rank)
@@ -23,8 +24,9 @@ int64_t terrain_stored_rows(const terrain *land)
 
 terrain *terrain_create(hlg_context *context, const char *input, int64_t width, int64_t height)
 {
-    if (context->plan &&
-        context->plan->size.vertices == 0) /* The cells, and 8 arcs of 8 bytes from each. */
+    /* A cell has 8 arcs. Each takes 8 bytes for its weight, and a ninth for its share
+     * of the cell. */
+    if (context->plan && context->plan->size.vertices == 0)
         plan_expect(context, (problem_size){.vertices = (double)width * (double)height,
                                             .arcs = 8.0 * (double)width * (double)height,
                                             .weight_bytes = 9,

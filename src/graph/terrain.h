@@ -10,7 +10,7 @@
 
 typedef struct terrain {
     pool memory;
-    char name[NAME_MAX + 1]; /* Of its input, without the folder. */
+    char name[NAME_MAX + 1]; /* The name of its input, without the folder. */
     int64_t width, height;
     int64_t first, count; /* This rank's cells. */
     double *cells;        /* [count], and then the row below them as it was read. */
@@ -18,7 +18,7 @@ typedef struct terrain {
 
 enum { COMPASS_POINTS = 8 };
 
-/* In order of the neighbour's id. */
+/* The steps to a cell's eight neighbours are numbered in the order of the neighbours' ids. */
 HOST_DEVICE int compass_x(int point)
 {
     return (point + point / 4) % 3 - 1;
@@ -65,13 +65,14 @@ static inline bool terrain_covers(const terrain *land, int64_t x, int64_t y)
     return x >= 0 && x < land->width && y >= 0 && y < land->height;
 }
 
-/* Both collective, and NULL after a failure. The cells of a new terrain are not set. */
+/* Both are collective, and return NULL after a failure. terrain_create() leaves the cells unset. */
 terrain *terrain_create(hlg_context *context, const char *input, int64_t width, int64_t height);
 terrain *terrain_copy(const terrain *model);
 void terrain_destroy(terrain *land);
 
-/* The rank that holds a row; the rows, with the one below, that this rank has in `cells`. */
+/* Returns the rank that holds a row. */
 int terrain_row_owner(const terrain *land, int64_t row);
+/* Returns the number of rows in `cells`, which includes any row below this rank's own. */
 int64_t terrain_stored_rows(const terrain *land);
 
 /* Collective. Replaces each of words[count], an id that all ranks give, by the bits of its cell.

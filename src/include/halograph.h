@@ -4,14 +4,13 @@
  * - A function marked Collective is called by every rank of the context, with the same arguments
  *   unless it says otherwise, and returns the same status on all of them.
  * - Every pointer is host memory unless it is marked as device memory.
- * - Pointers passed in stay the caller's and are not kept, apart from handles: a context outlives
- *   all that is made from it, and a graph or a mesh outlives its solvers.
- * - A "borrowed" pointer belongs to the handle it came from. Do not free it.
+ * - Pointers passed in stay the caller's and are not kept, apart from handles: a context must
+ *   outlive all that is made from it, and a graph or a mesh must outlive its solvers.
+ * - A pointer that is "lent" or "borrowed" belongs to the handle it came from. Do not free it.
  * - A function with a status returns HLG_BAD_INPUT for a negative count, for a call that is ruled
- * out here, and for a NULL that is not expressly allowed. An array of no items may be NULL.
+ *   out here, and for a NULL that is not expressly allowed. An array of no items may be NULL.
  * - After a failure hlg_context_message() gives the cause, and the handles remain usable.
- * - Destroying NULL does nothing. One thread at a time may use a context and what was made from it.
- */
+ * - Destroying NULL does nothing. One thread at a time may use a context and all made from it. */
 #ifndef HALOGRAPH_H
 #define HALOGRAPH_H
 
@@ -34,30 +33,31 @@ typedef enum hlg_status {
     HLG_STOPPED = 75, /* At the time limit, or on request. */
 } hlg_status;
 
-/* "MAJOR.MINOR.PATCH", in static storage. */
+/* Returns the version as "MAJOR.MINOR.PATCH", in static storage. */
 HLG_API const char *hlg_version(void);
 
-/* Sets result[room] to where a file that is written to `path` ends up, with links followed. With
- * `partial`, that is NAME.partial.EXT, where the result of a stopped clique search goes. */
+/* Sets result[room] to the path at which a file written to `path` ends up, with links followed.
+ * With `partial`, it gives NAME.partial.EXT, where the result of a stopped clique search goes. */
 HLG_API hlg_status hlg_output_path(const char *path, int partial, char *result, int64_t room);
 
 /* ---- Options: named settings, spelled as the program's long options without the dashes. ---- */
 
 typedef struct hlg_options hlg_options;
 
-/* The caller owns the result, which is NULL if memory ran out. Functions take NULL as "none". */
+/* The caller owns the result, which is NULL if memory ran out. A function that takes options
+ * accepts NULL for none. */
 HLG_API hlg_options *hlg_options_create(void);
 /* Copies both strings. Switches take "true" or "false". The function that is given the options
  * refuses names and values that it does not know. */
 HLG_API hlg_status hlg_options_set(hlg_options *options, const char *name, const char *value);
 HLG_API void hlg_options_destroy(hlg_options *options);
 
-/* What an option is, for help texts and bindings. */
+/* Describes an option, for help texts and bindings. */
 typedef struct hlg_option {
     const char *name;
     const char *value; /* A placeholder such as "N", or "FILE" for a path. NULL for a switch. */
     const char *help;
-    const char *const *choices; /* NULL, or all that it takes: the default first, and NULL last. */
+    const char *const *choices; /* NULL, or the allowed values: the default first, NULL last. */
     int repeats;                /* Whether each value counts, and not only the last. */
 } hlg_option;
 
@@ -67,7 +67,7 @@ typedef struct hlg_option_group {
     const hlg_option *options; /* [count] */
 } hlg_option_group;
 
-/* The groups of options that a function of this header takes, given its name. The list is in static
+/* Returns the option groups that the named function of this header takes. The list is in static
  * storage and ends with NULL. Returns NULL for a function that has no `options`. */
 HLG_API const hlg_option_group *const *hlg_options_of(const char *function);
 
@@ -79,10 +79,10 @@ typedef enum hlg_event {
     HLG_EVENT_PROGRESS = 0, /* On rank 0, a few times a second once work has run for a second. */
     HLG_EVENT_NOTE = 1,     /* On rank 0: a choice that was made. */
     HLG_EVENT_WARNING = 2,  /* On rank 0: something that the user may not have meant. */
-    HLG_EVENT_FATAL = 3,    /* On a rank that cannot tell the others; MPI_Abort follows. */
+    HLG_EVENT_FATAL = 3,    /* On a rank that cannot notify the others; MPI_Abort follows. */
 } hlg_event;
 
-/* The library prints nothing; it tells a listener. The text is borrowed for the call. */
+/* The library prints nothing, and notifies a listener instead. The text is lent for the call. */
 typedef void (*hlg_listener)(void *user, hlg_event event, const char *text);
 
 /* Communicators for callers that have none of their own. */
@@ -91,45 +91,47 @@ enum { HLG_ALL_RANKS = -1, HLG_THIS_RANK = -2 };
 /* Collective. Starts MPI as hlg_context_create() would, for a caller that needs it sooner. */
 HLG_API void hlg_start_mpi(void);
 
-/* Collective. `communicator` is one of those, or MPI_Comm_c2f() of the ranks to use. If MPI is not
- * initialised, this does it, and finalises it at exit; a rank that then exits with a failure waits
- * 10 seconds for the others. Otherwise it needs MPI_THREAD_FUNNELED, under which only the main
- * thread may call, or more. `listener` may be NULL; it and `user` are kept. Options: backend,
- * transport, threads, memory-limit, host-memory-limit, time-limit, knob. The caller owns *context,
- * which is set on failure too, to carry the message. */
+/* Collective. `communicator` is HLG_ALL_RANKS, HLG_THIS_RANK, or MPI_Comm_c2f() of the ranks to
+ * use. If MPI is not initialised, this initialises it, and finalises it at exit; a rank that then
+ * exits with a failure waits 10 seconds for the others. Otherwise MPI must provide at least
+ * MPI_THREAD_FUNNELED, under which only the main thread may call. `listener` may be NULL; it and
+ * `user` are kept. The caller owns *context, which is set on failure too, to carry the message.
+ * Options: backend, transport, threads, memory-limit, host-memory-limit, time-limit, knob. */
 HLG_API hlg_status hlg_context_create(int communicator, const hlg_options *options,
                                       hlg_listener listener, void *user, hlg_context **context);
 /* Collective. */
 HLG_API void hlg_context_destroy(hlg_context *context);
 
-/* The cause of the last failure, the same on every rank. Borrowed until the next call. */
+/* Lends the cause of the last failure until the next call. It is the same on every rank. */
 HLG_API const char *hlg_context_message(const hlg_context *context);
-/* What was chosen: "cpu" or "cuda"; "mpi" or "nccl" (static storage); this rank's threads. */
+/* The first two return what was chosen, in static storage: "cpu" or "cuda", and "mpi" or "nccl".
+ * The third returns this rank's number of threads. */
 HLG_API const char *hlg_context_backend(const hlg_context *context);
 HLG_API const char *hlg_context_transport(const hlg_context *context);
 HLG_API int hlg_context_threads(const hlg_context *context);
 HLG_API int hlg_context_rank(const hlg_context *context);
 HLG_API int hlg_context_ranks(const hlg_context *context);
-/* CUDA's number for this rank's GPU; -1 on the CPU. */
+/* Returns CUDA's number for this rank's GPU, or -1 on the CPU. */
 HLG_API int hlg_context_gpu(const hlg_context *context);
 
-/* Has the running call, or else the next, return HLG_STOPPED on all ranks. One rank's request is
- * enough. Safe in a signal handler and from any thread. */
+/* Makes the running call, or else the next one, return HLG_STOPPED on all ranks. One rank's request
+ * is enough. It is safe to call from a signal handler and from any thread. */
 HLG_API void hlg_context_stop(hlg_context *context);
-/* The time limit runs from the first solve, or from the last call of this. */
+/* Restarts the clock of the time limit, which otherwise runs from the first solve. */
 HLG_API void hlg_context_start_clock(hlg_context *context);
 
-/* Collective. The least of all ranks' own values[count], none of them NaN, and its id: the smallest
- * among equals. Without ids, values are numbered from 0 in rank order. If there are none, *value is
- * NaN. The second form takes device memory that the caller has finished writing. */
+/* Collective. Finds the least of all ranks' own values[count], none of which may be NaN, and its
+ * id. Ties go to the smallest id. If `ids` is NULL, the values are numbered from 0 in rank
+ * order. If there are no values, *value is NaN. The second form takes device memory that the
+ * caller has finished writing. */
 HLG_API hlg_status hlg_argmin(hlg_context *context, int64_t count, const double *values,
                               const int64_t *ids, double *value, int64_t *id);
 HLG_API hlg_status hlg_argmin_device(hlg_context *context, int64_t count, const double *values,
                                      const int64_t *ids, double *value, int64_t *id);
 
-/* Collective. A running total of the context by its JSON key, such as "seconds.solve",
- * "memory.peak_host_bytes" or "counters.rounds": that of the largest rank, or the sum over ranks
- * for bytes sent. NaN for a phase that has not run, or an unknown name. */
+/* Collective. Returns a running total by its JSON key, such as "seconds.solve", "counters.rounds"
+ * or "memory.peak_host_bytes". It is the maximum over the ranks, or for bytes sent their sum.
+ * Returns NaN for a phase that has not run, and for an unknown name. */
 HLG_API double hlg_context_measure(hlg_context *context, const char *name);
 
 /* Collective. Tests the transport and describes libraries, devices and placement as a JSON
@@ -151,33 +153,35 @@ typedef enum hlg_graph_fact {
     HLG_GRAPH_SMALLEST_ID = 7,
     HLG_GRAPH_LARGEST_ID = 8,
     HLG_GRAPH_LOCAL_VERTICES = 9, /* Owned by this rank. */
-    HLG_GRAPH_WIDTH = 10, /* Of terrain, whose cell (x, y) has the id x + width y; else 0. */
+    HLG_GRAPH_WIDTH = 10, /* For terrain, whose cell (x, y) has the id x + width y; else 0. */
     HLG_GRAPH_HEIGHT = 11,
-    HLG_GRAPH_LOCAL_COLUMNS =
-        12, /* The local vertices and then the ghosts: other ranks' that they point to. */
+    /* The number of local vertices plus ghosts, which are the other ranks' vertices that the local
+     * ones point to. Columns are numbered in that order. */
+    HLG_GRAPH_LOCAL_COLUMNS = 12,
     HLG_GRAPH_LOCAL_ARCS = 13,
-    HLG_GRAPH_WEIGHT_BYTES =
-        14, /* 0 if all are 1; 1 or 4 if they are unsigned integers; 8 for doubles. */
+    /* The bytes of a weight: 0 if all weights are 1; 1 or 4 for unsigned integers;
+     * 8 for doubles. */
+    HLG_GRAPH_WEIGHT_BYTES = 14,
 } hlg_graph_fact;
 
-/* Collective. `input` is a file name or a generator such as "kron:scale=20".
+/* Collective. Loads `input`, which is a file name or a generator such as "kron:scale=20". The
+ * caller owns *graph, which is NULL after a failure.
  * Options: format, columns, no-edge, header, directed, dataset, undirected, unweighted, reverse,
- * partition, vertices; parts, to partition it for that many ranks and store that with it; solver,
- * the name of the one to come, so that a graph too large for it is refused early; the switch
- * "terrain", with which a table, an HDF5 file or a grid is a raster; and the switch "implicit",
- * with which a circulant or Paley graph stores no edges and serves only cliques. The caller owns
- * *graph, which is NULL after a failure. */
+ * partition, vertices, parts, solver, terrain, implicit. "parts" partitions the graph for that many
+ * ranks, and stores the partition with it. "solver" names the solver to come, so that a graph too
+ * large for it is refused early. With the switch "terrain", a table, an HDF5 file or a grid is a
+ * raster. With "implicit", a circulant or Paley graph stores no edges and serves only cliques. */
 HLG_API hlg_status hlg_graph_load(hlg_context *context, const char *input,
                                   const hlg_options *options, hlg_graph **graph);
-/* Collective. The same from each rank's own edges from[i] to to[i], which may be any share of them.
- * The vertices are the ids that occur. `weights` may be NULL.
+/* Collective. Works as hlg_graph_load() does, on each rank's own edges from[i] to to[i]. A rank may
+ * give any share of the edges. The vertices are the ids that occur. `weights` may be NULL.
  * Options: undirected, unweighted, reverse, partition, parts, solver. */
 HLG_API hlg_status hlg_graph_from_edges(hlg_context *context, int64_t count, const int64_t *from,
                                         const int64_t *to, const double *weights,
                                         const hlg_options *options, hlg_graph **graph);
-/* Collective. Or from each rank's own adjacency lists: the edges of ids[i] go to the ids from
- * neighbours[offsets[i]] to before neighbours[offsets[i + 1]]. Without `ids`, the lists are
- * numbered from 0 in rank order. */
+/* Collective. Works as hlg_graph_from_edges() does, on each rank's own adjacency lists. The edges
+ * of ids[i] go to the ids from neighbours[offsets[i]] to before neighbours[offsets[i + 1]]. If
+ * `ids` is NULL, the lists are numbered from 0 in rank order. */
 HLG_API hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, const int64_t *ids,
                                         const int64_t *offsets, const int64_t *neighbours,
                                         const double *weights, const hlg_options *options,
@@ -185,32 +189,34 @@ HLG_API hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, con
 HLG_API void hlg_graph_destroy(hlg_graph *graph);
 
 HLG_API int64_t hlg_graph_get(const hlg_graph *graph, hlg_graph_fact fact);
-/* The partition in use, such as "block", in static storage. */
+/* Returns the name of the partition in use, such as "block", in static storage. */
 HLG_API const char *hlg_graph_partition(const hlg_graph *graph);
-/* Collective. Of its parts, or if it has none of the ranks: the edges between them, the largest
- * one's arcs plus vertices over the mean, and the most ghosts. */
+/* Collective. Measures the graph's stored parts or, if it has none, those of the ranks. It gives
+ * the number of edges between parts, the largest part's arcs plus vertices over the mean, and the
+ * most ghosts of any part. */
 HLG_API hlg_status hlg_graph_quality(const hlg_graph *graph, int64_t *edge_cut, double *imbalance,
                                      int64_t *max_halo);
-/* Collective. Estimates the bytes that each solver needs on the largest of `ranks` ranks, for the
- * input that was last loaded, or refused for its size. Give its graph, if there is one, for exact
- * parts. *json has "cpu", "cuda_device" and "cuda_host", each an object by solver, and is borrowed
- * until the next plan or diagnosis. */
+/* Collective. Estimates the bytes that each solver needs on the largest of `ranks` ranks. With a
+ * graph, the plan is for that graph, whatever has been loaded since, and uses its exact parts if it
+ * stores edges. If `graph` is NULL, the plan is for the input that was last loaded, or refused for
+ * its size. *json has "cpu", "cuda_device" and "cuda_host", each an object keyed by solver, and is
+ * borrowed until the next plan or diagnosis. */
 HLG_API hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph, int ranks,
                                     const char **json);
 
 /* Fills the caller's ids[HLG_GRAPH_LOCAL_VERTICES]. Per-vertex results follow this order. */
 HLG_API void hlg_graph_local_ids(const hlg_graph *graph, int64_t *ids);
-/* Likewise, how many edges leave each. */
+/* Fills the caller's degrees[HLG_GRAPH_LOCAL_VERTICES] with how many edges leave each vertex. */
 HLG_API void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees);
 
-/* Collective. Lends this rank's rows as CSR in device memory, for the caller's own kernels to read:
- * offsets[HLG_GRAPH_LOCAL_VERTICES + 1], columns and weights[HLG_GRAPH_LOCAL_ARCS], and each
- * column's ids[HLG_GRAPH_LOCAL_COLUMNS]. They are complete on return, and last as long as the
- * graph. */
+/* Collective. Lends this rank's rows as CSR in device memory, for the caller's own kernels to
+ * read: offsets[HLG_GRAPH_LOCAL_VERTICES + 1], columns and weights[HLG_GRAPH_LOCAL_ARCS], and
+ * each column's ids[HLG_GRAPH_LOCAL_COLUMNS]. The arrays are complete on return, and last as long
+ * as the graph. */
 HLG_API hlg_status hlg_graph_device_csr(hlg_graph *graph, const int64_t **offsets,
                                         const uint32_t **columns, const void **weights,
                                         const int64_t **ids);
-/* Collective. The extension picks the format. An existing file is replaced only on success. */
+/* Collective. The path's extension picks the format. A file is replaced only on success. */
 HLG_API hlg_status hlg_graph_write(const hlg_graph *graph, const char *path);
 
 /* ---- Shortest paths. ---- */
@@ -222,38 +228,38 @@ typedef struct hlg_sssp hlg_sssp;
 HLG_API hlg_status hlg_sssp_create(hlg_graph *graph, const hlg_options *options, hlg_sssp **sssp);
 HLG_API void hlg_sssp_destroy(hlg_sssp *sssp);
 
-/* Collective. Finds each vertex's distance from the nearest of sources[count], which are ids.
- * The functions below describe the last solve, and what they lend is valid until the next solve or
- * update. */
+/* Collective. Finds each vertex's distance from the nearest of the ids sources[count]. The
+ * functions below describe the last solve; what they lend lasts until the next solve or update. */
 HLG_API hlg_status hlg_sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count);
 
-/* Collective. Gives the edges from[i] to to[i] new weights, in one batch that all ranks pass. An
- * edge that is not there is inserted, and an infinite weight deletes one. Edges are meant as in the
- * input, before "undirected", "unweighted" or "reverse". The distances of the last solve are
- * repaired, to the bits of a fresh one. Only this solver sees the change: its first update copies
- * the graph. */
+/* Collective. Gives the edges from[i] to to[i] new weights, in one batch that all ranks pass. A
+ * missing edge is inserted, and an infinite weight deletes an edge. Edges are given as in the
+ * input, before "undirected", "unweighted" or "reverse" was applied. The distances of the last
+ * solve are repaired, and equal those of a fresh solve bit for bit. Only this solver sees the
+ * change, because its first update copies the graph. */
 HLG_API hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *to,
                                    const double *weights, int64_t count);
-/* Collective. The same for each batch, in rising order, of a file of lines "BATCH U V WEIGHT". */
+/* Collective. Applies each batch of a file of lines "BATCH U V WEIGHT", in increasing order. */
 HLG_API hlg_status hlg_sssp_update_from_file(hlg_sssp *sssp, const char *path);
 
-/* Collective. Lends [HLG_GRAPH_LOCAL_VERTICES] distances; infinity where there is no path. */
+/* Collective. Lends [HLG_GRAPH_LOCAL_VERTICES] distances, infinite where there is no path. */
 HLG_API hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances);
 /* Collective. Lends [HLG_GRAPH_LOCAL_VERTICES] ids of parents. A source is its own parent; where
  * the distance is infinite the entry is -1. The tree does not depend on ranks or back end. */
 HLG_API hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents);
-/* Collective. The number, sum and maximum of the finite distances of the whole graph. */
+/* Collective. Gives the number, sum and maximum of the finite distances of the whole graph. */
 HLG_API hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum,
                                       double *maximum);
-/* Collective. The nearest of targets[count], the smallest id among equals. *distance is infinite
- * if none is reached. */
+/* Collective. Finds the nearest of targets[count]. Ties go to the smallest id. *distance is
+ * infinite if no target is reached. */
 HLG_API hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t count,
                                     int64_t *target, double *distance);
 /* Collective. Lends every rank path[*length], the ids from a source to `target`, until the next
  * such call. *length is 0 if there is no path. */
 HLG_API hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path,
                                  int64_t *length);
-/* Collective. Checks the optimality conditions and the parent tree; HLG_NOT_VERIFIED if wrong. */
+/* Collective. Checks the optimality conditions and the parent tree, and returns HLG_NOT_VERIFIED
+ * if either fails. */
 HLG_API hlg_status hlg_sssp_verify(hlg_sssp *sssp);
 /* Collective. Writes distances and parents, in id order, to a .csv or .h5 file. */
 HLG_API hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path);
@@ -265,46 +271,49 @@ typedef struct hlg_route hlg_route;
 typedef enum hlg_route_fact {
     HLG_ROUTE_AGENTS = 0,
     HLG_ROUTE_UNREACHABLE = 1,
-    HLG_ROUTE_TICKS = 2, /* Of a simulation: the last in which an agent moved. */
+    HLG_ROUTE_TICKS = 2, /* The last tick of a simulation in which an agent moved. */
 } hlg_route_fact;
 
-/* Collective. The search runs from the goal against the edges, so a directed graph is copied,
- * unless the switch "turned" says that agents travel against its edges already. The caller owns
- * *route, which is NULL after a failure. */
+/* Collective. The search runs from the goal against the edges, so a directed graph is copied in
+ * reverse, unless the switch "turned" says that agents already travel against its edges. The caller
+ * owns *route, which is NULL after a failure. */
 HLG_API hlg_status hlg_route_create(hlg_graph *graph, const hlg_options *options,
                                     hlg_route **route);
 HLG_API void hlg_route_destroy(hlg_route *route);
 
 /* Collective. Finds each vertex's distance to the goal, an id. */
 HLG_API hlg_status hlg_route_solve(hlg_route *route, int64_t goal);
-/* Lends those distances, to be read by the hlg_sssp functions but not solved or updated. */
+/* Lends that distance field. The hlg_sssp functions may read it, but not solve or update it. */
 HLG_API hlg_sssp *hlg_route_field(hlg_route *route);
-/* Collective. Replaces the agents by those at ids[count], which all ranks give, or in a file. */
+/* Collective. These replace the agents by those that start at ids[count], which all ranks give, or
+ * by those that a file lists. */
 HLG_API hlg_status hlg_route_set_agents(hlg_route *route, const int64_t *ids, int64_t count);
 HLG_API hlg_status hlg_route_load_agents(hlg_route *route, const char *path);
-/* Collective. Adds events for the next plan or simulation: at ticks[i], the edge from[i] to to[i]
- * gets costs[i] as by hlg_sssp_update(). On terrain `to` is NULL, and the cell from[i] gets it. */
+/* Collective. Adds events for the next plan or simulation. At ticks[i] the edge from[i] to to[i]
+ * gets costs[i], as by hlg_sssp_update(). On terrain `to` is NULL, and it is the cell from[i] that
+ * gets the cost. */
 HLG_API hlg_status hlg_route_add_events(hlg_route *route, const int64_t *ticks, const int64_t *from,
                                         const int64_t *to, const double *costs, int64_t count);
 HLG_API hlg_status hlg_route_load_events(hlg_route *route, const char *path);
 
-/* Collective. Each of these three gives every agent a path; the functions below describe the last.
- * A plan has the shortest paths after all events. A simulation moves the agents while the events
- * happen. A Moving AI scenario file brings its own agents, each with a goal. */
+/* Collective. Each of these three gives every agent a path; the functions below describe the one
+ * that ran last. A plan has the shortest paths after all events. A simulation moves the agents
+ * while the events happen. A Moving AI scenario file brings its own agents, each with a goal. */
 HLG_API hlg_status hlg_route_plan(hlg_route *route);
 HLG_API hlg_status hlg_route_simulate(hlg_route *route);
 HLG_API hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path);
-/* The same on every rank. */
+/* Returns the same value on every rank. */
 HLG_API int64_t hlg_route_get(const hlg_route *route, hlg_route_fact fact);
 /* Lends every rank the [HLG_ROUTE_AGENTS] paths' costs, infinite where the goal is not reached. */
 HLG_API const double *hlg_route_costs(const hlg_route *route);
-/* Collective. Lends every rank an agent's ids[*length] from its start on, until the next such call.
- * After a simulation (*ticks)[i] is when it came to ids[i]; else it is i. `ticks` may be NULL. */
+/* Collective. Lends every rank ids[*length], an agent's path from its start, until the next such
+ * call. After a simulation (*ticks)[i] is the tick at which the agent reached ids[i]; otherwise it
+ * is i. `ticks` may be NULL. */
 HLG_API hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
                                   const int64_t **ticks, int64_t *length);
-/* Collective. Checks the field and the paths; HLG_NOT_VERIFIED if wrong. */
+/* Collective. Checks the distance field and the paths; returns HLG_NOT_VERIFIED if wrong. */
 HLG_API hlg_status hlg_route_verify(hlg_route *route);
-/* Collective. To a .csv, .h5 or .png file. */
+/* Collective. Writes the routes to a .csv, .h5 or .png file. */
 HLG_API hlg_status hlg_route_write(hlg_route *route, const char *path);
 
 /* ---- Cliques. ---- */
@@ -312,15 +321,15 @@ HLG_API hlg_status hlg_route_write(hlg_route *route, const char *path);
 typedef struct hlg_clique hlg_clique;
 
 typedef enum hlg_clique_fact {
-    HLG_CLIQUE_SIZE = 0,        /* Of the largest clique found. */
+    HLG_CLIQUE_SIZE = 0,        /* The size of the largest clique found. */
     HLG_CLIQUE_UPPER_BOUND = 1, /* No clique is larger. */
     HLG_CLIQUE_OPTIMAL = 2,
-    HLG_CLIQUE_SIZE_SUM = 3,        /* With per-vertex. */
-    HLG_CLIQUE_MAXIMAL_CLIQUES = 4, /* With maximal. */
-    HLG_CLIQUE_FOUND = 5,           /* With at-least, unless the search stopped undecided. */
+    HLG_CLIQUE_SIZE_SUM = 3,        /* Known only with the option per-vertex. */
+    HLG_CLIQUE_MAXIMAL_CLIQUES = 4, /* Known only with the option maximal. */
+    HLG_CLIQUE_FOUND = 5,           /* Known with at-least, unless the search stopped undecided. */
     HLG_CLIQUE_SEARCH_NODES = 6,
     HLG_CLIQUE_BUSIEST_RANK_NODES = 7,
-    HLG_CLIQUE_BATCHES = 8, /* Of the rank that loaded the most. */
+    HLG_CLIQUE_BATCHES = 8, /* The most batches that any rank loaded. */
 } hlg_clique_fact;
 
 /* Collective. Orders the vertices of an undirected graph for the search.
@@ -330,23 +339,24 @@ HLG_API hlg_status hlg_clique_create(hlg_graph *graph, const hlg_options *option
                                      hlg_clique **clique);
 HLG_API void hlg_clique_destroy(hlg_clique *clique);
 
-/* Collective. Has later solves write their maximal cliques to a .txt or .h5 file as they go. */
+/* Collective. Makes later solves write their maximal cliques to a .txt or .h5 file as they go. */
 HLG_API hlg_status hlg_clique_stream(hlg_clique *clique, const char *path);
-/* Collective. The functions below describe the last solve, also one that was HLG_STOPPED, and what
- * they lend is valid until the next. The files of a stopped solve are named as by
- * hlg_output_path(). */
+/* Collective. Runs the search. The functions below describe the last solve, even if it returned
+ * HLG_STOPPED, and what they lend is valid until the next solve. The files of a stopped solve are
+ * named as by hlg_output_path(). */
 HLG_API hlg_status hlg_clique_solve(hlg_clique *clique);
 
-/* The same on every rank; -1 for what is not known. */
+/* Returns the same value on every rank, which is -1 for a fact that is not known. */
 HLG_API int64_t hlg_clique_get(const hlg_clique *clique, hlg_clique_fact fact);
-/* Lends the [HLG_CLIQUE_SIZE] ids of the largest clique found, increasing. */
+/* Lends the [HLG_CLIQUE_SIZE] ids of the largest clique found, in increasing order. */
 HLG_API const int64_t *hlg_clique_vertices(const hlg_clique *clique);
-/* Collective. With per-vertex, lends [HLG_GRAPH_LOCAL_VERTICES] sizes. */
+/* Collective. With per-vertex, lends [HLG_GRAPH_LOCAL_VERTICES] sizes: for each vertex, that of the
+ * largest clique that contains it. */
 HLG_API hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes);
-/* Collective. Checks the clique's edges against the graph; HLG_NOT_VERIFIED if one is missing. */
+/* Collective. Returns HLG_NOT_VERIFIED if the graph lacks one of the clique's edges. */
 HLG_API hlg_status hlg_clique_verify(hlg_clique *clique);
-/* Collective. Writes the largest clique to a .txt file; or to a .csv or .h5 file, where with
- * per-vertex the sizes take its place. */
+/* Collective. Writes the largest clique to a .txt, .csv or .h5 file. With per-vertex, a .csv or .h5
+ * file gets the vertices' sizes instead. */
 HLG_API hlg_status hlg_clique_write(hlg_clique *clique, const char *path);
 
 /* ---- Sparse matrices: square, each rank owning consecutive rows. ---- */
@@ -357,7 +367,7 @@ typedef struct hlg_solution hlg_solution;
 typedef enum hlg_matrix_fact {
     HLG_MATRIX_ROWS = 0,
     HLG_MATRIX_NONZEROS = 1,
-    HLG_MATRIX_FIRST_ROW = 2, /* Of this rank. */
+    HLG_MATRIX_FIRST_ROW = 2, /* The first row that this rank owns. */
     HLG_MATRIX_LOCAL_ROWS = 3,
 } hlg_matrix_fact;
 
@@ -369,53 +379,54 @@ typedef enum hlg_matrix_part {
 
 typedef enum hlg_solution_fact {
     HLG_SOLUTION_ITERATIONS = 0,
-    HLG_SOLUTION_RELATIVE_RESIDUAL = 1, /* The true one. */
+    HLG_SOLUTION_RELATIVE_RESIDUAL = 1, /* Of the true residual, b - A x. */
     HLG_SOLUTION_MINIMUM = 2,
     HLG_SOLUTION_MAXIMUM = 3,
-    HLG_SOLUTION_STEPS = 4,          /* Of a transient problem: those that have been taken. */
-    HLG_SOLUTION_LEVELS = 5,         /* Of multigrid; 0 if Jacobi's preconditioner did it all. */
-    HLG_SOLUTION_ERROR_ESTIMATE = 6, /* A generous one, of the largest error in any unknown. */
+    HLG_SOLUTION_STEPS = 4,          /* The time steps that a transient problem has taken. */
+    HLG_SOLUTION_LEVELS = 5,         /* Multigrid's levels; 0 if only Jacobi's method was used. */
+    HLG_SOLUTION_ERROR_ESTIMATE = 6, /* A generous estimate of the largest error in any unknown. */
 } hlg_solution_fact;
 
 /* Collective. Makes the pattern from each rank's own entries (rows[i], columns[i]), numbered from
- * 0. They may repeat, and lie in any rank's rows. This rank will own `local_rows` rows, in rank
- * order. The caller owns *matrix, which is NULL after a failure. */
+ * 0. Entries may repeat, and may lie in any rank's rows. This rank will own `local_rows` rows, in
+ * rank order. The caller owns *matrix, which is NULL after a failure. */
 HLG_API hlg_status hlg_matrix_create(hlg_context *context, int64_t local_rows, int64_t count,
                                      const int64_t *rows, const int64_t *columns,
                                      hlg_matrix **matrix);
-/* Collective. The same from a .mtx or .h5 file, with the values and any right-hand side stored
- * there. */
+/* Collective. Works as hlg_matrix_create() does, on a .mtx or .h5 file. It also loads the values,
+ * and any right-hand side that is stored there. */
 HLG_API hlg_status hlg_matrix_load(hlg_context *context, const char *path, hlg_matrix **matrix);
 HLG_API void hlg_matrix_destroy(hlg_matrix *matrix);
 
 /* Collective. Sets the matrix to the sum of each rank's values[count], one for each entry that it
  * gave. It neither searches nor allocates, and the same values give the same bits. */
 HLG_API hlg_status hlg_matrix_fill(hlg_matrix *matrix, const double *values);
-/* Collective. The same, but `values` is device memory that the caller has finished writing. On the
- * CPU back end that is host memory. */
+/* Collective. Works as hlg_matrix_fill() does, but `values` is device memory that the caller has
+ * finished writing. On the CPU back end, device memory is host memory. */
 HLG_API hlg_status hlg_matrix_fill_device(hlg_matrix *matrix, const double *values);
-/* Collective. From each rank's values[HLG_MATRIX_LOCAL_ROWS], or from a file. */
+/* Collective. These set the right-hand side from each rank's values[HLG_MATRIX_LOCAL_ROWS], or
+ * from a file. */
 HLG_API hlg_status hlg_matrix_set_rhs(hlg_matrix *matrix, const double *values);
 HLG_API hlg_status hlg_matrix_load_rhs(hlg_matrix *matrix, const char *path);
 
 HLG_API int64_t hlg_matrix_get(const hlg_matrix *matrix, hlg_matrix_fact fact);
 /* Collective. */
 HLG_API hlg_status hlg_matrix_norms(hlg_matrix *matrix, double *trace, double *frobenius_norm);
-/* Collective. y = A x, each rank giving and getting [HLG_MATRIX_LOCAL_ROWS]. */
+/* Collective. Computes y = A x. Each rank gives and gets [HLG_MATRIX_LOCAL_ROWS] values. */
 HLG_API hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y);
-/* Collective. Conjugate gradients, for a right-hand side of ones if none is set.
- * Options: rtol, max-iterations, preconditioner. *solution is borrowed until the next solve; it is
- * set with HLG_NOT_CONVERGED and HLG_STOPPED too, if there is an iterate, and is NULL after other
- * failures. */
+/* Collective. Solves A x = b by conjugate gradients, where b is all ones if it has not been set.
+ * *solution is borrowed until the next solve. It is also set with HLG_NOT_CONVERGED and HLG_STOPPED
+ * if there is an iterate, and is NULL after other failures.
+ * Options: rtol, max-iterations, preconditioner. */
 HLG_API hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
                                     const hlg_solution **solution);
-/* Collective. Checks symmetry, and the residual and error of the last solve; HLG_NOT_VERIFIED if
- * wrong. */
+/* Collective. Checks that the matrix is symmetric, and checks the residual and the error of the
+ * last solve. Returns HLG_NOT_VERIFIED if a check fails. */
 HLG_API hlg_status hlg_matrix_verify(hlg_matrix *matrix);
-/* Collective. To a .mtx or .h5 file. */
+/* Collective. Writes the matrix, the right-hand side or the solution to a .mtx or .h5 file. */
 HLG_API hlg_status hlg_matrix_write(hlg_matrix *matrix, hlg_matrix_part part, const char *path);
 
-/* The same on every rank. */
+/* Returns the same value on every rank. */
 HLG_API double hlg_solution_get(const hlg_solution *solution, hlg_solution_fact fact);
 /* Lends this rank's values, one for each of its rows or vertices. */
 HLG_API const double *hlg_solution_values(const hlg_solution *solution);
@@ -433,47 +444,47 @@ typedef enum hlg_mesh_fact {
     HLG_MESH_LOCAL_VERTICES = 4, /* Owned by this rank. */
 } hlg_mesh_fact;
 
-/* Collective. Whether the input is a Gmsh file, an HDF5 file with a mesh, or a grid of elements. */
+/* Collective. Returns whether `input` is a Gmsh file, an HDF5 mesh, or a grid of elements. */
 HLG_API int hlg_input_is_mesh(hlg_context *context, const char *input);
-/* Collective. Also takes a grid without elements, as a stencil. Options: partition, parts, solver,
- * shell. The caller owns *mesh, which is NULL after a failure. */
+/* Collective. Loads a mesh, or a grid without elements as a stencil. The caller owns *mesh, which
+ * is NULL after a failure. Options: partition, parts, solver, shell. */
 HLG_API hlg_status hlg_mesh_load(hlg_context *context, const char *input,
                                  const hlg_options *options, hlg_mesh **mesh);
 HLG_API void hlg_mesh_destroy(hlg_mesh *mesh);
 
 HLG_API int64_t hlg_mesh_get(const hlg_mesh *mesh, hlg_mesh_fact fact);
-/* As for a graph, whose edges join the vertices of each cell. */
+/* These work as they do for a graph, here the one whose edges join the vertices of each cell. */
 HLG_API const char *hlg_mesh_partition(const hlg_mesh *mesh);
 HLG_API hlg_status hlg_mesh_quality(const hlg_mesh *mesh, int64_t *edge_cut, double *imbalance,
                                     int64_t *max_halo);
-/* Describes a physical group and lends its name; NULL unless 0 <= index < HLG_MESH_GROUPS. */
+/* Describes a physical group and lends its name, or NULL unless 0 <= index < HLG_MESH_GROUPS. */
 HLG_API const char *hlg_mesh_group(const hlg_mesh *mesh, int64_t index, int *dimension,
                                    int64_t *number, int64_t *cells);
-/* Fills the caller's ids[HLG_MESH_LOCAL_VERTICES]. Matrix rows and temperatures follow this order.
- */
+/* Fills the caller's ids[HLG_MESH_LOCAL_VERTICES]. Matrix rows and temperatures use this order. */
 HLG_API void hlg_mesh_local_ids(const hlg_mesh *mesh, int64_t *ids);
-/* Collective. To an .h5 file. */
+/* Collective. Writes the mesh to an .h5 file. */
 HLG_API hlg_status hlg_mesh_write(const hlg_mesh *mesh, const char *path);
 
-/* Collective. Options: conductivity, capacity, heat-source, dirichlet, flux, convection and probe,
- * which repeat; initial, end-time, steps, mass, output-every; operator, drop-fixed, allow-unjoined;
- * checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With "base-" before its name, one
- * of the first six gives a rule that the others replace, as the command line does a config file's.
- * The caller owns *heat, which is NULL after a failure. */
+/* Collective. Sets up a heat problem. The caller owns *heat, which is NULL after a failure.
+ * Options: conductivity, capacity, heat-source, dirichlet, flux, convection and probe, which may
+ * repeat; initial, end-time, steps, mass, output-every; operator, drop-fixed, allow-unjoined;
+ * checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With "base-" before its name, each
+ * of the first six gives a rule that rules without the prefix replace, as the command line replaces
+ * the rules of a config file. */
 HLG_API hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options,
                                    hlg_heat **heat);
 HLG_API void hlg_heat_destroy(hlg_heat *heat);
 
-/* Collective. Lends the matrix and right-hand side at a time, until the next call on `heat`. Only
+/* Collective. Lends the matrix and right-hand side at `time`, until the next call on `heat`. Only
  * the first call builds the pattern. */
 HLG_API hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix);
-/* Collective. Has later solves write a .vtkhdf, .png, .csv or .h5 file. */
+/* Collective. Makes later solves write a .vtkhdf, .png, .csv or .h5 file. */
 HLG_API hlg_status hlg_heat_output(hlg_heat *heat, const char *path);
-/* Collective. *solution, the final temperatures, is lent as by hlg_matrix_solve(). */
+/* Collective. Solves, and lends the final temperatures in *solution as hlg_matrix_solve() does. */
 HLG_API hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution);
 /* Lends the final temperatures at the *count probes. */
 HLG_API const double *hlg_heat_probes(const hlg_heat *heat, int64_t *count);
-/* Collective. hlg_matrix_verify() on the last system that was solved. */
+/* Collective. Applies hlg_matrix_verify() to the last system that was solved. */
 HLG_API hlg_status hlg_heat_verify(hlg_heat *heat);
 
 #ifdef __cplusplus

@@ -5,14 +5,15 @@
 
 #include "core/pool.h"
 
-/* Cells, each of which couples all of its nodes; or else entries, each a row and a column. */
+/* A list either of cells, each of which couples all of its `width` nodes to each other, or of
+ * matrix entries, each of which is a row and a column. */
 typedef struct cell_list {
     int64_t count;
     int32_t width;
     int32_t are_entries; /* Not a bool, so that lists go to the device without padding. */
     local_index *nodes;  /* [count x width] */
-    /* Optional, set by the pattern: where in its row each coupling lies. For cells
-     * [count x width x width], and for entries [count]. */
+    /* Optional, and set when the sparsity pattern is built: the position of each coupling within
+     * its matrix row. [count x width x width] for cells, and [count] for entries. */
     local_index *places;
 } cell_list;
 

@@ -1,3 +1,9 @@
+/* The directory is built by a distributed sort that removes duplicates:
+ *
+ * 1. Choose splitters that cut the ids into one range for each rank, of about equal counts.
+ * 2. Send each id to the rank that keeps its range, which collects the distinct ones.
+ * 3. Each rank sorts the ids that it keeps, and numbers them after those of the lower ranks.
+ * 4. Send each id again, and get its number in reply. */
 #include "layout/directory.h"
 
 #include "comm/collective.h"
@@ -15,7 +21,8 @@ typedef struct numbering {
     global_index *numbers; /* [count] the caller's result. */
 } numbering;
 
-/* Collective. Cuts the ids into ranges with equal shares, finding all cuts bit by bit. */
+/* Collective. Finds all splitters together by binary search, from the highest bit down, with one
+ * reduction for each bit. */
 static hlg_status choose_splitters(numbering *job)
 {
     hlg_context *context = job->scratch.context;

@@ -15,15 +15,17 @@ typedef struct directory {
 hlg_status directory_build(pool *owner, const int64_t *ids, int64_t count, global_index *numbers,
                            directory *result);
 
-/* Collective. Whether the ranks' ids[count], end to end, rise strictly. */
+/* Collective. Returns whether the ranks' ids[count], concatenated, increase strictly. */
 bool ids_rise(hlg_context *context, const int64_t *ids, int64_t count);
-/* Collective. Whether no id occurs twice. */
+/* Collective. Sets *distinct to whether no id occurs twice, on one rank or on two. */
 hlg_status check_distinct(hlg_context *context, const int64_t *ids, int64_t count, bool *distinct);
-/* Collective. Moves a table so that the ranks hold consecutive ranges of its first column, which is
- * of distinct ids. Replaces *rows, and columns[count] by arrays of words from `owner`. */
+/* Collective. Sorts a distributed table by its first column, which holds distinct ids, so that the
+ * ranks hold consecutive ranges of the ids. Updates *rows, this rank's number of rows, and replaces
+ * columns[count] by arrays of words taken from `owner`. */
 hlg_status sort_rows_by_id(pool *owner, const void **columns, int count, int64_t *rows);
 
-/* The owned vertices' places in the order of all ids, which no partition changes. */
+/* The owned vertices' places in the sorted order of all ids, which does not depend on the
+ * partition. Each rank holds one consecutive range of that order, called its slab. */
 typedef struct id_order {
     hlg_context *context;
     int64_t owned;
@@ -32,9 +34,11 @@ typedef struct id_order {
     int64_t first, count; /* This rank's slab. */
 } id_order;
 
-/* Collective. Takes over the distinct ids[owned], which are from `owner`. */
+/* Collective. Takes over ids[owned], which must be distinct and taken from `owner`, and overwrites
+ * them with their places. */
 hlg_status order_by_id(pool *owner, int64_t *ids, int64_t owned, id_order *order);
-/* Collective. Between a word for each owned vertex, and the slab's. The first may return NULL. */
+/* Collective. These move a word for each owned vertex into the slabs, and back. words_to_slab()
+ * returns this rank's slab, or NULL after a failure. */
 int64_t *words_to_slab(const id_order *order, const void *words, pool *owner);
 hlg_status words_from_slab(const id_order *order, const int64_t *slab, void *words);
 

@@ -41,7 +41,7 @@ hlg_status plan_require_room_to_solve(hlg_context *context)
 {
     const input_plan *plan = context->plan;
     const problem_size *size = &plan->size;
-    /* A mesh's nonzeros are themselves an estimate. */
+    /* A mesh's nonzeros are only an estimate, so just four fifths of its size are counted. */
     rank_share share = mean_share(size, context->ranks * (size->kind == INPUT_MESH ? 1.25 : 1));
     double work = plan->solver ? footprint_bytes(plan->solver->work, size, share) : 0;
     double copies = plan->solver ? footprint_bytes(plan->solver->copies, size, share) : 0;

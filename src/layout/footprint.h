@@ -1,7 +1,7 @@
 /* How much memory an input and its solver take on a rank. Each data structure and each solver
  * states its bytes for each row, ghost and arc beside its own allocations, and api/plan.c adds them
  * up. Loaders report an input's sizes as they learn them, so that a run which cannot fit stops
- * early. tests/test_capacity.py holds the figures to the measured peaks. */
+ * early. tests/test_capacity.py checks the figures against the measured peaks. */
 #ifndef HLG_LAYOUT_FOOTPRINT_H
 #define HLG_LAYOUT_FOOTPRINT_H
 
@@ -9,20 +9,21 @@
 
 typedef enum input_kind { INPUT_GRAPH, INPUT_STENCIL, INPUT_MESH, INPUT_MATRIX } input_kind;
 
-/* Of the whole input. Doubles, because forecasts may be fractions, or past 2^63. */
+/* The size of the whole input. The counts are doubles, as forecasts may be fractional
+ * or exceed 2^63. */
 typedef struct problem_size {
     input_kind kind;
     double vertices; /* 0 while nothing is known. */
-    double arcs;     /* As stored; of a mesh or a matrix, the nonzeros. */
+    double arcs;     /* The stored arcs; for a mesh or a matrix, the nonzeros. */
     double weight_bytes, max_degree;
-    double cell_nodes, cell_terms; /* Sums over the cells of their nodes, and of its square. */
+    double cell_nodes, cell_terms; /* Sums over the cells of n and n^2, for n nodes. */
     double layer;           /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
     double lines;           /* Edges, cells' nodes or entries that are held while a file is read. */
-    bool named;             /* The ids are not just the vertices' numbers. */
-    double implicit_degree; /* Of a graph whose cliques need no edges. */
+    bool named;             /* The ids do not just count up, and must be stored. */
+    double implicit_degree; /* The degree of an implicit graph, which stores no edges; else 0. */
 } problem_size;
 
-/* Of the largest rank. */
+/* The part of the input that one rank holds. */
 typedef struct rank_share {
     double rows, ghosts, arcs, cell_nodes, cell_terms, lines;
 } rank_share;
@@ -33,17 +34,17 @@ typedef struct footprint {
 } footprint;
 
 typedef struct input_footprint {
-    footprint kept;    /* On the host, by the loaded input. */
-    footprint loading; /* On top of that, while it is loaded. */
-    footprint naming;  /* On top of both, if its ids must be numbered. */
+    footprint kept;    /* Host memory that the loaded input keeps. */
+    footprint loading; /* Extra memory while the input is being loaded. */
+    footprint naming;  /* More still while loading, if the ids must be numbered. */
 } input_footprint;
 
 typedef struct solver_footprint {
     footprint work;      /* On the device, in every run. */
-    footprint copies;    /* Of host arrays, on a GPU only. */
+    footprint copies;    /* Device copies of host arrays, on a GPU only. */
     footprint more_work; /* On the device, for queues, parents and the like. */
-    footprint more_host; /* For --verify and --output. */
-    footprint mirrored;  /* Device arrays that the host of a GPU holds too. */
+    footprint more_host; /* On the host, for --verify and --output. */
+    footprint mirrored;  /* Host copies of device arrays, on a GPU only. */
 } solver_footprint;
 
 /* What is known of one input's needs. Each graph, mesh and matrix keeps its own. */
@@ -61,8 +62,8 @@ void plan_expect(hlg_context *context, problem_size size);
 rank_share mean_share(const problem_size *size, double ranks);
 double footprint_bytes(footprint each, const problem_size *size, rank_share share);
 
-/* Both fail only if the input certainly cannot fit. `certainty` is the share of its reported size
- * that is sure to come. */
+/* Both fail only if the input certainly cannot fit. `certainty` is the fraction of the reported
+ * size that the input is sure to reach. */
 hlg_status plan_require_room_to_load(hlg_context *context, double certainty);
 hlg_status plan_require_room_to_solve(hlg_context *context);
 

@@ -8,7 +8,7 @@ typedef enum grid_element { GRID_STENCIL, GRID_TRI, GRID_QUAD, GRID_TET, GRID_HE
 
 typedef struct grid_shape {
     int dimension;
-    int64_t extents[3]; /* In vertices; 1 past the dimension. */
+    int64_t extents[3]; /* In vertices; 1 along the axes that the grid lacks. */
     double spacing[3];
     int64_t vertices;
     grid_element element;
@@ -27,7 +27,8 @@ HOST_DEVICE void grid_coordinates(const grid_shape *grid, int64_t vertex, int64_
     at[1] = line - at[2] * grid->extents[1];
 }
 
-/* The sides are xmin, xmax, ymin and so on. A side's vertices come in runs of its axis's stride. */
+/* The sides are numbered from 0 in the order xmin, xmax, ymin and so on. The ids of a side's
+ * vertices come in consecutive runs, each as long as the stride of the side's axis. */
 
 HOST_DEVICE int64_t side_offset(const grid_shape *grid, int side)
 {

@@ -35,7 +35,7 @@ hlg_status halo_build(pool *owner, const int64_t *starts, const global_index *gh
     return context->status;
 }
 
-static void aim_outward(exchange_plan *outward, const halo *plan, int ranks)
+static void set_outward_extents(exchange_plan *outward, const halo *plan, int ranks)
 {
     extents_from_starts(outward->sends, plan->boundary_starts, ranks, sizeof(int64_t));
     extents_from_starts(outward->receives, plan->ghost_starts, ranks, sizeof(int64_t));
@@ -48,7 +48,7 @@ hlg_status halo_update_host(hlg_context *context, const halo *plan, int64_t *wor
     int64_t *packed = TAKE(&scratch, int64_t, count);
     exchange_plan outward = exchange_open(&scratch);
     if (agree(context) == HLG_OK) {
-        aim_outward(&outward, plan, context->ranks);
+        set_outward_extents(&outward, plan, context->ranks);
         cpu_device.gather(context, packed, words, plan->boundary, count);
         exchange_host(context, &outward, packed, words + plan->owned);
     }
@@ -66,7 +66,7 @@ halo_link halo_link_open(pool *owner, const halo *plan)
     link.outward = exchange_open_device(owner, (size_t)count * sizeof(int64_t),
                                         (size_t)plan->ghosts * sizeof(int64_t));
     if (!failed(context))
-        aim_outward(&link.outward, plan, context->ranks);
+        set_outward_extents(&link.outward, plan, context->ranks);
     return link;
 }
 

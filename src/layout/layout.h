@@ -22,12 +22,12 @@ typedef struct vertex_layout {
     halo halo;
     int64_t *ids; /* [owned], or NULL where the ids just count up with the global indices. */
 
-    partition_method partition; /* That made the order. */
+    partition_method partition; /* The method that made the order. */
     part_list parts;            /* As stored in a file, or to be stored. */
-    input_plan *plan; /* Of the input that these vertices come from; NULL if there is none. */
+    input_plan *plan;           /* The memory plan of these vertices' input, or NULL. */
 } vertex_layout;
 
-/* An empty layout, for the input that the running call is about. */
+/* Returns an empty layout for the input that the running call works on. */
 static inline vertex_layout layout_open(hlg_context *context)
 {
     vertex_layout layout = {0};
@@ -53,14 +53,15 @@ static inline int layout_owner(const vertex_layout *layout, global_index vertex)
     return range_holding(layout->starts, layout->context->ranks, vertex);
 }
 
-/* Between the two kinds of index. A vertex that is neither owned nor a ghost has NO_LOCAL_INDEX. */
+/* These convert between local and global indices. A vertex that is neither owned nor a ghost has
+ * the local index NO_LOCAL_INDEX. */
 global_index layout_global_index(const vertex_layout *layout, local_index vertex);
 local_index layout_local_index(const vertex_layout *layout, global_index vertex);
 
 /* Collective. Copies each owner's word into its ghosts. */
 hlg_status attribute_update_ghosts(const vertex_layout *layout, int64_t *words);
-/* Collective. The same, once `combine` has been given the owners' words and a (local index, word)
- * record for each ghost whose word is not 0. */
+/* Collective. Sends each ghost's word, unless it is 0, to the owner, where `combine` is called with
+ * `words` and (local index, word) records. Then copies each owner's word into its ghosts. */
 hlg_status attribute_combine_ghosts(const vertex_layout *layout, record_handler combine,
                                     int64_t *words);
 /* Collective. Sends each owned vertex's word to its place in a new order with the same ranges:

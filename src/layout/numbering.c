@@ -9,28 +9,28 @@ node_numbering numbering_open(pool *scratch, const int64_t *starts)
                             intern_open(scratch)};
 }
 
-typedef struct announcement {
+typedef struct expected_entries {
     node_numbering *numbering;
     pool *owner;
     list entries; /* Of local_index, two to an entry. */
-} announcement;
+} expected_entries;
 
 static void expect_entries(void *user, void *records, int64_t count)
 {
-    announcement *news = user;
-    local_index *entries = EXTEND(news->owner, &news->entries, local_index, 2 * count);
+    expected_entries *incoming = user;
+    local_index *entries = EXTEND(incoming->owner, &incoming->entries, local_index, 2 * count);
     for (int64_t i = 0; entries && i < 2 * count; i++)
-        entries[i] = number_node(news->numbering, ((const global_index *)records)[i]);
+        entries[i] = number_node(incoming->numbering, ((const global_index *)records)[i]);
 }
 
-static void announce(const node_numbering *numbering, const cell_list *cells,
-                     record_exchange *exchange)
+static void post_ghost_entries(const node_numbering *numbering, const cell_list *cells,
+                               record_exchange *exchange)
 {
     hlg_context *context = exchange->memory.context;
-    int incidence = cells->are_entries ? 1 : cells->width;
+    int coupled_rows = cells->are_entries ? 1 : cells->width;
     for (int64_t cell = 0; cell < cells->count && !failed(context); cell++) {
         const local_index *nodes = cells->nodes + cell * cells->width;
-        for (int i = 0; i < incidence; i++) {
+        for (int i = 0; i < coupled_rows; i++) {
             if (nodes[i] < numbering->owned)
                 continue;
             global_index row = numbered_node(numbering, nodes[i]);
@@ -55,13 +55,14 @@ hlg_status numbering_close(node_numbering *numbering, pool *owner, cell_list *co
                            int coupling, int count, cell_list *expected, halo *ghosts)
 {
     hlg_context *context = owner->context;
-    announcement news = {.numbering = numbering, .owner = owner};
+    expected_entries incoming = {.numbering = numbering, .owner = owner};
     record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, 2 * sizeof(global_index), expect_entries, &news));
+    TRY(record_exchange_open(context, &exchange, 2 * sizeof(global_index), expect_entries,
+                             &incoming));
     for (int l = 0; l < coupling && context->ranks > 1; l++)
-        announce(numbering, lists[l], &exchange);
+        post_ghost_entries(numbering, lists[l], &exchange);
     TRY(record_exchange_close(&exchange));
-    *expected = (cell_list){news.entries.count / 2, 2, true, news.entries.items, NULL};
+    *expected = (cell_list){incoming.entries.count / 2, 2, true, incoming.entries.items, NULL};
 
     const local_index *renumbered = sort_ghosts(&numbering->ghosts, numbering->owned);
     if (numbering->owned + numbering->ghosts.count > INT32_MAX) /* cuSPARSE's columns are signed. */

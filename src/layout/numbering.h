@@ -1,5 +1,5 @@
-/* Giving local indices to the nodes of a rank's cells or entries, which may lie in any rank's rows.
- */
+/* Gives local indices to the nodes of a rank's cells or matrix entries. A node that another rank
+ * owns becomes a ghost. */
 #ifndef HLG_LAYOUT_NUMBERING_H
 #define HLG_LAYOUT_NUMBERING_H
 
@@ -31,9 +31,10 @@ static inline global_index numbered_node(const node_numbering *numbering, int64_
                                      : numbering->ghosts.keys[number - numbering->owned];
 }
 
-/* Collective. Tells the owners of ghost rows which entries the first `coupling` of the host lists
- * will send them, and gets `expected`, the entries that others will send here. Then puts the ghosts
- * in order, in all `count` lists too, and builds the halo. */
+/* Collective. Of the host lists[count], the first `coupling` contribute matrix entries. Notifies
+ * the owner of each ghost row of the entries that those lists will send it, and sets `expected` to
+ * the entries that other ranks will send here. Then sorts the ghosts by global index, renumbers
+ * them in all the lists, and builds the halo. */
 hlg_status numbering_close(node_numbering *numbering, pool *owner, cell_list *const *lists,
                            int coupling, int count, cell_list *expected, halo *ghosts);
 

@@ -53,7 +53,8 @@ void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets,
     int64_t earlier_cost = sum_over_earlier_ranks(context, own_cost);
     int64_t total_cost = sum_over_ranks(context, own_cost);
 
-    /* A range starts after all rows that begin below its share; each rank counts its own. */
+    /* A range starts after all rows whose running cost begins below its share of the total. Each
+     * rank counts its own such rows, and the counts are summed. */
     int64_t row = 0;
     for (int part = 0; part <= parts; part++) {
         int64_t share = even_start(total_cost, part, parts);

@@ -9,8 +9,8 @@ typedef enum partition_method {
     PARTITION_HASH,
     PARTITION_GEOMETRIC,
     PARTITION_SCOTCH,
-    PARTITION_STORED, /* As a wish: the input's own if it has one, else block. */
-    PARTITION_AUTO,   /* Only a wish. */
+    PARTITION_STORED, /* As a request: the input's own partition if it has one, else block. */
+    PARTITION_AUTO,   /* Only a request, which is resolved to one of the others. */
 } partition_method;
 
 enum { MOST_PARTS = 1 << 20 };
@@ -27,20 +27,22 @@ const char *partition_name(partition_method method);
 
 part_list take_parts(pool *owner, int count);
 part_list copy_parts(pool *owner, part_list model);
-/* Gives each rank equally many whole parts, and tells whether that is possible. */
+/* Sets starts[ranks + 1] so that each rank has the same number of whole parts. Returns whether
+ * that is possible. */
 bool starts_from_parts(part_list parts, int ranks, int64_t *starts);
-/* Equal numbers of vertices. */
+/* Sets starts[parts + 1] to ranges with equal numbers of vertices. */
 void even_starts(int64_t vertices, int parts, int64_t *starts);
-/* Collective. Ranges with equal shares of arcs plus vertices, as far as whole rows allow. Each rank
- * gives the CSR offsets[] of its `rows`, or NULL if only vertices count. */
+/* Collective. Sets starts[parts + 1] to ranges with equal shares of arcs plus vertices, as
+ * far as whole rows allow. Each rank gives the CSR offsets[] of its `rows`, or NULL if
+ * only vertices count. */
 void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
                      int64_t *starts);
-/* Collective. Unless `count` is 0, replaces the parts by so many: whole ones joined if that is
- * possible, and else balanced ones. */
+/* Collective. Unless `count` is 0, replaces the parts by `count` new ones. These are unions of
+ * whole old parts if that is possible, and otherwise come from balanced_starts(). */
 hlg_status recut_parts(pool *owner, int64_t rows, const int64_t *offsets, int count,
                        part_list *parts);
-/* Where the hash order puts vertex `index`: a fixed pseudo-random bijection of 0 ... vertices - 1.
- */
+/* Returns where the hash order puts vertex `index`. That order is a fixed pseudo-random permutation
+ * of 0 ... vertices - 1. */
 global_index hashed_position(int64_t index, int64_t vertices);
 
 #endif
