@@ -1,4 +1,4 @@
-/* From the command line to the session's settings, and reading them back. */
+/* Parsing the command line into the session's settings, and reading those settings. */
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -6,12 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What getopt_long() returns for an argument that is not an option, and for any long option. */
 enum { OPERAND = 1, LONG_OPTION = 2 };
 
-const option_spec *find_option(const command *taker, const char *name)
+const option_spec *find_option(const command *for_command, const char *name)
 {
     for (const option_spec *spec = all_options(); spec->about.name; spec++)
-        if ((spec->group & taker->groups) && strcmp(spec->about.name, name) == 0)
+        if ((spec->group & for_command->groups) && strcmp(spec->about.name, name) == 0)
             return spec;
     return NULL;
 }
@@ -59,6 +60,8 @@ hlg_options *library_options(const session *run, unsigned groups)
     hlg_options *options = hlg_options_create();
     require_memory(options != NULL);
     for (const option_spec *spec = all_options(); spec->about.name; spec++) {
+        /* The values that came from a config file are passed as "base-NAME", so that the library
+         * can let the command line's rules replace them. */
         char base[64];
         snprintf(base, sizeof base, "base-%s", spec->about.name);
         size_t base_count =
@@ -135,7 +138,7 @@ static void take_operand(session *run, const char *word)
                      word, run->command->name);
 }
 
-/* Goes on after a fault, so that a later --json still shapes the report of it. */
+/* Keeps parsing after a bad argument, so that a later --json still applies to the error report. */
 static void parse_options(session *run, int argc, char **argv)
 {
     struct option known[MOST_OPTIONS] = {{0}};
@@ -158,7 +161,8 @@ static void parse_options(session *run, int argc, char **argv)
             add_setting(run->settings, "help", "true");
         else if (found == ':')
             session_fail(run, HLG_BAD_INPUT, "%s needs a value", word);
-        /* An abbreviation that works today would stop working when an option is added. */
+        /* Abbreviations are refused, since one would stop working when a similar option is
+         * added. */
         else if (found != LONG_OPTION || !known[index].name ||
                  strcspn(word + 2, "=") != strlen(known[index].name))
             refuse_option(run, word);

@@ -1,3 +1,4 @@
+/* halograph assemble: the sparse matrix and right-hand side of a heat problem. */
 #include "cli/cli.h"
 
 typedef struct assembly_job {
@@ -6,7 +7,8 @@ typedef struct assembly_job {
     hlg_matrix *matrix;
 } assembly_job;
 
-/* From scratch. When runs are being timed, a refill is timed too. */
+/* Assembles from scratch. With --repeat it assembles once more, to time refilling the values of an
+ * existing pattern. */
 static hlg_status assemble(void *user)
 {
     assembly_job *job = user;

@@ -8,7 +8,8 @@
 
 #include "halograph.h"
 
-/* Options come in groups, each of which goes to one place. A command takes some of the groups. */
+/* Options come in groups. All options of a group are read by the same library function or by the
+ * program itself, and each command takes some of the groups. */
 typedef enum option_group {
     GROUP_SSSP = 1 << 0,
     GROUP_SOLVING = 1 << 1, /* For the program, in commands that solve. */
@@ -28,8 +29,10 @@ typedef enum option_group {
     GROUP_PARTS = 1 << 15,
     GROUP_PLAN = 1 << 16,
     GROUP_CHECKPOINT = 1 << 17,
-    GROUP_RULES = 1 << 18, /* For hlg_heat_create(). The command line's add to a config file's. */
-    GROUP_MESH = 1 << 19,  /* For hlg_mesh_load(). */
+    /* For hlg_heat_create(). Values on the command line are added to those of a config file,
+     * instead of replacing them all. */
+    GROUP_RULES = 1 << 18,
+    GROUP_MESH = 1 << 19, /* For hlg_mesh_load(). */
     GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
 } option_group;
@@ -39,8 +42,8 @@ typedef struct option_spec {
     option_group group;
 } option_spec;
 
-/* The library's options and the program's own, in the order of --help. The list ends with a NULL
- * name. */
+/* Returns the library's options and the program's own, in the order of --help. The list ends with a
+ * NULL name. */
 const option_spec *all_options(void);
 
 enum { MOST_OPTIONS = 128 };
@@ -51,7 +54,7 @@ typedef struct command {
     const char *name;
     const char *purpose;
     bool takes_input;
-    bool uses_device; /* If not, it leaves the GPU alone unless --backend is given. */
+    bool uses_device; /* If false, the command leaves the GPU alone unless --backend is given. */
     unsigned groups;
     const char *outputs; /* The extensions that --output takes, each after a space; NULL for any. */
     const char *examples;
@@ -66,13 +69,13 @@ extern const command *const COMMANDS[];
 
 struct session {
     const command *command;
-    json_t *settings;    /* "input" and each given option: its name, and an array of its values. */
-    json_t *base_counts; /* For each option of GROUP_RULES, how many of its values are a config
-                            file's. */
+    json_t *settings; /* "input" and each given option: its name, and an array of its values. */
+    /* For each option of GROUP_RULES, how many of its first values came from a config file. */
+    json_t *base_counts;
     int rank, ranks;
     double started;
 
-    hlg_status status; /* Of the program's own first complaint. */
+    hlg_status status; /* The first failure that the program itself, not the library, has found. */
     char message[2048];
     char stop_cause[64];
 
@@ -81,14 +84,15 @@ struct session {
     hlg_mesh *mesh;
     int64_t vertices; /* Of whatever was loaded; 0 before. */
     json_t *result, *verified, *warnings;
-    json_t *resolved;  /* Options whose values were left to the program. */
-    json_t *discounts; /* What --repeat added to each measure beyond one median solve. */
+    /* The values that the run has actually used for some options, such as defaults. */
+    json_t *resolved;
+    json_t *repeat_excess; /* What --repeat added to each measure beyond one median solve. */
 
     double last_progress;
     bool progress_showing;
 };
 
-/* Returns a failure, which all ranks share, to the caller. */
+/* Returns from the calling function if the call fails. All ranks must get the same status. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         hlg_status tried = (call);                                                                 \
@@ -102,7 +106,8 @@ hlg_status run_in_parallel(session *run);
 /* Records the program's own failure. */
 hlg_status session_fail(session *run, hlg_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* Collective. Ranks see the same arguments, but not always the same files or free memory. */
+/* Collective. Gives every rank the failure of the lowest failed rank, if any. Ranks see the same
+ * arguments, but not always the same files or free memory. */
 hlg_status session_agree(session *run);
 
 typedef struct id_list {
@@ -113,27 +118,32 @@ typedef struct id_list {
 /* arguments.c */
 void parse_arguments(session *run, int argc, char **argv);
 /* The option of that name that the command takes, or NULL. */
-const option_spec *find_option(const command *taker, const char *name);
+const option_spec *find_option(const command *for_command, const char *name);
 void add_setting(json_t *settings, const char *name, const char *value);
-/* The last value of a setting, and its values in order; NULL if there is none. */
+/* These return a setting's last value and its nth value, from 0; or NULL if there is no such
+ * value. */
 const char *setting(const session *run, const char *name);
 const char *setting_nth(const session *run, const char *name, size_t nth);
 bool switched_on(const session *run, const char *name);
-/* Where a path starts in a value that names a file or a generator; NULL if it holds none. */
+/* Returns the path within a value: the whole of a file name, or what follows "-file=" in a
+ * generator spec. Returns NULL for a spec that names no file. */
 const char *path_within(const char *value);
-/* The settings of some groups, for the library. The caller destroys them. */
+/* Returns the settings of the given groups as options for the library. The caller destroys the
+ * options. */
 hlg_options *library_options(const session *run, unsigned groups);
 void set_option(hlg_options *options, const char *name, const char *value);
 id_list setting_ids(session *run, const char *name);
 void add_id(id_list *listed, int64_t id);
-/* Adds those in one value of the option `name`. */
+/* Adds the ids that are listed in one value of the option `name`. */
 void add_ids(session *run, const char *name, const char *value, id_list *listed);
+/* Returns a setting that must be a whole number from 1; any other value fails the session. */
 int64_t setting_count(session *run, const char *name, int64_t by_default);
 
 /* memory.c. None of these returns if memory has run out. */
 void require_memory(bool granted);
 /* As reallocarray(). */
 void *resize_array(void *array, size_t count, size_t item_bytes);
+/* Makes Jansson allocate through resize_array(). */
 void guard_json_memory(void);
 
 /* config.c. Collective. */
@@ -147,8 +157,10 @@ void notify_user(void *run, hlg_event event, const char *text);
 void clear_progress(session *run);
 
 /* signals.c */
+/* Catches SIGUSR1 and, if asked, SIGTERM. */
 void catch_signals(bool also_termination);
-/* Also those that came before. NULL ends it. */
+/* Makes the caught signals stop this context, including a signal that has already arrived. With
+ * NULL, signals are only recorded. */
 void pass_signals_to(hlg_context *context);
 
 /* roots.c. Collective. Times the searches of --roots. */
@@ -158,7 +170,8 @@ hlg_status time_roots(session *run, hlg_sssp *solver);
 void check_outputs(session *run);
 
 /* steps.c */
-/* Collective. `implicit`: the command can do without the edges of a circulant graph. */
+/* Collective. `implicit` says that the command can work on a circulant graph whose edges are not
+ * stored. */
 hlg_status load_graph(session *run, bool implicit);
 /* Collective. Destroys the options. */
 hlg_status load_graph_with(session *run, hlg_options *options);
@@ -172,15 +185,15 @@ hlg_status renew_heat(session *run, hlg_heat **heat);
 void report_solution(session *run, const hlg_solution *solution);
 /* Collective. Calls `solve` --repeat times. */
 hlg_status repeat_solve(session *run, hlg_status (*solve)(void *job), void *job);
-/* Notes the outcome of --verify, and passes it on. */
+/* Records the outcome of --verify for the report, and returns it. */
 hlg_status record_verdict(session *run, hlg_status verdict);
 
 /* report.c */
 /* The JSON keys of the library's measures, such as "seconds.solve". Ends with NULL. */
 extern const char *const MEASURES[];
-/* Any bytes, or NULL. */
+/* Makes a JSON string of any bytes, or JSON's null of NULL. */
 json_t *json_text(const char *text);
-/* Whole numbers as integers, and what is not finite as null. */
+/* A whole number becomes a JSON integer, and a value that is not finite becomes null. */
 json_t *json_number(double value);
 json_t *json_integers(const int64_t *values, int64_t count);
 /* Collective. */

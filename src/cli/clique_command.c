@@ -1,3 +1,4 @@
+/* halograph clique: maximum cliques, and the listing of maximal cliques. */
 #include "cli/cli.h"
 
 static hlg_status solve(void *solver)

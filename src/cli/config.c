@@ -1,4 +1,5 @@
-/* --config: an INI file whose keys are "input" and the long options. The command line wins. */
+/* --config: an INI file whose keys are "input" and the long options. The command line overrides the
+ * file. */
 #include "cli/cli.h"
 
 #include <ctype.h>
@@ -22,9 +23,9 @@ typedef struct config_file {
     json_t *sections; /* For each side that has a condition, the section that gave it. */
 } config_file;
 
-/* Collective. Rank 0 reads for all, since a pipe or a node's own disk would give each another text.
- */
-static char *share_text(session *run, const char *path)
+/* Collective. Returns the file's text, which the caller frees. Rank 0 reads it for all, since a
+ * pipe or a node's local disk could give each rank a different text. */
+static char *read_and_broadcast(session *run, const char *path)
 {
     enum { STEP = 1 << 16 };
     char *text = NULL;
@@ -49,8 +50,8 @@ static char *share_text(session *run, const char *path)
     return text;
 }
 
-__attribute__((format(printf, 3, 4))) static void remark(const config_file *file, hlg_event event,
-                                                         const char *format, ...)
+__attribute__((format(printf, 3, 4))) static void
+report_at_line(const config_file *file, hlg_event event, const char *format, ...)
 {
     char text[sizeof file->run->message];
     int place = snprintf(text, sizeof text, "%.1000s:%d: ", file->path, file->line);
@@ -64,8 +65,9 @@ __attribute__((format(printf, 3, 4))) static void remark(const config_file *file
         notify_user(file->run, HLG_EVENT_WARNING, text);
 }
 
-/* Spells the first `length` bytes of a name as the option is spelled, and finds that. */
-static const option_spec *find_key(const command *taker, const char *name, size_t length)
+/* Finds the option that the first `length` bytes of a key name. Letter case and leading dashes are
+ * ignored, and _ counts as -. */
+static const option_spec *find_key(const command *for_command, const char *name, size_t length)
 {
     static const option_spec INPUT = {.about = {.name = "input", .value = "FILE"}};
     char key[LONGEST_KEY];
@@ -73,9 +75,10 @@ static const option_spec *find_key(const command *taker, const char *name, size_
     snprintf(key, sizeof key, "%.*s", (int)(length - dashes), name + dashes);
     for (char *at = key; *at; at++)
         *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
-    if (strcmp(key, "input") == 0 && taker->takes_input)
+    if (strcmp(key, "input") == 0 && for_command->takes_input)
         return &INPUT;
-    return strcmp(key, "config") == 0 || strcmp(key, "help") == 0 ? NULL : find_option(taker, key);
+    return strcmp(key, "config") == 0 || strcmp(key, "help") == 0 ? NULL
+                                                                  : find_option(for_command, key);
 }
 
 /* A comment starts at # or ; after a blank, but not within a quoted value. */
@@ -95,7 +98,8 @@ static bool is_title(const config_file *file, const char *line)
            !find_key(file->run->command, line, strcspn(line, " \t,;"));
 }
 
-/* inih would take an indented line for more of the last value, and split one that is too long. */
+/* Gives inih its next line, without indentation or comment. Left to read the file itself, inih
+ * would take an indented line as a continuation of the last value, and would split a long line. */
 static char *next_line(char *line, int room, void *user)
 {
     config_file *file = user;
@@ -106,13 +110,14 @@ static char *next_line(char *line, int room, void *user)
     file->line++;
     file->unread = start + length + (strncmp(start + length, "\r\n", 2) == 0 ? 2 : !!start[length]);
     if (length + 2 > (size_t)room) {
-        remark(file, HLG_EVENT_FATAL, "the line is longer than the limit of %d bytes", room - 2);
+        report_at_line(file, HLG_EVENT_FATAL, "the line is longer than the limit of %d bytes",
+                       room - 2);
         return NULL;
     }
     snprintf(line, (size_t)room, "%.*s", (int)length, start);
     cut_comment(line);
     if (is_title(file, line)) {
-        remark(file, HLG_EVENT_WARNING, "took '%.60s' for a title", line);
+        report_at_line(file, HLG_EVENT_WARNING, "took '%.60s' for a title", line);
         *line = '\0';
     }
     return line;
@@ -127,15 +132,16 @@ static const char *switch_value(const char *text)
     return NULL;
 }
 
-/* The value without its quotes, and with the file's folder in front of a relative path. */
-static char *plain_value(const config_file *file, const char *value, bool may_hold_path)
+/* Returns a copy of the value without its quotes, and with the config file's folder in front of a
+ * relative path. The caller frees the copy. */
+static char *resolve_value(const config_file *file, const char *value, bool may_hold_path)
 {
     int length = (int)strlen(value);
     if (length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0]) {
         value++;
         length -= 2;
     } else if (length > 0 && strchr("\"'", value[0]) && !strchr(value + 1, value[0])) {
-        remark(file, HLG_EVENT_FATAL, "the value's closing quote is missing");
+        report_at_line(file, HLG_EVENT_FATAL, "the value's closing quote is missing");
     }
     const char *slash = strrchr(file->path, '/');
     const char *path = may_hold_path && slash ? path_within(value) : NULL;
@@ -148,7 +154,8 @@ static char *plain_value(const config_file *file, const char *value, bool may_ho
     return text;
 }
 
-/* Sections are only headings, but they look like load cases, whose conditions would add up. */
+/* Refuses conditions on the same side in two sections. Sections are only headings, so all of them
+ * apply at once, but a user may mean them as separate load cases. */
 static void check_section(const config_file *file, const option_spec *spec, const char *rule,
                           const char *section)
 {
@@ -163,39 +170,42 @@ static void check_section(const config_file *file, const option_spec *spec, cons
         *at = (char)tolower((unsigned char)*at);
     const char *earlier = json_string_value(json_object_get(file->sections, side));
     if (earlier && strcmp(earlier, section) != 0)
-        remark(file, HLG_EVENT_FATAL,
-               "the side '%.*s' has conditions in both [%s] and [%s], and all sections apply at "
-               "once; give each case a file "
-               "of its own, or put conditions that should add up in one section",
-               length, rule, earlier, section);
+        report_at_line(
+            file, HLG_EVENT_FATAL,
+            "the side '%.*s' has conditions in both [%s] and [%s], and all sections apply at "
+            "once; give each case a file "
+            "of its own, or put conditions that should add up in one section",
+            length, rule, earlier, section);
     json_object_set_new_nocheck(file->sections, side, json_string_nocheck(section));
 }
 
-static int take_pair(void *user, const char *section, const char *name, const char *value)
+static int store_setting(void *user, const char *section, const char *name, const char *value)
 {
     config_file *file = user;
     const option_spec *spec = find_key(file->run->command, name, strlen(name));
     if (!spec) {
-        remark(file, HLG_EVENT_FATAL, "'%.60s' is not a setting of 'halograph %s'", name,
-               file->run->command->name);
+        report_at_line(file, HLG_EVENT_FATAL, "'%.60s' is not a setting of 'halograph %s'", name,
+                       file->run->command->name);
         return 1;
     }
     if (!spec->about.repeats && json_object_get(file->settings, spec->about.name))
-        remark(file, HLG_EVENT_WARNING, "%s is set again; the last value holds", spec->about.name);
+        report_at_line(file, HLG_EVENT_WARNING, "%s is set again; the last value holds",
+                       spec->about.name);
     char *text =
-        plain_value(file, value, spec->about.value && strcmp(spec->about.value, "FILE") == 0);
+        resolve_value(file, value, spec->about.value && strcmp(spec->about.value, "FILE") == 0);
     check_section(file, spec, text, section);
     if (spec->about.value || switch_value(text))
         add_setting(file->settings, spec->about.name,
                     spec->about.value ? text : switch_value(text));
     else
-        remark(file, HLG_EVENT_FATAL, "%s is true or false, not '%.60s'", spec->about.name, value);
+        report_at_line(file, HLG_EVENT_FATAL, "%s is true or false, not '%.60s'", spec->about.name,
+                       value);
     free(text);
     return 1;
 }
 
-/* The file's rules go before the command line's, and the library replaces those that they repeat.
- */
+/* Adds the file's settings that the command line lacks. For GROUP_RULES both are kept, with the
+ * file's first; the library then drops each rule of the file that the command line overrides. */
 static void merge_settings(session *run, json_t *from_file)
 {
     for (const option_spec *spec = all_options(); spec->about.name; spec++) {
@@ -211,7 +221,8 @@ static void merge_settings(session *run, json_t *from_file)
     json_object_update_missing(run->settings, from_file);
 }
 
-/* Text that was pasted from a web page or a document has them, and they cannot be seen. */
+/* Replaces no-break spaces by ordinary ones. Text that was pasted from a web page or a document
+ * often has them, and they cannot be seen. */
 static void blank_no_break_spaces(char *text)
 {
     char *kept = text;
@@ -226,16 +237,16 @@ static void blank_no_break_spaces(char *text)
 void read_config(session *run, const char *path)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    char *text = share_text(run, path);
+    char *text = read_and_broadcast(run, path);
     blank_no_break_spaces(text);
     config_file file = {run, path, text, 0, json_object(), json_object()};
     file.unread += strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 #ifdef HAVE_INI_SETTINGS
     ini_max_line = LONGEST_CONFIG_LINE;
-    ini_allow_inline_comments = false; /* It would look for them within quotes too. */
+    ini_allow_inline_comments = false; /* inih would look for them within quotes too. */
 #endif
     session_agree(run);
-    int bad_line = ini_parse_stream(next_line, &file, take_pair, &file);
+    int bad_line = ini_parse_stream(next_line, &file, store_setting, &file);
     if (bad_line != 0)
         session_fail(run, HLG_BAD_INPUT,
                      "%s:%d: expected 'KEY = VALUE', or a comment that starts with #", path,

@@ -5,7 +5,8 @@
 
 #include "cli/ranks.h"
 
-/* Where a line cannot be overwritten, as in a log or under mpirun, few are printed. */
+/* The least time between progress lines where a line cannot be overwritten, as in a log or under
+ * mpirun. */
 static const double LOGGED_PROGRESS_SECONDS = 5;
 
 void clear_progress(session *run)
@@ -27,7 +28,8 @@ static void show_progress(session *run, const char *text)
     }
 }
 
-/* Tells whether it is new: --repeat would give each several times. */
+/* Adds a warning to the report, and returns whether it is new. With --repeat the same warning comes
+ * several times. */
 static bool record_warning(session *run, const char *text)
 {
     json_t *warning = json_text(text);

@@ -1,8 +1,10 @@
+/* halograph convert: stores a graph or a mesh in another format. */
 #include "cli/cli.h"
 
 #include <string.h>
 
-/* A grid of elements is also a graph, for the formats that hold only those. */
+/* Returns whether to load and write the input as a mesh. A generated grid of elements is also a
+ * graph, and is written as one unless the output is HDF5. */
 static bool stores_mesh(const session *run)
 {
     const char *input = setting(run, "input");

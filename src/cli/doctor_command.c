@@ -1,3 +1,4 @@
+/* halograph doctor: reports the library's diagnosis of the installation and the machine. */
 #include "cli/cli.h"
 
 static hlg_status run_doctor(session *run)

@@ -1,3 +1,4 @@
+/* halograph heat: steady or transient heat conduction. */
 #include "cli/cli.h"
 
 typedef struct heat_job {

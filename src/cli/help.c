@@ -1,3 +1,4 @@
+/* The text of --help, for the program and for each command. */
 #include "cli/cli.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* halograph info: describes an input, and the memory that each solver would need for it. */
 #include <limits.h>
 #include <string.h>
 
@@ -66,7 +67,8 @@ static hlg_status run_info(session *run)
                                                                 : describe_graph)(run);
     if (status == HLG_OK)
         return describe_plan(run, ranks);
-    /* A plan is most wanted for what is too large to load here. */
+    /* A memory plan is most useful for an input that is too large to load here, so with --ranks
+     * that failure is only a warning. */
     if (status != HLG_NO_MEMORY || !setting(run, "ranks"))
         return status;
     if (run->rank == 0)

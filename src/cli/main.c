@@ -1,3 +1,4 @@
+/* The program's entry point. --help and --version are answered without starting MPI. */
 #include "cli/cli.h"
 
 #include <string.h>

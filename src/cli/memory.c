@@ -1,5 +1,5 @@
-/* The program's own memory: settings, lists of ids and the report. A rank that went on without part
- * of them would not do what the others do, so running out ends the job. */
+/* The program's own memory: settings, lists of ids and the report. A rank that went on without some
+ * of these would no longer make the same calls as the other ranks, so running out ends the job. */
 #include "cli/cli.h"
 
 #include <stdlib.h>

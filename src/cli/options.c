@@ -46,8 +46,8 @@ static const option_spec OWN_OPTIONS[] = {
     {{"help", NULL, "show this text", NULL, false}, GROUP_PROGRAM},
 };
 
-/* The order of --help. A section has the program's own options of its group, or else one of the
- * groups that a function of the library takes. */
+/* The sections of --help, in order. A section holds the program's own options of its group or, if
+ * `function` is set, the option group `name` of that library function. */
 static const struct section {
     option_group group;
     const char *function, *name;

@@ -1,5 +1,5 @@
-/* A mistake in an output's name should cost no time and no file, so it is looked for before any
- * work. */
+/* Checking the output paths before any work is done, so that a mistake in one wastes no time and
+ * overwrites no input. */
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -17,13 +17,13 @@ typedef struct split_path {
 static void split(const char *path, split_path *parts)
 {
     if (hlg_output_path(path, false, parts->folder_text, PATH_MAX) != HLG_OK)
-        parts->folder_text[0] = '\0'; /* The library will say what is wrong with it. */
+        parts->folder_text[0] = '\0'; /* The library will report what is wrong with the path. */
     memcpy(parts->name_text, parts->folder_text, strlen(parts->folder_text) + 1);
     parts->folder = dirname(parts->folder_text);
     parts->name = basename(parts->name_text);
 }
 
-static bool exist_as_one(const char *one, const char *other)
+static bool is_same_existing_file(const char *one, const char *other)
 {
     struct stat a;
     struct stat b;
@@ -31,7 +31,7 @@ static bool exist_as_one(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
-/* The file need not exist yet. */
+/* Returns whether two paths name the same file, which need not exist yet. */
 static bool is_same_file(const char *one, const char *other)
 {
     split_path a;
@@ -40,8 +40,8 @@ static bool is_same_file(const char *one, const char *other)
         return false;
     split(one, &a);
     split(other, &b);
-    return exist_as_one(one, other) ||
-           (strcmp(a.name, b.name) == 0 && exist_as_one(a.folder, b.folder));
+    return is_same_existing_file(one, other) ||
+           (strcmp(a.name, b.name) == 0 && is_same_existing_file(a.folder, b.folder));
 }
 
 static bool is_an_input(const session *run, const char *path)
@@ -56,10 +56,10 @@ static bool is_an_input(const session *run, const char *path)
     char named[PATH_MAX] = "";
     if (in_spec && in_spec != input)
         snprintf(named, sizeof named, "%.*s", (int)strcspn(in_spec, ","), in_spec);
-    return is_same_file(path, input) || exist_as_one(path, named);
+    return is_same_file(path, input) || is_same_existing_file(path, named);
 }
 
-static void check_place(session *run, const char *option, const char *path)
+static void check_destination(session *run, const char *option, const char *path)
 {
     struct stat about;
     split_path parts;
@@ -70,7 +70,7 @@ static void check_place(session *run, const char *option, const char *path)
         session_fail(run, HLG_BAD_INPUT, "--%s %s: cannot write in its folder: %s", option, path,
                      strerror(errno));
     else if (stat(path, &about) == 0 &&
-             (!S_ISREG(about.st_mode) || exist_as_one(path, "/dev/stdout")))
+             (!S_ISREG(about.st_mode) || is_same_existing_file(path, "/dev/stdout")))
         session_fail(run, HLG_BAD_INPUT,
                      "--%s %s: an output must be a regular file, and not standard output", option,
                      path);
@@ -91,7 +91,7 @@ static void check_output(session *run, const char *option, const char *path)
                      listed);
     else if (is_same_file(path, setting(run, "checkpoint")))
         session_fail(run, HLG_BAD_INPUT, "--%s %s would overwrite the checkpoint", option, path);
-    check_place(run, option, path);
+    check_destination(run, option, path);
     char partial[PATH_MAX];
     if (run->command == &CLIQUE_COMMAND &&
         hlg_output_path(path, true, partial, sizeof partial) == HLG_OK &&
@@ -104,7 +104,7 @@ static void check_checkpoint(session *run, const char *path)
 {
     char journal[PATH_MAX];
     snprintf(journal, sizeof journal, "%s.journal", path);
-    check_place(run, "checkpoint", path);
+    check_destination(run, "checkpoint", path);
     if (is_an_input(run, journal))
         session_fail(run, HLG_BAD_INPUT, "--checkpoint %s would overwrite the input %s", path,
                      journal);

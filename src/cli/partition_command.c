@@ -1,3 +1,4 @@
+/* halograph partition: partitions a graph or a mesh, reports the quality, and stores the result. */
 #include "cli/cli.h"
 
 static hlg_status run_partition(session *run)

@@ -1,6 +1,6 @@
-/* The program's own use of MPI, as any caller of the library has: for its config file, its
- * complaints and its report, which may come before there is a context. All but the first two are
- * collective. */
+/* The program's own MPI calls. Reading the config file, agreeing on an error and building the
+ * report may all happen without a library context, so they use MPI directly. All functions but the
+ * first two are collective. */
 #ifndef HLG_CLI_RANKS_H
 #define HLG_CLI_RANKS_H
 

@@ -55,14 +55,14 @@ json_t *json_integers(const int64_t *values, int64_t count)
 json_t *json_text(const char *text)
 {
     json_t *string = json_string(text);
-    char *plain = string || !text ? NULL : strdup(text);
-    require_memory(string || !text || plain);
-    for (char *at = plain; at && *at; at++)
+    char *ascii = string || !text ? NULL : strdup(text);
+    require_memory(string || !text || ascii);
+    for (char *at = ascii; at && *at; at++)
         if ((unsigned char)*at > 127)
             *at = '?';
-    if (plain)
-        string = json_string(plain);
-    free(plain);
+    if (ascii)
+        string = json_string(ascii);
+    free(ascii);
     return string ? string : json_null();
 }
 
@@ -93,12 +93,14 @@ static void add_measures(const session *run, json_t *report)
     for (const char *const *name = MEASURES; *name; name++) {
         const char *dot = strchr(*name, '.');
         double value = run->context ? hlg_context_measure(run->context, *name) : NAN;
-        value -= json_real_value(json_object_get(run->discounts, *name));
+        value -= json_real_value(json_object_get(run->repeat_excess, *name));
         json_t *section = json_object_getn(report, *name, (size_t)(dot - *name));
         bool counted = section != json_object_get(report, "seconds");
         json_object_set_new(section, dot + 1, json_number(counted ? round(value) : value));
     }
     json_t *seconds = json_object_get(report, "seconds");
+    /* The work of assemble is building the pattern and filling it, so their sum is reported as its
+     * solve time. */
     if (run->command == &ASSEMBLE_COMMAND && json_is_number(json_object_get(seconds, "fill")))
         json_object_set_new(seconds, "solve",
                             json_real(json_number_value(json_object_get(seconds, "pattern")) +

@@ -1,7 +1,7 @@
-/* sssp --roots: traversed edges per second, by Graph500's rule. Each search, parents included, is
- * from a random vertex that has an edge; its rate is the edges of its component over its time; and
- * the figure is the harmonic mean. Parallel edges and loops, which Graph500 counts, are not
- * counted. */
+/* sssp --roots: traversed edges per second (TEPS), by Graph500's rule. Each search starts from a
+ * random vertex that has an edge, and its time includes finding the parents. Its rate is the number
+ * of edges in its component divided by that time, and the result is the harmonic mean of the rates.
+ * Parallel edges and self loops, which Graph500 counts, are not counted. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,11 +11,14 @@
 typedef struct root_picker {
     int64_t count;
     int64_t *ids, *degrees;
-    double *lots; /* Infinite for a vertex that has no edge, or has been a root. */
+    /* The vertex with the least key is the next root. The key is infinite for a vertex that has no
+     * edge, or has already been a root. */
+    double *keys;
 } root_picker;
 
-/* The same for an id on any number of ranks. The constants are SplitMix64's. */
-static double lot_of(int64_t id)
+/* A pseudo-random key that depends only on the id, so the roots are the same on any number of
+ * ranks. The constants are SplitMix64's. */
+static double random_key(int64_t id)
 {
     uint64_t bits = ((uint64_t)id + 1) * 0x9e3779b97f4a7c15U;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
@@ -42,7 +45,7 @@ static hlg_status time_root(session *run, hlg_sssp *solver, root_picker *picker,
     double arcs = 0;
     for (int64_t i = 0; i < picker->count; i++) {
         arcs += isfinite(distances[i]) ? (double)picker->degrees[i] : 0;
-        picker->lots[i] = picker->ids[i] == root ? INFINITY : picker->lots[i];
+        picker->keys[i] = picker->ids[i] == root ? INFINITY : picker->keys[i];
     }
     arcs = ranks_sum(arcs);
     *seconds_per_edge += seconds / arcs * (hlg_graph_get(run->graph, HLG_GRAPH_DIRECTED) ? 1 : 2);
@@ -56,16 +59,16 @@ static hlg_status time_all(session *run, hlg_sssp *solver, root_picker *picker)
     hlg_graph_local_ids(run->graph, picker->ids);
     hlg_graph_local_degrees(run->graph, picker->degrees);
     for (int64_t i = 0; i < picker->count; i++)
-        picker->lots[i] = picker->degrees[i] > 0 ? lot_of(picker->ids[i]) : INFINITY;
+        picker->keys[i] = picker->degrees[i] > 0 ? random_key(picker->ids[i]) : INFINITY;
 
     json_t *roots = json_array();
     json_object_set_new(run->result, "roots", roots);
     double seconds_per_edge = 0;
     for (; wanted > 0; wanted--) {
-        double lot;
+        double key;
         int64_t root;
-        TRY(hlg_argmin(run->context, picker->count, picker->lots, picker->ids, &lot, &root));
-        if (!isfinite(lot))
+        TRY(hlg_argmin(run->context, picker->count, picker->keys, picker->ids, &key, &root));
+        if (!isfinite(key))
             break;
         TRY(time_root(run, solver, picker, root, &seconds_per_edge));
         json_array_append_new(roots, json_integer(root));
@@ -80,10 +83,10 @@ hlg_status time_roots(session *run, hlg_sssp *solver)
     root_picker picker = {.count = hlg_graph_get(run->graph, HLG_GRAPH_LOCAL_VERTICES)};
     picker.ids = resize_array(NULL, (size_t)picker.count, sizeof *picker.ids);
     picker.degrees = resize_array(NULL, (size_t)picker.count, sizeof *picker.degrees);
-    picker.lots = resize_array(NULL, (size_t)picker.count, sizeof *picker.lots);
+    picker.keys = resize_array(NULL, (size_t)picker.count, sizeof *picker.keys);
     hlg_status status = time_all(run, solver, &picker);
     free(picker.ids);
     free(picker.degrees);
-    free(picker.lots);
+    free(picker.keys);
     return status;
 }

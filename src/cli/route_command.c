@@ -1,3 +1,4 @@
+/* halograph route: paths for many agents to one goal, or the problems of a Moving AI scenario. */
 #include "cli/cli.h"
 
 #include <math.h>
@@ -31,6 +32,8 @@ static hlg_status load_and_create(route_job *job)
     session *run = job->run;
     hlg_options *options = library_options(run, GROUP_GRAPH | GROUP_PARTITION);
     set_option(options, "terrain", job->goal.count == 1 ? "false" : "true");
+    /* Distances to the goal come from a search from the goal along reversed edges. The graph is
+     * loaded reversed, and "turned" tells the library so, which saves a reversed copy. */
     set_option(options, "reverse", switched_on(run, "reverse") ? "false" : "true");
     TRY(load_graph_with(run, options));
     options = library_options(run, 0);

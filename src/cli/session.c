@@ -3,7 +3,6 @@
 
 #include <malloc.h>
 #include <stdarg.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/ranks.h"
@@ -61,7 +60,8 @@ static hlg_status run_command(session *run)
     bool saves = run->command == &CLIQUE_COMMAND || run->command == &HEAT_COMMAND;
     if (setting(run, "checkpoint") && !saves && run->rank == 0)
         notify_user(run, HLG_EVENT_WARNING, "only clique and transient heat have checkpoints");
-    /* With nothing to save or to show, SIGTERM had better end the run at once. */
+    /* A command with no checkpoint or partial result leaves SIGTERM uncaught, so that the signal
+     * ends the run at once. */
     catch_signals(saves);
     pass_signals_to(run->context);
     if (!(run->command->groups & GROUP_SOLVING))
@@ -110,7 +110,9 @@ static hlg_status print_outcome(session *run, hlg_status status)
 
 hlg_status run_in_parallel(session *run)
 {
-    /* Left to itself, glibc keeps freed blocks of up to 32 MiB, and peaks add up. */
+    /* By default glibc keeps freed blocks of up to 32 MiB, so the peak memory of one phase would
+     * add to that of the next. Blocks above this threshold go back to the system when they are
+     * freed. */
     mallopt(M_MMAP_THRESHOLD, 1 << 18);
     catch_signals(false);
     ranks_start(&run->rank, &run->ranks);
@@ -119,7 +121,7 @@ hlg_status run_in_parallel(session *run)
     run->warnings = json_array();
     run->base_counts = json_object();
     run->resolved = json_object();
-    run->discounts = json_object();
+    run->repeat_excess = json_object();
 
     hlg_status status = print_outcome(run, run_command(run));
 
@@ -127,11 +129,12 @@ hlg_status run_in_parallel(session *run)
     json_decref(run->warnings);
     json_decref(run->base_counts);
     json_decref(run->resolved);
-    json_decref(run->discounts);
+    json_decref(run->repeat_excess);
     hlg_graph_destroy(run->graph);
     hlg_mesh_destroy(run->mesh);
     hlg_context_destroy(run->context);
-    /* mpirun ends the job at the first non-zero exit, so rank 0 must have spoken by then. */
+    /* mpirun ends the job at the first non-zero exit, so no rank may exit before rank 0 has printed
+     * the outcome. */
     ranks_broadcast(&status, sizeof status, 0);
     ranks_finish();
     return status;

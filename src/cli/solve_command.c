@@ -1,3 +1,4 @@
+/* halograph solve: a symmetric positive definite system from a file, by conjugate gradients. */
 #include "cli/cli.h"
 
 typedef struct solve_job {

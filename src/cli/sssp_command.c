@@ -1,3 +1,4 @@
+/* halograph sssp: shortest paths from one or many sources. */
 #include "cli/cli.h"
 
 #include <math.h>

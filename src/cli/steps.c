@@ -6,7 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-/* A solver has its memory planned. Other commands need no better partition than the input's. */
+/* Tells the loader what the input is for. A command that solves names its solver, so that an input
+ * too large for that solver is refused early. Other commands keep the input's stored partition,
+ * unless the user has asked for another. */
 static void describe_purpose(const session *run, hlg_options *options)
 {
     if (run->command->groups & GROUP_SOLVING)
@@ -98,7 +100,8 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* How much more the readings[count + 1] of a running total rose than their median step. */
+/* readings[count + 1] are a running total, read before the first solve and after each. Returns the
+ * total's whole increase minus its median increase in one solve. */
 static double excess_over_median(const json_t *readings)
 {
     size_t count = json_array_size(readings) - 1;
@@ -115,7 +118,8 @@ static double excess_over_median(const json_t *readings)
     return total - median;
 }
 
-/* --repeat leaves these as they are, and reports the others for its median solve. */
+/* Returns whether a measure is reported for the whole run even with --repeat. The other measures
+ * count only one solve, the median. */
 static bool describes_whole_run(const char *name)
 {
     static const char *const PREFIXES[] = {"memory.", "seconds.host", "counters.bytes_to_",
@@ -155,7 +159,7 @@ hlg_status repeat_solve(session *run, hlg_status (*solve)(void *job), void *job)
     }
     for (const char *const *name = MEASURES; *name; name++)
         if (json_object_get(readings, *name))
-            json_object_set_new(run->discounts, *name,
+            json_object_set_new(run->repeat_excess, *name,
                                 json_real(excess_over_median(json_object_get(readings, *name))));
     json_decref(readings);
     return status;

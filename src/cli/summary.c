@@ -1,4 +1,5 @@
-/* The summary for people. It leaves out what the report has as null. */
+/* The human-readable summary, printed from the JSON report. It leaves out the values that are
+ * null. */
 #include "cli/cli.h"
 
 #include <string.h>
@@ -90,7 +91,7 @@ static const char *text_at(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static void print_setting(json_t *report)
+static void print_input_and_run(json_t *report)
 {
     if (json_is_integer(json_object_get(report, "vertices"))) {
         print_label("input");
@@ -137,7 +138,7 @@ void print_summary(json_t *report)
 {
     const char *key;
     json_t *value;
-    print_setting(report);
+    print_input_and_run(report);
     json_object_foreach (json_object_get(report, "result"), key, value)
         print_line(key, value);
     print_line("verified", json_object_get(report, "verified"));

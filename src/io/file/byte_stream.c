@@ -6,7 +6,8 @@
 
 enum { GZIP_MARK = 0x1f, GZIP_SECOND_MARK = 0x8b, GZIP_WINDOW = MAX_WBITS + 16 };
 
-/* Fewer than are wanted only at the end. */
+/* Reads bytes as the file stores them, without inflating. Returns their number, which is less than
+ * `wanted` only at the end of the file or after a failure. */
 static int64_t read_stored(byte_stream *stream, void *bytes, int64_t wanted)
 {
     int64_t done = 0;
@@ -26,7 +27,8 @@ static void refuse(const byte_stream *stream, const char *cause)
          stream->path, cause);
 }
 
-/* False at the end. Zeros after a member are padding. */
+/* Gives the inflater at least one byte of input, or returns false at the end of the file. Zeros
+ * after a gzip member are padding, and are skipped. */
 static bool find_input(byte_stream *stream)
 {
     z_stream *inflater = &stream->inflater;
@@ -64,19 +66,20 @@ static int64_t inflate_stored(byte_stream *stream, void *bytes, int64_t wanted)
     return done;
 }
 
-static int64_t produce(byte_stream *stream, void *bytes, int64_t wanted)
+static int64_t read_content(byte_stream *stream, void *bytes, int64_t wanted)
 {
     int64_t got = failed(stream->context)
                       ? 0
                       : (stream->compressed ? inflate_stored : read_stored)(stream, bytes, wanted);
-    stream->produced += got;
+    stream->content_read += got;
     return got;
 }
 
 static void refill(byte_stream *stream)
 {
-    stream->buffered = (slice){
-        stream->buffer, stream->buffer + produce(stream, stream->buffer, sizeof stream->buffer)};
+    stream->buffered =
+        (slice){stream->buffer,
+                stream->buffer + read_content(stream, stream->buffer, sizeof stream->buffer)};
 }
 
 bool stream_open(hlg_context *context, const char *path, byte_stream *stream)
@@ -87,13 +90,13 @@ bool stream_open(hlg_context *context, const char *path, byte_stream *stream)
     if (stream->descriptor < 0)
         fail(context, HLG_BAD_INPUT, "%s: %s", path, strerror(errno));
     refill(stream);
-    if (stream->produced < 2 || stream->buffer[0] != GZIP_MARK ||
+    if (stream->content_read < 2 || stream->buffer[0] != GZIP_MARK ||
         (unsigned char)stream->buffer[1] != GZIP_SECOND_MARK)
         return !failed(context);
 
-    stream->inflater.next_in = memcpy(stream->stored, stream->buffer, (size_t)stream->produced);
-    stream->inflater.avail_in = (uInt)stream->produced;
-    stream->produced = 0;
+    stream->inflater.next_in = memcpy(stream->stored, stream->buffer, (size_t)stream->content_read);
+    stream->inflater.avail_in = (uInt)stream->content_read;
+    stream->content_read = 0;
     stream->compressed = inflateInit2(&stream->inflater, GZIP_WINDOW) == Z_OK;
     if (!stream->compressed)
         fail_for_host_memory(context);
@@ -114,7 +117,7 @@ int64_t stream_read(byte_stream *stream, void *bytes, int64_t wanted)
     int64_t done = 0;
     while (done < wanted) {
         if (slice_is_empty(stream->buffered) && wanted - done >= STREAM_BUFFER_BYTES)
-            return done + produce(stream, (char *)bytes + done, wanted - done);
+            return done + read_content(stream, (char *)bytes + done, wanted - done);
         if (slice_is_empty(stream->buffered))
             refill(stream);
         size_t taken = LESSER(slice_length(stream->buffered), (size_t)(wanted - done));

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -109,7 +108,8 @@ static void create_temporary(hlg_context *context, staged_file *staged)
         fail_to_write(context, staged->path);
         return;
     }
-    /* What the old group was allowed must not go to another. */
+    /* The new file inherits the old one's permissions. If it cannot inherit the group too, the
+     * group's permissions are dropped, so that they do not pass to another group. */
     if (exists)
         staged->mode = (int)existing.st_mode &
                        (fchown(descriptor, (uid_t)-1, existing.st_gid) == 0 ? 0777 : 0707);
@@ -124,7 +124,7 @@ hlg_status stage_file(hlg_context *context, const char *path, staged_file *stage
         create_temporary(context, staged);
     broadcast(context, staged->temporary, sizeof staged->temporary, 0);
     TRY(agree(context));
-    /* Opening it together would hang, were a node to find no such file. */
+    /* Every rank will write to the file, so each checks first that its node can see the file. */
     if (access(staged->temporary, W_OK) != 0)
         fail(context, HLG_BAD_INPUT,
              "%s: rank %d does not see it; an output needs a folder that all nodes share", path,
@@ -133,7 +133,8 @@ hlg_status stage_file(hlg_context *context, const char *path, staged_file *stage
     return agree(context) == HLG_OK ? HLG_OK : commit_file(context, staged);
 }
 
-/* A folder that cannot be opened or synced is no failure: nothing more can be done there. */
+/* Flushes the folder's entries to disk, so that a rename survives a crash. A folder that cannot be
+ * opened, or whose file system cannot sync folders, counts as a success. */
 static bool sync_folder_of(const char *path)
 {
     char copy[PATH_MAX];
@@ -168,8 +169,8 @@ hlg_status commit_file(hlg_context *context, const staged_file *staged)
 }
 
 struct text_sink {
-    shared_file to; /* Not open while measuring. */
-    int64_t offset; /* In the file, of the buffer's start. */
+    shared_file to; /* Its descriptor is negative while the text is only measured. */
+    int64_t offset; /* Where in the file the buffer's first byte belongs. */
     size_t used;
     char buffer[SINK_BYTES + NUMBER_BYTES + 1];
 };
@@ -219,6 +220,8 @@ hlg_status text_output_append(text_output *file, text_composer compose, const vo
     hlg_context *context = file->context;
     TRY(agree(context));
     text_sink sink = {.to = {context, file->staged.path, -1, file->staged.locks}};
+    /* A rank's text starts where that of the earlier ranks ends, so every rank but the last first
+     * composes its text only to measure it. */
     if (context->rank + 1 < context->ranks) {
         compose(user, &sink);
         flush(&sink);

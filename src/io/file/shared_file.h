@@ -1,4 +1,4 @@
-/* One rank's ranges of a file that other ranks write too. */
+/* Reading and writing byte ranges of a file that other ranks write at the same time. */
 #ifndef HLG_IO_FILE_SHARED_FILE_H
 #define HLG_IO_FILE_SHARED_FILE_H
 
@@ -11,8 +11,9 @@ typedef struct shared_file {
     bool locks;       /* From needs_range_locks(). */
 } shared_file;
 
-/* Whether the file is on NFS and ranks are on several nodes. Without a lock a client there may
- * write back whole pages, and so undo another node's bytes, or read stale ones. */
+/* Returns whether the file is on NFS and the ranks are on several nodes. Without a lock an NFS
+ * client may write back whole pages, and so undo another node's bytes, or it may read stale
+ * bytes. */
 bool needs_range_locks(const hlg_context *context, const char *path);
 
 /* Fails with errno's cause. */

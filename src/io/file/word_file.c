@@ -33,7 +33,8 @@ void word_file_read(const word_file *file, int64_t first, int64_t count, void *w
     read_shared_range(&file->bytes, 8 * first, words, 8 * count);
 }
 
-/* A sum, so that ranks add up their parts in any order. */
+/* The checksum is a sum of hashes of (word, position), so the ranks can add up their parts in any
+ * order and the result does not depend on how the file is divided among them. */
 static uint64_t checksum_of(const uint64_t *words, int64_t first, int64_t count)
 {
     uint64_t sum = 0;

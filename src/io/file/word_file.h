@@ -1,6 +1,6 @@
-/* A file of raw 64-bit words that ranks read and write side by side, with a checksum of its words.
- * As a journal it holds what a run has found so far: a checkpoint vouches for its first words, and
- * whatever a killed run left after them is overwritten. */
+/* A file of raw 64-bit words that the ranks read and write in parallel, with a checksum of its
+ * words. It serves as a journal of what a run has found so far: a checkpoint records the length and
+ * checksum of the valid words, and whatever a killed run left after those is overwritten. */
 #ifndef HLG_IO_FILE_WORD_FILE_H
 #define HLG_IO_FILE_WORD_FILE_H
 
@@ -8,8 +8,8 @@
 
 typedef struct word_file {
     shared_file bytes;
-    int64_t length;    /* Of the words that count. */
-    uint64_t checksum; /* Of those. */
+    int64_t length;    /* The number of valid words, at the start of the file. */
+    uint64_t checksum; /* The checksum of the valid words. */
 } word_file;
 
 /* Local. `flags` are those of open(). Returns the file's size in bytes. */
@@ -19,11 +19,11 @@ void word_file_read(const word_file *file, int64_t first, int64_t count, void *w
 
 /* All collective. */
 
-/* Makes the first `length` words those that count, and sums them up. */
+/* Declares the first `length` words valid, and reads them to compute their checksum. */
 hlg_status word_file_adopt(word_file *file, int64_t length);
 /* Adds each rank's words[count], in rank order. */
 hlg_status word_file_append(word_file *file, const void *words, int64_t count);
-/* Waits until all is on disk. */
+/* Waits until every rank's writes are on disk. */
 hlg_status word_file_sync(const word_file *file);
 
 #endif

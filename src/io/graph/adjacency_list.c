@@ -48,6 +48,8 @@ static hlg_status read_adjacency_list(text_file *file, const read_choices *choic
     adjacency_list reader = {.file = file, .edges = spool_open(source)};
     TRY(text_deal(file, NULL, read_row, &reader));
     TRY(spool_finish(reader.edges));
+    /* If the format was guessed and some vertex has no row of its own, refuse a file whose shape
+     * also fits a weight table or a weighted edge list. */
     int64_t rows = sum_over_ranks(file->context, reader.rows);
     bool all_three = sum_over_ranks(file->context, reader.rows_of_three) == rows;
     int64_t neighbours = sum_over_ranks(file->context, reader.neighbours);

@@ -1,7 +1,7 @@
 /* The DIMACS challenge formats. After a problem line "p sp N M" come arcs "a U V WEIGHT", and after
  * "p edge N M" or "p col N M" undirected edges "e U V". The PACE challenges' files name their
- * problem, as in "p tw N M", and leave the "e" out. The binary form has that line in a preamble,
- * and then the lower triangle of the adjacency matrix as bits. */
+ * problem, as in "p tw N M", and leave the "e" out. The binary form has the problem line in a text
+ * preamble, and then the lower triangle of the adjacency matrix as bits. */
 #include "io/graph/formats.h"
 
 #include "comm/collective.h"
@@ -34,7 +34,8 @@ static hlg_status lacks_problem_line(const text_file *file, int64_t line)
                      "expected the problem line 'p sp VERTICES ARCS' or 'p edge VERTICES EDGES'");
 }
 
-/* Passes over comments and titles. */
+/* Reads the problem line if this is it. Comments and titles are skipped; an edge before the problem
+ * line is a failure. */
 static void read_header_line(dimacs *reader, const text_line *line)
 {
     tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
@@ -73,13 +74,15 @@ static hlg_status finish_edges(const dimacs *reader)
     TRY(agree(reader->file->context));
     int64_t found = spool_total(reader->edges);
     int64_t declared = reader->declared_edges;
-    /* Real files count or list each undirected edge once or twice, and not always alike. */
+    /* Published files count each undirected edge once or twice, and list it once or twice, in any
+     * combination. So half or twice the declared number is accepted too. */
     if (reader->has_arcs || (2 * found != declared && (found % 2 != 0 || found / 2 != declared)))
         TRY(check_declared_count(reader->file, reader->has_arcs ? "arcs" : "edges", declared,
                                  found));
     return spool_finish(reader->edges);
 }
 
+/* The fast path. Returns false, without failing, if the line needs the general parser. */
 static bool read_plain_edge(const dimacs *reader, tokenizer row)
 {
     int64_t ends[2];

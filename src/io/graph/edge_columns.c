@@ -4,9 +4,9 @@
 
 #include "core/number.h"
 
-/* The roles that --columns gives. */
+/* --columns can choose the first three roles: source, target and weight. */
 enum { CHOSEN_ROLES = COLUMN_WEIGHT + 1 };
-/* What a name may mean beyond those. */
+/* The meanings that a column's name can have besides those three roles. */
 enum { NAME_INDEX = CHOSEN_ROLES, NAME_NO_WEIGHT, NAME_UNKNOWN };
 
 static const char *const KNOWN_NAMES[NAME_UNKNOWN] = {
@@ -25,7 +25,7 @@ static int meaning_of(slice name)
     return meaning;
 }
 
-static int64_t column_called(const table_layout *layout, slice wanted)
+static int64_t column_with_exact_name(const table_layout *layout, slice wanted)
 {
     for (int64_t column = 0; layout->names && column < layout->width; column++)
         if (slice_length(layout->names[column]) == slice_length(wanted) &&
@@ -36,7 +36,7 @@ static int64_t column_called(const table_layout *layout, slice wanted)
 
 static int64_t find_column(const table_layout *layout, slice wanted)
 {
-    int64_t named = column_called(layout, wanted);
+    int64_t named = column_with_exact_name(layout, wanted);
     int64_t number;
     return named == NO_COLUMN && parse_integer(wanted, &number) && number >= 1 &&
                    number <= layout->width
@@ -44,7 +44,8 @@ static int64_t find_column(const table_layout *layout, slice wanted)
                : named;
 }
 
-/* The column "reverse_NAME" for that column, if there is one. */
+/* Returns the column that holds the given column's cost in the opposite direction, which is named
+ * "reverse_NAME"; or NO_COLUMN. */
 static int64_t reverse_of(const table_layout *layout, int64_t column)
 {
     char name[80];
@@ -53,7 +54,7 @@ static int64_t reverse_of(const table_layout *layout, int64_t column)
     if (slice_is(layout->names[column], "cost"))
         return column_named(layout, " reversecost rcost ");
     snprintf(name, sizeof name, "reverse_%.*s", QUOTED(layout->names[column]));
-    return column_called(layout, slice_of(name));
+    return column_with_exact_name(layout, slice_of(name));
 }
 
 static hlg_status use_option(const text_file *file, const table_layout *layout, const char *wanted,
@@ -97,16 +98,18 @@ static int count_named(const table_layout *layout, int meaning, int64_t *column)
     return count;
 }
 
-/* The weight among named columns: one called so, or else the only number left over. */
+/* Chooses the weight in a table with names: the column that is named like a weight, or else the
+ * only numeric column with an unknown name. */
 static hlg_status find_weight(const text_file *file, const table_layout *layout, int64_t *columns)
 {
     int64_t *weight = &columns[COLUMN_WEIGHT];
     int candidates = count_named(layout, COLUMN_WEIGHT, weight);
-    int64_t cost = column_called(layout, slice_of("cost"));
-    int64_t plain =
-        reverse_of(layout, cost) != NO_COLUMN ? cost : column_called(layout, slice_of("weight"));
-    if (plain != NO_COLUMN) {
-        *weight = plain;
+    int64_t cost = column_with_exact_name(layout, slice_of("cost"));
+    int64_t preferred = reverse_of(layout, cost) != NO_COLUMN
+                            ? cost
+                            : column_with_exact_name(layout, slice_of("weight"));
+    if (preferred != NO_COLUMN) {
+        *weight = preferred;
         return HLG_OK;
     }
     bool guessing = candidates == 0 && layout->names;
@@ -127,8 +130,9 @@ static hlg_status find_weight(const text_file *file, const table_layout *layout,
     return HLG_OK;
 }
 
-/* By their order, after a row index, as long as no name says otherwise. A name such as "id" may be
- * an index or an end. */
+/* Takes the first two columns after any row index as source and target. Fails if a name contradicts
+ * that order, or if the supposed index has a name such as "id", which could also be an end of the
+ * edge. */
 static hlg_status take_ends_in_order(const text_file *file, const table_layout *layout,
                                      int64_t *columns)
 {
@@ -159,7 +163,7 @@ static hlg_status use_header(const text_file *file, const table_layout *layout, 
 {
     bool named = count_named(layout, COLUMN_SOURCE, &columns[COLUMN_SOURCE]) == 1 &&
                  count_named(layout, COLUMN_TARGET, &columns[COLUMN_TARGET]) == 1;
-    if (!named) { /* As a sparse matrix's entries. */
+    if (!named) { /* Try the names of a sparse matrix's row and column indices. */
         columns[COLUMN_SOURCE] = column_named(layout, " row rows i ");
         columns[COLUMN_TARGET] = column_named(layout, " col cols column j ");
         named = columns[COLUMN_SOURCE] != NO_COLUMN && columns[COLUMN_TARGET] != NO_COLUMN;
@@ -200,10 +204,10 @@ hlg_status choose_edge_columns(const text_file *file, const table_layout *layout
                : use_header(file, layout, unweighted, columns));
     int64_t forward = reverse_of(layout, columns[COLUMN_WEIGHT]) != NO_COLUMN
                           ? columns[COLUMN_WEIGHT]
-                          : column_called(layout, slice_of("cost"));
+                          : column_with_exact_name(layout, slice_of("cost"));
     columns[COLUMN_BACKWARD] = reverse_of(layout, forward);
     columns[COLUMN_FORWARD] = columns[COLUMN_BACKWARD] != NO_COLUMN ? forward : NO_COLUMN;
-    columns[COLUMN_TYPE] = column_called(layout, slice_of("type"));
+    columns[COLUMN_TYPE] = column_with_exact_name(layout, slice_of("type"));
     if (!wanted && !(unweighted && layout->names))
         warn_of_unused(file, layout, columns);
     if (unweighted)

@@ -1,4 +1,4 @@
-/* Which columns of an edge list mean what. */
+/* Choosing which columns of an edge list hold the source, the target and the weight. */
 #ifndef HLG_IO_GRAPH_EDGE_COLUMNS_H
 #define HLG_IO_GRAPH_EDGE_COLUMNS_H
 
@@ -8,7 +8,7 @@ enum {
     COLUMN_SOURCE,
     COLUMN_TARGET,
     COLUMN_WEIGHT,
-    COLUMN_TYPE, /* Gephi's: "Undirected" for an edge that goes both ways. */
+    COLUMN_TYPE, /* Gephi's column, which holds "Undirected" for an edge that goes both ways. */
     /* pgRouting's costs of going each way. A negative one means that there is no such edge. */
     COLUMN_FORWARD,
     COLUMN_BACKWARD,
@@ -16,8 +16,8 @@ enum {
 };
 
 /* Fills columns[COLUMN_ROLES] from `wanted`, the --columns option, or else from the header's names
- * or the columns' order. Warns of columns that go unused. The ends are the same with `unweighted`.
- */
+ * or the columns' order. A role that no column has gets NO_COLUMN. Warns of columns that go unused.
+ * `unweighted` does not change the choice of source and target. */
 hlg_status choose_edge_columns(const text_file *file, const table_layout *layout,
                                const char *wanted, bool unweighted, int64_t *columns);
 

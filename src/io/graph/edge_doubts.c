@@ -43,7 +43,8 @@ void edge_doubts_gather(edge_doubts *doubts, const text_line *line)
                       clues[CLUE_COUNTS_FROM_1];
 }
 
-/* What else the table may be, and the option that says so; or NULL. */
+/* Returns, for a message, what else the table may be and which option reads it that way; or
+ * NULL. */
 static const char *other_reading(const edge_doubts *doubts, int64_t vertices)
 {
     const table_layout *layout = doubts->layout;
@@ -59,7 +60,8 @@ static const char *other_reading(const edge_doubts *doubts, int64_t vertices)
         clues[CLUE_NEGATED_MOST_EXTRA] >= clues[CLUE_NEGATED_MOST_END])
         return "adjacency lists; pass --format adjacency";
 
-    /* The sources of a path or a cycle count the rows too. */
+    /* In the edge list of a path or a cycle the sources count the rows too, so a counting first
+     * column is an index only if most rows are not of the form (i, i + 1). */
     bool counts = clues[CLUE_COUNTS_FROM_0] || clues[CLUE_COUNTS_FROM_1];
     bool is_index = counts && rows >= LEAST_COUNTED_ROWS && 2 * doubts->path_rows < rows;
     if (layout->has_short_title && (is_index || (counts && doubts->is_wide)))

@@ -8,10 +8,10 @@
 #include "io/graph/networkx_edges.h"
 #include "io/graph/write_text.h"
 
-/* What the comments above an edge list say of it. */
+/* What the first lines of an edge list say about it. */
 typedef struct edge_list_claims {
     bool undirected, bipartite;
-    bool is_konect;   /* Then a fourth column is a time. */
+    bool is_konect;   /* It is from the KONECT collection, where a fourth column is a time. */
     bool is_networkx; /* Its rows end in a dictionary. */
 } edge_list_claims;
 
@@ -34,16 +34,16 @@ typedef struct edge_list {
     table_layout layout;
     int64_t columns[COLUMN_ROLES];
     bool unweighted, heeds_type;
-    bool reads_first;
-    bool closed; /* No row is wider than the first, */
-    bool full;   /* and none narrower. */
-    bool plain;  /* The columns are U V [WEIGHT]. */
+    bool reads_first_column;
+    bool refuses_wider;    /* A row wider than the first is refused. */
+    bool refuses_narrower; /* A row narrower than the first is refused. */
+    bool plain;            /* The columns are just U V [WEIGHT], so the fast path applies. */
     edge_doubts doubts;
     int64_t one_way_rows;
 } edge_list;
 
-/* Takes the fields of each role, and tells how many there are in all. Fails on any beyond the
- * width. */
+/* Puts the token of each role into found[COLUMN_ROLES], and returns how many tokens it took. It
+ * takes no more than the table's width. */
 static int64_t split_row(const edge_list *reader, tokenizer *row, slice *found)
 {
     tokenizer margin = *row;
@@ -59,16 +59,17 @@ static int64_t split_row(const edge_list *reader, tokenizer *row, slice *found)
     return column;
 }
 
+/* Adds an arc for each direction whose pgRouting cost is finite and not negative. */
 static void spool_both_ways(edge_list *reader, const tokenizer *row, const slice *found,
                             const int64_t *ends, double weight)
 {
-    bool costs_weigh = reader->columns[COLUMN_WEIGHT] == reader->columns[COLUMN_FORWARD];
+    bool costs_are_weights = reader->columns[COLUMN_WEIGHT] == reader->columns[COLUMN_FORWARD];
     for (int way = 0; way < 2; way++) {
         double cost;
         if (!token_real(row, found[COLUMN_FORWARD + way], "cost", &cost))
             return;
         if (cost >= 0 && cost < INFINITY)
-            spool_edge(reader->edges, ends[way], ends[1 - way], costs_weigh ? cost : weight);
+            spool_edge(reader->edges, ends[way], ends[1 - way], costs_are_weights ? cost : weight);
         else
             spool_vertex(reader->edges, ends[way]);
     }
@@ -88,9 +89,9 @@ static void read_row(edge_list *reader, const text_line *line)
         !token_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) ||
         (columns[COLUMN_WEIGHT] != NO_COLUMN && columns[COLUMN_WEIGHT] != columns[COLUMN_FORWARD] &&
          !token_weight(&row, found[COLUMN_WEIGHT], &weight)) ||
-        (reader->closed && !expect_end(&row, WIDTH)))
+        (reader->refuses_wider && !expect_end(&row, WIDTH)))
         return;
-    if (reader->full && count < reader->layout.width)
+    if (reader->refuses_narrower && count < reader->layout.width)
         text_fail(reader->file, line->number, "the line should be %s%s", WIDTH,
                   ends_within_line(reader->file, line->number) ? "; is the file cut short?" : "");
 
@@ -114,18 +115,18 @@ static void read_edge(void *user, const text_line *line)
     if (reader->plain && take_plain_edge(tokenizer_of(reader->file, line, reader->layout.separator),
                                          reader->layout.width == 3, ends, &weight))
         spool_edge(reader->edges, ends[0], ends[1], reader->unweighted ? 1 : weight);
-    else if (is_table_row(&reader->layout, line, reader->reads_first))
+    else if (is_table_row(&reader->layout, line, reader->reads_first_column))
         read_row(reader, line);
     if (reader->doubts.is_open && has_content(line->text))
         edge_doubts_gather(&reader->doubts, line);
 }
 
-/* Whether neither an option nor a name says what the first column is. */
+/* Returns whether neither an option nor a name in the header says what the first column is. */
 static bool is_guess(const edge_list *reader, const read_choices *choices)
 {
     const table_layout *layout = &reader->layout;
     if (choices->columns || choices->format_is_given || !has_header(layout))
-        return reader->full && !choices->format_is_given;
+        return reader->refuses_narrower && !choices->format_is_given;
     slice name = layout->names[layout->margin];
     bool is_named_index = is_named(name, INDEX_NAMES) &&
                           reader->columns[COLUMN_SOURCE] == column_named(layout, SOURCE_NAMES);
@@ -144,16 +145,16 @@ static hlg_status plan_reading(edge_list *reader, const read_choices *choices,
     int64_t last = 0;
     for (int role = 0; role < COLUMN_ROLES; role++) {
         last = GREATER(last, columns[role]);
-        reader->reads_first |= columns[role] == 0 && role != COLUMN_TYPE;
+        reader->reads_first_column |= columns[role] == 0 && role != COLUMN_TYPE;
     }
     reader->unweighted = columns[COLUMN_WEIGHT] == NO_COLUMN;
     reader->heeds_type =
         columns[COLUMN_TYPE] != NO_COLUMN && !choices->directed && !choices->undirected;
-    reader->full =
+    reader->refuses_narrower =
         !has_header(layout) && layout->all_numbers && !choices->columns && !claims.is_konect;
-    reader->closed = reader->full ||
-                     (has_header(layout) && layout->separator != SEPARATOR_BLANKS) ||
-                     (!choices->columns && !claims.is_konect && last + 1 == layout->width);
+    reader->refuses_wider = reader->refuses_narrower ||
+                            (has_header(layout) && layout->separator != SEPARATOR_BLANKS) ||
+                            (!choices->columns && !claims.is_konect && last + 1 == layout->width);
     reader->plain = columns[COLUMN_SOURCE] == 0 && columns[COLUMN_TARGET] == 1 &&
                     layout->width <= 3 && columns[COLUMN_TYPE] == NO_COLUMN &&
                     (reader->unweighted || columns[COLUMN_WEIGHT] == 2);

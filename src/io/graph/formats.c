@@ -1,3 +1,4 @@
+/* The table of graph formats, and writing a graph in the format that a path's extension names. */
 #include "io/graph/formats.h"
 
 #include "io/file/output.h"

@@ -14,16 +14,19 @@
 
 typedef struct read_choices {
     bool unweighted;           /* Weights are not even checked. */
-    bool directed, undirected; /* Whatever the file says. */
-    const char *columns;       /* Of an edge list; may be NULL. */
+    bool directed, undirected; /* These override what the file says. */
+    const char *columns;       /* The --columns option, for an edge list; may be NULL. */
     bool has_no_edge;
-    double no_edge; /* In a weight table or a raster; infinite unless it was given. */
+    /* The value that means "no edge" in a weight table or a raster; infinite unless it was
+     * given. */
+    double no_edge;
     header_choice header;
-    bool format_is_given; /* Then the file is not doubted for looking like another. */
+    bool format_is_given; /* Then the file is not refused for resembling another format. */
 } read_choices;
 
-/* A mark for missing data that was once stored in single precision comes back with other last
- * digits. A huge one, such as -3.40282e38, may have been printed with only six. */
+/* Returns whether the value equals the mark for missing data, within a tolerance. A mark that was
+ * once stored in single precision comes back with other last digits, and a huge one, such as
+ * -3.40282e38, may have been printed with only six. */
 static inline bool is_no_data(double value, double mark)
 {
     bool both_whole = value == trunc(value) && mark == trunc(mark) && fabs(mark) < 0x1p63;
@@ -41,11 +44,13 @@ enum {
     TAKES_DIRECTED = 16
 };
 
-/* Its functions are collective, and NULL where the format does not do that. */
+/* A format's descriptor. Its functions are collective, and NULL where the format lacks that
+ * operation. */
 typedef struct graph_format {
     file_signature signature;
     int takes;
-    /* From text: sets up an edge source; or makes terrain, which is NULL after a failure. */
+    /* A text format has one of these two readers. read_edges sets up an edge source; read_terrain
+     * returns the terrain, or NULL after a failure. */
     hlg_status (*read_edges)(text_file *file, const read_choices *choices, edge_source *source);
     struct terrain *(*read_terrain)(text_file *file, const read_choices *choices);
     hlg_status (*write)(const hlg_graph *graph, const char *path, pool *scratch);
@@ -67,11 +72,12 @@ typedef struct graph_format {
 #define DECLARE_GRAPH_FORMAT(descriptor, name) extern const graph_format descriptor;
 FOR_EACH_GRAPH_FORMAT(DECLARE_GRAPH_FORMAT)
 
-/* NULL and "auto" first, and then each format. The names end with NULL. */
+/* The two arrays are parallel. Index 0 holds NULL and "auto", and the formats follow. The names end
+ * with NULL. */
 extern const graph_format *const GRAPH_FORMATS[];
 extern const char *const GRAPH_FORMAT_NAMES[];
 
-/* Both NULL if they cannot tell. */
+/* Each returns NULL if no format's signature fits. */
 const graph_format *format_by_name(const char *path);
 const graph_format *format_by_content(const text_file *file);
 

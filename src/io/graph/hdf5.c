@@ -1,5 +1,7 @@
-/* /graph of an HDF5 file as an edge source. Each rank reads the rows that it will own under the
- * block partition, and trusts nothing in them: users write these files by hand. */
+/* Reading and writing /graph of an HDF5 file, which holds a graph in CSR form. Each rank reads the
+ * rows that it will own under the block partition, and checks every value, because users write
+ * these files by hand. The arcs are read again for each pass of the graph builder, so no copy of
+ * them is kept in memory. */
 #include "io/graph/hdf5.h"
 
 #include <math.h>
@@ -70,7 +72,8 @@ static void replay(const edge_source *source, edge_sink *sink)
     visit_arcs(source, sink, emit, sink);
 }
 
-/* An arc and its mirror image add the same hash with opposite signs. */
+/* An arc and its reverse add the same hash with opposite signs, so the sum over all arcs is 0 if
+ * every arc has a reverse of the same weight. */
 static void add_signed_hash(void *balance, int64_t from, int64_t to, double weight)
 {
     uint64_t edge = (uint64_t)LESSER(from, to) * GOLDEN_STEP + (uint64_t)GREATER(from, to);
@@ -136,7 +139,8 @@ static void open_arrays(hdf5_graph *graph, const read_choices *choices, edge_sou
     source->vertices = GREATER(graph->offsets.length - 1, 0);
     source->edges = (double)graph->targets.length;
     source->weight_bytes =
-        choices->unweighted || !hdf5_has(file, "/graph/weights") ? 0 : 4; /* Until they are seen. */
+        /* A guess until the weights are read. */
+        choices->unweighted || !hdf5_has(file, "/graph/weights") ? 0 : 4;
     graph_report_size(source, &(build_choices){0});
     plan_require_room_to_load(file->context, 0.5);
     check_vertex_count(file->context, file->path, source->vertices);
@@ -166,6 +170,8 @@ hlg_status hdf5_graph_open(const char *path, const read_choices *choices, edge_s
     int64_t *even = TAKE(&source->memory, int64_t, context->ranks + 1);
     int64_t *balanced = TAKE(&source->memory, int64_t, context->ranks + 1);
     TRY(agree(context));
+    /* Balancing the ranks' arcs needs the offsets, so those are first read in even shares and then
+     * again for the final ranges. */
     even_starts(source->vertices, context->ranks, even);
     TRY(read_offsets(graph, source, even));
     if (!starts_from_parts(source->parts, context->ranks, balanced))

@@ -6,7 +6,8 @@
 
 typedef struct hdf5_graph hdf5_graph;
 
-/* The file stays open for the replays: close *file, which may be NULL, after them. */
+/* The source reads from the file each time that it replays its edges, so close *file, which may be
+ * NULL, only after the graph is built. */
 hlg_status hdf5_graph_open(const char *path, const read_choices *choices, edge_source *source,
                            hdf5_graph **file);
 void hdf5_graph_close(hdf5_graph *file);

@@ -35,14 +35,14 @@ static void read_value(void *user, const text_line *line)
 {
     market_graph *reader = user;
     tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_BLANKS);
-    slice field;
+    slice token;
     int64_t from;
     int64_t to;
     if (!has_content(line->text) || line->row >= reader->header.entries ||
-        !next_token(&row, &field))
+        !next_token(&row, &token))
         return;
     market_place(&reader->header, line->row, &from, &to);
-    if (read_dense_cell(&reader->cells, &row, field, from + 1, to + 1))
+    if (read_dense_cell(&reader->cells, &row, token, from + 1, to + 1))
         expect_end(&row, "one value");
 }
 

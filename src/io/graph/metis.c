@@ -80,7 +80,8 @@ static hlg_status read_metis(text_file *file, const read_choices *choices, edge_
     reader.edges = spool_open_numbered(source, reader.vertices, 1);
     TRY(text_deal(file, is_vertex_line, read_vertex, &reader));
 
-    /* An edge listed at one end only is ordinary, so a low count alone is not a short file. */
+    /* Files often list an edge at only one of its ends, so a low count alone does not mean that the
+     * file is cut short. */
     int64_t found = spool_total(reader.edges);
     int64_t declared = 2 * reader.declared_edges;
     if (found < declared && (file->rows_read < reader.vertices || file->last_line_is_open))

@@ -1,5 +1,5 @@
 /* What NetworkX's write_edgelist() writes by default: "U V {'weight': 1.5, ...}". As in NetworkX,
- * an edge without a weight has 1. */
+ * an edge without a weight has weight 1. */
 #include "io/graph/networkx_edges.h"
 
 #include "graph/spool.h"
@@ -7,8 +7,10 @@
 typedef struct networkx_edges {
     const text_file *file;
     spool *edges;
-    slice key;         /* Of the weight; empty if none is wanted. */
-    bool key_is_given; /* Else another number in its place may be what the user means. */
+    slice key; /* The dictionary's key for the weight; empty if no weight is wanted. */
+    /* The user chose the key, so every edge must have it. Otherwise an edge without the key is
+     * refused only if it has another number, which the user may have meant as the weight. */
+    bool key_is_given;
 } networkx_edges;
 
 /* Removes and returns what precedes the first `mark` outside quotes and brackets. */
@@ -92,7 +94,7 @@ hlg_status read_networkx_edges(text_file *file, const read_choices *choices, edg
     networkx_edges reader = {file, spool_open(source), key,
                              choices->columns && !slice_is_empty(key)};
     text_line line;
-    if (text_next_line(file, &line)) /* That takes a byte-order mark off. */
+    if (text_next_line(file, &line)) /* Reading the first line removes any byte-order mark. */
         text_unread_line(file, &line);
     TRY(text_deal(file, NULL, read_edge, &reader));
     return spool_finish(reader.edges);

@@ -9,11 +9,12 @@
 typedef struct list_reader {
     pool *owner;
     list *numbers;
-    int64_t modulus; /* 0 for ids. */
+    int64_t modulus; /* The circulant graph's n when reading its differences; 0 when reading ids. */
     void (*take)(const struct list_reader *reader, const tokenizer *row, slice token);
 } list_reader;
 
-/* Collective. The column to read, or NO_COLUMN for all: ids may also come as a table's column. */
+/* Collective. Ids may come as one column of a table. Returns that column, or NO_COLUMN if every
+ * number in the file is an id. */
 static int64_t find_id_column(text_file *file, table_layout *layout)
 {
     if (table_find_layout(file, (table_rules){.least_numbers = 1}, layout) != HLG_OK ||
@@ -45,7 +46,8 @@ static hlg_status read_list(const char *path, const list_reader *reader)
         column = find_id_column(&file, &layout);
     else
         skip_headings(&file);
-    /* After a failure the next line is collective, so there the other ranks learn of it. */
+    /* A rank that fails on a line makes its next text_next_line() collective, and the other ranks
+     * learn of the failure there. */
     while (text_next_line(&file, &line)) {
         tokenizer row = tokenizer_of(&file, &line,
                                      column == NO_COLUMN ? (char)SEPARATOR_ANY : layout.separator);
@@ -72,7 +74,8 @@ hlg_status read_id_list(pool *owner, const char *path, list *ids)
     return ids->count > 0 ? HLG_OK : fail(owner->context, HLG_BAD_INPUT, "%s: no vertex ids", path);
 }
 
-/* Returns the first of the ranges between plus signs that is not valid; empty if all are. */
+/* Adds the differences of a text such as "1-9+20" to `steps`. Returns the first range that is not
+ * valid, or an empty slice if all are. */
 static slice add_steps(pool *owner, list *steps, slice ranges, int64_t modulus)
 {
     while (!slice_is_empty(ranges)) {

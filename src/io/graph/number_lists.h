@@ -7,9 +7,9 @@
 /* Collective. Fills a list of int64_t with a file's ids, any number of them to a line. */
 hlg_status read_id_list(pool *owner, const char *path, list *ids);
 
-/* Whether the input is a "circulant:" or "paley:" recipe. */
+/* Returns whether the input is a "circulant:" or "paley:" generator spec. */
 bool is_circulant(const char *input);
-/* Collective. */
+/* Collective. Makes the graph of such a spec, and reads its diffs-file if it names one. */
 hlg_status read_circulant(const generator_spec *given, pool *owner, circulant *graph);
 
 #endif

@@ -12,16 +12,17 @@ const record_form EDGE_UPDATE_FORM = {"BATCH U V WEIGHT",
                                           {"weight", WEIGHT_NAMES, true},
                                       }};
 
-/* By their names; or by their order, after a row index, if no name says otherwise and none is over.
- */
+/* Finds the table's column for each column of the form: by name if the header names them all, and
+ * otherwise by order, after any row index. Order is accepted only if no name contradicts it and no
+ * column is left over. */
 static hlg_status choose_columns(const text_file *file, const table_layout *layout,
                                  const record_form *form, int64_t *columns)
 {
     bool headed = has_header(layout);
     bool all_named = true;
-    for (int f = 0; f < form->count; f++) {
-        columns[f] = column_named(layout, form->columns[f].names);
-        all_named &= columns[f] != NO_COLUMN;
+    for (int c = 0; c < form->count; c++) {
+        columns[c] = column_named(layout, form->columns[c].names);
+        all_named &= columns[c] != NO_COLUMN;
     }
     if (all_named && layout->width - layout->margin > form->count)
         notify(file->context, HLG_EVENT_WARNING, "%s: ignoring the columns other than %s",
@@ -33,9 +34,9 @@ static hlg_status choose_columns(const text_file *file, const table_layout *layo
     first += headed && layout->width > first + form->count &&
              is_named(layout->names[first], INDEX_NAMES);
     bool fits = layout->width == first + form->count;
-    for (int f = 0; f < form->count; f++) {
-        fits &= columns[f] == NO_COLUMN || columns[f] == first + f;
-        columns[f] = first + f;
+    for (int c = 0; c < form->count; c++) {
+        fits &= columns[c] == NO_COLUMN || columns[c] == first + c;
+        columns[c] = first + c;
     }
     if (fits)
         return HLG_OK;
@@ -53,15 +54,15 @@ static void read_record(tokenizer *row, const table_layout *layout, const record
     tokenizer margin = *row;
     skip_margin(layout, &margin);
     for (int64_t column = 0; column < layout->width && next_token(row, &token); column++)
-        for (int f = 0; f < form->count; f++)
-            found[f] = columns[f] == column ? token : found[f];
+        for (int c = 0; c < form->count; c++)
+            found[c] = columns[c] == column ? token : found[c];
     *read = (record){.line = row->line};
-    for (int f = 0; f < form->count; f++) {
+    for (int c = 0; c < form->count; c++) {
         double cost = 0;
-        if (!form->columns[f].is_cost)
-            token_integer(row, found[f], form->columns[f].what, &read->words[f]);
-        else if (token_cost(row, found[f], form->columns[f].what, &cost))
-            read->words[f] = bits_of(cost);
+        if (!form->columns[c].is_cost)
+            token_integer(row, found[c], form->columns[c].what, &read->words[c]);
+        else if (token_cost(row, found[c], form->columns[c].what, &cost))
+            read->words[c] = bits_of(cost);
     }
     expect_end(row, form->line);
 }
@@ -76,14 +77,15 @@ static hlg_status read_rows(text_file *file, const record_form *form, pool *owne
         return HLG_OK;
     }
     TRY(choose_columns(file, &layout, form, columns));
-    bool reads_first = false;
-    for (int f = 0; f < form->count; f++)
-        reads_first |= columns[f] == 0;
+    bool reads_first_column = false;
+    for (int c = 0; c < form->count; c++)
+        reads_first_column |= columns[c] == 0;
     text_line line;
     while (text_next_line(file, &line)) {
         tokenizer row = tokenizer_of(file, &line, layout.separator);
-        record *read =
-            is_table_row(&layout, &line, reads_first) ? EXTEND(owner, records, record, 1) : NULL;
+        record *read = is_table_row(&layout, &line, reads_first_column)
+                           ? EXTEND(owner, records, record, 1)
+                           : NULL;
         if (read)
             read_record(&row, &layout, form, columns, read);
     }
@@ -102,31 +104,31 @@ hlg_status read_records(pool *owner, const char *path, const record_form *form, 
 }
 
 hlg_status locate_recorded_vertices(hlg_graph *graph, const char *path, const list *records,
-                                    int token)
+                                    int column)
 {
     hlg_context *context = graph->context;
     pool scratch = pool_open(context);
     record *items = records->items;
     int64_t *found = TAKE(&scratch, int64_t, records->count);
     for (int64_t i = 0; found && i < records->count; i++)
-        found[i] = items[i].words[token];
+        found[i] = items[i].words[column];
     graph_locate(graph, found, records->count, found);
     for (int64_t i = 0; found && i < records->count && !failed(context); i++) {
         if (found[i] == NO_GLOBAL_INDEX)
             fail(context, HLG_BAD_INPUT, "%s:%" PRId64 ": %" PRId64 " is not a vertex of the graph",
-                 path, items[i].line, items[i].words[token]);
-        items[i].words[token] = found[i];
+                 path, items[i].line, items[i].words[column]);
+        items[i].words[column] = found[i];
     }
     pool_close(&scratch);
     return context->status;
 }
 
 hlg_status locate_recorded_cells(const terrain *land, const char *path, const list *records,
-                                 int token)
+                                 int column)
 {
     for (int64_t i = 0; i < records->count; i++) {
         record *read = (record *)records->items + i;
-        int64_t *at = read->words + token;
+        int64_t *at = read->words + column;
         if (!terrain_covers(land, at[0], at[1]))
             return fail(land->memory.context, HLG_BAD_INPUT,
                         "%s:%" PRId64 ": %" PRId64 ",%" PRId64

@@ -1,4 +1,4 @@
-/* Short tables of which every rank gets all: agents, events and updates. */
+/* Short tables that every rank reads whole: agents, events and updates. */
 #ifndef HLG_IO_GRAPH_RECORDS_H
 #define HLG_IO_GRAPH_RECORDS_H
 
@@ -11,9 +11,10 @@ enum { MOST_RECORD_COLUMNS = 4 };
 typedef struct record_column {
     const char *what;
     const char *names; /* What a header may call it. */
-    bool is_cost;      /* A number that is not negative, or inf. Other fields are integers. */
+    bool is_cost;      /* A number that is not negative, or inf. Other columns hold integers. */
 } record_column;
 
+/* The columns that a table must have. */
 typedef struct record_form {
     const char *line; /* For messages, such as "TICK X Y COST". */
     int count;
@@ -30,13 +31,14 @@ extern const record_form EDGE_UPDATE_FORM;
 /* Collective. Fills a list of record. Under a header the columns may come in any order. */
 hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records);
 
-/* Collective. Replaces the id in one field of each record by its global index. */
+/* Collective. Replaces the vertex id in words[column] of each record by its global index. */
 hlg_status locate_recorded_vertices(hlg_graph *graph, const char *path, const list *records,
-                                    int field);
+                                    int column);
 
-/* Replaces the x in one field of each record by the id of the cell, whose y is in the next. */
+/* Replaces the x in words[column] of each record by the id of the cell (x, y), where y is the next
+ * word. */
 hlg_status locate_recorded_cells(const terrain *land, const char *path, const list *records,
-                                 int field);
+                                 int column);
 /* The end of the run of records, from `first` on, that have the same first word. */
 int64_t end_of_batch(const list *records, int64_t first);
 

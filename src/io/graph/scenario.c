@@ -5,8 +5,8 @@
 
 enum { WIDTH, HEIGHT, START_X, START_Y, GOAL_X, GOAL_Y, OPTIMUM, NUMBERS };
 
-/* Whether the words between the bucket and the numbers hold the input's name, less its extensions.
- */
+/* Returns whether the words between a line's bucket and its numbers hold the name of the terrain's
+ * input, without its extensions. */
 static bool names_map(slice words, const terrain *land)
 {
     size_t length = strcspn(land->name, ".");
@@ -17,10 +17,10 @@ static bool names_map(slice words, const terrain *land)
     return false;
 }
 
-/* A line is "BUCKET MAP", and then the numbers. A map's name may hold spaces, so count from the
- * end. */
-static void heat_read_problem(const text_file *file, const text_line *line, const terrain *land,
-                              scenario_problem *problem)
+/* A line is "BUCKET MAP" and then the numbers. A map's name may hold spaces, so the numbers are
+ * counted from the end of the line. */
+static void read_problem(const text_file *file, const text_line *line, const terrain *land,
+                         scenario_problem *problem)
 {
     static const char *const NAMES[] = {"width",   "height", "start x",
                                         "start y", "goal x", "goal y"};
@@ -80,7 +80,7 @@ hlg_status read_scenario(pool *owner, const char *path, const terrain *land, lis
             continue;
         scenario_problem *problem = EXTEND(owner, problems, scenario_problem, 1);
         if (problem)
-            heat_read_problem(&file, &line, land, problem);
+            read_problem(&file, &line, land, problem);
     }
     if (problems->count == 0)
         text_fail(&file, file.lines_read, "the scenario has no problems");

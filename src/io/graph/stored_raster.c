@@ -1,11 +1,13 @@
-/* Terrain from an HDF5 or netCDF-4 dataset, with the attributes of the CF conventions; or
- * generated. */
+/* Terrain that does not come from text: from an HDF5 or netCDF-4 dataset, or from a generator. */
 #include "io/graph/terrain.h"
 
 #include "graph/generate.h"
 #include "graph/grid.h"
 #include "io/hdf5/file.h"
 
+/* Turns stored values into costs by the attributes of the CF conventions: cost = stored *
+ * scale_factor + add_offset. A cell is blocked if its value is outside the valid range or is a mark
+ * for missing data. */
 static void unpack_cells(const hdf5_array *table, const read_choices *choices, terrain *land)
 {
     const hdf5_file *file = table->file;
@@ -25,7 +27,8 @@ static void unpack_cells(const hdf5_array *table, const read_choices *choices, t
     hdf5_read_real_attribute(table, "_FillValue", &marks[FILL], 1);
     hdf5_read_real_attribute(table, "nodata", &marks[NO_DATA], 1);
     hdf5_read_real_attribute(table, "missing_value", &marks[MISSING], MARKS - MISSING);
-    int distinct = 0; /* Most are absent, and each costs a test for every cell. */
+    /* Drop the marks that the file does not set, since each costs a test for every cell. */
+    int distinct = 0;
     for (int m = 0; m < MARKS; m++)
         if (m == GIVEN || bits_of(marks[m]) != bits_of(choices->no_edge))
             marks[distinct++] = hdf5_as_stored(table, marks[m]);

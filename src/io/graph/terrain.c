@@ -1,4 +1,5 @@
-/* Terrain as text. */
+/* Terrain from text: Moving AI maps, ESRI ASCII grids and tables of costs. Each rank parses the
+ * rows that fall in its pieces of the file, and then sends them to the ranks that own them. */
 #include "io/graph/terrain.h"
 
 #include <ctype.h>
@@ -13,9 +14,9 @@ typedef struct parsed_rows {
     table_layout layout;
     int64_t labels; /* Leading columns that are not costs. */
     const read_choices *choices;
-    double no_data; /* As the file declares it; else infinite. */
-    list numbers;   /* Of int64_t. */
-    list cells;     /* Of double: [width] for each. */
+    double no_data;   /* As the file declares it; else infinite. */
+    list row_numbers; /* Of int64_t: the y of each row. */
+    list cells;       /* Of double: [width] for each row. */
 } parsed_rows;
 
 static double *add_row(parsed_rows *rows, const text_line *line)
@@ -24,7 +25,7 @@ static double *add_row(parsed_rows *rows, const text_line *line)
         text_fail(rows->file, line->number, "more rows than the height of %" PRId64, rows->height);
     int64_t *number = failed(rows->file->context)
                           ? NULL
-                          : EXTEND(&rows->file->memory, &rows->numbers, int64_t, 1);
+                          : EXTEND(&rows->file->memory, &rows->row_numbers, int64_t, 1);
     if (number)
         *number = line->row;
     return number ? EXTEND(&rows->file->memory, &rows->cells, double, rows->width) : NULL;
@@ -46,8 +47,8 @@ static terrain *gather_rows(const parsed_rows *rows)
     if (land &&
         record_exchange_open(context, &exchange, sizeof(key_value), place_cells, land) == HLG_OK) {
         const double *cell = rows->cells.items;
-        for (int64_t i = 0; i < rows->numbers.count; i++) {
-            int64_t y = ((const int64_t *)rows->numbers.items)[i];
+        for (int64_t i = 0; i < rows->row_numbers.count; i++) {
+            int64_t y = ((const int64_t *)rows->row_numbers.items)[i];
             int owner = terrain_row_owner(land, y);
             int above = terrain_row_owner(land, GREATER(y - 1, 0));
             for (int64_t id = y * land->width; id < (y + 1) * land->width; id++, cell++) {
@@ -124,7 +125,7 @@ static terrain *read_map(text_file *file, const read_choices *choices)
 static void read_cost(const parsed_rows *rows, const tokenizer *row, slice token, int64_t x,
                       int64_t y, double *cost)
 {
-    *cost = NAN; /* As pandas means an empty cell. */
+    *cost = NAN; /* An empty token means NaN, as in pandas. */
     bool marked = (slice_is_empty(token) || parse_real(token, cost)) &&
                   (is_no_data(*cost, rows->choices->no_edge) || is_no_data(*cost, rows->no_data));
     if (marked)
@@ -153,7 +154,7 @@ static void read_table_row(void *user, const text_line *line)
     expect_end(&row, "as wide as the first row");
 }
 
-/* Lines "KEY VALUE". The grid's place and its cells' size do not matter here. */
+/* Reads the lines "KEY VALUE" above an ESRI grid. The grid's position and cell size are ignored. */
 static hlg_status read_esri_header(parsed_rows *rows)
 {
     text_line line;

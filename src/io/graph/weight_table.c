@@ -9,7 +9,7 @@ bool read_dense_cell(dense_cells *cells, const tokenizer *row, slice token, int6
                      int64_t to)
 {
     const read_choices *choices = cells->choices;
-    double weight = NAN; /* As pandas means an empty cell. */
+    double weight = NAN; /* An empty token means NaN, as in pandas. */
     if ((slice_is_empty(token) || parse_real(token, &weight)) &&
         (weight == INFINITY || is_no_data(weight, choices->no_edge))) {
         cells->has_gap |= from != to;
@@ -43,10 +43,11 @@ typedef struct weight_table {
     table_layout layout;
     int64_t labels; /* Leading columns that are not weights. */
     int64_t vertices;
-    int64_t *ids; /* [vertices] from the labels; NULL for their order. */
+    int64_t *ids; /* [vertices] from the labels; NULL if vertices are numbered by position. */
 } weight_table;
 
-/* Rows may come in another order than the columns, but they must then say so by their ids. */
+/* Takes a row's label, if there is one, and sets *id to the row's vertex. Rows may come in another
+ * order than the columns if their labels say so. */
 static bool read_label(const weight_table *table, tokenizer *row, int64_t position, int64_t *id)
 {
     *id = position;
@@ -96,7 +97,8 @@ static void read_row(void *user, const text_line *line)
     expect_end(&row, "as wide as the first row");
 }
 
-/* Labels that are all distinct whole numbers are the vertices' ids. */
+/* Returns the column labels as vertex ids if they are all distinct whole numbers, and otherwise
+ * NULL. */
 static int64_t *ids_of_labels(text_file *file, const weight_table *table)
 {
     int64_t count = has_header(&table->layout) ? table->vertices : 0;

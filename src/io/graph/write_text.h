@@ -1,4 +1,4 @@
-/* Writing a graph as text. Each is the `write` of a format. */
+/* Writing a graph as text. Each function is the `write` of a graph_format, and is collective. */
 #ifndef HLG_IO_GRAPH_WRITE_TEXT_H
 #define HLG_IO_GRAPH_WRITE_TEXT_H
 

@@ -21,8 +21,8 @@ const hlg_option_group CHECKPOINT_OPTIONS = OPTION_GROUP("checkpoint", OPTIONS);
 
 static const char GROUP[] = "/checkpoint";
 static const char SETTINGS[] = "settings_fingerprint";
-/* After HDF5's own end come this word and a checksum of all before it, so that HDF5 never has to
- * parse a damaged file. */
+/* The seal follows the end of the HDF5 data: this word, and then a checksum of everything before
+ * it. The seal is checked first, so that HDF5 never has to parse a damaged file. */
 static const char SEAL[8] = "HLGSEAL1";
 
 checkpoint_choices checkpoint_read_choices(pool *owner, const hlg_options *options)
@@ -85,7 +85,7 @@ static hlg_status open_existing(checkpoint *point)
     if (read_attribute(point, "options_fingerprint") != point->options)
         refuse(point,
                "the checkpoint is from another problem: its options or kinds of output differ");
-    /* Files of the first format lack this. */
+    /* Older checkpoints may lack this attribute, and are accepted without it. */
     if (H5Aexists_by_name(point->file.id, GROUP, SETTINGS, H5P_DEFAULT) > 0 &&
         read_attribute(point, SETTINGS) != point->settings)
         refuse(point, "the checkpoint is from another problem: its options --rtol or --mass "
@@ -106,8 +106,8 @@ static hlg_status open_existing(checkpoint *point)
                : refuse(point, "the checkpoint is damaged: its journal's checksum is wrong");
 }
 
-/* Rank 0. The checkpoint itself is replaced at each save, so the lock is on a file beside it. Tells
- * whether to try again, because the last holder has just removed that file. */
+/* Rank 0 only. The checkpoint itself is replaced at each save, so the lock is on a file beside it.
+ * Returns whether to try again, because the last holder has just removed that file. */
 static bool try_lock(checkpoint *point)
 {
     struct flock whole = {.l_type = F_WRLCK};
@@ -138,8 +138,8 @@ static bool try_lock(checkpoint *point)
     return removed;
 }
 
-/* Collective. A folder that some node does not share would otherwise show only at the first save.
- */
+/* Collective. Takes the lock on rank 0. Every rank then checks that it sees the lock file, since a
+ * folder that some node does not share would otherwise be noticed only at the first save. */
 static hlg_status take_lock(checkpoint *point)
 {
     enum { MOST_TRIES = 8 };
@@ -244,7 +244,8 @@ static void add_seal(hlg_context *context, const char *path)
 {
     word_file whole;
     struct stat about;
-    /* Whole words, before the others open it: they might not see a later change of size. */
+    /* Pad the file to whole words before the other ranks open it, since they might not see a later
+     * change of size. */
     if (agree(context) == HLG_OK && context->rank == 0 &&
         (stat(path, &about) != 0 || truncate(path, 8 * divide_up(about.st_size, 8)) != 0))
         fail_to_write(context, path);

@@ -1,5 +1,6 @@
-/* Checkpoints: /checkpoint of an HDF5 file, replaced atomically, and a journal beside it for
- * results that only grow. Nothing in either depends on the ranks, the partition or the back end. */
+/* Checkpoints. A solver's state is /checkpoint of an HDF5 file, which each save replaces
+ * atomically. Results that only grow are appended to a journal beside that file. Nothing in either
+ * depends on the number of ranks, the partition or the back end. */
 #ifndef HLG_IO_HDF5_CHECKPOINT_H
 #define HLG_IO_HDF5_CHECKPOINT_H
 
@@ -10,7 +11,7 @@ typedef enum checkpoint_solver { CHECKPOINT_CLIQUE = 1, CHECKPOINT_HEAT = 2 } ch
 
 typedef struct checkpoint_choices {
     char *path;   /* NULL for none. */
-    double every; /* Seconds. */
+    double every; /* Seconds between saves. */
 } checkpoint_choices;
 
 extern const hlg_option_group CHECKPOINT_OPTIONS;
@@ -20,7 +21,9 @@ checkpoint_choices checkpoint_read_choices(pool *owner, const hlg_options *optio
 typedef struct checkpoint {
     checkpoint_choices choices;
     checkpoint_solver solver;
-    uint64_t input, options, settings; /* Fingerprints, the same on every rank. */
+    /* Hashes of the problem, the same on every rank. A checkpoint whose hashes differ is
+     * refused. */
+    uint64_t input, options, settings;
     bool has_journal;
 
     /* Set by checkpoint_open(). */
@@ -31,27 +34,30 @@ typedef struct checkpoint {
     bool resumed;
     word_file journal;
     char journal_path[PATH_MAX];
-    int lock; /* Rank 0 holds this file locked for the whole run; else negative. */
+    /* On rank 0 the descriptor of the lock file, held for the whole run; else negative. */
+    int lock;
     char lock_path[PATH_MAX + 8];
 } checkpoint;
 
-/* Collective. Locks out other runs. Checks an existing file whole, and changes nothing if it is
- * refused. Close the checkpoint whatever the outcome. */
+/* Collective. Locks out other runs. If the file exists, verifies its checksums and fingerprints and
+ * sets `resuming`; a file that is refused is left unchanged. Close the checkpoint whatever the
+ * outcome. */
 hlg_status checkpoint_open(hlg_context *context, checkpoint *point);
 void checkpoint_close(checkpoint *point);
 
-/* Local. A dataset's length; and a range of its words, or NULL after a failure. */
+/* Local. The first returns a dataset's length. The second returns a range of its words, or NULL
+ * after a failure. */
 int64_t checkpoint_length(const checkpoint *point, const char *name);
 int64_t *checkpoint_read(const checkpoint *point, const char *name, hid_t type, int64_t first,
                          int64_t count, pool *owner);
-/* Collective. */
+/* Collective. Call this once the saved state has been read; it closes the file. */
 hlg_status checkpoint_resumed(checkpoint *point);
 
-/* Collective. Before results are made of it: fails unless the journal holds what was put into it.
- */
+/* Collective. Reads the journal back, and fails unless it holds what was appended to it. Call this
+ * before making results from the journal. */
 hlg_status checkpoint_check_journal(const checkpoint *point);
 
-/* Local. */
+/* Local. Returns whether the time between saves has passed. */
 bool checkpoint_is_due(const checkpoint *point);
 
 /* One rank's part of a dataset of H5T_NATIVE_INT64 or H5T_NATIVE_DOUBLE. */

@@ -1,9 +1,9 @@
-/* A virtual file driver. Each rank's HDF5 works out the same layout by itself; rank 0 writes the
- * metadata, and each rank its own values.
+/* An HDF5 virtual file driver for writing one file from all ranks. Each rank's HDF5 works out the
+ * same layout by itself; rank 0 writes the metadata, and each rank its own values.
  *
  * HDF5's MPI-IO driver does the same, but does not survive a failed write: when the disk fills, a
- * rank skips a barrier and hangs the others, or the library crashes at exit. So HDF5 is never told
- * of one here, and no rank waits for another. */
+ * rank skips a barrier and hangs the others, or the library crashes at exit. So this driver records
+ * a failed write in the context and reports success to HDF5, and no rank waits for another. */
 #include "io/hdf5/driver.h"
 
 #include <fcntl.h>
@@ -50,7 +50,8 @@ static herr_t close_file(H5FD_t *base)
     return 0;
 }
 
-/* Without the features that buffer, since those read back what lies between two writes. */
+/* The features that buffer writes are left out, since they read back what lies between two
+ * writes. */
 static herr_t list_features(const H5FD_t *base, unsigned long *features)
 {
     (void)base;
@@ -71,18 +72,18 @@ static herr_t set_allocated(H5FD_t *base, H5FD_mem_t kind, haddr_t end)
     return 0;
 }
 
-static herr_t refuse_read(H5FD_t *base, H5FD_mem_t kind, hid_t manner, haddr_t at, size_t count,
+static herr_t refuse_read(H5FD_t *base, H5FD_mem_t kind, hid_t properties, haddr_t at, size_t count,
                           void *bytes)
 {
-    (void)base, (void)kind, (void)manner, (void)at, (void)count, (void)bytes;
+    (void)base, (void)kind, (void)properties, (void)at, (void)count, (void)bytes;
     return -1;
 }
 
-static herr_t write_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t manner, haddr_t at, size_t count,
+static herr_t write_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t properties, haddr_t at, size_t count,
                           const void *bytes)
 {
     const driver_file *file = (const driver_file *)base;
-    (void)manner;
+    (void)properties;
     if (kind == H5FD_MEM_DRAW || file->to.context->rank == 0)
         write_range(&file->to, (int64_t)at, bytes, (int64_t)count);
     return 0;
@@ -108,7 +109,8 @@ static const H5FD_class_t DRIVER = {
     .fl_map = H5FD_FLMAP_DICHOTOMY,
 };
 
-/* All metadata stays in memory until the file is closed, and no chunk does. */
+/* Keeps all metadata cached until the file is closed, and caches no chunks, because the driver
+ * cannot read anything back. */
 static bool set_caches(hid_t access)
 {
     H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
@@ -131,6 +133,6 @@ hid_t create_shared_hdf5(hlg_context *context, const staged_file *staged)
         set_caches(access))
         file = H5Fcreate(staged->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     H5Pclose(access);
-    H5FDunregister(driver); /* The file keeps it for as long as it needs it. */
+    H5FDunregister(driver); /* An open file holds its own reference to the driver. */
     return file;
 }

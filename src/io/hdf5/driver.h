@@ -6,9 +6,10 @@
 
 #include "io/file/output.h"
 
-/* As H5Fcreate(), on the staged file. Every rank must make the same calls that shape the file, and
- * allocate each dataset when it is made or extended; then any may write any part of one. Nothing
- * can be read back. A fault of the disk fails the context, and not HDF5's call. */
+/* Like H5Fcreate(), on the staged file. Every rank must make the same calls that create or extend
+ * groups, attributes and datasets, and a dataset's space must be allocated at that time; then any
+ * rank may write any part of a dataset. Nothing can be read back. A disk error fails the context,
+ * while HDF5's call succeeds. */
 hid_t create_shared_hdf5(hlg_context *context, const staged_file *staged);
 
 #endif

@@ -13,7 +13,7 @@
 static hdf5_file start_quietly(hlg_context *context, const char *path)
 {
     hdf5_file file = {.context = context, .path = path, .id = H5I_INVALID_HID};
-    H5Eget_auto2(H5E_DEFAULT, &file.printer, &file.printer_data);
+    H5Eget_auto2(H5E_DEFAULT, &file.error_handler, &file.error_handler_data);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     return file;
 }
@@ -66,16 +66,16 @@ hlg_status hdf5_open_any(hlg_context *context, const char *path, hdf5_file *file
     *file = start_quietly(context, path);
     if (access(path, R_OK) != 0)
         return hdf5_fail(file, "%s", strerror(errno));
-    hid_t manner = H5Pcreate(H5P_FILE_ACCESS);
+    hid_t properties = H5Pcreate(H5P_FILE_ACCESS);
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MAJOR == 1 && H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
-    /* Cray's DVS and some NFS mounts refuse HDF5's lock, and files here are replaced, never
-     * changed. */
-    H5Pset_file_locking(manner, false, true);
+    /* Cray's DVS and some NFS mounts refuse HDF5's lock. No lock is needed, since halograph
+     * replaces files and never changes them in place. */
+    H5Pset_file_locking(properties, false, true);
 #endif
-    file->id = H5Fopen(path, H5F_ACC_RDONLY, manner);
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, properties);
     if (file->id < 0)
         fail_in_library(file, HLG_BAD_INPUT, "open it", "as HDF5");
-    H5Pclose(manner);
+    H5Pclose(properties);
     return context->status;
 }
 
@@ -94,7 +94,7 @@ void hdf5_close(hdf5_file *file)
     if (file->id >= 0 && H5Fclose(file->id) < 0)
         fail_in_library(file, HLG_FAILED, "close", "the file");
     file->id = H5I_INVALID_HID;
-    H5Eset_auto2(H5E_DEFAULT, file->printer, file->printer_data);
+    H5Eset_auto2(H5E_DEFAULT, file->error_handler, file->error_handler_data);
 }
 
 bool hdf5_has(const hdf5_file *file, const char *name)
@@ -183,8 +183,9 @@ double hdf5_as_stored(const hdf5_array *array, double value)
     return rounded && isfinite(converted) ? converted : value;
 }
 
-/* Rows are read in pieces. A compressed chunk that does not fit HDF5's cache, by default 1 MiB,
- * would be inflated again for each. So the cache gets room for the chunks that one row crosses. */
+/* Opens a dataset with a chunk cache that holds all the chunks that one row crosses. Rows are read
+ * in pieces, and a compressed chunk that does not fit the cache, by default 1 MiB, would be
+ * inflated again for each piece. */
 static hid_t open_dataset(const hdf5_file *file, const char *name)
 {
     const double most_bytes = 1 << 28;
@@ -200,12 +201,12 @@ static hid_t open_dataset(const hdf5_file *file, const char *name)
         double count = fmax(
             fmin(ceil((double)extents[1] / (double)chunk[1]), fmin(most_bytes / bytes, 1 << 12)),
             1);
-        hid_t manner = H5Pcreate(H5P_DATASET_ACCESS);
-        H5Pset_chunk_cache(manner, (size_t)(10 * count + 1), (size_t)(count * bytes),
+        hid_t properties = H5Pcreate(H5P_DATASET_ACCESS);
+        H5Pset_chunk_cache(properties, (size_t)(10 * count + 1), (size_t)(count * bytes),
                            H5D_CHUNK_CACHE_W0_DEFAULT);
         H5Dclose(dataset);
-        dataset = H5Dopen2(file->id, name, manner);
-        H5Pclose(manner);
+        dataset = H5Dopen2(file->id, name, properties);
+        H5Pclose(properties);
     }
     H5Tclose(type);
     H5Sclose(space);
@@ -285,21 +286,21 @@ static void transfer(const hdf5_array *array, hid_t type, int64_t first, int64_t
     int64_t item_bytes = (int64_t)H5Tget_size(type) * GREATER(array->width, 1);
     int64_t most = divide_up(context->tuning.message_bytes, item_bytes);
     hid_t in_file = H5Dget_space(array->id);
-    hid_t manner = H5Pcreate(H5P_DATASET_XFER);
-    H5Pset_type_conv_cb(manner, refuse_overflow, NULL);
+    hid_t properties = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_type_conv_cb(properties, refuse_overflow, NULL);
     for (int64_t done = 0; done < count && !failed(context); done += most) {
         hsize_t start[2] = {(hsize_t)first + (hsize_t)done, 0};
         hsize_t extents[2] = {(hsize_t)LESSER(count - done, most), (hsize_t)array->width};
         hid_t in_memory = H5Screate_simple(array->width ? 2 : 1, extents, NULL);
         H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extents, NULL);
         int64_t skip = done * item_bytes;
-        if (into && H5Dread(array->id, type, in_memory, in_file, manner, into + skip) < 0)
+        if (into && H5Dread(array->id, type, in_memory, in_file, properties, into + skip) < 0)
             fail_in_library(array->file, HLG_BAD_INPUT, "read", array->name);
-        if (!into && H5Dwrite(array->id, type, in_memory, in_file, manner, from + skip) < 0)
+        if (!into && H5Dwrite(array->id, type, in_memory, in_file, properties, from + skip) < 0)
             fail_in_library(array->file, HLG_FAILED, "write", array->name);
         H5Sclose(in_memory);
     }
-    H5Pclose(manner);
+    H5Pclose(properties);
     H5Sclose(in_file);
 }
 
@@ -392,8 +393,9 @@ void hdf5_write_text_attribute(const hdf5_file *file, const char *object, const 
 static hdf5_array create_array(const hdf5_file *file, const char *name, hid_t type, int64_t length,
                                int width, bool grows)
 {
-    const hsize_t chunk =
-        1 << 14; /* Small files stay small, and large ones have few enough chunks. */
+    /* Items in a chunk: few enough that small files stay small, and enough that large files do not
+     * have too many chunks. */
+    const hsize_t chunk = 1 << 14;
     const hsize_t unlimited = H5S_UNLIMITED;
     hsize_t extents[2] = {(hsize_t)length, (hsize_t)width};
     hid_t space = H5Screate_simple(width ? 2 : 1, extents, grows ? &unlimited : NULL);

@@ -1,7 +1,8 @@
-/* halograph's HDF5 files. Each rank moves its own slab of a dataset, in bounded transfers.
+/* Reading and writing HDF5 files. Each rank transfers its own slab, or range of rows, of a dataset,
+ * in transfers of bounded size.
  *
- * Reading is local: each rank opens the file for itself, and a fault fails that rank alone.
- * In writing, every rank makes every call that shapes the file. */
+ * Reading is local: each rank opens the file for itself, and an error fails that rank alone. In
+ * writing, every rank makes every call that creates or extends something in the file. */
 #ifndef HLG_IO_HDF5_FILE_H
 #define HLG_IO_HDF5_FILE_H
 
@@ -16,9 +17,11 @@ typedef struct hdf5_file {
     hlg_context *context;
     const char *path;
     hid_t id;
-    staged_file staged;  /* When writing. */
-    H5E_auto2_t printer; /* The caller's; HDF5 prints no errors while the file is open. */
-    void *printer_data;
+    staged_file staged; /* When writing. */
+    /* The caller's error handler, which is restored on closing. HDF5 prints no errors while the
+     * file is open. */
+    H5E_auto2_t error_handler;
+    void *error_handler_data;
 } hdf5_file;
 
 /* A dataset of one dimension, or of two. Positions and counts are in rows. */
@@ -30,15 +33,16 @@ typedef struct hdf5_array {
     int width; /* 0 for one dimension. */
 } hdf5_array;
 
-/* Whether the path is a regular file with HDF5's signature. */
+/* Returns whether the path is a regular file with HDF5's signature. */
 bool is_hdf5_file(const char *path);
 
-/* Collective. By its name, or else as rank 0 sees it. */
+/* Collective. Returns whether an input is HDF5, by its extension or else by the signature that rank
+ * 0 finds in it. */
 bool is_stored_input(hlg_context *context, const char *path);
 
 /* Opens a file and checks its format number. Close it whatever the outcome. */
 hlg_status hdf5_open(hlg_context *context, const char *path, hdf5_file *file);
-/* The same for a file that need not be halograph's. */
+/* Like hdf5_open(), for a file that need not have halograph's format number. */
 hlg_status hdf5_open_any(hlg_context *context, const char *path, hdf5_file *file);
 void hdf5_close(hdf5_file *file);
 
@@ -46,24 +50,24 @@ void hdf5_close(hdf5_file *file);
 hlg_status hdf5_fail(const hdf5_file *file, const char *format, ...) PRINTF_LIKE(2);
 
 bool hdf5_has(const hdf5_file *file, const char *name);
-/* How many datasets have two dimensions. The last one's name is copied. */
+/* Returns how many datasets have two dimensions, and copies the last one's name to name[room]. */
 int hdf5_count_tables(const hdf5_file *file, char *name, size_t room);
 /* Fails unless the attribute is there and is one integer. */
 int64_t hdf5_read_attribute(const hdf5_file *file, const char *object, const char *name);
 
-/* Fails unless the dataset is there, with one dimension, and holds integers, booleans or, if
- * allowed, reals.
- */
+/* Fails unless the dataset exists, has one dimension, and holds integers, booleans or, if allowed,
+ * reals. */
 hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_allowed);
-/* The same with two dimensions, and a width within limits. */
+/* Like hdf5_open_array(), for two dimensions and from `narrowest` to `widest` columns. */
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest);
 void hdf5_close_array(hdf5_array *array);
-/* Each leaves alone what the dataset does not give: an attribute of up to `room` numbers, and the
- * value that netCDF puts in cells that were never written. */
+/* The first reads an attribute of up to `room` numbers. The second reads the value that netCDF puts
+ * in cells that were never written. Each leaves its result unchanged if the dataset has no such
+ * value. */
 void hdf5_read_real_attribute(const hdf5_array *array, const char *name, double *values, int room);
 void hdf5_read_netcdf_fill(const hdf5_array *array, double *value);
-/* The value in the precision of the dataset's reals. */
+/* Rounds the value to the precision of the dataset's reals. */
 double hdf5_as_stored(const hdf5_array *array, double value);
 /* Reads [first, first + count) as `type`; a value that the type cannot hold is a failure. */
 void hdf5_read(const hdf5_array *array, hid_t type, int64_t first, int64_t count, void *values);
@@ -72,11 +76,12 @@ void hdf5_read(const hdf5_array *array, hid_t type, int64_t first, int64_t count
 void hdf5_check_offsets(const hdf5_array *array, const hdf5_array *entries, int64_t first,
                         int64_t rows, const int64_t *offsets);
 
-/* Collective. Starts a file under a temporary name. Call hdf5_finish() only after success. */
+/* Collective. Creates a file under a temporary name. Call hdf5_finish() if, and only if, this
+ * succeeds. */
 hlg_status hdf5_create(hlg_context *context, const char *path, hdf5_file *file);
 /* Collective. Closes the file, and gives it its name unless some rank has failed. */
 hlg_status hdf5_finish(hdf5_file *file);
-/* Collective. Only closes it; commit_file() is left to the caller. */
+/* Collective. Closes the file without renaming it; the caller must then call commit_file(). */
 void hdf5_close_output(hdf5_file *file);
 
 /* All collective. */
@@ -107,8 +112,8 @@ typedef struct hdf5_stream {
     int64_t next_row, count, capacity;
 } hdf5_stream;
 
-/* Both collective. Words are the bits of doubles if that is the dataset's type, and else integers.
- */
+/* Opening and closing are collective, and hdf5_put() is local. A word holds the bits of a double if
+ * that is the dataset's type, and otherwise an integer. */
 hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type, int64_t rows,
                              int width);
 void hdf5_stream_close(hdf5_stream *stream);

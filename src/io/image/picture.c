@@ -14,7 +14,7 @@ enum {
     SHORTEST_BAR = 240,
     TICKS = 5,
     TICK_LENGTH = 6,
-    DOT = 3, /* Of a glyph, which is 3 by 5 dots. */
+    DOT = 3, /* The side of one dot of a glyph, which is 3 by 5 dots. */
     LABEL_CHARACTERS = 11,
 };
 
@@ -27,13 +27,14 @@ typedef struct canvas {
     colour *pixels;
 } canvas;
 
-/* From dark violet through red to pale yellow, ever lighter, so that it also reads in grey. */
-static colour colour_of(double share)
+/* The colour map, for a fraction from 0 to 1. It runs from dark violet through red to pale yellow,
+ * and grows lighter throughout, so that it can also be read in grey. */
+static colour colour_of(double fraction)
 {
     static const double STOPS[][3] = {
         {15, 10, 60}, {95, 25, 120}, {190, 55, 85}, {245, 135, 25}, {252, 245, 160}};
     const size_t spans = COUNT_OF(STOPS) - 1;
-    double at = fmin(fmax(share, 0), 1) * (double)spans;
+    double at = fmin(fmax(fraction, 0), 1) * (double)spans;
     size_t stop = LESSER((size_t)at, COUNT_OF(STOPS) - 2);
     unsigned char mixed[3];
     for (int channel = 0; channel < 3; channel++)
@@ -70,7 +71,7 @@ static void paint(canvas picture, int left, int top, int width, int height, colo
             picture.pixels[y * picture.width + x] = ink;
 }
 
-static void letter(canvas picture, int left, int top, const char *text)
+static void paint_text(canvas picture, int left, int top, const char *text)
 {
     static const char CHARACTERS[] = "0123456789.-+e";
     /* An octal digit for each row of dots, from the top. */
@@ -98,7 +99,7 @@ static void paint_scale(canvas picture, int left, double low, double high)
         int y = MARGIN + (length - 1) * tick / (TICKS - 1);
         snprintf(label, sizeof label, "%.*g", digits, high + (low - high) * tick / (TICKS - 1));
         paint(picture, left + BAR_WIDTH, y, TICK_LENGTH, 1, (colour){0, 0, 0});
-        letter(picture, left + BAR_WIDTH + 2 * TICK_LENGTH, y - 5 * DOT / 2, label);
+        paint_text(picture, left + BAR_WIDTH + 2 * TICK_LENGTH, y - 5 * DOT / 2, label);
     }
 }
 

@@ -1,4 +1,4 @@
-/* A field of values as a PNG, with a colour scale beside it. */
+/* Writing an image of values as a PNG, with a colour scale beside it. */
 #ifndef HLG_IO_IMAGE_PICTURE_H
 #define HLG_IO_IMAGE_PICTURE_H
 
@@ -10,7 +10,7 @@ enum { DARKEST_SHADE = 100, MARK_WATER, MARK_WALL, MARK_PATH, MARK_START, MARK_G
 typedef struct raster {
     int width, height;
     double *values; /* [height x width] from the top left; minus infinity where there is nothing. */
-    unsigned char *marks; /* Likewise, or NULL. */
+    unsigned char *marks; /* [height x width], or NULL. */
 } raster;
 
 /* Collective. Each pixel takes the largest of the ranks' values and marks. The scale runs from

@@ -4,7 +4,8 @@
 
 #include "sparse/matrix.h"
 
-/* With any right-hand side that is stored with it. *matrix is NULL after a failure. */
+/* Reads a matrix, and any right-hand side that is stored with it. *matrix is NULL after a
+ * failure. */
 hlg_status read_matrix(hlg_context *context, const char *path, sparse_matrix **matrix);
 hlg_status read_rhs(sparse_matrix *matrix, const char *path);
 

@@ -15,13 +15,15 @@ typedef struct entry_reader {
     pool memory;
     list rows, columns, values;
     int64_t lines;
-    int64_t lacks_triangle[2]; /* 0 once an entry has come below the diagonal, or above. */
+    /* For a symmetric file: [0] becomes 0 once an entry below the diagonal is read, and [1] once an
+     * entry above it is. */
+    int64_t lacks_triangle[2];
 
-    char separator; /* Of a dense vector. */
-    int64_t column; /* Of its values; NO_COLUMN if a row has nothing else. */
-    /* pandas heads a series that has no name with "0". That is a header if there is a row too many.
-     */
-    bool may_have_header, skipped;
+    char separator; /* Between the tokens of a dense vector's rows. */
+    int64_t column; /* The column of the vector's values; NO_COLUMN if a row has nothing else. */
+    /* pandas writes "0" as the header of a series that has no name. A first line "0" is skipped as
+     * such a header if the file has one row too many. */
+    bool may_have_header, header_skipped;
 } entry_reader;
 
 static void add_entry(entry_reader *reader, int64_t row, int64_t column, double value)
@@ -92,8 +94,8 @@ static hlg_status read_entries(entry_reader *reader)
     TRY(header->dense ? text_deal(file, has_content, read_value, reader)
                       : text_deal(file, NULL, read_entry, reader));
     int64_t found = sum_over_ranks(file->context, reader->lines);
-    reader->skipped = reader->may_have_header && found == header->entries + 1;
-    return check_declared_count(file, "entries", header->entries, found - reader->skipped);
+    reader->header_skipped = reader->may_have_header && found == header->entries + 1;
+    return check_declared_count(file, "entries", header->entries, found - reader->header_skipped);
 }
 
 static void expect_matrix(hlg_context *context, int64_t rows, double entries)
@@ -192,7 +194,7 @@ static void add_values(void *values, void *records, int64_t count)
         ((double *)values)[entry->key] += double_of(entry->value);
 }
 
-/* Collective. For a plain list, or a table with one column of values. */
+/* Collective. Finds the separator and the column of the values in a plain list or a table. */
 static hlg_status find_values(entry_reader *reader)
 {
     table_layout layout;
@@ -231,7 +233,7 @@ static hlg_status read_text_rhs(const sparse_matrix *matrix, entry_reader *reade
     record_exchange exchange;
     TRY(record_exchange_open(context, &exchange, sizeof(key_value), add_values, values));
     for (int64_t i = 0; i < reader->values.count; i++) {
-        int64_t row = ((const int64_t *)reader->rows.items)[i] - reader->skipped;
+        int64_t row = ((const int64_t *)reader->rows.items)[i] - reader->header_skipped;
         if (row < 0)
             continue;
         int owner = range_holding(matrix->layout.starts, context->ranks, row);

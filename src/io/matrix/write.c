@@ -1,4 +1,5 @@
-/* Writing matrices and vectors as Matrix Market or HDF5. Columns rise within each row. */
+/* Writing matrices and vectors as Matrix Market or HDF5. Rows are written in the order of their
+ * ids, whatever the partition, and each row's columns are in increasing order. */
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
 #include "core/device.h"
@@ -9,15 +10,15 @@
 #include "sparse/host_matrix.h"
 
 /* A rank's rows as a file has them: in the order of their ids. */
-typedef struct listed_rows {
+typedef struct ordered_rows {
     host_matrix copy;
     global_index first;
     int64_t count;
     int64_t *offsets;
     key_value *entries; /* (column, the value's bits), if the rows had to be moved. */
-} listed_rows;
+} ordered_rows;
 
-static key_value entry_of(const listed_rows *rows, int64_t row, int64_t nth)
+static key_value entry_of(const ordered_rows *rows, int64_t row, int64_t nth)
 {
     if (rows->entries)
         return rows->entries[rows->offsets[row] + nth];
@@ -27,7 +28,7 @@ static key_value entry_of(const listed_rows *rows, int64_t row, int64_t nth)
         bits_of(rows->copy.values[at])};
 }
 
-static int64_t row_length(const listed_rows *rows, int64_t row)
+static int64_t row_length(const ordered_rows *rows, int64_t row)
 {
     return rows->offsets[row + 1] - rows->offsets[row];
 }
@@ -40,13 +41,14 @@ typedef struct moved_entry {
 /* While the rows fill, offsets[row + 1] is the row's cursor. */
 static void place_entries(void *user, void *records, int64_t count)
 {
-    listed_rows *rows = user;
+    ordered_rows *rows = user;
     for (const moved_entry *given = records; count-- > 0; given++)
         rows->entries[rows->offsets[given->row + 1]++] = given->entry;
 }
 
-/* Collective. */
-static hlg_status move_to_id_order(listed_rows *rows, pool *scratch)
+/* Collective. Renumbers rows and columns by the order of their ids, and sends each row to the rank
+ * that writes that range of the file. */
+static hlg_status move_to_id_order(ordered_rows *rows, pool *scratch)
 {
     const sparse_matrix *matrix = rows->copy.matrix;
     const sparse_rows *pattern = &rows->copy.pattern;
@@ -83,18 +85,18 @@ static hlg_status move_to_id_order(listed_rows *rows, pool *scratch)
     return agree(context);
 }
 
-typedef struct listed_vector {
+typedef struct ordered_vector {
     const sparse_matrix *matrix;
     const double *values;
     int64_t count;
-} listed_vector;
+} ordered_vector;
 
 /* Collective. Puts a host array over the matrix's rows in the order of their ids. */
-static hlg_status list_vector(const sparse_matrix *matrix, const double *values, pool *scratch,
-                              listed_vector *vector)
+static hlg_status order_vector(const sparse_matrix *matrix, const double *values, pool *scratch,
+                               ordered_vector *vector)
 {
     const void *columns[] = {matrix->layout.ids, values};
-    *vector = (listed_vector){matrix, values, matrix->pattern.rows};
+    *vector = (ordered_vector){matrix, values, matrix->pattern.rows};
     TRY(agree(matrix->context));
     if (matrix->layout.ids && !ids_rise(matrix->context, matrix->layout.ids, vector->count))
         TRY(sort_rows_by_id(scratch, columns, COUNT_OF(columns), &vector->count));
@@ -104,7 +106,7 @@ static hlg_status list_vector(const sparse_matrix *matrix, const double *values,
 
 static void compose_matrix(const void *user, text_sink *sink)
 {
-    const listed_rows *rows = user;
+    const ordered_rows *rows = user;
     const sparse_matrix *matrix = rows->copy.matrix;
     if (matrix->context->rank == 0) {
         put_text(sink, "%%MatrixMarket matrix coordinate real general\n");
@@ -121,16 +123,16 @@ static void compose_matrix(const void *user, text_sink *sink)
         }
 }
 
-static hlg_status store_matrix(const listed_rows *rows, const char *path, pool *scratch)
+static hlg_status store_matrix(const ordered_rows *rows, const char *path, pool *scratch)
 {
     const sparse_matrix *matrix = rows->copy.matrix;
     hlg_context *context = matrix->context;
     int64_t nonzeros = rows->offsets[rows->count];
     int64_t first_entry = sum_over_earlier_ranks(context, nonzeros);
     int64_t offsets = rows->count + (context->rank + 1 == context->ranks);
-    listed_vector rhs = {0};
+    ordered_vector rhs = {0};
     if (matrix->has_rhs)
-        TRY(list_vector(matrix, rows->copy.rhs, scratch, &rhs));
+        TRY(order_vector(matrix, rows->copy.rhs, scratch, &rhs));
     hdf5_file file;
     TRY(hdf5_create(context, path, &file));
     hdf5_create_group(&file, "/matrix");
@@ -157,8 +159,8 @@ static hlg_status store_matrix(const listed_rows *rows, const char *path, pool *
 static hlg_status write_matrix(const sparse_matrix *matrix, const char *path, pool *scratch)
 {
     hlg_context *context = matrix->context;
-    listed_rows rows = {.first = matrix->layout.starts[context->rank],
-                        .count = matrix->pattern.rows};
+    ordered_rows rows = {.first = matrix->layout.starts[context->rank],
+                         .count = matrix->pattern.rows};
     TRY(matrix_to_host(matrix, scratch, &rows.copy));
     rows.offsets = rows.copy.pattern.offsets;
     if (matrix->layout.ids && !ids_rise(context, matrix->layout.ids, rows.count))
@@ -169,7 +171,7 @@ static hlg_status write_matrix(const sparse_matrix *matrix, const char *path, po
 
 static void compose_vector(const void *user, text_sink *sink)
 {
-    const listed_vector *vector = user;
+    const ordered_vector *vector = user;
     if (vector->matrix->context->rank == 0) {
         put_text(sink, "%%MatrixMarket matrix array real general\n");
         put_integer(sink, vector->matrix->size, ' ');
@@ -183,12 +185,12 @@ static hlg_status write_vector(const sparse_matrix *matrix, const double *soluti
                                const char *path, pool *scratch)
 {
     hlg_context *context = matrix->context;
-    listed_vector vector;
-    TRY(list_vector(matrix,
-                    solution
-                        ? solution
-                        : pool_to_host(scratch, matrix->rhs, matrix->pattern.rows, sizeof(double)),
-                    scratch, &vector));
+    ordered_vector vector;
+    TRY(order_vector(matrix,
+                     solution
+                         ? solution
+                         : pool_to_host(scratch, matrix->rhs, matrix->pattern.rows, sizeof(double)),
+                     scratch, &vector));
     if (!has_hdf5_extension(path))
         return write_text_file(context, path, compose_vector, &vector);
     hdf5_file file;

@@ -8,19 +8,19 @@ static hlg_status write_table(const hlg_mesh *mesh, const char *path, const doub
     pool scratch = pool_open(mesh->context);
     int64_t rows = mesh->layout.halo.owned;
     int64_t *ids = TAKE(&scratch, int64_t, rows);
-    double *places = TAKE(&scratch, double, 3 * rows);
+    double *coordinates = TAKE(&scratch, double, 3 * rows);
     if (agree(mesh->context) == HLG_OK) {
         hlg_mesh_local_ids(mesh, ids);
         for (local_index vertex = 0; vertex < rows; vertex++) {
             vector3 point = mesh_point(mesh, vertex);
-            places[vertex] = point.x;
-            places[rows + vertex] = point.y;
-            places[2 * rows + vertex] = point.z;
+            coordinates[vertex] = point.x;
+            coordinates[rows + vertex] = point.y;
+            coordinates[2 * rows + vertex] = point.z;
         }
         const vertex_column columns[] = {
-            {"x", COLUMN_REAL, places},
-            {"y", COLUMN_REAL, places + rows},
-            {"z", COLUMN_REAL, places + 2 * rows},
+            {"x", COLUMN_REAL, coordinates},
+            {"y", COLUMN_REAL, coordinates + rows},
+            {"z", COLUMN_REAL, coordinates + 2 * rows},
             {"temperature", COLUMN_REAL, values},
         };
         write_table_by_id(mesh->context, path, ids, rows, columns, COUNT_OF(columns));
@@ -45,7 +45,7 @@ static const struct field_format {
     const char *extension;
     hlg_status (*check_mesh)(const hlg_mesh *mesh,
                              const char *path); /* NULL if any mesh will do. */
-    /* Writes the last state. NULL for VTKHDF, which takes each state as it comes. */
+    /* Writes the last time step. NULL for VTKHDF, which writes each step as it comes. */
     hlg_status (*write)(const hlg_mesh *mesh, const char *path, const double *values);
 } FIELD_FORMATS[] = {
     {".vtkhdf", NULL, NULL},      {".png", check_is_flat, write_field_picture},

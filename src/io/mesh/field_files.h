@@ -1,5 +1,5 @@
-/* Files of temperatures on a mesh. VTKHDF holds every state that it is given; the rest, the last.
- */
+/* Files of the temperature field on a mesh. A state is that field at one time. A VTKHDF file holds
+ * every state that it is given; the other formats hold only the last. */
 #ifndef HLG_IO_MESH_FIELD_FILES_H
 #define HLG_IO_MESH_FIELD_FILES_H
 
@@ -17,11 +17,11 @@ typedef struct field_file {
 /* All collective. */
 /* Fails unless the path names a format that suits the mesh. */
 hlg_status check_field_file(const hlg_mesh *mesh, const char *path);
-/* `states` will be added; 0 means one, of a steady problem. A file that was opened is always
- * finished. */
+/* `states` is how many will be added, or 0 for the single state of a steady problem. A file that
+ * was opened must always be finished. */
 hlg_status field_file_open(const hlg_mesh *mesh, const char *path, int64_t states,
                            field_file *file);
-/* values[owned vertices] */
+/* Adds the state values[owned vertices]. */
 hlg_status field_file_add(field_file *file, double time, const double *values, bool last);
 hlg_status field_file_finish(field_file *file);
 

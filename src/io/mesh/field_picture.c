@@ -1,4 +1,5 @@
-/* Turning the values on a flat mesh into pixels. Each rank draws its own cells. */
+/* Drawing the temperature field of a flat mesh as an image. Each rank splits its own cells into
+ * triangles, and interpolates linearly over the pixels that each triangle covers. */
 #include "io/mesh/field_files.h"
 
 #include "comm/collective.h"
@@ -6,10 +7,10 @@
 
 enum { LONGER_SIDE = 800, SHORTEST_SIDE = 8 };
 
-typedef struct drawing {
+typedef struct viewport {
     raster image;
     vector3 low, high;
-} drawing;
+} viewport;
 
 /* The triangles that draw each kind of cell. */
 static const struct {
@@ -21,7 +22,8 @@ static const struct {
     [ELEMENT_TRI6] = {4, {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}, {3, 4, 5}}},
 };
 
-/* Each corner is a position in pixels, whose centres are whole numbers, and a value. */
+/* A corner's x and y are in pixels, with pixel centres at whole numbers, and its z is its value.
+ * Below, s and t are a pixel's barycentric coordinates. */
 static void draw_triangle(raster image, const vector3 *corners)
 {
     vector3 along = plus_scaled(corners[1], corners[0], -1);
@@ -41,39 +43,41 @@ static void draw_triangle(raster image, const vector3 *corners)
         }
 }
 
-static hlg_status draw_cells(const hlg_mesh *mesh, const drawing *sheet, const double *values,
+static hlg_status draw_cells(const hlg_mesh *mesh, const viewport *view, const double *values,
                              pool *scratch)
 {
     int64_t *words = TAKE(scratch, int64_t, mesh_columns(mesh));
     if (words)
         memcpy(words, values, (size_t)mesh->layout.halo.owned * sizeof *words);
     TRY(attribute_update_ghosts(&mesh->layout, words));
-    vector3 size = plus_scaled(sheet->high, sheet->low, -1);
+    vector3 size = plus_scaled(view->high, view->low, -1);
     for (int kind = 0; words && kind < ELEMENT_KINDS; kind++) {
         const cell_list *cells = &mesh->blocks[kind].cells;
-        for (int64_t piece = 0; piece < cells->count * TRIANGLES[kind].count; piece++) {
-            const local_index *nodes = cells->nodes + piece / TRIANGLES[kind].count * cells->width;
+        for (int64_t triangle = 0; triangle < cells->count * TRIANGLES[kind].count; triangle++) {
+            const local_index *nodes =
+                cells->nodes + triangle / TRIANGLES[kind].count * cells->width;
             vector3 corners[3];
             for (int corner = 0; corner < 3; corner++) {
                 local_index vertex =
-                    nodes[TRIANGLES[kind].nodes[piece % TRIANGLES[kind].count][corner]];
+                    nodes[TRIANGLES[kind].nodes[triangle % TRIANGLES[kind].count][corner]];
                 corners[corner] = vector_of(
-                    (mesh->points[vertex].x - sheet->low.x) / size.x * sheet->image.width - 0.5,
-                    (sheet->high.y - mesh->points[vertex].y) / size.y * sheet->image.height - 0.5,
+                    (mesh->points[vertex].x - view->low.x) / size.x * view->image.width - 0.5,
+                    (view->high.y - mesh->points[vertex].y) / size.y * view->image.height - 0.5,
                     double_of(words[vertex]));
             }
-            draw_triangle(sheet->image, corners);
+            draw_triangle(view->image, corners);
         }
     }
     return HLG_OK;
 }
 
-/* A stencil may have far more vertices than there are pixels, so each pixel is probed instead. */
-static hlg_status probe_pixels(const hlg_mesh *mesh, const drawing *sheet, const double *values,
+/* A stencil's grid may have far more vertices than there are pixels, so the temperature is sampled
+ * at each pixel instead. The ranks take the rows of pixels in turn. */
+static hlg_status probe_pixels(const hlg_mesh *mesh, const viewport *view, const double *values,
                                pool *scratch)
 {
     hlg_context *context = mesh->context;
-    raster image = sheet->image;
+    raster image = view->image;
     mesh_probe *probes = TAKE(scratch, mesh_probe, image.width);
     TRY(agree(context));
     for (int first = 0; first < image.height; first += context->ranks) {
@@ -81,8 +85,8 @@ static hlg_status probe_pixels(const hlg_mesh *mesh, const drawing *sheet, const
         int count = y < image.height ? image.width : 0;
         for (int x = 0; x < count; x++)
             locate_in_grid(&mesh->grid,
-                           vector_of(sheet->high.x * (x + 0.5) / image.width,
-                                     sheet->high.y * (1 - (y + 0.5) / image.height), 0),
+                           vector_of(view->high.x * (x + 0.5) / image.width,
+                                     view->high.y * (1 - (y + 0.5) / image.height), 0),
                            &probes[x]);
         TRY(mesh_read_probes(mesh, values, probes, count,
                              image.values + (count ? y * image.width : 0)));
@@ -94,18 +98,18 @@ static hlg_status draw_and_write(const hlg_mesh *mesh, const char *path, const d
                                  pool *scratch)
 {
     hlg_context *context = mesh->context;
-    drawing sheet = {0};
-    mesh_bounds(mesh, &sheet.low, &sheet.high);
-    vector3 size = plus_scaled(sheet.high, sheet.low, -1);
+    viewport view = {0};
+    mesh_bounds(mesh, &view.low, &view.high);
+    vector3 size = plus_scaled(view.high, view.low, -1);
     double pixel = fmax(fmax(size.x, size.y), 1e-300) / LONGER_SIDE;
-    raster *image = &sheet.image;
+    raster *image = &view.image;
     image->width = GREATER((int)lround(size.x / pixel), SHORTEST_SIDE);
     image->height = GREATER((int)lround(size.y / pixel), SHORTEST_SIDE);
     image->values = TAKE(scratch, double, (int64_t)image->width * image->height);
     TRY(agree(context));
     for (int i = 0; i < image->width * image->height; i++)
         image->values[i] = -INFINITY;
-    TRY((mesh->is_stencil ? probe_pixels : draw_cells)(mesh, &sheet, values, scratch));
+    TRY((mesh->is_stencil ? probe_pixels : draw_cells)(mesh, &view, values, scratch));
 
     double low;
     double high;

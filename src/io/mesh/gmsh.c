@@ -1,20 +1,21 @@
-/* Gmsh's MSH files, versions 2.2 and 4.1, text and binary. Rank 0 deals nodes and elements out to
- * the ranks as it reads them. */
+/* Reading Gmsh's MSH files, versions 2.2 and 4.1, text and binary. Rank 0 parses the file, and
+ * sends nodes and elements to the ranks in turn as it reads them, so no rank holds the whole
+ * mesh. */
 #include "io/mesh/readers.h"
 
 #include <stdio.h>
 
-#include "comm/collective.h"
 #include "comm/record_exchange.h"
-#include "core/number.h"
 #include "io/mesh/gmsh_input.h"
 #include "io/text/signature.h"
 
-/* Version 4 lists a block's tags before its coordinates, so the two travel apart, to the same rank.
- */
+/* An item's kind is an element_kind or one of these. Version 4 lists a block's node ids before
+ * their coordinates, so the two are separate items. Each kind is counted by itself, so the nth id
+ * and the nth point reach the same rank. */
 enum { ITEM_NODE_ID = ELEMENT_KINDS, ITEM_POINT };
 enum { ITEMS_PER_TURN = 1024 };
 
+/* A record that rank 0 sends. An element's words are its physical group and then its nodes. */
 typedef struct item {
     int64_t kind;
     int64_t words[1 + MOST_NODES];
@@ -30,7 +31,7 @@ typedef struct gmsh_reader {
     gmsh_input in;
     mesh_source *source;
     record_exchange exchange;
-    int64_t dealt[ITEM_POINT + 1];
+    int64_t sent[ITEM_POINT + 1];
     int version; /* 0 until the format is read. */
     bool has_nodes, has_elements, has_grouped_element;
     intern_table entity_keys;
@@ -41,7 +42,7 @@ typedef struct gmsh_reader {
     bool has_second_partition;
 } gmsh_reader;
 
-static void keep_items(void *user, void *records, int64_t count)
+static void store_items(void *user, void *records, int64_t count)
 {
     mesh_source *source = user;
     for (const item *next = records; count-- > 0; next++) {
@@ -57,13 +58,13 @@ static void keep_items(void *user, void *records, int64_t count)
     }
 }
 
-static void deal(gmsh_reader *reader, item next)
+static void send_item(gmsh_reader *reader, item next)
 {
     hlg_context *context = reader->in.file->context;
     reader->has_grouped_element |= next.kind < ELEMENT_KINDS && next.words[0] != NO_TAG;
-    int64_t turn = reader->dealt[next.kind]++ / ITEMS_PER_TURN;
+    int64_t turn = reader->sent[next.kind]++ / ITEMS_PER_TURN;
     *(item *)record_exchange_post(&reader->exchange, (int)(turn % context->ranks)) = next;
-    if (reader->dealt[next.kind] % (64 * (int64_t)ITEMS_PER_TURN) == 0)
+    if (reader->sent[next.kind] % (64 * (int64_t)ITEMS_PER_TURN) == 0)
         show_progress(context, "reading %s: %" PRId64 " MiB", reader->source->path,
                       stream_position(&reader->in.file->stream) >> 20);
 }
@@ -107,7 +108,7 @@ static int64_t entity_key(int64_t dimension, int64_t tag)
     return (int64_t)((uint64_t)tag * 4 + (uint64_t)dimension);
 }
 
-/* One that the file does not define has no groups. */
+/* An entity that the file does not define has no groups. */
 static entity find_entity(const gmsh_reader *reader, int64_t dimension, int64_t tag)
 {
     local_index at = reader->entities.count > 0
@@ -116,9 +117,10 @@ static entity find_entity(const gmsh_reader *reader, int64_t dimension, int64_t 
     return at < reader->entities.count ? ((const entity *)reader->entities.items)[at] : (entity){0};
 }
 
-/* A piece is in its parent's groups, since those that it lists may be Gmsh's own. A parent of a
- * higher dimension marks a seam between partitions, which is no part of the model. */
-static entity read_piece_origin(gmsh_reader *reader, int dimension)
+/* Reads the parent and the partitions of a partitioned entity. The entity takes its parent's
+ * physical groups, since those that it lists itself may be Gmsh's own. A parent of a higher
+ * dimension marks an interface between partitions, which is no part of the model. */
+static entity read_entity_parent(gmsh_reader *reader, int dimension)
 {
     gmsh_input *in = &reader->in;
     int64_t parent_dimension = gmsh_int(in);
@@ -132,17 +134,17 @@ static entity read_piece_origin(gmsh_reader *reader, int dimension)
     return piece;
 }
 
-static void read_entity(gmsh_reader *reader, int dimension, bool is_piece)
+static void read_entity(gmsh_reader *reader, int dimension, bool is_partitioned)
 {
     gmsh_input *in = &reader->in;
     pool *memory = &in->file->memory;
     int64_t key = entity_key(dimension, gmsh_int(in));
-    entity described = is_piece ? read_piece_origin(reader, dimension)
-                                : (entity){.first_group = reader->entity_groups.count};
+    entity described = is_partitioned ? read_entity_parent(reader, dimension)
+                                      : (entity){.first_group = reader->entity_groups.count};
     gmsh_skip_reals(in, dimension == 0 ? 3 : 6);
     for (int64_t groups = gmsh_size(in); groups > 0 && gmsh_ok(in); groups--) {
         int64_t tag = imaxabs((int32_t)gmsh_int(in)); /* The sign is an orientation. */
-        int64_t *kept = is_piece ? NULL : EXTEND(memory, &reader->entity_groups, int64_t, 1);
+        int64_t *kept = is_partitioned ? NULL : EXTEND(memory, &reader->entity_groups, int64_t, 1);
         if (kept) {
             *kept = tag;
             described.groups++;
@@ -159,10 +161,10 @@ static void read_entity(gmsh_reader *reader, int dimension, bool is_piece)
         *added = described;
 }
 
-static void read_entities(gmsh_reader *reader, bool are_pieces)
+static void read_entities(gmsh_reader *reader, bool are_partitioned)
 {
     gmsh_input *in = &reader->in;
-    if (are_pieces) {
+    if (are_partitioned) {
         reader->partitions = gmsh_size(in);
         for (int64_t ghosts = gmsh_size(in); ghosts > 0 && gmsh_ok(in); ghosts--) {
             gmsh_int(in);
@@ -175,7 +177,7 @@ static void read_entities(gmsh_reader *reader, bool are_pieces)
     reader->source->has_volumes |= counts[3] > 0;
     for (int dimension = 0; dimension < 4; dimension++)
         for (int64_t i = 0; i < counts[dimension] && gmsh_ok(in); i++)
-            read_entity(reader, dimension, are_pieces);
+            read_entity(reader, dimension, are_partitioned);
 }
 
 static void read_point(gmsh_reader *reader)
@@ -183,7 +185,7 @@ static void read_point(gmsh_reader *reader)
     item point = {.kind = ITEM_POINT};
     for (int axis = 0; axis < 3; axis++)
         point.words[axis] = bits_of(gmsh_real(&reader->in));
-    deal(reader, point);
+    send_item(reader, point);
 }
 
 /* Version 4's sections start with a count of blocks, and three totals that are not needed. */
@@ -200,7 +202,7 @@ static void read_nodes_2(gmsh_reader *reader, bool parametric)
 {
     gmsh_input *in = &reader->in;
     for (int64_t count = gmsh_text_integer(in); count > 0 && gmsh_ok(in); count--) {
-        deal(reader, (item){ITEM_NODE_ID, {gmsh_int(in)}});
+        send_item(reader, (item){ITEM_NODE_ID, {gmsh_int(in)}});
         read_point(reader);
         if (!parametric)
             continue;
@@ -219,7 +221,7 @@ static void read_nodes_4(gmsh_reader *reader)
         int64_t parameters = gmsh_int(in) ? dimension : 0;
         int64_t count = gmsh_size(in);
         for (int64_t i = 0; i < count && gmsh_ok(in); i++)
-            deal(reader, (item){ITEM_NODE_ID, {gmsh_size(in)}});
+            send_item(reader, (item){ITEM_NODE_ID, {gmsh_size(in)}});
         for (int64_t i = 0; i < count && gmsh_ok(in); i++) {
             read_point(reader);
             gmsh_skip_reals(in, parameters);
@@ -265,7 +267,7 @@ static void read_elements_2(gmsh_reader *reader)
         }
         for (int node = 1; node <= ELEMENT_TYPES[kind].nodes; node++)
             cell.words[node] = gmsh_int(in);
-        deal(reader, cell);
+        send_item(reader, cell);
     }
 }
 
@@ -286,11 +288,13 @@ static void read_elements_4(gmsh_reader *reader)
         note_partition(reader, holder.partition);
         item cell = {.kind = kind_of(in, gmsh_int(in))};
         for (int64_t count = gmsh_size(in); count > 0 && gmsh_ok(in); count--) {
+            /* The first number is the element's id, which is not needed. The element is sent once
+             * for each physical group of its entity. */
             for (int node = 0; node <= ELEMENT_TYPES[cell.kind].nodes; node++)
                 cell.words[node] = gmsh_size(in);
             for (int64_t group = 0; group < GREATER(holder.groups, 1); group++) {
                 cell.words[0] = holder.groups > 0 ? groups[holder.first_group + group] : NO_TAG;
-                deal(reader, cell);
+                send_item(reader, cell);
             }
         }
     }
@@ -308,12 +312,13 @@ static bool warn_of_periodicity(gmsh_reader *reader)
     return false;
 }
 
-/* Tells whether the section was read, and so must end at once. */
+/* Returns whether the section was read whole, so that its $End line must come next. The caller
+ * skips the rest of any other section. */
 static bool read_section(gmsh_reader *reader, slice name)
 {
-    bool pieces = slice_is(name, "PartitionedEntities");
+    bool partitioned = slice_is(name, "PartitionedEntities");
     bool parametric = slice_is(name, "ParametricNodes");
-    bool entities = pieces || slice_is(name, "Entities");
+    bool entities = partitioned || slice_is(name, "Entities");
     bool nodes = parametric || slice_is(name, "Nodes");
     bool elements = slice_is(name, "Elements");
     if ((entities || nodes || elements) && reader->version == 0)
@@ -323,7 +328,7 @@ static bool read_section(gmsh_reader *reader, slice name)
     else if (slice_is(name, "PhysicalNames"))
         read_names(reader);
     else if (entities)
-        read_entities(reader, pieces);
+        read_entities(reader, partitioned);
     else if (nodes && reader->version == 2)
         read_nodes_2(reader, parametric);
     else if (nodes)
@@ -362,7 +367,7 @@ static void read_sections(gmsh_reader *reader)
     }
 }
 
-static void check_whole(const gmsh_reader *reader)
+static void check_complete(const gmsh_reader *reader)
 {
     const gmsh_input *in = &reader->in;
     hlg_context *context = in->file->context;
@@ -387,11 +392,11 @@ hlg_status read_gmsh(mesh_source *source)
         .in.file = &file, .source = source, .entity_keys = intern_open(&file.memory)};
     if (text_open(context, source->path, &file) == HLG_OK &&
         refuse_foreign_format(&file, "a Gmsh mesh (with meshio, the format 'gmsh')") == HLG_OK &&
-        record_exchange_open(context, &reader.exchange, sizeof(item), keep_items, source) ==
+        record_exchange_open(context, &reader.exchange, sizeof(item), store_items, source) ==
             HLG_OK) {
         if (context->rank == 0) {
             read_sections(&reader);
-            check_whole(&reader);
+            check_complete(&reader);
         }
         record_exchange_close(&reader.exchange);
     }

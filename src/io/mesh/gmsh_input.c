@@ -27,7 +27,7 @@ bool gmsh_next_line(gmsh_input *in)
     in->line.count = 0;
     while (gmsh_ok(in) && (byte = stream_byte(&file->stream)) >= 0 && byte != '\n') {
         if (in->line.count > LONGEST_LINE && in->binary)
-            in->line.count = 0; /* It is the data of a section that is passed over. */
+            in->line.count = 0; /* This is binary data of a section that is being skipped. */
         else if (in->line.count > LONGEST_LINE)
             line_may_grow(file, in->line.count, 0);
         char *slot = in->line.count < in->line.capacity ? (char *)in->line.items + in->line.count++

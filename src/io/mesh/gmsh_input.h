@@ -8,7 +8,7 @@
 typedef struct gmsh_input {
     text_file *file;
     list line;     /* Of char. */
-    tokenizer row; /* What is left of it. */
+    tokenizer row; /* What is left of the line. */
     bool binary;
     int size_bytes; /* Of a size_t in a binary file. */
 } gmsh_input;
@@ -18,20 +18,21 @@ static inline bool gmsh_ok(const gmsh_input *in)
     return !failed(in->file->context);
 }
 
-/* Names the line, or in a binary file the byte. */
+/* Fails with a message that names the line or, in a binary file, the byte. */
 void gmsh_fail(const gmsh_input *in, const char *format, ...) PRINTF_LIKE(2);
 
 /* Drops the rest of this line and takes the next. False at the end of the file. */
 bool gmsh_next_line(gmsh_input *in);
 
-/* A number that is text in every file. */
+/* Reads an integer that is text even in a binary file. */
 int64_t gmsh_text_integer(gmsh_input *in);
+/* Reads what the MSH format calls an int, which has 4 bytes in a binary file. */
 int64_t gmsh_int(gmsh_input *in);
-/* Not negative. */
+/* Reads what the MSH format calls a size_t, and fails if it is negative. */
 int64_t gmsh_size(gmsh_input *in);
-/* Bounding boxes and parameters may hold anything. */
+/* Skips reals without checking them, since bounding boxes and parameters may hold anything. */
 void gmsh_skip_reals(gmsh_input *in, int64_t count);
-/* Finite. */
+/* Reads a real, and fails unless it is finite. */
 double gmsh_real(gmsh_input *in);
 
 #endif

@@ -1,4 +1,5 @@
-/* /mesh of an HDF5 file. */
+/* Reading and writing /mesh of an HDF5 file. Each rank reads an even share of the points and of
+ * each kind of cell. */
 #include "io/mesh/readers.h"
 
 #include <stdio.h>

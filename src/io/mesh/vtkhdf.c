@@ -5,7 +5,9 @@
 #include "comm/collective.h"
 
 typedef struct cell_writer {
-    int64_t cells, nodes; /* Counted first; then the nodes before the next cell. */
+    /* First this rank's totals. While writing, `nodes` is the offset of the next cell in the
+     * connectivity of all ranks. */
+    int64_t cells, nodes;
     hdf5_stream connectivity, offsets, types;
 } cell_writer;
 

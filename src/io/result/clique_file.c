@@ -17,7 +17,7 @@ static void compose_lines(const void *user, text_sink *sink)
             put_integer(sink, cliques->words[at + i], i < cliques->words[at] ? ' ' : '\n');
 }
 
-/* A piece of the two datasets on its way to the file. */
+/* A buffer of rows for the two HDF5 datasets. A row is a vertex and the number of its clique. */
 typedef struct row_buffer {
     const clique_file *file;
     int64_t *vertices, *numbers;
@@ -88,7 +88,7 @@ static hlg_context *context_of(const clique_file *file)
     return file->is_hdf5 ? file->hdf5.context : file->text.context;
 }
 
-static hlg_status append_plain(clique_file *files, int64_t count, const clique_list *cliques)
+static hlg_status append_to_all(clique_file *files, int64_t count, const clique_list *cliques)
 {
     for (clique_file *file = files; file < files + count; file++)
         TRY(file->is_hdf5 ? append_hdf5(file, cliques)
@@ -96,7 +96,8 @@ static hlg_status append_plain(clique_file *files, int64_t count, const clique_l
     return HLG_OK;
 }
 
-/* A piece at a time, since one clique may stand for 2^40. */
+/* Expands each clique of a circulant graph into its shifts and writes them. It works a buffer at a
+ * time, since one clique may stand for 2^40 shifts. */
 static hlg_status append_shifts(clique_file *files, int64_t count, const clique_list *cliques,
                                 pool *scratch, bool *cut_short)
 {
@@ -112,12 +113,12 @@ static hlg_status append_shifts(clique_file *files, int64_t count, const clique_
             shift = clique[clique[0]] + shift + 1 < cliques->modulus ? shift + 1 : 0;
             at += shift == 0 ? 1 + clique[0] : 0;
         }
-        TRY(append_plain(files, count, &(clique_list){piece.items, piece.count, 0}));
+        TRY(append_to_all(files, count, &(clique_list){piece.items, piece.count, 0}));
         enum { FINISHED, WITHOUT_STOPPING };
-        int64_t news[] = {at >= cliques->count, !stop_is_due(context)};
-        TRY(agree_on_minima(context, news, COUNT_OF(news)));
-        *cut_short = !news[FINISHED] && !news[WITHOUT_STOPPING];
-        if (news[FINISHED] || *cut_short)
+        int64_t flags[] = {at >= cliques->count, !stop_is_due(context)};
+        TRY(agree_on_minima(context, flags, COUNT_OF(flags)));
+        *cut_short = !flags[FINISHED] && !flags[WITHOUT_STOPPING];
+        if (flags[FINISHED] || *cut_short)
             return HLG_OK;
     }
 }
@@ -132,7 +133,7 @@ hlg_status clique_files_append(clique_file *files, int64_t count, const clique_l
     pool scratch = pool_open(context);
     hlg_status status = cliques->modulus > 0
                             ? append_shifts(files, count, cliques, &scratch, cut_short)
-                            : append_plain(files, count, cliques);
+                            : append_to_all(files, count, cliques);
     pool_close(&scratch);
     enter_phase(context, outer);
     return status;

@@ -19,13 +19,14 @@ typedef struct clique_file {
     text_output text;
     hdf5_file hdf5;
     hdf5_array vertices, numbers;
-    int64_t cliques; /* Written by all ranks. */
+    int64_t cliques; /* How many all ranks together have written to the HDF5 file. */
 } clique_file;
 
-/* All collective. A file that was opened is always finished, which discards it after a failure. */
+/* All collective. A file that was opened must always be finished; after a failure, finishing
+ * discards the file. */
 hlg_status clique_file_open(hlg_context *context, const char *path, clique_file *file);
-/* Each rank gives its own cliques, sorted, for all of files[count]. A stop may end the listing of a
- * circulant's shifts, which sets *cut_short. */
+/* Appends each rank's own cliques, whose ids must be sorted, to all of files[count]. A request to
+ * stop may end the listing of a circulant graph's shifts early, which sets *cut_short. */
 hlg_status clique_files_append(clique_file *files, int64_t count, const clique_list *cliques,
                                bool *cut_short);
 hlg_status clique_file_finish(clique_file *file, bool partial);

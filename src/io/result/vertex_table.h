@@ -22,10 +22,11 @@ enum { MOST_VERTEX_COLUMNS = 4 };
 hlg_status write_result_table(hlg_context *context, const char *path, int64_t rows,
                               const vertex_column *columns, int count);
 
-/* Collective. The same in the order of ids[rows], which go in front as the column "vertex". */
+/* Collective. Like write_result_table(), but sorts the rows of all ranks by ids[rows], which become
+ * the first column, "vertex". */
 hlg_status write_table_by_id(hlg_context *context, const char *path, const int64_t *ids,
                              int64_t rows, const vertex_column *columns, int count);
-/* Collective. The same with a row for each owned vertex. */
+/* Collective. Like write_table_by_id(), with a row for each vertex that the rank owns. */
 hlg_status write_vertex_table(const hlg_graph *graph, const char *path,
                               const vertex_column *columns, int count);
 

@@ -8,24 +8,27 @@
 #include "comm/collective.h"
 #include "io/text/long_lines.h"
 
-/* Read past the end of a range at first; most lines are shorter. */
+/* How many bytes are first read past the end of a range to complete its last line. Most lines are
+ * shorter than this. */
 enum { FIRST_OVERRUN = 256 };
 
 int64_t open_for_ranges(text_file *file)
 {
     hlg_context *context = file->context;
     struct stat about = {0};
-    bool plain = context->rank != 0 || !file->stream.compressed;
-    if (plain && stat(file->path, &about) == 0 && S_ISREG(about.st_mode))
+    bool uncompressed = context->rank != 0 || !file->stream.compressed;
+    if (uncompressed && stat(file->path, &about) == 0 && S_ISREG(about.st_mode))
         file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
-    /* A node's own disk may hold another file of the same name. */
+    /* A node's local disk may hold another file of the same name, so the ranks compare its size and
+     * time. The minimum of a negated value gives the maximum. */
     int64_t seen[] = {file->descriptor >= 0, about.st_size, -about.st_size, about.st_mtime,
                       -about.st_mtime};
     minima_over_ranks(context, seen, COUNT_OF(seen));
     return seen[0] && seen[1] == -seen[2] && seen[3] == -seen[4] ? seen[1] : 0;
 }
 
-/* Adds up to `count` bytes to a piece that starts at `origin`. Tells whether any came. */
+/* Appends at most `count` bytes to the piece, which starts at byte `origin` of the file. Returns
+ * whether any were read. */
 static bool extend_piece(text_file *file, int64_t origin, int64_t count)
 {
     int64_t had = file->piece.count;
@@ -38,8 +41,9 @@ static bool extend_piece(text_file *file, int64_t origin, int64_t count)
     return got > 0;
 }
 
-/* The first place in the piece, from `at` to `limit`, where a line starts; the piece grows as
- * needed. Binary data counts as a line's end, so that it is refused without being read whole. */
+/* Returns the first position in the piece, from `at` up to `limit`, at which a line starts; more of
+ * the file is read as needed. A NUL byte counts as a line end, so that a binary file is refused
+ * without being read whole. */
 static int64_t next_line_start(text_file *file, int64_t origin, int64_t at, int64_t limit)
 {
     for (int64_t from = at, overrun = FIRST_OVERRUN; at < limit; at++) {
@@ -57,7 +61,8 @@ static int64_t next_line_start(text_file *file, int64_t origin, int64_t at, int6
 
 slice read_range(text_file *file, int64_t body, int64_t begin, int64_t end)
 {
-    int64_t origin = begin - (begin > body); /* The byte before tells whether a line starts. */
+    /* The byte before `begin` shows whether a line starts at `begin`. */
+    int64_t origin = begin - (begin > body);
     file->piece.count = 0;
     if (!extend_piece(file, origin, end - origin + FIRST_OVERRUN))
         return slice_of("");

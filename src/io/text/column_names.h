@@ -1,5 +1,5 @@
-/* What people call the columns of their tables. A list of names is in lower case, with each between
- * spaces. */
+/* The names that people give to the columns of their tables. A list of names is in lower case, with
+ * a space before and after each name. */
 #ifndef HLG_IO_TEXT_COLUMN_NAMES_H
 #define HLG_IO_TEXT_COLUMN_NAMES_H
 
@@ -15,10 +15,12 @@
 #define X_NAMES " x col column x0 startx xstart posx xpos cellx "
 #define Y_NAMES " y row y0 starty ystart posy ypos celly "
 
-/* "FromNodeId", "source_id" and "Length (km)" count as from, source and length. */
+/* Returns whether the name is in the list. Case, punctuation, a unit in brackets and the endings
+ * "id", "node" and "vertex" are ignored, so "FromNodeId", "source_id" and "Length (km)" count as
+ * from, source and length. */
 bool is_named(slice name, const char *names);
 
-/* Whether the name is in any list but that of row indices, or is "id". */
+/* Returns whether the name is "id", or is in any of the lists above except INDEX_NAMES. */
 bool is_known_name(slice name);
 
 #endif

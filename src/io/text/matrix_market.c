@@ -2,7 +2,7 @@
 
 #include "io/text/tokens.h"
 
-/* The index in `words`, which ends with NULL, of the banner's next word; or -1. */
+/* Takes the banner's next word and returns its index in `words`, which ends with NULL; or -1. */
 static int take_word(tokenizer *banner, const char *const *words)
 {
     slice word;
@@ -39,7 +39,7 @@ static bool read_banner(text_file *file, text_line line, market_header *header)
     return format >= 0 && field >= 0 && symmetry >= 0;
 }
 
-/* How many values of a square array come before a column. */
+/* The number of values that a file of a square dense matrix lists before the given column. */
 static int64_t values_before(const market_header *header, int64_t column)
 {
     int64_t left_out = header->symmetry == MARKET_GENERAL

@@ -1,4 +1,4 @@
-/* The head of a Matrix Market file. */
+/* The header of a Matrix Market file, for the readers of both graphs and matrices. */
 #ifndef HLG_IO_TEXT_MATRIX_MARKET_H
 #define HLG_IO_TEXT_MATRIX_MARKET_H
 
@@ -13,8 +13,9 @@ typedef enum market_field { MARKET_REAL, MARKET_PATTERN, MARKET_COMPLEX } market
 typedef enum market_symmetry { MARKET_GENERAL, MARKET_SYMMETRIC, MARKET_SKEW } market_symmetry;
 
 typedef struct market_header {
-    bool
-        dense; /* "array": every value, column by column; of a symmetric one, the lower triangle. */
+    /* The "array" format, which lists every value column by column, or only the lower triangle if
+     * the matrix is symmetric. */
+    bool dense;
     market_field field;
     market_symmetry symmetry;
     int64_t rows, columns, entries;
@@ -22,7 +23,8 @@ typedef struct market_header {
 
 /* Collective. Reads the banner and the line of sizes. */
 hlg_status read_market_header(text_file *file, market_header *header);
-/* Of a square array: where the value numbered `nth` lies, from 0. */
+/* Finds the row and column of the nth value listed for a square dense matrix. All three count from
+ * 0. */
 void market_place(const market_header *header, int64_t nth, int64_t *row, int64_t *column);
 
 #endif

@@ -59,8 +59,8 @@ void text_close(text_file *file)
     if (!file->context)
         return;
     stream_close(&file->stream);
-    if (file->scout)
-        gzclose(file->scout);
+    if (file->lookahead)
+        gzclose(file->lookahead);
     if (file->descriptor >= 0)
         close(file->descriptor);
     pool_close(&file->memory);
@@ -74,7 +74,8 @@ bool text_read_bytes(text_file *file, void *bytes, int64_t count)
     return !failed(file->context);
 }
 
-/* Rank 0. Adds a piece's worth of the stream to `bytes`. False at the end or after a failure. */
+/* Rank 0 only. Appends tuning.piece_bytes of the stream to `bytes`. Returns false at the end of the
+ * stream or after a failure. */
 static bool read_more(text_file *file, list *bytes)
 {
     int64_t wanted = file->context->tuning.piece_bytes;
@@ -86,8 +87,9 @@ static bool read_more(text_file *file, list *bytes)
     return got == wanted && !failed(file->context);
 }
 
-/* The length of the whole lines in `bytes`, or 0 if none ends after `searched`. A final CR may be
- * half of a CRLF, so it does not count. */
+/* Returns the length of the whole lines in `bytes`, whose first `searched` bytes are known to hold
+ * none; 0 if no line is complete yet. A final CR may be half of a CRLF, so it does not end a
+ * line. */
 static int64_t whole_lines(const list *bytes, int64_t searched)
 {
     const char *start = bytes->items;
@@ -97,36 +99,39 @@ static int64_t whole_lines(const list *bytes, int64_t searched)
     return 0;
 }
 
-/* Rank 0. Makes `piece` the next whole lines; it is empty at the end and after a failure. */
+/* Rank 0 only. Fills `piece` with the next whole lines, and keeps the incomplete last line in
+ * file->leftover. The piece is empty at the end of the stream and after a failure. */
 static void read_piece(text_file *file, list *piece)
 {
-    list *ahead = &file->ahead;
+    list *leftover = &file->leftover;
     int64_t length = 0;
     while (length == 0) {
-        int64_t searched = ahead->count;
+        int64_t searched = leftover->count;
         if (!line_may_grow(file, searched, stream_position(&file->stream)) ||
-            !read_more(file, ahead)) {
-            length = ahead->count;
+            !read_more(file, leftover)) {
+            length = leftover->count;
             break;
         }
         /* Binary data is passed on at once, to be refused with its line number. */
-        bool binary = memchr((char *)ahead->items + searched, 0, (size_t)(ahead->count - searched));
-        length = binary ? ahead->count : whole_lines(ahead, searched);
+        bool binary =
+            memchr((char *)leftover->items + searched, 0, (size_t)(leftover->count - searched));
+        length = binary ? leftover->count : whole_lines(leftover, searched);
     }
 
-    list lines = *ahead;
-    *ahead = *piece;
+    list lines = *leftover;
+    *leftover = *piece;
     *piece = lines;
-    ahead->count = piece->count = 0;
+    leftover->count = piece->count = 0;
     char *rest =
-        failed(file->context) ? NULL : EXTEND(&file->memory, ahead, char, lines.count - length);
+        failed(file->context) ? NULL : EXTEND(&file->memory, leftover, char, lines.count - length);
     if (rest) {
         memcpy(rest, (char *)lines.items + length, (size_t)(lines.count - length));
         piece->count = length;
     }
 }
 
-/* Makes lines of the piece the unread text, with LF where one ended in CR alone. */
+/* Makes `lines`, which lie in the piece, the unread text. A CR that ends a line by itself is
+ * replaced by LF. */
 static void start_lines(text_file *file, slice lines)
 {
     file->unread = lines;
@@ -149,7 +154,7 @@ static bool make_room(text_file *file, int64_t bytes)
 }
 
 /* Collective. Gives every rank the next piece. */
-static bool share_piece(text_file *file)
+static bool broadcast_piece(text_file *file)
 {
     hlg_context *context = file->context;
     if (agree(context) != HLG_OK)
@@ -176,7 +181,7 @@ static hlg_status refuse_binary(const text_file *file, int64_t line)
 
 bool text_next_line(text_file *file, text_line *line)
 {
-    if ((failed(file->context) || slice_is_empty(file->unread)) && !share_piece(file))
+    if ((failed(file->context) || slice_is_empty(file->unread)) && !broadcast_piece(file))
         return false;
     *line = (text_line){.text = slice_cut(&file->unread, '\n'), .number = ++file->lines_read};
     if (line->number == 1 && slice_length(line->text) >= 3 &&
@@ -195,13 +200,14 @@ void text_unread_line(text_file *file, const text_line *line)
 
 text_line text_peek_line(text_file *file, text_line *last)
 {
-    if (slice_is_empty(file->unread)) { /* Put the next piece after this line. */
+    /* Join this line and the next piece, so that both are valid. */
+    if (slice_is_empty(file->unread)) {
         list joined = {0};
         size_t length = slice_length(last->text);
         list_append(&file->memory, &joined, last->text.start, file->unread.end - last->text.start,
                     1);
         int64_t used = joined.count;
-        if (share_piece(file))
+        if (broadcast_piece(file))
             list_append(&file->memory, &joined, file->piece.items, file->piece.count, 1);
         if (agree(file->context) != HLG_OK)
             return (text_line){last->text = slice_of(""), 0, 0};
@@ -215,7 +221,8 @@ text_line text_peek_line(text_file *file, text_line *last)
     return (text_line){.text = slice_cut(&rest, '\n'), .number = last->number + 1};
 }
 
-/* Sends a piece to a rank that has said that it has room for it. */
+/* Sends a piece's size to a rank, and then the piece itself if the rank has been able to allocate
+ * room for it. */
 static void send_piece(const hlg_context *context, const list *piece, int rank)
 {
     int ready = 0;
@@ -236,8 +243,9 @@ static void receive_piece(text_file *file)
     start_piece(file);
 }
 
-/* Collective. Gives each rank, in order, one piece. Rank 0 first uses up the header's. */
-static void deal_pieces(text_file *file, list *outgoing)
+/* Collective. Rank 0 reads one piece for each rank, in rank order, and sends it there. If lines are
+ * left in the piece that held the header, rank 0 keeps those as its own piece. */
+static void scatter_pieces(text_file *file, list *outgoing)
 {
     hlg_context *context = file->context;
     if (context->rank != 0) {
@@ -257,7 +265,8 @@ static void deal_pieces(text_file *file, list *outgoing)
 static int64_t count_lines(slice text)
 {
     int64_t count = !slice_is_empty(text) && text.end[-1] != '\n';
-    /* In stretches whose count fits a byte, which lets the compiler count 16 at a time. */
+    /* Counting in stretches short enough for a one-byte counter lets the compiler vectorise the
+     * loop, 16 bytes at a time. */
     for (const char *at = text.start; at < text.end;) {
         uint8_t found = 0;
         for (const char *stop = at + LESSER(text.end - at, 240); at < stop; at++)
@@ -275,12 +284,14 @@ static int64_t count_rows(slice text, bool (*is_row)(slice text))
     return count;
 }
 
-/* Collective. Visits the lines of every rank's piece, and tells whether there were any.
- * With them, `share` of the file will have been read. */
-static bool visit_pieces(text_file *file, double share, bool (*is_row)(slice text),
+/* Collective. Each rank visits the lines of its own piece. Returns whether any rank had a line.
+ * `fraction` is the fraction of the file that will have been read after these pieces. */
+static bool visit_pieces(text_file *file, double fraction, bool (*is_row)(slice text),
                          line_visitor visit, void *user)
 {
     hlg_context *context = file->context;
+    /* This piece's lines, its rows, and whether it lacks a final line end. Their sums over the
+     * earlier ranks give the numbers of this rank's first line and row. */
     int64_t own[3] = {count_lines(file->unread), count_rows(file->unread, is_row),
                       !slice_is_empty(file->unread) && file->unread.end[-1] != '\n'};
     int64_t earlier[3] = {0};
@@ -292,22 +303,22 @@ static bool visit_pieces(text_file *file, double share, bool (*is_row)(slice tex
     file->rows_read += through[1];
     file->last_line_is_open |= through[2] > 0;
 
-    show_progress(context, "reading %s: %.0f%%, line %" PRId64, file->path, 100 * share,
+    show_progress(context, "reading %s: %.0f%%, line %" PRId64, file->path, 100 * fraction,
                   file->lines_read);
-    double share_per_byte =
-        (share - context->measures.share_read) / (double)(slice_length(file->unread) + 1);
+    double fraction_per_byte =
+        (fraction - context->measures.share_read) / (double)(slice_length(file->unread) + 1);
     bool binary = own[0] > 0 && slice_has(file->unread, '\0');
     while (!slice_is_empty(file->unread) && !failed(context)) {
         line.text = slice_cut(&file->unread, '\n');
         line.number++;
-        context->measures.share_read += share_per_byte * (double)(slice_length(line.text) + 1);
+        context->measures.share_read += fraction_per_byte * (double)(slice_length(line.text) + 1);
         if (binary && slice_has(line.text, '\0'))
             refuse_binary(file, line.number);
         else
             visit(user, &line);
         line.row += is_row && is_row(line.text);
     }
-    context->measures.share_read = share;
+    context->measures.share_read = fraction;
     return through[0] > 0;
 }
 
@@ -318,25 +329,27 @@ hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor v
     int64_t size = context->ranks > 1 ? open_for_ranges(file) : 0;
     int64_t piece = context->tuning.piece_bytes;
     int64_t body =
-        stream_position(&file->stream) - file->ahead.count - (int64_t)slice_length(file->unread);
+        stream_position(&file->stream) - file->leftover.count - (int64_t)slice_length(file->unread);
     broadcast(context, &body, sizeof body, 0);
 
-    /* Ranges interleave, so that each round's line numbers follow from the last round's. */
+    /* The ranks take consecutive ranges in each round, instead of one large range each, so that a
+     * round's line numbers follow from those of the round before. */
     for (int64_t at = body; at < size && agree(context) == HLG_OK; at += piece * context->ranks) {
         int64_t begin = at + piece * context->rank;
         start_lines(file, read_range(file, body, begin, begin + piece));
         visit_pieces(file, (double)LESSER(at + piece * context->ranks, size) / (double)size, is_row,
                      visit, user);
     }
+    /* A file that is not read by ranges is read as a stream by rank 0. */
     list outgoing = {0};
     for (bool more = size == 0; agree(context) == HLG_OK && more;) {
-        deal_pieces(file, &outgoing);
+        scatter_pieces(file, &outgoing);
         const byte_stream *stream = &file->stream;
         double stored = (double)(stream->stored_read - stream->inflater.avail_in) *
-                        (double)stream_position(stream) / (double)GREATER(stream->produced, 1);
-        double share = file->stored_bytes > 0 ? stored / (double)file->stored_bytes : 0;
-        broadcast(context, &share, sizeof share, 0);
-        more = visit_pieces(file, share, is_row, visit, user);
+                        (double)stream_position(stream) / (double)GREATER(stream->content_read, 1);
+        double fraction = file->stored_bytes > 0 ? stored / (double)file->stored_bytes : 0;
+        broadcast(context, &fraction, sizeof fraction, 0);
+        more = visit_pieces(file, fraction, is_row, visit, user);
     }
     context->measures.share_read = 0;
     return context->status;

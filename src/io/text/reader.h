@@ -1,5 +1,10 @@
-/* A text file, plain or gzipped, as lines. All ranks see the lines of the header, and then parse
- * the rest side by side: each its own byte ranges or, of a stream, pieces that rank 0 deals out. */
+/* Reading the lines of a text file, plain or gzipped, in parallel.
+ *
+ * All ranks see every line of the header, through text_next_line(). Then text_deal() divides the
+ * rest into pieces, which are runs of whole lines of about tuning.piece_bytes, and in each round
+ * every rank parses one piece. If all ranks see the same uncompressed file, each reads its own byte
+ * ranges. Otherwise rank 0 reads the stream and sends the pieces out. A prefix sum over the ranks
+ * gives each line its number in the file. */
 #ifndef HLG_IO_TEXT_READER_H
 #define HLG_IO_TEXT_READER_H
 
@@ -7,8 +12,8 @@
 
 enum {
     LONGEST_LINE = 1 << 24,
-    /* Where a line holds a row of a table or a vertex's neighbours. With a piece of shorter lines
-     * it must fit one MPI message. */
+    /* The limit for formats in which a line holds a row of a dense table or all of a vertex's
+     * neighbours. Such a line, together with a piece of shorter lines, must fit one MPI message. */
     LONGEST_ROW = 1 << 30,
     HEAD_BYTES = 4096,
 };
@@ -16,34 +21,34 @@ enum {
 typedef struct text_line {
     slice text;     /* Without its line end. */
     int64_t number; /* From 1. */
-    int64_t row;    /* From 0, among the lines that the dealing's `is_row` accepts. */
+    int64_t row;    /* From 0, among the lines that the `is_row` of text_deal() accepts. */
 } text_line;
 
 typedef struct text_file {
     hlg_context *context;
     const char *path;
     pool memory;
-    char head[HEAD_BYTES]; /* The start of the content as a string, less a byte-order mark. */
+    char head[HEAD_BYTES]; /* The start of the content, without any byte-order mark. */
     list piece;            /* Of char: whole lines. */
     slice unread;          /* The part of the piece that has not been given out. */
-    int64_t lines_read;    /* By all ranks. */
+    int64_t lines_read;    /* Counted over all ranks, like rows_read. */
     int64_t rows_read;
-    bool last_line_is_open; /* It has no line end. */
-    int descriptor;         /* For byte ranges; else negative. */
+    bool last_line_is_open; /* The file's last line has no line end. */
+    int descriptor;         /* For reading by byte ranges; else negative. */
 
-    bool has_long_rows; /* Set by the reader, for LONGEST_ROW. */
-    gzFile scout;       /* Looks ahead for the end of a long row. */
-    int64_t scouted_to;
+    bool has_long_rows; /* A format's reader sets this to allow lines of up to LONGEST_ROW. */
+    gzFile lookahead;   /* A second handle, which finds the end of a long row without storing it. */
+    int64_t lookahead_end;
 
-    /* Rank 0 only, as a rule. */
+    /* Only rank 0 uses these, unless another rank calls text_open_here(). */
     byte_stream stream;
-    list ahead;           /* Of char: read from the stream, and not yet part of a piece. */
+    list leftover;        /* Of char: read from the stream, and not yet part of a piece. */
     int64_t stored_bytes; /* The size on disk; 0 for a pipe. */
 } text_file;
 
 /* Collective. Close the file whatever the outcome. */
 hlg_status text_open(hlg_context *context, const char *path, text_file *file);
-/* Does nothing if it is closed, or is still {0}. */
+/* Does nothing if the file is already closed, or is still {0}. */
 void text_close(text_file *file);
 
 /* Collective. Gives every rank the next line, valid until the next call. False at the end of the
@@ -51,11 +56,12 @@ void text_close(text_file *file);
 bool text_next_line(text_file *file, text_line *line);
 /* Puts back the line that was given last. */
 void text_unread_line(text_file *file, const text_line *line);
-/* Collective. The line after the one that was given last, which stays valid; empty if there is
- * none. */
+/* Collective. Returns the line after `last`, the line that was given last, without consuming it;
+ * the result is empty at the end of the file. *last is updated so that it stays valid. */
 text_line text_peek_line(text_file *file, text_line *last);
 
-/* For binary formats: opens the stream on this rank too, and reads exactly so many bytes of it. */
+/* For binary formats. The first opens the stream on the calling rank too. The second reads exactly
+ * `count` bytes from the stream, or fails. */
 bool text_open_here(text_file *file);
 bool text_read_bytes(text_file *file, void *bytes, int64_t count);
 
@@ -68,7 +74,8 @@ hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor v
 /* Fails with "PATH:LINE: cause". */
 hlg_status text_fail(const text_file *file, int64_t line, const char *format, ...) PRINTF_LIKE(3);
 
-/* Within text_deal(): whether the file ends in this line, with no line end. */
+/* For a visitor of text_deal(). Returns whether this is the file's last line and has no line end,
+ * which suggests that the file was cut short. */
 static inline bool ends_within_line(const text_file *file, int64_t line)
 {
     return file->last_line_is_open && line == file->lines_read;

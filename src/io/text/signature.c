@@ -66,7 +66,7 @@ bool signature_fits_name(file_signature signature, const char *path)
 bool signature_fits_content(file_signature signature, const text_file *file)
 {
     const char *start = file->head + strspn(file->head, " \t\r\n");
-    while (*start == 'c' && start[1] && strchr(" \t\r\n", start[1])) /* DIMACS's comments. */
+    while (*start == 'c' && start[1] && strchr(" \t\r\n", start[1])) /* Skip DIMACS comments. */
         start = skip_line(start);
     return signature.start && (*start < '0' || *start > '9') && starts_like(signature.start, start);
 }
@@ -85,8 +85,8 @@ hlg_status refuse_foreign_format(const text_file *file, const char *wanted)
     for (size_t i = 0; i < COUNT_OF(FOREIGN_FORMATS) && !name; i++)
         if (signature_fits_content(FOREIGN_FORMATS[i].signature, file))
             name = FOREIGN_FORMATS[i].name;
-    /* A file that starts with a number or a comment is none of them, whatever its name; except that
-     * LGL starts with "# VERTEX". */
+    /* A file that starts with a number or a comment has none of these formats, whatever its name.
+     * The exception is LGL, which starts with "# VERTEX". */
     if (!name && (!starts_like("[[:space:]]*[0-9#%$]", file->head) ||
                   starts_like("# [[:alnum:]_]+\r?\n", file->head)))
         name = foreign_format_by_name(file->path);

@@ -1,3 +1,12 @@
+/* The layout of a table is guessed from its first lines:
+ *
+ *     1. Split each line with whichever separator yields the most numbers.
+ *     2. Take as the first row the first line that has enough numbers and is not a numeric header.
+ *     3. Take the line of text above that row as the header if their widths fit, else as a title.
+ *     4. With no such line, take the names from the last comment if it is as wide as the row.
+ *
+ * The special cases are the habits of pandas, R and spreadsheets. Where two readings are plausible,
+ * the file is refused or the user is warned. */
 #include "io/text/table.h"
 
 #include "comm/collective.h"
@@ -6,6 +15,8 @@
 /* More lines of text than this are not a title, but data that is not numeric. */
 enum { MOST_TITLE_LINES = 20 };
 
+/* What a line looks like when it is split by one separator. `width` and `margin` are as in
+ * table_layout. */
 typedef struct line_shape {
     char separator;
     int64_t width, margin, numbers, known_names;
@@ -40,8 +51,8 @@ static line_shape shape_of(const text_line *line, char separator)
     return shape;
 }
 
-/* The separator that finds the most numbers, since a comma may also be a decimal mark:
- * "1 2 1,5" and "1;2;1,5" have three numbers each. Of equals the first is taken. */
+/* Chooses the separator that yields the most numbers, since a comma may also be a decimal mark:
+ * "1 2 1,5" and "1;2;1,5" have three numbers each. A tie goes to the earlier separator. */
 static line_shape best_shape(const text_line *line, bool commas_separate)
 {
     static const char SEPARATORS[] = {';', '|', ',', SEPARATOR_BLANKS};
@@ -57,7 +68,7 @@ static line_shape best_shape(const text_line *line, bool commas_separate)
     return best;
 }
 
-static void keep(text_file *file, kept_line *kept, const text_line *line)
+static void keep_line(text_file *file, kept_line *kept, const text_line *line)
 {
     size_t length = slice_length(line->text);
     kept->bytes.count = 0;
@@ -68,8 +79,8 @@ static void keep(text_file *file, kept_line *kept, const text_line *line)
     kept->line = (text_line){.text = {copy, copy + length}, .number = line->number};
 }
 
-/* pandas heads a table that has no names with ",0,1,2". */
-static bool numbers_columns(const line_shape *shape)
+/* Returns whether the line is like ",0,1,2", the header that pandas writes for unnamed columns. */
+static bool is_pandas_default_header(const line_shape *shape)
 {
     return shape->margin == 1 && shape->counts_up && shape->numbers > 0;
 }
@@ -85,8 +96,11 @@ static bool is_row(const line_shape *shape, int least_numbers, const text_line *
            (shape->starts_with_number || is_as_wide(above, shape));
 }
 
-/* For a line that starts like a comment, in a table of this separator and width. */
-static bool is_marked_row(const text_line *line, char separator, int64_t width, bool after_number)
+/* Returns whether a line that starts like a comment, such as "#7 bus,1,2", is in fact a row of a
+ * table with this separator and width. If the first column holds numbers, a comment mark before a
+ * number is a row that has been commented out. */
+static bool is_row_despite_comment_mark(const text_line *line, char separator, int64_t width,
+                                        bool first_column_is_numeric)
 {
     tokenizer row = tokenizer_of(NULL, line, separator);
     slice first;
@@ -95,22 +109,24 @@ static bool is_marked_row(const text_line *line, char separator, int64_t width, 
         return false;
     first.start++;
     line_shape shape = shape_of(line, separator);
-    int64_t cells = 1;
+    int64_t tokens = 1;
     for (slice token; next_token(&row, &token);)
-        cells++;
-    return shape.numbers > 0 && shape.width <= width && cells >= width &&
-           !(after_number && parse_real(first, &(double){0}));
+        tokens++;
+    return shape.numbers > 0 && shape.width <= width && tokens >= width &&
+           !(first_column_is_numeric && parse_real(first, &(double){0}));
 }
 
 bool is_table_row(const table_layout *layout, const text_line *line, bool first_column_is_read)
 {
     return has_content(line->text) ||
            (!first_column_is_read && has_header(layout) &&
-            is_marked_row(line, layout->separator, layout->width, layout->starts_with_number));
+            is_row_despite_comment_mark(line, layout->separator, layout->width,
+                                        layout->starts_with_number));
 }
 
-/* The same for the line right under a header, whose first name is none that is read. */
-static bool is_marked_first_row(const text_line *line, const text_line *above)
+/* Like is_row_despite_comment_mark(), for the line right under a header, when the layout is not yet
+ * known. The header's first name must not be that of a column which is read. */
+static bool is_first_row_despite_comment_mark(const text_line *line, const text_line *above)
 {
     char separator = best_shape(line, true).separator;
     if (separator == SEPARATOR_BLANKS && slice_has(line->text, '\t'))
@@ -118,8 +134,8 @@ static bool is_marked_first_row(const text_line *line, const text_line *above)
     tokenizer names = tokenizer_of(NULL, above, separator);
     slice first;
     return above->number > 0 && next_token(&names, &first) && !is_known_name(first) &&
-           is_marked_row(line, separator, shape_of(above, separator).width,
-                         !is_named(first, " name label "));
+           is_row_despite_comment_mark(line, separator, shape_of(above, separator).width,
+                                       !is_named(first, " name label "));
 }
 
 bool skip_margin(const table_layout *layout, tokenizer *row)
@@ -135,20 +151,21 @@ bool skip_margin(const table_layout *layout, tokenizer *row)
     return true;
 }
 
-/* Collective. Whether a line of numbers with no header above it is one itself. */
+/* Collective. Returns whether a line of numbers with no header above it is itself the header. */
 static bool is_numeric_header(text_file *file, table_rules rules, text_line *line,
                               const line_shape *shape)
 {
     if (rules.header != HEADER_AUTO)
         return rules.header == HEADER_YES;
-    if (numbers_columns(shape))
+    if (is_pandas_default_header(shape))
         return true;
     if (shape->margin == 0 && shape->counts_up && shape->separator != SEPARATOR_BLANKS &&
         rules.kind == TABLE_INPUT && !slice_has(line->text, '.')) {
         static const char DOUBT[] = "may be a row, or the header that pandas gives to columns "
                                     "without names; pass --header yes or --header no";
-        if (shape->width >
-            2) /* Far more lists begin with the edge from 0 to 1 than with that header. */
+        /* "0,1" only gets a warning, because far more edge lists begin with the edge from 0 to 1
+         * than with that header. */
+        if (shape->width > 2)
             text_fail(file, line->number, "'%.*s' %s", QUOTED(slice_trim(line->text)), DOUBT);
         else
             notify(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": taking '0,1' as a row; it %s",
@@ -156,6 +173,7 @@ static bool is_numeric_header(text_file *file, table_rules rules, text_line *lin
     }
     if (shape->margin != 1 || rules.kind != TABLE_SQUARE)
         return false;
+    /* In a square table with labels, the first column's label is also the first row's. */
     text_line below = text_peek_line(file, line);
     tokenizer labels = tokenizer_of(file, line, shape->separator);
     tokenizer row = tokenizer_of(file, &below, shape->separator);
@@ -165,8 +183,8 @@ static bool is_numeric_header(text_file *file, table_rules rules, text_line *lin
            memcmp(first.start, column.start, slice_length(first)) == 0;
 }
 
-/* Tabs separate strictly when they alone make the header and the row agree; then a name or a text
- * may hold spaces, and a cell may be empty. */
+/* Returns the row's shape with each tab as a separator if the header and the row agree when split
+ * that way, and otherwise `shape`. With tabs as separators a token may hold spaces or be empty. */
 static line_shape prefer_tabs(const text_line *row, const text_line *above, line_shape shape)
 {
     if (shape.separator != SEPARATOR_BLANKS || above->number == 0)
@@ -177,8 +195,9 @@ static line_shape prefer_tabs(const text_line *row, const text_line *above, line
     return !padded && names.width >= by_tabs.width && by_tabs.numbers >= 2 ? by_tabs : shape;
 }
 
-/* Collective. The line's shape by tabs, if those alone can show an empty cell: where the user
- * expects such cells, and in the header "TAB 0 TAB 1" of pandas. */
+/* Collective. Runs of blanks cannot show an empty token, so a line that has tabs and no spaces is
+ * split at each tab in two cases: when the user expects empty tokens, and when it is the header
+ * "TAB 0 TAB 1" of pandas. Otherwise returns `shape`. */
 static line_shape heed_empty_cells(text_file *file, table_rules rules, text_line *line,
                                    line_shape shape)
 {
@@ -188,7 +207,7 @@ static line_shape heed_empty_cells(text_file *file, table_rules rules, text_line
     line_shape by_tabs = shape_of(line, '\t');
     if (rules.has_empty_cells)
         return by_tabs;
-    if (!numbers_columns(&by_tabs))
+    if (!is_pandas_default_header(&by_tabs))
         return shape;
     text_line below = text_peek_line(file, line);
     return shape_of(&below, '\t').margin == 0 && is_as_wide(&below, &by_tabs) ? by_tabs : shape;
@@ -221,8 +240,8 @@ static void refuse_names(const text_file *file, const text_line *line)
               QUOTED(slice_trim(line->text)));
 }
 
-/* Of the last two lines of text, the one that may be the header. That is the earlier where a row of
- * units, or one that cannot be read, stands between it and the numbers. */
+/* Returns whichever of the last two lines of text may be the header. That is the later one, unless
+ * the earlier has more known names and the later has no numbers, as with a row of units. */
 static const text_line *choose_header(const text_file *file, const text_line *earlier,
                                       const text_line *later, const line_shape *row)
 {
@@ -238,8 +257,9 @@ static const text_line *choose_header(const text_file *file, const text_line *ea
     return earlier;
 }
 
-/* R leaves out the name of its row index, and by default quotes the index; pandas leaves a blank in
- * its place. No title has tabs. */
+/* Returns whether a header that is one name short belongs to a table whose first column is a row
+ * index. R leaves out the name of its index, and by default quotes the index; pandas leaves a blank
+ * in place of the name. A line with tabs is never a title. */
 static bool has_row_names(const table_layout *layout, slice header)
 {
     slice row = slice_trim(layout->first_row.text);
@@ -248,7 +268,7 @@ static bool has_row_names(const table_layout *layout, slice header)
            (*header.start == ' ' && layout->first_row.text.start[0] == '0');
 }
 
-/* Decides what the line of text above the first row is. */
+/* Decides whether the line of text above the first row is a header, a title or a mistake. */
 static void read_header(text_file *file, table_rules rules, const text_line *text,
                         const line_shape *row, table_layout *layout)
 {
@@ -300,7 +320,7 @@ static void read_comment(text_file *file, text_line comment, const line_shape *r
 
 hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *layout)
 {
-    kept_line texts[2] = {0}; /* The last two, in turn. */
+    kept_line texts[2] = {0}; /* The last two lines of text; the later is texts[titles % 2]. */
     kept_line comment = {0};
     text_line line;
     int titles = 0;
@@ -308,9 +328,9 @@ hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *l
     *layout = (table_layout){.separator = SEPARATOR_BLANKS};
     while (titles <= MOST_TITLE_LINES && text_next_line(file, &line)) {
         const text_line *above = &texts[titles % 2].line;
-        if (!has_content(line.text) && !is_marked_first_row(&line, above)) {
+        if (!has_content(line.text) && !is_first_row_despite_comment_mark(&line, above)) {
             if (!slice_is_empty(slice_trim(line.text)))
-                keep(file, &comment, &line);
+                keep_line(file, &comment, &line);
             continue;
         }
         line_shape shape = best_shape(&line, rules.least_numbers != ONE_VALUE_A_ROW ||
@@ -326,7 +346,7 @@ hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *l
             is_numeric_header(file, rules, &line, &shape);
         numeric_header |= is_header;
         if (!row || is_header) {
-            keep(file, &texts[++titles % 2], &line);
+            keep_line(file, &texts[++titles % 2], &line);
             continue;
         }
         above = numeric_header ? above
@@ -387,7 +407,7 @@ void skip_headings(text_file *file)
             text_unread_line(file, &line);
             return;
         }
-        keep(file, &last, &line);
+        keep_line(file, &last, &line);
         unusual |= ++headings > USUAL_HEADINGS || numbers > 0;
     }
     if (headings > 1 && !failed(file->context))

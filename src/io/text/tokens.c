@@ -4,8 +4,9 @@
 
 #include "core/number.h"
 
-/* What a spreadsheet writes for a failed formula is a bad cell, not a comment. */
-static bool starts_failed_cell(const char *at, const char *end)
+/* Returns whether the text starts with what a spreadsheet writes for a failed formula. That is a
+ * bad value to be reported, not a comment. */
+static bool starts_spreadsheet_error(const char *at, const char *end)
 {
     static const char *const FAILURES[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",   "#NAME?",
                                            "#NUM!", "#NULL!",  "#WERT!",  "#BEZUG!", "#ZAHL!"};
@@ -19,7 +20,7 @@ static bool starts_failed_cell(const char *at, const char *end)
 static bool starts_comment(const char *at, const char *end)
 {
     return *at == '%' || (*at == '/' && at + 1 < end && at[1] == '/') ||
-           (*at == '#' && !starts_failed_cell(at, end));
+           (*at == '#' && !starts_spreadsheet_error(at, end));
 }
 
 static bool is_padding(char c, char separator)
@@ -37,7 +38,8 @@ bool has_content(slice line)
     return at < line.end && !starts_comment(at, line.end);
 }
 
-/* The closing quote of the field that opens at `at`, or NULL. Two quotes stand for one. */
+/* Returns the quote that closes the one at `at`, or NULL. Inside a token, two quotes stand for
+ * one. */
 static const char *closing_quote(const char *at, const char *end)
 {
     for (at++; (at = memchr(at, '"', (size_t)(end - at))); at += 2)
@@ -46,8 +48,9 @@ static const char *closing_quote(const char *at, const char *end)
     return NULL;
 }
 
-/* Whether a # at `at` follows a number and a blank. After other text it is part of the cell. */
-static bool ends_number(const char *start, const char *at)
+/* Returns whether the # at `at` follows a blank and, before that, a number or a quoted text. Only
+ * then does it start a comment; after other text it is part of the token. */
+static bool hash_starts_comment(const char *start, const char *at)
 {
     slice before = slice_trim((slice){start, at});
     bool quoted = slice_length(before) >= 2 && *before.start == '"' && before.end[-1] == '"';
@@ -63,7 +66,8 @@ bool next_token(tokenizer *row, slice *token)
     bool in_runs = separator == SEPARATOR_BLANKS || separator == SEPARATOR_ANY;
     while (at < end && is_padding(*at, separator))
         at++;
-    /* Between strict separators, a cell such as #N/A is data. */
+    /* Only where runs of blanks separate can a token start a comment. Between single separators, a
+     * token such as "#7" is data. */
     if (row->exhausted || (in_runs && (at == end || starts_comment(at, end))))
         return false;
 
@@ -74,7 +78,7 @@ bool next_token(tokenizer *row, slice *token)
         while (at < end && !is_padding(*at, separator))
             at++;
     } else {
-        while (at < end && *at != separator && !(*at == '#' && ends_number(start, at)))
+        while (at < end && *at != separator && !(*at == '#' && hash_starts_comment(start, at)))
             at++;
     }
     row->exhausted = at == end || *at == '#';
@@ -135,7 +139,8 @@ bool token_integer(const tokenizer *row, slice token, const char *what, int64_t 
                                            : "is not a whole number; names are not supported");
 }
 
-/* Whether "1,234" could as well be a thousand and more. Semicolons vouch for a decimal comma. */
+/* Returns whether the comma of a token such as "1,234" could be either a decimal mark or a
+ * thousands separator. In a table separated by semicolons it is taken as a decimal mark. */
 static bool comma_is_ambiguous(slice token, char separator)
 {
     const char *comma = separator == ';' ? NULL : memchr(token.start, ',', slice_length(token));

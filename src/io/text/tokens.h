@@ -1,4 +1,5 @@
-/* The tokenizer under every text reader: a line as fields, and a field as a number. */
+/* The tokenizer that every text reader uses: it splits a line into tokens, and parses a token as a
+ * number. In a table, a token is one cell. */
 #ifndef HLG_IO_TEXT_TOKENS_H
 #define HLG_IO_TEXT_TOKENS_H
 
@@ -7,10 +8,11 @@
 #include "core/number.h"
 #include "io/text/reader.h"
 
-/* Besides these two, any character may separate fields; then a field may be empty. */
+/* Any other character may be the separator too. Then each occurrence separates two tokens, so a
+ * token may be empty. */
 enum {
     SEPARATOR_BLANKS = ' ', /* Runs of spaces and tabs. */
-    SEPARATOR_ANY = 0,      /* Runs of those, commas and semicolons, for formats of fixed shape. */
+    SEPARATOR_ANY = 0,      /* Runs of blanks, commas and semicolons; for formats of fixed shape. */
 };
 
 typedef struct tokenizer {
@@ -26,15 +28,17 @@ static inline tokenizer tokenizer_of(const text_file *file, const text_line *lin
     return (tokenizer){file, line->number, line->text, separator, false};
 }
 
-/* Whether the line holds more than blanks, separators, empty quotes and a comment. */
+/* Returns whether the line holds more than blanks, separators, empty quotes and a comment. */
 bool has_content(slice line);
 
-/* Takes the next field, without its quotes and padding. A field that starts with # or % begins a
- * comment. False when there are no more. */
+/* Takes the next token, without its quotes and padding, or returns false if there are no more.
+ * Where runs of blanks separate, a token that starts with #, % or // begins a comment. */
 bool next_token(tokenizer *row, slice *token);
 
-/* Reads the digits at `at`, and returns where they end. Up to seven are taken at once, as the bytes
- * of a word, which spares the mispredicted branch that ends a loop. */
+/* Parses the digits at `at`, and returns where they end. A number of up to seven digits is
+ * converted at once within a 64-bit word (SWAR), by joining digits into pairs, pairs into fours,
+ * and fours into the value. That avoids the mispredicted branch at the end of a loop over
+ * digits. */
 static inline const char *scan_digits(const char *at, const char *end, uint64_t *value)
 {
     const uint64_t each = UINT64_C(0x0101010101010101);
@@ -42,7 +46,8 @@ static inline const char *scan_digits(const char *at, const char *end, uint64_t 
     if (end - at >= 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
         memcpy(&word, at, sizeof word);
         word ^= '0' * each;
-        uint64_t others = ((word + 0x76 * each) | word) & 0x80 * each; /* Bytes above 9. */
+        /* The top bit of each byte that is not a digit. */
+        uint64_t others = ((word + 0x76 * each) | word) & 0x80 * each;
         int digits = others ? __builtin_ctzll(others) / 8 : 0;
         if (digits > 0) {
             word <<= 64 - 8 * digits;
@@ -57,11 +62,12 @@ static inline const char *scan_digits(const char *at, const char *end, uint64_t 
     return at;
 }
 
-/* The fast lane for what programs write. Takes up to `most` fields that are bare digits, each with
- * one separator after it, and returns how many. The last of a line must end it. */
+/* The fast path for files that programs have written. Takes up to `most` tokens that are bare
+ * digits, each followed by one separator or by the end of the line, and returns how many it
+ * took. */
 static inline int take_plain_integers(tokenizer *row, int64_t *values, int most)
 {
-    enum { SAFE_DIGITS = 15 }; /* Exact also as a weight. */
+    enum { SAFE_DIGITS = 15 }; /* A double holds so many digits exactly. */
     const char *end = row->rest.end - (!slice_is_empty(row->rest) && row->rest.end[-1] == '\r');
     bool in_runs = row->separator == SEPARATOR_BLANKS || row->separator == SEPARATOR_ANY;
     int taken = 0;
@@ -78,8 +84,8 @@ static inline int take_plain_integers(tokenizer *row, int64_t *values, int most)
     return taken;
 }
 
-/* The same for a whole line of two ids and, if `weighted`, a weight. False if it is anything else,
- * which the other functions then take or refuse. */
+/* The fast path for a whole line of two ids and, if `weighted`, a weight. Returns false, without
+ * failing, for any other line; the general functions then parse or refuse that line. */
 static inline bool take_plain_edge(tokenizer row, bool weighted, int64_t *ends, double *weight)
 {
     int64_t values[3];
@@ -96,34 +102,35 @@ static inline bool take_plain_edge(tokenizer row, bool weighted, int64_t *ends, 
            parse_real(slice_trim(row.rest), weight) && *weight >= 0 && *weight <= DBL_MAX;
 }
 
-/* Whether both lie from 1 to `vertices`. */
+/* Returns whether both ends of an edge lie in the range from 1 to `vertices`. */
 static inline bool ends_within(const int64_t *ends, int64_t vertices)
 {
     return LESSER(ends[0], ends[1]) >= 1 && GREATER(ends[0], ends[1]) <= vertices;
 }
 
-/* Whether the field starts with a quote that it does not close. */
+/* Returns whether the token starts with a quote that it does not close. */
 bool opens_quote(slice token);
 
-/* Fails if fields are left; `form` is what the line should look like. */
+/* Fails if any token that is not empty is left; `form` says what the line should look like. */
 bool expect_end(tokenizer *row, const char *form);
 
-/* These fail with the place and the cause, calling the field `what`, and then return false. */
+/* These parse a token as a number. If it is not valid they fail with the place and the cause,
+ * calling the token `what`, and return false. */
 bool token_integer(const tokenizer *row, slice token, const char *what, int64_t *value);
 bool token_real(const tokenizer *row, slice token, const char *what, double *value);
-/* Finite and not negative. */
+/* A weight is finite and not negative. */
 bool token_weight(const tokenizer *row, slice token, double *value);
 
-/* Not negative; it may be infinite. */
+/* A cost is not negative, but it may be infinite. */
 bool token_cost(const tokenizer *row, slice token, const char *what, double *value);
 
-/* The same for the next field, which must be there. */
+/* These take the row's next token, which must be there, and parse it in the same way. */
 bool take_integer(tokenizer *row, const char *what, int64_t least, int64_t most, int64_t *value);
 bool take_finite(tokenizer *row, const char *what, double *value);
 bool take_weight(tokenizer *row, double *value);
 
-/* Passes over a weight that is not wanted. It must be there only where the file may be cut short.
- */
+/* Skips a weight that is not wanted. A missing weight is a failure only in a last line with no line
+ * end, where it suggests that the file was cut short. */
 bool skip_weight(tokenizer *row);
 
 #endif
