@@ -38,3 +38,14 @@ def test_links_lead_somewhere():
             if heading:
                 titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
                 assert heading in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]
+
+
+def test_the_architecture_names_files_that_exist():
+    sources = [
+        str(path)
+        for top in ["src", "cuda", "partition", "tests", "jobs"]
+        for path in (ROOT / top).rglob("*")
+    ]
+    text = (ROOT / "docs/architecture.md").read_text()
+    for name in re.findall(r"`([a-z_/]+\.(?:c|h|cu|py))`", text):
+        assert any(source.endswith(f"/{name}") for source in sources), name

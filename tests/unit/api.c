@@ -1,5 +1,6 @@
 /* The public calls that the program does not use. */
 #include <math.h>
+#include <stdio.h>
 
 #include "comm/collective.h"
 #include "unit.h"
@@ -136,6 +137,49 @@ static void a_routes_field_can_only_be_read(void **state)
     hlg_graph_destroy(graph);
 }
 
+static void a_graph_keeps_its_plan_when_another_is_loaded(void **state)
+{
+    pool *scratch = *state;
+    hlg_context *context = scratch->context;
+    hlg_graph *small;
+    hlg_graph *large;
+    const char *json;
+    char before[2048];
+    assert_int_equal(hlg_graph_load(context, "kron:scale=5", NULL, &small), HLG_OK);
+    assert_int_equal(hlg_context_plan(context, small, 2, &json), HLG_OK);
+    snprintf(before, sizeof before, "%s", json);
+    assert_int_equal(hlg_graph_load(context, "grid:90x90,weights=real", NULL, &large), HLG_OK);
+    assert_int_equal(hlg_context_plan(context, small, 2, &json), HLG_OK);
+    assert_string_equal(json, before);
+    hlg_graph_destroy(large);
+    assert_int_equal(hlg_context_plan(context, NULL, 2, &json), HLG_OK);
+    assert_string_not_equal(json, before);
+    hlg_graph_destroy(small);
+}
+
+static void a_function_takes_the_options_that_it_describes(void **state)
+{
+    pool *scratch = *state;
+    hlg_context *context = scratch->context;
+    int tried = 0;
+    for (const hlg_option_group *const *group = hlg_options_of("hlg_mesh_load"); *group; group++)
+        for (const hlg_option *option = (*group)->options;
+             option < (*group)->options + (*group)->count; option++)
+            for (const char *const *choice = option->choices; choice && *choice;
+                 choice++, tried++) {
+                hlg_options *options = hlg_options_create();
+                hlg_mesh *mesh;
+                hlg_options_set(options, option->name, *choice);
+                assert_int_equal(hlg_mesh_load(context, "grid:6x6,element=tri", options, &mesh),
+                                 HLG_OK);
+                hlg_mesh_destroy(mesh);
+                hlg_options_destroy(options);
+            }
+    assert_true(tried > 10);
+    assert_null(*hlg_options_of("hlg_sssp_create"));
+    assert_null(hlg_options_of("hlg_sssp_solve"));
+}
+
 int run_api_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +189,8 @@ int run_api_tests(void)
         POOL_TEST(a_routes_field_can_only_be_read),
         POOL_TEST(argmin_numbers_values_in_rank_order),
         POOL_TEST(a_request_to_stop_stops_one_call),
+        POOL_TEST(a_graph_keeps_its_plan_when_another_is_loaded),
+        POOL_TEST(a_function_takes_the_options_that_it_describes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
