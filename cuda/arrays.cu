@@ -34,7 +34,7 @@ static __global__ void lower_words(int64_t *words, const local_index *at, const 
                                    int64_t count)
 {
     for (int64_t i = grid_thread(); i < count; i += grid_threads())
-        atomic_lower(&words[at[i]], from[i]);
+        atomic_min(&words[at[i]], from[i]);
 }
 
 void cuda_scatter_min(hlg_context *context, void *words, const local_index *at, const void *from,

@@ -8,6 +8,7 @@ extern "C" {
 #include "route/kernels.h"
 #include "sparse/kernels.h"
 #include "sssp/affected.h"
+#include "sssp/kernels.h"
 }
 
 const backend_table CUDA_BACKEND = {

@@ -112,7 +112,7 @@ static __global__ void lower_extreme_keys(cg_vectors vectors, int64_t *keys)
     int64_t least = INT64_MAX;
     for (int64_t key : by_warp[threadIdx.x])
         least = LESSER(least, key);
-    atomic_lower(&keys[threadIdx.x], least);
+    atomic_min(&keys[threadIdx.x], least);
 }
 
 static void find_extremes(hlg_context *context, const cg_vectors *vectors, int64_t *keys)

@@ -69,7 +69,7 @@ static __device__ void queue_by_estimate(const query_block &block, local_index c
                                    (int)(cell / width) - block.control.goal_y);
     int queue = estimate > block.control.window_end ? far : near;
     if (queue == far)
-        atomic_lower(&block.control.least_far, bits_of(estimate));
+        atomic_min(&block.control.least_far, bits_of(estimate));
     unsigned before = atomicOr(&block.marks[cell], 1U << queue | 1U << QUEUE_VISITED);
     if (!(before >> queue & 1))
         append(block, queue, cell);
@@ -102,7 +102,7 @@ static __device__ void relax_queue(const query_block &block, int near, int far)
         double tentative = read_current(&block.distances[cell]) +
                            step_cost(problem.costs[cell], problem.costs[other],
                                      compass_x(point) && compass_y(point));
-        if (bits_of(tentative) < atomic_lower(&block.distances[other], bits_of(tentative)))
+        if (bits_of(tentative) < atomic_min(&block.distances[other], bits_of(tentative)))
             queue_by_estimate(block, other, tentative, 1 - near, far);
     }
     finish_queue(block, near);

@@ -150,7 +150,7 @@ static __device__ inline Value read_current(const Value *word)
 
 /* These wrap CUDA's atomics, which take long long but not int64_t (long). Each returns the
  * old value. */
-static __device__ inline int64_t atomic_lower(void *word, int64_t value)
+static __device__ inline int64_t atomic_min(void *word, int64_t value)
 {
     return atomicMin((long long *)word, (long long)value);
 }

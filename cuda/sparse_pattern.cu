@@ -124,7 +124,7 @@ static __device__ int64_t list_columns_by_warp(const cell_list *lists,
          t += WARP_LANES) {
         incident_columns incident =
             t < end ? columns_of(lists, incidence.entries[t]) : incident_columns{};
-        unsigned running_sum = warp_running_sum((unsigned)incident.count);
+        unsigned running_sum = warp_inclusive_scan((unsigned)incident.count);
         for (int j = 0; j < incident.count; j++)
             columns[candidates + running_sum - incident.count + j] = incident.columns[j];
         candidates += __shfl_sync(ALL_LANES, running_sum, WARP_LANES - 1);

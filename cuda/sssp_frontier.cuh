@@ -77,9 +77,9 @@ static __device__ inline void close_writer(const frontier_writer &writer)
         int64_t least_far = warp_min(writer.least_far);
         int64_t least_ghost = warp_min(writer.least_ghost);
         if (lane_index() == 0 && least_far != UNREACHED_BITS)
-            atomic_lower(&writer.control->least_far, least_far);
+            atomic_min(&writer.control->least_far, least_far);
         if (lane_index() == 0 && least_ghost != UNREACHED_BITS)
-            atomic_lower(&writer.control->least_ghost, least_ghost);
+            atomic_min(&writer.control->least_ghost, least_ghost);
     }
     if (lane_index() == 0 && writer.arcs > 0)
         atomic_add(&writer.control->arcs, writer.arcs);
@@ -154,7 +154,7 @@ static __device__ inline void relax(frontier_writer &writer, bool wanted, local_
 {
     const search_arrays &arrays = writer.arrays;
     int64_t bits = bits_of(distance);
-    bool taken = wanted && bits < atomic_lower(&arrays.problem.distances[vertex], bits);
+    bool taken = wanted && bits < atomic_min(&arrays.problem.distances[vertex], bits);
     if (taken && has_band(arrays))
         RACING(arrays.problem.code_bounds[vertex]) = code_bound_of(arrays.band, distance);
     enqueue(writer, taken, vertex, distance);
@@ -165,7 +165,7 @@ static __device__ inline void relax_short_rows(frontier_writer &writer, int64_t 
                                                unsigned degree, double distance)
 {
     const csr &graph = writer.arrays.problem.graph;
-    unsigned through = warp_running_sum(degree);
+    unsigned through = warp_inclusive_scan(degree);
     unsigned total = __shfl_sync(ALL_LANES, through, WARP_LANES - 1);
     int64_t shift = begin - (through - degree); /* Maps a place in the warp to an arc. */
     writer.arcs += total;

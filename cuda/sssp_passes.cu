@@ -102,8 +102,8 @@ static __global__ void push_beyond(beyond_problem problem)
     for_each_arc(problem.graph, [&](int64_t row, int64_t arc, local_index target) {
         if (!is_beyond(problem.beyond_bits, (local_index)row) &&
             is_beyond(problem.beyond_bits, target))
-            atomic_lower(&problem.distances[target],
-                         bits_of(problem.distances[row] + weight_at(problem.graph.weights, arc)));
+            atomic_min(&problem.distances[target],
+                       bits_of(problem.distances[row] + weight_at(problem.graph.weights, arc)));
     });
 }
 
@@ -124,9 +124,9 @@ static __global__ void claim_parents(tree_problem tree)
         int64_t head = backwards ? row : target;
         if (!leads_from_to(tree.distances[tail], weight, tree.distances[head]))
             return;
-        atomic_lower(&tree.parents[head], id_of_column(&tree, tail));
+        atomic_min(&tree.parents[head], id_of_column(&tree, tail));
         if (tree.hops)
-            atomic_lower(&tree.hops[head], 0);
+            atomic_min(&tree.hops[head], 0);
     });
 }
 

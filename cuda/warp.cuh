@@ -34,7 +34,7 @@ static __device__ inline int lowest_bit(unsigned bits)
 }
 
 /* Returns the sum over this lane and the lanes below it. */
-static __device__ inline unsigned warp_running_sum(unsigned value)
+static __device__ inline unsigned warp_inclusive_scan(unsigned value)
 {
     for (int offset = 1; offset < WARP_LANES; offset *= 2) {
         unsigned below = __shfl_up_sync(ALL_LANES, value, offset);
@@ -66,7 +66,7 @@ static __device__ inline Value warp_total(Value value)
 static __device__ inline unsigned warp_sum(unsigned value)
 {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-    return __shfl_sync(ALL_LANES, warp_running_sum(value), WARP_LANES - 1);
+    return __shfl_sync(ALL_LANES, warp_inclusive_scan(value), WARP_LANES - 1);
 #else
     return __reduce_add_sync(ALL_LANES, value);
 #endif

@@ -120,7 +120,7 @@ static void take_stencil_vertices(void *user, void *records, int64_t count)
 static hlg_status close_stencil(hlg_mesh *mesh, node_numbering *numbering)
 {
     int64_t owned = numbering->owned;
-    const local_index *renumbered = sort_ghosts(&numbering->ghosts, owned);
+    const local_index *renumbered = intern_sort_ghosts(&numbering->ghosts, owned);
     for (int64_t i = 0; renumbered && i < owned * 2 * mesh->dimension; i++)
         if (mesh->neighbours[i] >= owned && mesh->neighbours[i] != NO_LOCAL_INDEX)
             mesh->neighbours[i] = renumbered[mesh->neighbours[i] - owned];
@@ -179,7 +179,7 @@ static hlg_status migrate(hlg_mesh **mesh, partition_request request, pool *scra
         return context->status;
 
     if (old->is_stencil) {
-        moved->home = old;
+        moved->in_id_order = old;
         move_stencil(old, positions, order.parts, moved, scratch);
     } else {
         move_cells(old, positions, order.parts, moved);

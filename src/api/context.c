@@ -22,6 +22,7 @@
 #include "route/kernels.h"
 #include "sparse/kernels.h"
 #include "sssp/affected.h"
+#include "sssp/kernels.h"
 
 enum {
     OPTION_BACKEND,
@@ -247,6 +248,7 @@ static void set_limits(hlg_context *context, const context_request *requested)
 
 static hlg_status start(hlg_context *context, const hlg_options *options)
 {
+    BEGIN_CALL(context, context, true);
     context_request requested = read_request(context, options);
     gpu_info gpu = {0};
     TRY(agree(context));
@@ -300,10 +302,12 @@ hlg_status hlg_context_create(int communicator, const hlg_options *options, hlg_
         *result = NULL;
         return HLG_NO_MEMORY;
     }
-    TRY(status);
-    self_check_open(context);
-    BEGIN_CALL(context, context, true);
-    return start(context, options);
+    if (status == HLG_OK) {
+        self_check_open(context);
+        status = start(context, options);
+    }
+    context->creation_failed = status != HLG_OK;
+    return status;
 }
 
 void hlg_context_destroy(hlg_context *context)

@@ -89,12 +89,12 @@ static hlg_status read_options(hlg_context *context, graph_input *input)
 }
 
 /* Collective. Whether the input is to be opened with HDF5. */
-static bool is_hdf5_input(hlg_context *context, const graph_input *input)
+static bool reads_with_hdf5(hlg_context *context, const graph_input *input)
 {
     const graph_format *named = format_by_name(input->name);
     bool may_be =
         input->format ? input->format == &RASTER_FORMAT : !named || named == &HDF5_GRAPH_FORMAT;
-    return input->format == &HDF5_GRAPH_FORMAT || (may_be && is_stored_input(context, input->name));
+    return input->format == &HDF5_GRAPH_FORMAT || (may_be && is_hdf5_input(context, input->name));
 }
 
 /* Collective. Opens the input if it is text. */
@@ -109,7 +109,7 @@ static hlg_status choose_format(hlg_context *context, graph_input *input)
         input->format = given ? given : raster;
         return context->status;
     }
-    if (is_hdf5_input(context, input)) {
+    if (reads_with_hdf5(context, input)) {
         input->format = given ? given : raster ? raster : &HDF5_GRAPH_FORMAT;
         return context->status;
     }

@@ -64,7 +64,7 @@ static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_request re
     }
     mesh_report_file_size(context, input);
 
-    TRY(is_stored_input(context, input) ? read_hdf5_mesh(source) : read_gmsh(source));
+    TRY(is_hdf5_input(context, input) ? read_hdf5_mesh(source) : read_gmsh(source));
     mesh_report_size(source);
     if (request.method != PARTITION_AUTO && request.method != PARTITION_STORED)
         source->parts = (part_list){0};

@@ -114,7 +114,7 @@ hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
     int64_t rows = data->pattern.rows;
     if (!data->filled)
         return fail(context, HLG_BAD_INPUT, "the matrix has no values yet");
-    if (!matrix->solver || !data->multiplies)
+    if (!matrix->solver || !data->products_are_open)
         TRY(system_open_solver(matrix));
     solver_scratch scratch = solver_lend_scratch(matrix->solver);
     context->device->upload(context, scratch.input, x, (size_t)rows * sizeof *x);

@@ -71,8 +71,8 @@ static rank_share share_of(const problem_size *size, double ranks)
     share.arcs = fmax(share.arcs, size->max_degree);
     /* The expected number of other ranks' vertices that the arcs hit, if their heads are random. */
     share.ghosts = size->vertices * (1 - 1 / ranks) * -expm1(-share.arcs / size->vertices);
-    if (size->layer > 0)
-        share.ghosts = fmin(share.ghosts, 2 * size->layer);
+    if (size->cut_ghosts > 0)
+        share.ghosts = fmin(share.ghosts, 2 * size->cut_ghosts);
     return share;
 }
 
@@ -90,13 +90,14 @@ static memory_need estimate_need(const input_footprint *input, const solver_foot
         double matrices = with_buffers(size->implicit_degree * (size->implicit_degree / 2 + 512));
         return (memory_need){matrices, matrices, matrices};
     }
-    double kept = footprint_bytes(input->kept, size, share) + size->named * 8 * share.rows;
+    double kept = footprint_bytes(input->kept, size, share) + size->stores_ids * 8 * share.rows;
     double loading = footprint_bytes(input->loading, size, share) +
                      size->weight_bytes * share.lines +
-                     size->named * footprint_bytes(input->naming, size, share);
+                     size->stores_ids * footprint_bytes(input->numbering, size, share);
     double working = footprint_bytes(solver->work, size, share) +
                      footprint_bytes(solver->more_work, size, share);
-    double host = footprint_bytes(solver->more_host, size, share) + size->named * 48 * share.rows;
+    double host =
+        footprint_bytes(solver->more_host, size, share) + size->stores_ids * 48 * share.rows;
     /* The entries of the ghost rows, as they are sent and looked up. */
     if (size->kind == INPUT_MESH)
         host += 40 * share.ghosts * size->arcs / size->vertices;

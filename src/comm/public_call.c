@@ -23,7 +23,7 @@ hlg_status public_call_begin(const public_call *call, bool valid, const char *ru
              "%s: rank %d gave a NULL, a negative count or a handle that is not allowed; the rule "
              "is %s",
              call->function, context->rank, rule);
-    if (!context->communicator)
+    if (context->creation_failed)
         return fail(context, HLG_BAD_INPUT, "the context could not be created");
     return agree(at_call_site(context, call->function));
 }

@@ -129,7 +129,7 @@ hlg_status record_exchange_close(record_exchange *exchange)
     return status;
 }
 
-void raise_words(void *words, void *records, int64_t count)
+void max_into_words(void *words, void *records, int64_t count)
 {
     for (const key_value *given = records; count-- > 0; given++)
         ((int64_t *)words)[given->key] = GREATER(((int64_t *)words)[given->key], given->value);

@@ -53,7 +53,7 @@ static inline void *record_exchange_post(record_exchange *exchange, int rank)
 }
 
 /* A record_handler for key_value records: words[key] = max(words[key], value), as int64_t. */
-void raise_words(void *words, void *records, int64_t count);
+void max_into_words(void *words, void *records, int64_t count);
 
 /* Collective. Reads a distributed array of words, of which rank r holds the positions from
  * starts[r] to before starts[r + 1]. Sets found[i] to the word at positions[i]. `found` may be the

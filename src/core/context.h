@@ -25,6 +25,7 @@ struct hlg_context {
     int threads;
     int gpu; /* CUDA's number for this rank's GPU; -1 on the CPU. */
 
+    bool creation_failed; /* It then serves only to carry the message. */
     hlg_status status;
     char message[MESSAGE_BYTES];
     hlg_listener listener;

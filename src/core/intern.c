@@ -50,7 +50,7 @@ void intern_seal(intern_table *table)
     table->slots = NULL;
 }
 
-const local_index *sort_ghosts(intern_table *table, int64_t first)
+const local_index *intern_sort_ghosts(intern_table *table, int64_t first)
 {
     intern_seal(table);
     const key_value *sorted = sorted_positions(table->owner, table->keys, table->count);

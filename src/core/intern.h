@@ -24,7 +24,7 @@ void intern_seal(intern_table *table);
 
 /* Seals a table of ghosts' global indices and sorts its keys. Returns the new local index for each
  * old number, counting from `first`; NULL after a failure. */
-const local_index *sort_ghosts(intern_table *table, int64_t first);
+const local_index *intern_sort_ghosts(intern_table *table, int64_t first);
 
 bool intern_grow(intern_table *table);
 

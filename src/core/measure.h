@@ -33,7 +33,7 @@ struct measures {
     int64_t bytes_to_device, bytes_to_host, collectives;
     /* The fraction that has been read of the current text file, or 0 if none is being read. The
      * input's whole size is forecast from it. */
-    double share_read;
+    double fraction_read;
 
     double created;     /* Clock time at which the context was made. */
     double gpu_seconds; /* Time spent inside CUDA, cuSPARSE or NCCL, or waiting for the GPU. */

@@ -17,7 +17,7 @@
 const input_footprint GRAPH_FOOTPRINT = {
     .kept = {.row = 8, .ghost = 8, .arc = 4, .weight = 1},
     .loading = {.row = 8, .ghost = 12, .line = 8},
-    .naming = {.row = 88, .ghost = 40},
+    .numbering = {.row = 88, .ghost = 40},
 };
 
 /* A row's cursor is prefetched this many arcs ahead, and the slot that it points to
@@ -69,9 +69,9 @@ void graph_report_size(const edge_source *source, const build_choices *choices)
                     .vertices = (double)source->vertices,
                     .arcs = mirror ? 2 * source->edges : source->edges,
                     .weight_bytes = choices->unweighted ? 0 : (double)source->weight_bytes,
-                    .layer = in_order ? (double)grid_stride(grid, grid->dimension - 1) : 0,
+                    .cut_ghosts = in_order ? (double)grid_stride(grid, grid->dimension - 1) : 0,
                     .lines = source->spooled ? source->edges : 0,
-                    .named = source->ids || choices->partition == PARTITION_HASH,
+                    .stores_ids = source->ids || choices->partition == PARTITION_HASH,
                 });
 }
 

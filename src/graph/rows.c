@@ -171,7 +171,7 @@ static void number_columns(hlg_graph *graph, global_columns columns, intern_tabl
 static void order_ghosts(hlg_graph *graph, intern_table *ghosts)
 {
     csr *local = &graph->local;
-    const local_index *renumbered = sort_ghosts(ghosts, local->rows);
+    const local_index *renumbered = intern_sort_ghosts(ghosts, local->rows);
     if (!renumbered || ghosts->count == 0)
         return;
 #pragma omp parallel for num_threads(threads_for(graph->context, local->arcs))

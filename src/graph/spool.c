@@ -97,9 +97,9 @@ static void forecast(const spool *edges)
 {
     const edge_source *source = edges->source;
     hlg_context *context = source->memory.context;
-    if (context->measures.share_read == 0 || !context->plan)
+    if (context->measures.fraction_read == 0 || !context->plan)
         return;
-    double factor = context->ranks / context->measures.share_read;
+    double factor = context->ranks / context->measures.fraction_read;
     double lines = factor * (double)edges->count;
     double span = (double)edges->largest_key - (double)edges->least_key + 1;
     plan_expect(context, (problem_size){
@@ -112,7 +112,7 @@ static void forecast(const spool *edges)
                                          : lines,
                              .weight_bytes = (double)edges->weight_bytes,
                              .lines = lines,
-                             .named = !edges->numbered,
+                             .stores_ids = !edges->numbered,
                          });
     /* Later lines may be longer, as where ids rise, but hardly twice as long. */
     plan_require_room_to_load(context, 0.5);

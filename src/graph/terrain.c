@@ -30,7 +30,7 @@ terrain *terrain_create(hlg_context *context, const char *input, int64_t width, 
         plan_expect(context, (problem_size){.vertices = (double)width * (double)height,
                                             .arcs = 8.0 * (double)width * (double)height,
                                             .weight_bytes = 9,
-                                            .layer = (double)width});
+                                            .cut_ghosts = (double)width});
     check_vertex_count(context, input,
                        height > 0 && width > INT64_MAX / height ? INT64_MAX : width * height);
     terrain *land = take_handle(context, sizeof *land);

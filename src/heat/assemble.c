@@ -32,7 +32,7 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     TRY(heat->method->open(heat));
     /* A vertex on several sides takes the last rule, whichever rank holds that side. */
     if (heat->dirichlet_rule)
-        TRY(attribute_combine_ghosts(&heat->mesh->layout, raise_words, heat->dirichlet_rule));
+        TRY(attribute_combine_ghosts(&heat->mesh->layout, max_into_words, heat->dirichlet_rule));
     return heat_check_conditions(heat);
 }
 

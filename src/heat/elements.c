@@ -31,7 +31,7 @@ static vector3 quadrature_place(const void *where, int64_t cell, int point)
 {
     const element_part *part = where;
     vector3 corners[MOST_NODES] = {{0}};
-    mesh_gather_corners(part->mesh, &part->cells, cell, corners);
+    mesh_gather_points(part->mesh, &part->cells, cell, corners);
     return position_at_sample(part->cells.width, corners, &part->references[0].at[point]);
 }
 
@@ -264,7 +264,7 @@ static bool is_step_too_short(const element_part *part, int64_t cell, double ste
 {
     const element_type *type = &ELEMENT_TYPES[part->kind];
     vector3 corners[MOST_NODES] = {{0}};
-    mesh_gather_corners(part->mesh, &part->cells, cell, corners);
+    mesh_gather_points(part->mesh, &part->cells, cell, corners);
     double squared_diameter = 0;
     for (int i = 1; i < type->corners; i++)
         for (int j = 0; j < i; j++) {

@@ -102,7 +102,7 @@ static hlg_status open_outputs(heat_run *run)
 static hlg_status write_solution(heat_run *run, double time, bool last)
 {
     hlg_heat *heat = run->heat;
-    if (heat->mesh->home)
+    if (heat->mesh->in_id_order)
         TRY(store_words(heat->context, run->output_mesh->layout.starts, run->output_values,
                         heat->mesh->layout.ids, heat->mesh->layout.halo.owned,
                         heat->solution.values));
@@ -174,8 +174,8 @@ static hlg_status start_run(heat_run *run)
     }
     heat->solution.iterations = heat->solution.steps = 0;
     heat->solution.relative_residual = heat->solution.error = 0;
-    run->output_mesh = heat->mesh->home ? heat->mesh->home : heat->mesh;
-    run->output_values = heat->mesh->home
+    run->output_mesh = heat->mesh->in_id_order ? heat->mesh->in_id_order : heat->mesh;
+    run->output_values = heat->mesh->in_id_order
                              ? TAKE(&run->memory, double, run->output_mesh->layout.halo.owned)
                              : heat->solution.values;
     run->outputs = TAKE(&run->memory, field_file, heat->output_paths.count);

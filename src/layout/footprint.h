@@ -17,9 +17,9 @@ typedef struct problem_size {
     double arcs;     /* The stored arcs; for a mesh or a matrix, the nonzeros. */
     double weight_bytes, max_degree;
     double cell_nodes, cell_terms; /* Sums over the cells of n and n^2, for n nodes. */
-    double layer;           /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
+    double cut_ghosts;      /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
     double lines;           /* Edges, cells' nodes or entries that are held while a file is read. */
-    bool named;             /* The ids do not just count up, and must be stored. */
+    bool stores_ids;        /* The ids do not just count up, and must be stored. */
     double implicit_degree; /* The degree of an implicit graph, which stores no edges; else 0. */
 } problem_size;
 
@@ -34,9 +34,9 @@ typedef struct footprint {
 } footprint;
 
 typedef struct input_footprint {
-    footprint kept;    /* Host memory that the loaded input keeps. */
-    footprint loading; /* Extra memory while the input is being loaded. */
-    footprint naming;  /* More still while loading, if the ids must be numbered. */
+    footprint kept;      /* Host memory that the loaded input keeps. */
+    footprint loading;   /* Extra memory while the input is being loaded. */
+    footprint numbering; /* More still while loading, if the ids must be numbered. */
 } input_footprint;
 
 typedef struct solver_footprint {

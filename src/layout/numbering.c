@@ -64,7 +64,7 @@ hlg_status numbering_close(node_numbering *numbering, pool *owner, cell_list *co
     TRY(record_exchange_close(&exchange));
     *expected = (cell_list){incoming.entries.count / 2, 2, true, incoming.entries.items, NULL};
 
-    const local_index *renumbered = sort_ghosts(&numbering->ghosts, numbering->owned);
+    const local_index *renumbered = intern_sort_ghosts(&numbering->ghosts, numbering->owned);
     if (numbering->owned + numbering->ghosts.count > INT32_MAX) /* cuSPARSE's columns are signed. */
         fail(context, HLG_NO_MEMORY,
              "one rank's memory cannot index over 2^31 rows and ghosts; use more ranks");

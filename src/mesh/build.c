@@ -357,7 +357,7 @@ static void check_cells(const hlg_mesh *mesh, element_kind kind, const char *pat
     make_reference_element(kind, &reference);
     for (int64_t cell = 0; cell < cells->count && !failed(mesh->context); cell++) {
         vector3 corners[MOST_NODES] = {{0}};
-        mesh_gather_corners(mesh, cells, cell, corners);
+        mesh_gather_points(mesh, cells, cell, corners);
         if (!is_degenerate(&ELEMENT_TYPES[kind], &reference, corners))
             continue;
         local_index lowest = NO_LOCAL_INDEX; /* Owned, since the cell is. */

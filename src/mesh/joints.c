@@ -129,7 +129,7 @@ static void post_centres(const joint_check *check, record_exchange *exchange, el
         if (cell % CELLS_PER_SAMPLE != 0 && (outer_corners < mesh->dimension || cell % 2 != 0))
             continue;
         vector3 corners[MOST_NODES];
-        mesh_gather_corners(mesh, cells, cell, corners);
+        mesh_gather_points(mesh, cells, cell, corners);
         post_point(check, exchange,
                    (labelled_point){position_at_sample(cells->width, corners, &centre),
                                     cell_label(mesh, nodes, cells->width)},
@@ -218,7 +218,7 @@ static hlg_status measure_bends(joint_check *check)
         }
     }
     /* Positive doubles are ordered as their bits are. */
-    return attribute_combine_ghosts(&mesh->layout, raise_words, (int64_t *)check->bends);
+    return attribute_combine_ghosts(&mesh->layout, max_into_words, (int64_t *)check->bends);
 }
 
 static void refuse_if_within_gap(void *user, const near_cell *cell, const labelled_point *point)

@@ -160,7 +160,7 @@ static void search_cells(const hlg_mesh *mesh, cell_query *query, int64_t count,
         if (i % CELLS_PER_STOP_CHECK == 0)
             stop_if_due(mesh->context);
         cell->nodes = cells->nodes + i * cells->width;
-        mesh_gather_corners(mesh, cells, i, cell->corners);
+        mesh_gather_points(mesh, cells, i, cell->corners);
         box *bounds = &query->bounds;
         *bounds = box_of(cell->corners[0]);
         for (int node = 1; node < type->nodes; node++)

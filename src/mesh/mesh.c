@@ -23,7 +23,7 @@ void hlg_mesh_destroy(hlg_mesh *mesh)
 {
     if (!mesh)
         return;
-    hlg_mesh_destroy(mesh->home);
+    hlg_mesh_destroy(mesh->in_id_order);
     pool_close(&mesh->memory);
     free(mesh);
 }
@@ -144,8 +144,8 @@ void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high)
     *high = vector_of(-least[3], -least[4], -least[5]);
 }
 
-void mesh_gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
-                         vector3 *corners)
+void mesh_gather_points(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
+                        vector3 *corners)
 {
     for (int node = 0; node < cells->width; node++)
         corners[node] = mesh->points[cells->nodes[cell * cells->width + node]];

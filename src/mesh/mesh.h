@@ -46,7 +46,7 @@ struct hlg_mesh {
     /* These two are set for a stencil that is not in id order. Its layout.ids cover
      * the ghosts too. */
     local_index *neighbours; /* [owned x 2 dimension] by side; NO_LOCAL_INDEX outside the grid. */
-    hlg_mesh *home; /* The same grid in id order, on which results are probed and written. */
+    hlg_mesh *in_id_order; /* The same grid in id order, on which results are probed and written. */
 };
 
 static inline int64_t mesh_columns(const hlg_mesh *mesh)
@@ -67,8 +67,8 @@ vector3 mesh_point(const hlg_mesh *mesh, local_index vertex);
 /* Collective. The bounding box of the mesh. */
 void mesh_bounds(const hlg_mesh *mesh, vector3 *low, vector3 *high);
 /* Sets corners[width] to the coordinates of all nodes of a cell, mid-edge nodes included. */
-void mesh_gather_corners(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
-                         vector3 *corners);
+void mesh_gather_points(const hlg_mesh *mesh, const cell_list *cells, int64_t cell,
+                        vector3 *corners);
 
 typedef void (*cell_visitor)(void *user, element_kind kind, const global_index *nodes);
 /* Visits this rank's cells of the mesh's dimension; for a stencil, the boxes between vertices. */

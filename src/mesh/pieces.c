@@ -46,7 +46,7 @@ static hlg_status propagate_marks(const hlg_mesh *mesh, int64_t *marks, pool *sc
             marks[roots[vertex]] = GREATER(marks[roots[vertex]], marks[vertex]);
         for (int64_t vertex = 0; vertex < columns; vertex++)
             marks[vertex] = marks[roots[vertex]];
-        TRY(attribute_combine_ghosts(&mesh->layout, raise_words, marks));
+        TRY(attribute_combine_ghosts(&mesh->layout, max_into_words, marks));
         marked = 0;
         for (int64_t vertex = 0; vertex < columns; vertex++)
             marked += (uint64_t)marks[vertex];

@@ -9,7 +9,7 @@
 const input_footprint MESH_FOOTPRINT = {
     .kept = {.row = 24, .ghost = 32, .cell_node = 4},
     .loading = {.ghost = 64, .line = 20},
-    .naming = {.row = 300, .ghost = 40},
+    .numbering = {.row = 300, .ghost = 40},
 };
 
 const input_footprint STENCIL_FOOTPRINT = {.kept = {.ghost = 8}, .loading = {.ghost = 8}};
@@ -40,7 +40,7 @@ void mesh_report_grid_size(hlg_context *context, const grid_shape *grid)
     problem_size size = {
         .kind = grid->element == GRID_STENCIL ? INPUT_STENCIL : INPUT_MESH,
         .vertices = (double)grid->vertices,
-        .layer = (double)grid_stride(grid, grid->dimension - 1),
+        .cut_ghosts = (double)grid_stride(grid, grid->dimension - 1),
     };
     double boxes = 1;
     for (int axis = 0; axis < grid->dimension; axis++) {
@@ -58,8 +58,8 @@ static void expect_listed(hlg_context *context, problem_size size)
 {
     size.kind = INPUT_MESH;
     size.lines = size.cell_nodes;
-    size.named = true;
-    size.layer = 2 * pow(size.vertices, 2.0 / 3);
+    size.stores_ids = true;
+    size.cut_ghosts = 2 * pow(size.vertices, 2.0 / 3);
     plan_expect(context, size);
 }
 

@@ -36,7 +36,7 @@ hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments
     hlg_context *context = route->context;
     agent_paths *paths = &route->paths;
     record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(key_value), raise_words, paths->starts));
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), max_into_words, paths->starts));
     for (const path_segment *segment = segments; segment < segments + count; segment++) {
         int holder = agent_holder(route, segment->agent);
         *(key_value *)record_exchange_post(&exchange, holder) =
@@ -167,7 +167,7 @@ hlg_status hlg_route_plan(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
-    TRY(require_solved(route->sssp));
+    TRY(sssp_require_solved(route->sssp));
     TRY(route_begin_paths(route));
     TRY(route_apply_events(route, INT64_MAX, &(int64_t){0}));
     planner job = {.route = route, .scratch = pool_open(context)};

@@ -184,7 +184,7 @@ hlg_status hlg_route_simulate(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
-    TRY(require_solved(route->sssp));
+    TRY(sssp_require_solved(route->sssp));
     TRY(route_begin_paths(route));
     simulation run = {.route = route, .cache = {.route = route, .memory = pool_open(context)}};
     run.cache.numbers = intern_open(&run.cache.memory);

@@ -227,7 +227,7 @@ hlg_status matrix_open_products(sparse_matrix *matrix, const double *other)
 {
     hlg_context *context = matrix->context;
     pool *memory = &matrix->memory;
-    if (!matrix->multiplies) {
+    if (!matrix->products_are_open) {
         int64_t ghosts = matrix->layout.halo.ghosts;
         matrix->link = halo_link_open(memory, &matrix->layout.halo);
         matrix->ghost_values = TAKE_DEVICE(memory, double, ghosts);
@@ -242,7 +242,7 @@ hlg_status matrix_open_products(sparse_matrix *matrix, const double *other)
         if (wanted[i] && !matrix->products[i].state)
             matrix->products[i] = (matrix_product){
                 wanted[i], matrix->kernels->open_product(memory, &matrix->pattern, wanted[i])};
-    matrix->multiplies = agree(context) == HLG_OK;
+    matrix->products_are_open = agree(context) == HLG_OK;
     return context->status;
 }
 

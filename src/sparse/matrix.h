@@ -50,7 +50,7 @@ typedef struct sparse_matrix {
     double *given_values; /* [entries.count] on a GPU: a staging buffer for their values. */
 
     /* Set by the first matrix_open_products(). */
-    bool multiplies;
+    bool products_are_open;
     halo_link link;
     double *ghost_values;
     cell_list boundary_rows;

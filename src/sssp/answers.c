@@ -15,7 +15,7 @@ enum { STRETCH_STEPS = 4096 };
 hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, distances != NULL);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     TRY(sssp_need_distances(sssp));
     *distances = sssp->distances;
     return HLG_OK;
@@ -24,7 +24,7 @@ hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, parents != NULL);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     TRY(sssp_need_parents(sssp));
     *parents = sssp->parents;
     return HLG_OK;
@@ -54,7 +54,7 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
 hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, double *maximum)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, reached && sum && maximum);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     TRY(sssp_need_distances(sssp));
     int64_t count = 0;
     double farthest = 0;
@@ -91,7 +91,7 @@ hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t coun
                             double *distance)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(targets, count) && target && distance);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     if (count < 1)
         return fail(sssp->context, HLG_BAD_INPUT, "the nearest of no targets was asked for");
     TRY(graph_require_ids(sssp->graph, targets, count, "target"));
@@ -154,7 +154,7 @@ static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
 hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, int64_t *length)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path && length);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     TRY(graph_require_ids(sssp->graph, &target, 1, "target"));
     TRY(sssp_need_parents(sssp));
     TRY(walk_to_source(sssp, target));
@@ -172,7 +172,7 @@ hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, i
 hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, true);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     TRY(sssp_need_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
     hlg_status status =
@@ -184,7 +184,7 @@ hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path != NULL);
-    TRY(require_solved(sssp));
+    TRY(sssp_require_solved(sssp));
     TRY(sssp_need_parents(sssp));
     const vertex_column columns[] = {
         {"distance", COLUMN_REAL, sssp->distances},

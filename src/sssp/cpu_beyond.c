@@ -93,8 +93,8 @@ static void push_along_arcs(const beyond_problem *problem, int64_t arc, int64_t 
                 wanted = 2 * wanted + is_beyond(problem->beyond_bits, graph.targets[at]);
             for (; wanted; wanted &= wanted - 1) {
                 int64_t at = arc + __builtin_ctzll(wanted);
-                atomic_lower(&problem->distances[graph.targets[at]],
-                             bits_of(problem->distances[row] + weight_at(graph.weights, at)));
+                atomic_min(&problem->distances[graph.targets[at]],
+                           bits_of(problem->distances[row] + weight_at(graph.weights, at)));
             }
         }
     }

@@ -15,7 +15,7 @@ static inline int64_t load_distance_bits(const double *distances, local_index ve
 }
 
 /* Lowers a word that other threads may be lowering too. Returns its previous value. */
-static inline int64_t atomic_lower(void *word, int64_t value)
+static inline int64_t atomic_min(void *word, int64_t value)
 {
     int64_t seen = __atomic_load_n((int64_t *)word, __ATOMIC_RELAXED);
     while (value < seen && !__atomic_compare_exchange_n((int64_t *)word, &seen, value, true,

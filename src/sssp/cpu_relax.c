@@ -73,8 +73,7 @@ ALWAYS_INLINE bool relax(worker *self, queue_entry candidate)
 {
     cpu_search *search = self->search;
     double *slot = &search->problem.distances[candidate.vertex];
-    double before =
-        self->alone ? *slot : double_of(atomic_lower(slot, bits_of(candidate.distance)));
+    double before = self->alone ? *slot : double_of(atomic_min(slot, bits_of(candidate.distance)));
     if (candidate.distance >= before)
         return false;
     if (self->alone)

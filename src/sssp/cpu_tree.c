@@ -15,7 +15,7 @@ ALWAYS_INLINE void claim(const tree_problem *tree, int64_t tail, local_index hea
     if (alone)
         tree->parents[head] = LESSER(tree->parents[head], id);
     else
-        atomic_lower(&tree->parents[head], id);
+        atomic_min(&tree->parents[head], id);
     if (tree->hops)
         __atomic_store(&tree->hops[head], &(double){0}, __ATOMIC_RELAXED);
 }

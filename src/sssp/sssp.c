@@ -123,7 +123,7 @@ sssp_view sssp_view_of(const hlg_sssp *sssp)
     return (sssp_view){sssp->graph, sssp->distances, sssp->parents};
 }
 
-hlg_status require_solved(hlg_sssp *sssp)
+hlg_status sssp_require_solved(hlg_sssp *sssp)
 {
     return sssp->solved ? HLG_OK
                         : fail(sssp->context, HLG_BAD_INPUT, "no shortest paths have been solved");

@@ -15,7 +15,7 @@ hlg_status sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count);
 void sssp_make_read_only(hlg_sssp *sssp);
 
 /* Fails unless a solve has finished. */
-hlg_status require_solved(hlg_sssp *sssp);
+hlg_status sssp_require_solved(hlg_sssp *sssp);
 /* Both collective. They bring the distances to the host, and the second also derives the
  * parents. */
 hlg_status sssp_need_distances(hlg_sssp *sssp);

@@ -35,7 +35,7 @@ static hlg_status public_function(hlg_context *context)
     return context->status;
 }
 
-static void damage_graph(hlg_context *context)
+static void corrupt_graph(hlg_context *context)
 {
     hlg_graph *graph;
     hlg_graph_load(context, "grid:4x4", NULL, &graph);
@@ -47,7 +47,7 @@ static void damage_graph(hlg_context *context)
     hlg_graph_destroy(graph);
 }
 
-static void damage_mesh_and_matrix(hlg_context *context)
+static void corrupt_mesh_and_matrix(hlg_context *context)
 {
     hlg_mesh *mesh;
     hlg_heat *heat;
@@ -65,7 +65,7 @@ static void damage_mesh_and_matrix(hlg_context *context)
     hlg_mesh_destroy(mesh);
 }
 
-static void damage_queues(hlg_context *context)
+static void corrupt_queues(hlg_context *context)
 {
     task_stack stack = {.memory = pool_open(context)};
     global_index *candidates = tasks_push(&stack, (clique_task){.candidates = 2, .bound = 2});
@@ -91,9 +91,9 @@ int main(int argc, char **argv)
     hlg_context_create(HLG_ALL_RANKS, options, print_event, NULL, &context);
     hlg_options_destroy(options);
     public_function(context);
-    damage_graph(context);
-    damage_mesh_and_matrix(context);
-    damage_queues(context);
+    corrupt_graph(context);
+    corrupt_mesh_and_matrix(context);
+    corrupt_queues(context);
     agree(context); /* Open MPI can crash if one rank aborts while the others finalise. */
     hlg_context_destroy(context);
     return 0;

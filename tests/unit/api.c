@@ -180,6 +180,21 @@ static void a_function_takes_the_options_that_it_describes(void **state)
     assert_null(hlg_options_of("hlg_sssp_solve"));
 }
 
+static void a_context_that_failed_refuses_work(void **state)
+{
+    (void)state;
+    hlg_options *options = hlg_options_create();
+    hlg_context *context;
+    hlg_graph *graph;
+    hlg_options_set(options, "threads", "none");
+    assert_int_equal(hlg_context_create(HLG_ALL_RANKS, options, NULL, NULL, &context),
+                     HLG_BAD_INPUT);
+    assert_int_equal(hlg_graph_load(context, "grid:3x3", NULL, &graph), HLG_BAD_INPUT);
+    assert_string_equal(hlg_context_message(context), "the context could not be created");
+    hlg_context_destroy(context);
+    hlg_options_destroy(options);
+}
+
 int run_api_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +204,7 @@ int run_api_tests(void)
         POOL_TEST(a_routes_field_can_only_be_read),
         POOL_TEST(argmin_numbers_values_in_rank_order),
         POOL_TEST(a_request_to_stop_stops_one_call),
+        POOL_TEST(a_context_that_failed_refuses_work),
         POOL_TEST(a_graph_keeps_its_plan_when_another_is_loaded),
         POOL_TEST(a_function_takes_the_options_that_it_describes),
     };

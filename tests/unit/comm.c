@@ -51,7 +51,7 @@ static void add_up(void *sum, void *records, int64_t count)
         *(int64_t *)sum += ((int64_t *)records)[i];
 }
 
-static void the_router_delivers_uneven_loads(void **state)
+static void the_record_exchange_delivers_uneven_loads(void **state)
 {
     hlg_context *context = ((pool *)*state)->context;
     int64_t sum = 0;
@@ -135,7 +135,7 @@ int run_comm_tests(void)
 {
     const struct CMUnitTest tests[] = {
         POOL_TEST(argmin_finds_the_smallest_id_among_the_least),
-        POOL_TEST(the_router_delivers_uneven_loads),
+        POOL_TEST(the_record_exchange_delivers_uneven_loads),
         POOL_TEST(a_failure_on_one_rank_reaches_all_through_the_router),
         POOL_TEST(the_directory_numbers_ids_in_order_and_spreads_them),
         POOL_TEST(blocks_are_balanced_by_arcs_and_ghosts_mirror_their_owners),

@@ -114,7 +114,7 @@ static hlg_status return_vertex_sizes(clique_search *search, bool retiring)
         context->device->download(context, batch->vertex_sizes, batch->on_device.vertex_sizes,
                                   (size_t)count * 4);
     record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(key_value), raise_words,
+    TRY(record_exchange_open(context, &exchange, sizeof(key_value), max_into_words,
                              search->solver->answer.sizes));
     for (int64_t slot = 0; slot < count; slot++) {
         global_index index = batch->vertices.keys[slot];

@@ -43,7 +43,7 @@ static uint64_t checksum_of(const uint64_t *words, int64_t first, int64_t count)
     return sum;
 }
 
-hlg_status word_file_adopt(word_file *file, int64_t length)
+hlg_status word_file_set_valid_length(word_file *file, int64_t length)
 {
     hlg_context *context = file->bytes.context;
     pool scratch = pool_open(context);

@@ -20,7 +20,7 @@ void word_file_read(const word_file *file, int64_t first, int64_t count, void *w
 /* All collective. */
 
 /* Declares the first `length` words valid, and reads them to compute their checksum. */
-hlg_status word_file_adopt(word_file *file, int64_t length);
+hlg_status word_file_set_valid_length(word_file *file, int64_t length);
 /* Adds each rank's words[count], in rank order. */
 hlg_status word_file_append(word_file *file, const void *words, int64_t count);
 /* Waits until every rank's writes are on disk. */

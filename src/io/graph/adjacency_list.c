@@ -46,7 +46,7 @@ static hlg_status read_adjacency_list(text_file *file, const read_choices *choic
     file->has_long_rows = true;
     skip_headings(file);
     adjacency_list reader = {.file = file, .edges = spool_open(source)};
-    TRY(text_deal(file, NULL, read_row, &reader));
+    TRY(text_parse_in_parallel(file, NULL, read_row, &reader));
     TRY(spool_finish(reader.edges));
     /* If the format was guessed and some vertex has no row of its own, refuse a file whose shape
      * also fits a weight table or a weighted edge list. */

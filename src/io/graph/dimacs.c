@@ -91,7 +91,7 @@ static bool read_plain_edge(const dimacs *reader, tokenizer row)
                              memcmp(row.rest.start, reader->has_arcs ? "a " : "e ", 2) != 0))
         return false;
     row.rest.start += reader->is_pace ? 0 : 2;
-    if (!take_plain_edge(row, reader->has_arcs, ends, &weight) ||
+    if (!take_edge_fast(row, reader->has_arcs, ends, &weight) ||
         !ends_within(ends, reader->vertices))
         return false;
     spool_edge(reader->edges, ends[0], ends[1], weight);
@@ -135,7 +135,7 @@ static hlg_status read_dimacs(text_file *file, const read_choices *choices, edge
     while (!reader.declared && text_next_line(file, &line))
         read_header_line(&reader, &line);
     TRY(start_edges(&reader, source));
-    TRY(text_deal(file, NULL, read_edge, &reader));
+    TRY(text_parse_in_parallel(file, NULL, read_edge, &reader));
     int64_t found = spool_total(reader.edges);
     if (!reader.has_arcs && found > 0 && 2 * found == reader.declared_edges)
         notify(file->context, HLG_EVENT_WARNING,

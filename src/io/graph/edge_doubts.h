@@ -28,8 +28,8 @@ enum {
 typedef struct edge_doubts {
     const text_file *file;
     const table_layout *layout;
-    /* The table has more than three columns. Then text_deal() must number the rows; otherwise line
-     * numbers stand in for row numbers. */
+    /* The table has more than three columns. Then text_parse_in_parallel() must number the rows;
+     * otherwise line numbers stand in for row numbers. */
     bool is_wide;
     bool is_open; /* This rank's further rows may still change the verdict. */
     int64_t clues[CLUES];

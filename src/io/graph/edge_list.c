@@ -112,8 +112,8 @@ static void read_edge(void *user, const text_line *line)
     edge_list *reader = user;
     int64_t ends[2];
     double weight = 1;
-    if (reader->plain && take_plain_edge(tokenizer_of(reader->file, line, reader->layout.separator),
-                                         reader->layout.width == 3, ends, &weight))
+    if (reader->plain && take_edge_fast(tokenizer_of(reader->file, line, reader->layout.separator),
+                                        reader->layout.width == 3, ends, &weight))
         spool_edge(reader->edges, ends[0], ends[1], reader->unweighted ? 1 : weight);
     else if (is_table_row(&reader->layout, line, reader->reads_first_column))
         read_row(reader, line);
@@ -181,7 +181,8 @@ static hlg_status read_edge_list(text_file *file, const read_choices *choices, e
         return text_fail(file, file->lines_read, "no edges; each is a line 'U V' or 'U V WEIGHT'");
     TRY(plan_reading(&reader, choices, claims));
     reader.edges = spool_open(source);
-    TRY(text_deal(file, reader.doubts.is_wide ? has_content : NULL, read_edge, &reader));
+    TRY(text_parse_in_parallel(file, reader.doubts.is_wide ? has_content : NULL, read_edge,
+                               &reader));
     if (reader.heeds_type && reader.columns[COLUMN_BACKWARD] == NO_COLUMN &&
         sum_over_ranks(file->context, reader.one_way_rows) == 0)
         source->sense = EDGES_MIRRORED;

@@ -21,7 +21,7 @@ static void read_entry(void *user, const text_line *line)
     int64_t ends[2];
     double weight = 1;
     bool plain =
-        take_plain_edge(row, !pattern, ends, &weight) && ends_within(ends, reader->header.rows);
+        take_edge_fast(row, !pattern, ends, &weight) && ends_within(ends, reader->header.rows);
     if (plain ||
         (has_content(line->text) && take_integer(&row, "row", 1, reader->header.rows, &ends[0]) &&
          take_integer(&row, "column", 1, reader->header.rows, &ends[1]) &&
@@ -68,11 +68,11 @@ static hlg_status read_matrix_market_graph(text_file *file, const read_choices *
     reader.edges = spool_open_numbered(source, header->rows, 1);
     if (header->dense) {
         reader.cells = (dense_cells){.file = file, .choices = choices, .edges = reader.edges};
-        TRY(text_deal(file, has_content, read_value, &reader));
+        TRY(text_parse_in_parallel(file, has_content, read_value, &reader));
         TRY(check_declared_count(file, "values", header->entries, file->rows_read));
         return finish_dense_cells(&reader.cells);
     }
-    TRY(text_deal(file, NULL, read_entry, &reader));
+    TRY(text_parse_in_parallel(file, NULL, read_entry, &reader));
     TRY(check_declared_count(file, "entries", header->entries, spool_total(reader.edges)));
     return spool_finish(reader.edges);
 }

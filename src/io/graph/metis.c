@@ -78,7 +78,7 @@ static hlg_status read_metis(text_file *file, const read_choices *choices, edge_
     TRY(check_vertex_count(file->context, file->path, reader.vertices));
     source->sense = EDGES_LISTED_TWICE;
     reader.edges = spool_open_numbered(source, reader.vertices, 1);
-    TRY(text_deal(file, is_vertex_line, read_vertex, &reader));
+    TRY(text_parse_in_parallel(file, is_vertex_line, read_vertex, &reader));
 
     /* Files often list an edge at only one of its ends, so a low count alone does not mean that the
      * file is cut short. */

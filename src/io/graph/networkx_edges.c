@@ -96,6 +96,6 @@ hlg_status read_networkx_edges(text_file *file, const read_choices *choices, edg
     text_line line;
     if (text_next_line(file, &line)) /* Reading the first line removes any byte-order mark. */
         text_unread_line(file, &line);
-    TRY(text_deal(file, NULL, read_edge, &reader));
+    TRY(text_parse_in_parallel(file, NULL, read_edge, &reader));
     return spool_finish(reader.edges);
 }

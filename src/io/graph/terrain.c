@@ -110,7 +110,7 @@ static hlg_status parse_map(parsed_rows *rows)
     if (slice_is_empty(key) || rows->width == 0 || rows->height == INT64_MAX)
         text_fail(rows->file, line.number,
                   "a map starts with the lines 'height H', 'width W' and 'map'");
-    TRY(text_deal(rows->file, is_map_row, read_map_row, rows));
+    TRY(text_parse_in_parallel(rows->file, is_map_row, read_map_row, rows));
     return check_declared_count(rows->file, "rows", rows->height, rows->file->rows_read);
 }
 
@@ -195,7 +195,7 @@ static hlg_status parse_raster(parsed_rows *rows)
         rows->labels = label_columns(&rows->layout);
         rows->width = rows->layout.width - rows->labels;
     }
-    TRY(text_deal(file, has_content, read_table_row, rows));
+    TRY(text_parse_in_parallel(file, has_content, read_table_row, rows));
     return is_esri ? check_declared_count(file, "rows", rows->height, file->rows_read) : HLG_OK;
 }
 

@@ -128,7 +128,7 @@ static hlg_status read_weight_table(text_file *file, const read_choices *choices
         table.ids ? spool_open(source) : spool_open_numbered(source, table.vertices, 0);
     for (int64_t i = 0; table.ids && table.cells.edges && i < table.vertices; i++)
         spool_vertex(table.cells.edges, table.ids[i]);
-    TRY(text_deal(file, has_content, read_row, &table));
+    TRY(text_parse_in_parallel(file, has_content, read_row, &table));
     if (file->rows_read < table.vertices)
         return text_fail(file, file->lines_read,
                          "the file ends after %" PRId64 " rows of %" PRId64

@@ -59,8 +59,8 @@ static hlg_status check_seal(const checkpoint *point)
         word_file_read(&whole, bytes / 8 - 2, 2, seal);
     if (memcmp(seal, SEAL, sizeof SEAL) != 0)
         refuse(point, "this is not a checkpoint, or it is damaged: it may be cut short");
-    if (agree(point->context) == HLG_OK && word_file_adopt(&whole, bytes / 8 - 2) == HLG_OK &&
-        whole.checksum != seal[1])
+    if (agree(point->context) == HLG_OK &&
+        word_file_set_valid_length(&whole, bytes / 8 - 2) == HLG_OK && whole.checksum != seal[1])
         refuse(point, "the checkpoint is damaged: its checksum is wrong");
     word_file_close(&whole);
     return agree(point->context);
@@ -100,7 +100,7 @@ static hlg_status open_existing(checkpoint *point)
             8 <
         length)
         refuse(point, "the checkpoint is damaged: its journal is cut short");
-    TRY(word_file_adopt(&point->journal, length));
+    TRY(word_file_set_valid_length(&point->journal, length));
     return point->journal.checksum == checksum
                ? HLG_OK
                : refuse(point, "the checkpoint is damaged: its journal's checksum is wrong");
@@ -208,7 +208,7 @@ hlg_status checkpoint_check_journal(const checkpoint *point)
 {
     word_file read_again = point->journal;
     TRY(word_file_sync(&point->journal));
-    TRY(word_file_adopt(&read_again, point->journal.length));
+    TRY(word_file_set_valid_length(&read_again, point->journal.length));
     return read_again.checksum == point->journal.checksum
                ? HLG_OK
                : fail(
@@ -253,7 +253,7 @@ static void add_seal(hlg_context *context, const char *path)
         return;
     int64_t words = max_over_ranks(context, word_file_open(context, path, O_RDWR, &whole) / 8);
 
-    if (agree(context) == HLG_OK && word_file_adopt(&whole, words) == HLG_OK) {
+    if (agree(context) == HLG_OK && word_file_set_valid_length(&whole, words) == HLG_OK) {
         uint64_t seal[2] = {0, whole.checksum};
         memcpy(seal, SEAL, sizeof SEAL);
         word_file_append(&whole, seal, context->rank == 0 ? 2 : 0);

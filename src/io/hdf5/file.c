@@ -55,7 +55,7 @@ bool is_hdf5_file(const char *path)
     return signed_as_hdf5;
 }
 
-bool is_stored_input(hlg_context *context, const char *path)
+bool is_hdf5_input(hlg_context *context, const char *path)
 {
     return has_hdf5_extension(path) ||
            max_over_ranks(context, context->rank == 0 && is_hdf5_file(path));

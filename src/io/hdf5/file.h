@@ -38,7 +38,7 @@ bool is_hdf5_file(const char *path);
 
 /* Collective. Returns whether an input is HDF5, by its extension or else by the signature that rank
  * 0 finds in it. */
-bool is_stored_input(hlg_context *context, const char *path);
+bool is_hdf5_input(hlg_context *context, const char *path);
 
 /* Opens a file and checks its format number. Close it whatever the outcome. */
 hlg_status hdf5_open(hlg_context *context, const char *path, hdf5_file *file);

@@ -91,8 +91,8 @@ static hlg_status read_entries(entry_reader *reader)
     const market_header *header = &reader->header;
     if (header->field != MARKET_REAL)
         return text_fail(file, 1, "the values must be real or integer, not complex or a pattern");
-    TRY(header->dense ? text_deal(file, has_content, read_value, reader)
-                      : text_deal(file, NULL, read_entry, reader));
+    TRY(header->dense ? text_parse_in_parallel(file, has_content, read_value, reader)
+                      : text_parse_in_parallel(file, NULL, read_entry, reader));
     int64_t found = sum_over_ranks(file->context, reader->lines);
     reader->header_skipped = reader->may_have_header && found == header->entries + 1;
     return check_declared_count(file, "entries", header->entries, found - reader->header_skipped);
@@ -250,7 +250,7 @@ hlg_status read_rhs(sparse_matrix *matrix, const char *path)
     entry_reader reader = {
         .memory = pool_open(context), .separator = SEPARATOR_BLANKS, .column = NO_COLUMN};
     double *values = TAKE_ZEROED(&reader.memory, double, matrix->pattern.rows);
-    if (is_stored_input(context, path)) {
+    if (is_hdf5_input(context, path)) {
         read_stored_rhs(matrix, path, values);
     } else {
         if (text_open(context, path, &reader.file) == HLG_OK)
@@ -268,7 +268,7 @@ static hlg_status load(const char *path, entry_reader *reader, sparse_matrix **m
 {
     hlg_context *context = reader->memory.context;
     bool has_rhs = false;
-    if (is_stored_input(context, path)) {
+    if (is_hdf5_input(context, path)) {
         read_stored_matrix(path, reader, &has_rhs);
     } else {
         if (text_open(context, path, &reader->file) == HLG_OK)

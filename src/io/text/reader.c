@@ -306,23 +306,25 @@ static bool visit_pieces(text_file *file, double fraction, bool (*is_row)(slice 
     show_progress(context, "reading %s: %.0f%%, line %" PRId64, file->path, 100 * fraction,
                   file->lines_read);
     double fraction_per_byte =
-        (fraction - context->measures.share_read) / (double)(slice_length(file->unread) + 1);
+        (fraction - context->measures.fraction_read) / (double)(slice_length(file->unread) + 1);
     bool binary = own[0] > 0 && slice_has(file->unread, '\0');
     while (!slice_is_empty(file->unread) && !failed(context)) {
         line.text = slice_cut(&file->unread, '\n');
         line.number++;
-        context->measures.share_read += fraction_per_byte * (double)(slice_length(line.text) + 1);
+        context->measures.fraction_read +=
+            fraction_per_byte * (double)(slice_length(line.text) + 1);
         if (binary && slice_has(line.text, '\0'))
             refuse_binary(file, line.number);
         else
             visit(user, &line);
         line.row += is_row && is_row(line.text);
     }
-    context->measures.share_read = fraction;
+    context->measures.fraction_read = fraction;
     return through[0] > 0;
 }
 
-hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor visit, void *user)
+hlg_status text_parse_in_parallel(text_file *file, bool (*is_row)(slice text), line_visitor visit,
+                                  void *user)
 {
     hlg_context *context = file->context;
     TRY(agree(context));
@@ -351,6 +353,6 @@ hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor v
         broadcast(context, &fraction, sizeof fraction, 0);
         more = visit_pieces(file, fraction, is_row, visit, user);
     }
-    context->measures.share_read = 0;
+    context->measures.fraction_read = 0;
     return context->status;
 }

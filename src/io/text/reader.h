@@ -1,10 +1,10 @@
 /* Reading the lines of a text file, plain or gzipped, in parallel.
  *
- * All ranks see every line of the header, through text_next_line(). Then text_deal() divides the
- * rest into pieces, which are runs of whole lines of about tuning.piece_bytes, and in each round
- * every rank parses one piece. If all ranks see the same uncompressed file, each reads its own byte
- * ranges. Otherwise rank 0 reads the stream and sends the pieces out. A prefix sum over the ranks
- * gives each line its number in the file. */
+ * All ranks see every line of the header, through text_next_line(). Then text_parse_in_parallel()
+ * divides the rest into pieces, which are runs of whole lines of about tuning.piece_bytes, and in
+ * each round every rank parses one piece. If all ranks see the same uncompressed file, each reads
+ * its own byte ranges. Otherwise rank 0 reads the stream and sends the pieces out. A prefix sum
+ * over the ranks gives each line its number in the file. */
 #ifndef HLG_IO_TEXT_READER_H
 #define HLG_IO_TEXT_READER_H
 
@@ -21,7 +21,8 @@ enum {
 typedef struct text_line {
     slice text;     /* Without its line end. */
     int64_t number; /* From 1. */
-    int64_t row;    /* From 0, among the lines that the `is_row` of text_deal() accepts. */
+    int64_t
+        row; /* From 0, among the lines that the `is_row` of text_parse_in_parallel() accepts. */
 } text_line;
 
 typedef struct text_file {
@@ -69,13 +70,14 @@ typedef void (*line_visitor)(void *user, const text_line *line);
 
 /* Collective. Passes each remaining line to `visit` on one rank. Of several failures the earliest
  * in the file is reported. `is_row` may be NULL if the visitor needs no row numbers. */
-hlg_status text_deal(text_file *file, bool (*is_row)(slice text), line_visitor visit, void *user);
+hlg_status text_parse_in_parallel(text_file *file, bool (*is_row)(slice text), line_visitor visit,
+                                  void *user);
 
 /* Fails with "PATH:LINE: cause". */
 hlg_status text_fail(const text_file *file, int64_t line, const char *format, ...) PRINTF_LIKE(3);
 
-/* For a visitor of text_deal(). Returns whether this is the file's last line and has no line end,
- * which suggests that the file was cut short. */
+/* For a visitor of text_parse_in_parallel(). Returns whether this is the file's last line and has
+ * no line end, which suggests that the file was cut short. */
 static inline bool ends_within_line(const text_file *file, int64_t line)
 {
     return file->last_line_is_open && line == file->lines_read;

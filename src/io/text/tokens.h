@@ -65,7 +65,7 @@ static inline const char *scan_digits(const char *at, const char *end, uint64_t 
 /* The fast path for files that programs have written. Takes up to `most` tokens that are bare
  * digits, each followed by one separator or by the end of the line, and returns how many it
  * took. */
-static inline int take_plain_integers(tokenizer *row, int64_t *values, int most)
+static inline int take_integers_fast(tokenizer *row, int64_t *values, int most)
 {
     enum { SAFE_DIGITS = 15 }; /* A double holds so many digits exactly. */
     const char *end = row->rest.end - (!slice_is_empty(row->rest) && row->rest.end[-1] == '\r');
@@ -86,10 +86,10 @@ static inline int take_plain_integers(tokenizer *row, int64_t *values, int most)
 
 /* The fast path for a whole line of two ids and, if `weighted`, a weight. Returns false, without
  * failing, for any other line; the general functions then parse or refuse that line. */
-static inline bool take_plain_edge(tokenizer row, bool weighted, int64_t *ends, double *weight)
+static inline bool take_edge_fast(tokenizer row, bool weighted, int64_t *ends, double *weight)
 {
     int64_t values[3];
-    int taken = take_plain_integers(&row, values, 2 + weighted);
+    int taken = take_integers_fast(&row, values, 2 + weighted);
     if (taken < 2)
         return false;
     ends[0] = values[0];

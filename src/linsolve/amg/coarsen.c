@@ -150,7 +150,7 @@ static hlg_status build_coarse_matrix(galerkin *job, pool *owner, sparse_matrix 
     hlg_context *context = coarse->context;
     valued_rows rows = build_galerkin_rows(job, &coarse->memory, 0, job->labels.owned);
     int64_t count = job->labels.ghosts.count;
-    const local_index *columns = sort_ghosts(&job->labels.ghosts, job->labels.owned);
+    const local_index *columns = intern_sort_ghosts(&job->labels.ghosts, job->labels.owned);
     TRY(agree(context));
     if (count > 0) {
         relabel(&rows, job->labels.owned, columns);
