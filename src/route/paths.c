@@ -109,7 +109,7 @@ static hlg_status start_segments(planner *job)
     return HLG_OK;
 }
 
-/* Collective. Measures the segments from `first to end`, and starts those that follow them. */
+/* Collective. Measures the segments from `first` to `end`, and starts those that follow them. */
 static hlg_status advance_segments(planner *job, int64_t first, int64_t end)
 {
     hlg_context *context = job->route->context;

@@ -70,13 +70,12 @@ static inline bool holds_agent(const hlg_route *route, int64_t agent)
 /* route.c: forgets the last paths, and makes room for the costs and the starts of new ones. */
 hlg_status route_begin_paths(hlg_route *route);
 
-/* events.c: applies the events from *next on that are due by
- * `tick, with one repair for each tick. A tick` of INT64_MAX applies all that are left, and empties
- * the list. */
+/* events.c: applies the events from *next on that are due by `tick`, with one repair for each tick.
+ * A `tick` of INT64_MAX applies all that are left, and empties the list. */
 hlg_status route_apply_events(hlg_route *route, int64_t tick, int64_t *next);
 
-/* paths.c: assembles route->paths from the segments of all ranks.
- * `ids holds the vertices of this rank's segments, and belongs to scratch`. */
+/* paths.c: assembles route->paths from the segments of all ranks. `ids` holds the vertices of this
+ * rank's segments, and belongs to `scratch`. */
 hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments, int64_t count,
                                   int64_t *ids, pool *scratch);
 

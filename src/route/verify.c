@@ -12,7 +12,7 @@ typedef struct asked_step {
     double cost;
 } asked_step;
 
-/* An agent's use of a vertex, an edge or a square, from tick `begin until before tick end`. */
+/* An agent's use of a vertex, an edge or a square, in the ticks [begin, end). */
 typedef struct claim {
     /* A vertex twice, an edge's ends, or a square's first and last cell. */
     int64_t one, other;

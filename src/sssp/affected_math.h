@@ -173,8 +173,8 @@ HOST_DEVICE sssp_message *buffer_for_affected(repair_pass pass, const affected_p
                : NULL;
 }
 
-/* The least distance to the column through an unaffected vertex, over every
- * `strideth of its incoming arcs from the first` on. */
+/* The least distance to the column through an unaffected vertex, over its incoming arcs `first`,
+ * `first + stride`, and so on. */
 HOST_DEVICE double best_unaffected_distance(const affected_problem *problem, local_index column,
                                             int first, int stride)
 {

@@ -44,10 +44,9 @@ ALWAYS_INLINE uint32_t light_arc_mask_sse2(weight_kind kind, const char *weights
 }
 #endif
 
-/* Tests up to MASK_ARCS arcs from
- * `arc on and before end. Returns a bit for each that weighs at most most, which must not be
- * negative. With most set to cutoff
- * - distance`, rounding loses no arc whose tentative distance is below the cutoff. */
+/* Tests up to MASK_ARCS arcs from `arc` up to `end`. Returns a bit for each that weighs at most
+ * `most`, which must not be negative. With `most` set to the cutoff less the distance, rounding
+ * loses no arc whose tentative distance is below the cutoff. */
 ALWAYS_INLINE uint32_t light_arc_mask(weight_kind kind, const csr *graph, int64_t arc, int64_t end,
                                       double most)
 {

@@ -19,7 +19,7 @@ enum {
      * is read. */
     MULTI_RANK_ROUND_ARCS = 1 << 18,
     SINGLE_RANK_ROUND_ARCS = 1 << 22,
-    /* The span of a round is steered to keep its work between these: well above the latency of an
+    /* The window of a round is steered to keep its work between these: well above the latency of an
      * exchange, and well below what is wasted by not exchanging. */
     SHORT_ROUND_ARCS = 1 << 11,
     LONG_ROUND_ARCS = 1 << 15,
@@ -53,7 +53,7 @@ static void start(void *state, bool settled)
     search->least_waiting = INFINITY;
     search->allowance = INT64_MAX;
     search->band = no_band();
-    search->span = problem->base_width;
+    search->window_width = problem->base_width;
     search->in_bucket = search->since_rebuild = (work_count){0};
 
     bucket_queue_reset(&search->queue, problem->base_width);
@@ -128,31 +128,31 @@ static bool is_wasteful(const cpu_search *search)
 }
 
 /* The distance up to which this round may go. Every rank computes the same value. */
-static double next_horizon(cpu_search *search)
+static double next_window_end(cpu_search *search)
 {
     const sssp_problem *problem = &search->problem;
     int64_t work = -problem->summary[ROUND_WORK];
     if (problem->ranks == 1)
         return INFINITY;
     if (work < SHORT_ROUND_ARCS)
-        search->span = fmin(search->span * 1.25, 1e300);
+        search->window_width = fmin(search->window_width * 1.25, 1e300);
     else if (work > LONG_ROUND_ARCS)
-        search->span = fmax(search->span / 2, problem->base_width / 2);
-    return double_of(problem->summary[ROUND_LEAST_PENDING]) + search->span;
+        search->window_width = fmax(search->window_width / 2, problem->base_width / 2);
+    return double_of(problem->summary[ROUND_LEAST_PENDING]) + search->window_width;
 }
 
 static void advance(void *state)
 {
     cpu_search *search = state;
     bucket_queue *queue = &search->queue;
-    double horizon = next_horizon(search);
+    double window_end = next_window_end(search);
     int64_t budget = search->problem.ranks == 1 ? SINGLE_RANK_ROUND_ARCS : MULTI_RANK_ROUND_ARCS;
     bucket_queue_assert_valid(queue);
     search->round = (work_count){0};
     while (search->round.arcs < budget && search->allowance > 0 && !failed(search->context)) {
         int previous = queue->current;
         double least = bucket_queue_least(queue);
-        if (least == INFINITY || least > horizon)
+        if (least == INFINITY || least > window_end)
             return;
         if (queue->current != previous)
             search->in_bucket = (work_count){0};

@@ -11,8 +11,8 @@ typedef struct sssp_kernels {
     /* Forgets the last search. `settled` says that it ran to its end, which saves a pass over the
      * vertices. */
     void (*start)(void *state, bool settled);
-    /* Queues those of columns[count] whose distances are finite and at least
-     * `least. NULL stands for the first count` columns. */
+    /* Queues those of columns[count] whose distances are finite and at least `least`. NULL stands
+     * for the first `count` columns. */
     void (*seed)(void *state, const local_index *columns, int64_t count, double least);
     /* Until the next start(), the search pauses after about `allowance` more arcs, and may skip
      * relaxations that end past the band's cutoff. */

@@ -18,8 +18,8 @@ typedef struct sssp_search {
     double least_pending;
 } sssp_search;
 
-/* Collective.
- * `graph and distances[graph->columns] are device memory. The search is allocated from owner`. */
+/* Collective. `graph` and distances[graph->columns] are device memory. The search is allocated from
+ * `owner`. */
 hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double *distances,
                        double base_width, sssp_search *search);
 

@@ -11,7 +11,7 @@
 enum {
     /* An allowance for the batch's lists and tables, on host and device, as they grow. */
     BYTES_PER_MEMBER = 256,
-    /* The job queue has two slots for each worker, and at least this many. */
+    /* The job queue has two slots for each worker, and at least this many in all. */
     LEAST_QUEUE = 16,
     /* Keeps each worker's arrays on cache lines of their own. */
     WORKER_ALIGNMENT_WORDS = 16,

@@ -4,15 +4,17 @@
  * leave the smooth part. That part can be represented on a smaller matrix, where it is cheap to
  * remove. coarsen.c groups strongly coupled rows into aggregates, each of which becomes one row of
  * the next level, and gives the prolongator P that interpolates from that level. The next level's
- * matrix is P'AP.
+ * matrix is P^T A P.
  *
  * With A, P and the right-hand side b of one level, the cycle is
  *
- *     x  = smooth(0)              pre-smoothing
- *     b' = P'(b - A x)            restriction of the residual
- *     x' = cycle(next level, b')  a dense inverse on the coarsest
- *     x += P x'                   prolongation of the correction
- *     x  = smooth(x)              post-smoothing
+ *     x   = smooth(0)               pre-smoothing
+ *     b_c = P^T (b - A x)           restriction of the residual
+ *     x_c = cycle(next level, b_c)
+ *     x  += P x_c                   prolongation of the correction
+ *     x   = smooth(x)               post-smoothing
+ *
+ * The coarsest level is solved with a dense inverse or, if coarsening has stalled, only smoothed.
  *
  * Both smoothings are the same polynomial in A, so the cycle is symmetric, as conjugate gradients
  * require. */
@@ -25,8 +27,10 @@
 
 enum {
     MOST_LEVELS = 32,
-    DIRECT_ROWS = 128,    /* A level this small is inverted, which takes a millisecond. */
-    SMOOTHING_DEGREE = 2, /* Degree 1 is as fast but takes over 20 iterations, and 3 is slower. */
+    /* A coarse level this small is inverted, which takes a millisecond. */
+    DIRECT_ROWS = 128,
+    /* Degree 1 solves as fast, but needs over 20 iterations. Degree 3 is slower. */
+    SMOOTHING_DEGREE = 2,
 };
 
 /* The memory of the levels at the peak of their set-up. Their sizes depend on the values, so this
@@ -40,8 +44,8 @@ typedef struct amg_level {
     double *solution;      /* [columns] x. Its ghosts are 0, except while it is prolongated. */
     double *product;       /* A x, and other intermediate vectors. */
     double *step, *scales; /* The smoother's last step, and 1 over each row's absolute sum. */
-    /* Open products of the kernel table: P, P' and, on a level that is solved directly, the inverse
-     * of A instead. */
+    /* Handles from open_product() for P, P^T and, on a level that is solved directly, the inverse
+     * of A in their place. */
     void *prolongator, *restrictor, *inverse;
 } amg_level;
 
@@ -188,7 +192,7 @@ static void smooth(const amg_level *level, bool from_zero)
     }
 }
 
-/* Collective. b' = P'(b - A x). Terms in other ranks' coarse rows are sent to their owners. */
+/* Collective. b_c = P^T (b - A x). Terms in other ranks' coarse rows are sent to their owners. */
 static void restrict_residual(const amg_level *level, const amg_level *next)
 {
     multiply(level);
@@ -197,7 +201,7 @@ static void restrict_residual(const amg_level *level, const amg_level *next)
     matrix_sum_rhs(next->matrix, next->matrix->rhs);
 }
 
-/* Collective. x += P x' */
+/* Collective. x += P x_c */
 static void add_correction(const amg_level *level, const amg_level *next)
 {
     sparse_matrix *coarse = next->matrix;

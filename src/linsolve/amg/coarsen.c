@@ -1,6 +1,6 @@
-/* The Galerkin product P'AP, which is the next level's matrix.
+/* The Galerkin product P^T A P, which is the next level's matrix.
  *
- * Each rank fetches the rows of P for its ghosts, and forms the terms of P'AP that come from its
+ * Each rank fetches the rows of P for its ghosts, and forms the terms of P^T A P that come from its
  * own rows of A. It sends the terms in other ranks' coarse rows to their owners. Until the coarse
  * halo is known, a coarse row goes by a local label: the owned rows come first, and the others
  * follow in the order in which they appear. */
@@ -77,7 +77,7 @@ static hlg_status fetch_ghost_prolongator(galerkin *job)
     return HLG_OK;
 }
 
-/* A row of P'A is formed first, so that the larger AP is never stored. */
+/* A row of P^T A is formed first, so that the larger AP is never stored. */
 static void add_coarse_row(const void *user, int64_t row, accumulator *sums, accumulator *fine)
 {
     const galerkin *job = user;

@@ -20,7 +20,7 @@ valued_rows amg_smooth_aggregates(pool *owner, const valued_rows *rows, const lo
 typedef struct coarsening {
     /* The caller must destroy it, even after a failure. NULL if no row is worth aggregating. */
     sparse_matrix *coarse;
-    /* Host: P and P'. Their coarse indices are the local columns of `coarse`. */
+    /* Host: P and P^T. Their coarse indices are the local columns of `coarse`. */
     valued_rows prolongator, restrictor;
 } coarsening;
 
