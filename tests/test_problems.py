@@ -70,6 +70,10 @@ def test_a_side_in_two_sections_of_a_config():
     assert "bar.ini:9: the side 'Outlet' has conditions in both [low] and [high]" in refusal(
         "heat --config bar.ini"
     )
+    write("bar.ini", f"[low]\n{BAR}[high]\nflux = 2=1\n")
+    assert "'outlet' has conditions in [low] and, as 2, in [high]" in refusal(
+        "heat --config bar.ini", 2
+    )
     write("bar.ini", f"[bar]\n{BAR}[output]\nprobe\u00a0=\u00a01,0\n")
     assert run("heat --config bar.ini")["result"]["probes"] == pytest.approx([1])
 

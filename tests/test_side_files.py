@@ -144,3 +144,11 @@ def test_an_output_never_overwrites_an_input_or_another_result(line, name):
     Path("link.txt").symlink_to("in.txt")
     assert "would overwrite" in refusal(line)
     assert Path(name).read_text() == "1 2\n"
+
+
+def test_vertices_in_a_table_need_a_named_column():
+    line = "info grid:3x3 --vertices v.csv"
+    write("v.csv", "person,age\n1,7\n2,8\n")
+    assert "v.csv:1: cannot tell which column has the ids" in refusal(line, 2)
+    write("v.csv", "# person,friend\n1,7\n2,8\n")
+    assert run(line, 2)["vertices"] == 4

@@ -27,7 +27,7 @@ def test_a_sudden_change_stays_within_its_range(kinds, end, side):
 
 @pytest.mark.parametrize("kinds", ["quad", "tet", "tri6", "tet10"])
 def test_the_limiter_keeps_the_heat(kinds):
-    """A sheared, flattened body takes in a joule for each unit of its size, in steps far too short."""
+    """A sheared, flattened body takes in a joule for each unit of its size, in short steps."""
     mesh = box_mesh(kinds, 4)
     mesh.points[:, 0] += 0.7 * mesh.points[:, 1]
     mesh.points[:, 1] *= 0.2

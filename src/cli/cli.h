@@ -72,6 +72,7 @@ struct session {
     json_t *settings; /* "input" and each given option: its name, and an array of its values. */
     /* For each option of GROUP_RULES, how many of its first values came from a config file. */
     json_t *base_counts;
+    json_t *side_sections; /* For each side that a config file has a condition on, its section. */
     int rank, ranks;
     double started;
 
@@ -148,6 +149,9 @@ void guard_json_memory(void);
 
 /* config.c. Collective. */
 void read_config(session *run, const char *path);
+/* Once the mesh is loaded: refuses a side that one section gives by its name, and another by its
+ * number. */
+hlg_status check_side_numbers(session *run);
 
 /* help.c */
 void print_help(const command *about);

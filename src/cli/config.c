@@ -12,7 +12,12 @@
 
 #include "cli/ranks.h"
 
-enum { LARGEST_CONFIG = 1 << 24, LONGEST_CONFIG_LINE = 1 << 16, LONGEST_KEY = 64 };
+enum {
+    LARGEST_CONFIG = 1 << 24,
+    LONGEST_CONFIG_LINE = 1 << 16,
+    LONGEST_KEY = 64,
+    LONGEST_SIDE = 256
+};
 
 typedef struct config_file {
     session *run;
@@ -20,7 +25,6 @@ typedef struct config_file {
     const char *unread;
     int line;
     json_t *settings;
-    json_t *sections; /* For each side that has a condition, the section that gave it. */
 } config_file;
 
 /* Collective. Returns the file's text, which the caller frees. Rank 0 reads it for all, since a
@@ -154,6 +158,14 @@ static char *resolve_value(const config_file *file, const char *value, bool may_
     return text;
 }
 
+/* Sets side[LONGEST_SIDE] to the name in lower case, which is its key in side_sections. */
+static void spell_side(char *side, const char *name, int length)
+{
+    snprintf(side, LONGEST_SIDE, "%.*s", length, name);
+    for (char *at = side; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+}
+
 /* Refuses conditions on the same side in two sections. Sections are only headings, so all of them
  * apply at once, but a user may mean them as separate load cases. */
 static void check_section(const config_file *file, const option_spec *spec, const char *rule,
@@ -161,14 +173,12 @@ static void check_section(const config_file *file, const option_spec *spec, cons
 {
     if (spec->group != GROUP_RULES || strncmp(spec->about.value, "SIDE", strlen("SIDE")) != 0)
         return;
-    char side[256];
+    char side[LONGEST_SIDE];
     int length = (int)strcspn(rule, "=");
     while (length > 0 && isblank((unsigned char)rule[length - 1]))
         length--;
-    snprintf(side, sizeof side, "%.*s", length, rule);
-    for (char *at = side; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    const char *earlier = json_string_value(json_object_get(file->sections, side));
+    spell_side(side, rule, length);
+    const char *earlier = json_string_value(json_object_get(file->run->side_sections, side));
     if (earlier && strcmp(earlier, section) != 0)
         report_at_line(
             file, HLG_EVENT_FATAL,
@@ -176,7 +186,7 @@ static void check_section(const config_file *file, const option_spec *spec, cons
             "once; give each case a file "
             "of its own, or put conditions that should add up in one section",
             length, rule, earlier, section);
-    json_object_set_new_nocheck(file->sections, side, json_string_nocheck(section));
+    json_object_set_new_nocheck(file->run->side_sections, side, json_string_nocheck(section));
 }
 
 static int store_setting(void *user, const char *section, const char *name, const char *value)
@@ -239,7 +249,7 @@ void read_config(session *run, const char *path)
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     char *text = read_and_broadcast(run, path);
     blank_no_break_spaces(text);
-    config_file file = {run, path, text, 0, json_object(), json_object()};
+    config_file file = {run, path, text, 0, json_object()};
     file.unread += strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 #ifdef HAVE_INI_SETTINGS
     ini_max_line = LONGEST_CONFIG_LINE;
@@ -253,6 +263,28 @@ void read_config(session *run, const char *path)
                      bad_line);
     merge_settings(run, file.settings);
     json_decref(file.settings);
-    json_decref(file.sections);
     free(text);
+}
+
+hlg_status check_side_numbers(session *run)
+{
+    for (int64_t i = 0; i < hlg_mesh_get(run->mesh, HLG_MESH_GROUPS); i++) {
+        int dimension;
+        int64_t number;
+        int64_t cells;
+        const char *name = hlg_mesh_group(run->mesh, i, &dimension, &number, &cells);
+        char key[LONGEST_SIDE];
+        spell_side(key, name, (int)strlen(name));
+        const char *by_name = json_string_value(json_object_get(run->side_sections, key));
+        snprintf(key, sizeof key, "%lld", (long long)number);
+        const char *by_number = json_string_value(json_object_get(run->side_sections, key));
+        if (dimension == hlg_mesh_get(run->mesh, HLG_MESH_DIMENSION) - 1 && by_name && by_number &&
+            strcmp(by_name, by_number) != 0)
+            return session_fail(
+                run, HLG_BAD_INPUT,
+                "%s: the side '%s' has conditions in [%s] and, as %s, in [%s], and all sections "
+                "apply at once; put them in one section if they should add up",
+                setting(run, "config"), name, by_name, key, by_number);
+    }
+    return HLG_OK;
 }

@@ -120,6 +120,7 @@ hlg_status run_in_parallel(session *run)
     run->result = json_object();
     run->warnings = json_array();
     run->base_counts = json_object();
+    run->side_sections = json_object();
     run->resolved = json_object();
     run->repeat_excess = json_object();
 
@@ -128,6 +129,7 @@ hlg_status run_in_parallel(session *run)
     json_decref(run->result);
     json_decref(run->warnings);
     json_decref(run->base_counts);
+    json_decref(run->side_sections);
     json_decref(run->resolved);
     json_decref(run->repeat_excess);
     hlg_graph_destroy(run->graph);

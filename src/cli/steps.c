@@ -50,7 +50,7 @@ hlg_status load_mesh(session *run)
     TRY(status);
     run->vertices = hlg_mesh_get(run->mesh, HLG_MESH_VERTICES);
     json_object_set_new(run->resolved, "partition", json_string(hlg_mesh_partition(run->mesh)));
-    return HLG_OK;
+    return check_side_numbers(run);
 }
 
 hlg_status renew_heat(session *run, hlg_heat **heat)

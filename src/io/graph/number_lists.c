@@ -24,9 +24,9 @@ static int64_t find_id_column(text_file *file, table_layout *layout)
     column = column == NO_COLUMN ? column_named(layout, " id ") : column;
     column = column == NO_COLUMN ? column_of_values(layout) : column;
     if (column == NO_COLUMN) {
-        notify(file->context, HLG_EVENT_WARNING,
-               "%s: taking the numbers of every column as ids; to take one, name it 'vertex'",
-               file->path);
+        text_fail(file, layout->header_line,
+                  "cannot tell which column has the ids; name it 'vertex', or make this line a "
+                  "comment with # if every number is an id");
         return NO_COLUMN;
     }
     notify(file->context, HLG_EVENT_NOTE, "%s: taking the ids from column %" PRId64, file->path,
