@@ -1,6 +1,7 @@
 #include "partition/mesh_graph.h"
 
 #include "graph/source.h"
+#include "mesh/grid_mesh.h"
 
 static void join_nodes(void *sink, element_kind kind, const global_index *nodes)
 {

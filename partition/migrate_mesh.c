@@ -3,6 +3,8 @@
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
+#include "mesh/build.h"
+#include "mesh/grid_mesh.h"
 #include "partition/mesh_graph.h"
 
 /* With fewer vertices, no partitioner saves as much time as it takes. */

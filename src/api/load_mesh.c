@@ -7,6 +7,9 @@
 #include "comm/public_call.h"
 #include "core/options.h"
 #include "graph/grid.h"
+#include "mesh/build.h"
+#include "mesh/grid_mesh.h"
+#include "mesh/size.h"
 #include "partition/order.h"
 
 enum { OPTION_SHELL };

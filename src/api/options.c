@@ -4,6 +4,7 @@
 #include "clique/clique.h"
 #include "heat/problem.h"
 #include "route/route.h"
+#include "sssp/sssp.h"
 
 const hlg_option_group *const *hlg_options_of(const char *function)
 {

@@ -14,6 +14,7 @@
 #include "partition/quality.h"
 #include "route/route.h"
 #include "sparse/matrix.h"
+#include "sssp/sssp.h"
 
 /* The bytes that a rank needs for a run on the CPU, and on the device and the host under CUDA. */
 typedef struct memory_need {

@@ -4,6 +4,7 @@
 
 #include "comm/collective.h"
 #include "core/device.h"
+#include "mesh/boundary.h"
 
 /* For a cell of diameter h, a step shorter than this times c h^2 / k makes the mass matrix couple
  * neighbours more strongly than conduction does. Heating one node then cools its neighbour. The

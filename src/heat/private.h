@@ -6,6 +6,7 @@
 #include "heat/problem.h"
 #include "io/mesh/field_files.h"
 #include "layout/directory.h"
+#include "mesh/probe.h"
 
 /* The factor by which a fill multiplies each term of the equation. */
 typedef struct term_weights {

@@ -8,6 +8,7 @@
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
 #include "core/device.h"
+#include "mesh/probe.h"
 
 const solver_footprint STEADY_HEAT_FOOTPRINT = {
     .work = {.row = 64, .arc = 12, .cell_node = 8, .cell_term = 4},

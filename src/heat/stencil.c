@@ -4,6 +4,7 @@
 
 #include "comm/collective.h"
 #include "core/device.h"
+#include "mesh/grid_mesh.h"
 
 typedef struct stencil_side {
     const hlg_mesh *mesh;

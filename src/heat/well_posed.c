@@ -2,6 +2,8 @@
 #include "heat/private.h"
 
 #include "comm/collective.h"
+#include "mesh/joints.h"
+#include "mesh/pieces.h"
 
 /* Collective. Whether every vertex of a named side is fixed. */
 static bool is_all_fixed(const hlg_heat *heat, const mesh_group *side)

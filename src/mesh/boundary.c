@@ -1,7 +1,7 @@
 /* Finding the outer boundary. Each face of each cell is sent to the owner of its lowest corner,
  * where the two copies of an inner face meet. A face that arrives only once is on the boundary, and
  * is sent back to the rank that has its cell. */
-#include "mesh/mesh.h"
+#include "mesh/boundary.h"
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"

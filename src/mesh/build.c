@@ -3,7 +3,7 @@
  * A distributed directory of the node ids collects each node's coordinates and uses. The nodes that
  * are in a cell are numbered in id order, and divided among the ranks as the vertices. Each cell
  * then goes to the owner of its lowest vertex, which removes repeats and checks its shape. */
-#include "mesh/mesh.h"
+#include "mesh/build.h"
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"

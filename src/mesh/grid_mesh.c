@@ -1,6 +1,6 @@
 /* The "grid:" generator as a mesh. Each rank makes the cells whose lowest vertex it owns. The sides
  * xmin, xmax, ... zmax are the groups 1 to 6. */
-#include "mesh/mesh.h"
+#include "mesh/grid_mesh.h"
 
 #include <stdio.h>
 

@@ -11,6 +11,9 @@
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
 #include "core/sort.h"
+#include "mesh/boundary.h"
+#include "mesh/joints.h"
+#include "mesh/pieces.h"
 
 /* A region that is meshed twice may have no boundary, so one cell in this many is tried too. */
 enum { CELLS_PER_SAMPLE = 32 };

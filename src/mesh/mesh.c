@@ -6,6 +6,7 @@
 #include "comm/collective.h"
 #include "core/sort.h"
 #include "layout/ranges.h"
+#include "mesh/grid_mesh.h"
 
 hlg_mesh *mesh_open(hlg_context *context)
 {

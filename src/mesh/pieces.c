@@ -1,6 +1,6 @@
 /* The connected pieces of a mesh: union-find on each rank, joined across ranks by rounds of halo
  * exchange. */
-#include "mesh/mesh.h"
+#include "mesh/pieces.h"
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"

@@ -3,6 +3,7 @@
 
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
+#include "mesh/probe.h"
 
 /* As a fraction of a cell: how far outside the mesh a probe may lie, since flat facets only
  * approximate a curved body. This is enough for a circle of eight edges. */

@@ -4,7 +4,8 @@
 
 #include "comm/collective.h"
 #include "core/slice.h"
-#include "mesh/mesh.h"
+#include "mesh/build.h"
+#include "mesh/size.h"
 
 const input_footprint MESH_FOOTPRINT = {
     .kept = {.row = 24, .ghost = 32, .cell_node = 4},

@@ -1,6 +1,6 @@
 /* Events, which change the cost of a cell or an edge at a given tick: reading them, and turning
  * those of one tick into one batch of changed arcs. */
-#include "route/route.h"
+#include "route/private.h"
 
 #include "comm/public_call.h"
 

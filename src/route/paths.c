@@ -9,7 +9,7 @@
  * A GPU walks each segment with one thread; the CPU shares the work where paths merge. */
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
-#include "route/route.h"
+#include "route/private.h"
 
 typedef struct planner {
     hlg_route *route;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "io/image/picture.h"
-#include "route/route.h"
+#include "route/private.h"
 
 /* Limits on the picture's longer side: small maps are enlarged, and huge ones shrunk. */
 enum { LEAST_PIXELS = 800, MOST_PIXELS = 2048 };

@@ -1,6 +1,6 @@
 /* Creating and destroying an hlg_route, setting its goal and its agents, and reading its
  * results. */
-#include "route/route.h"
+#include "route/private.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Solving a scenario: a list of point queries on one map. They are independent, so each of the n
  * ranks gets the whole terrain and every nth query, and searches it by A* (see path_math.h). The
  * first search finds costs and lengths. A second finds the paths, only if they are asked for. */
-#include "route/route.h"
+#include "route/private.h"
 
 #include <float.h>
 

@@ -5,7 +5,7 @@
 #define HLG_ROUTE_STEP_CACHE_H
 
 #include "core/intern.h"
-#include "route/route.h"
+#include "route/private.h"
 
 typedef struct cached_vertex {
     int64_t id;

@@ -4,7 +4,7 @@
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
 #include "core/random.h"
-#include "route/route.h"
+#include "route/private.h"
 
 typedef struct asked_step {
     int64_t agent, tick;

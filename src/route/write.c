@@ -5,7 +5,7 @@
 #include "comm/public_call.h"
 #include "io/file/output.h"
 #include "io/hdf5/file.h"
-#include "route/route.h"
+#include "route/private.h"
 
 enum { AGENT, STEP, X_OR_VERTEX, Y, MOST_COLUMNS };
 

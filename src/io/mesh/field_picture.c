@@ -4,6 +4,7 @@
 
 #include "comm/collective.h"
 #include "io/image/picture.h"
+#include "mesh/probe.h"
 
 enum { LONGER_SIDE = 800, SHORTEST_SIDE = 8 };
 

@@ -8,6 +8,7 @@
 #include "comm/record_exchange.h"
 #include "io/mesh/gmsh_input.h"
 #include "io/text/signature.h"
+#include "mesh/build.h"
 
 /* An item's kind is an element_kind or one of these. Version 4 lists a block's node ids before
  * their coordinates, so the two are separate items. Each kind is counted by itself, so the nth id

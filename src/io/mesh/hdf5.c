@@ -8,6 +8,7 @@
 #include "comm/public_call.h"
 #include "io/hdf5/stored_parts.h"
 #include "layout/directory.h"
+#include "mesh/build.h"
 
 enum { NAME_BYTES = 64 };
 

@@ -3,6 +3,7 @@
 #define HLG_IO_MESH_READERS_H
 
 #include "io/hdf5/file.h"
+#include "mesh/build.h"
 #include "mesh/mesh.h"
 
 hlg_status read_gmsh(mesh_source *source);
