@@ -44,19 +44,35 @@ void cuda_scatter_min(hlg_context *context, void *words, const local_index *at, 
            (const int64_t *)from, count);
 }
 
-void cuda_scan(hlg_context *context, int64_t *counts, int64_t count)
+/* Makes one of the calls of device_wide.cuh: once for the size of its scratch, then in earnest. */
+template <typename Call>
+static void call_cub(hlg_context *context, int64_t count, const char *doing, Call call)
 {
     gpu_call_timer timer(context);
-    cudaStream_t stream = context->cuda->stream;
     size_t bytes = 0;
-    if (count == 0 || failed(context) ||
-        !cuda_ok(context, exclusive_sum_in_place(nullptr, &bytes, counts, count, stream), "a scan"))
+    if (count == 0 || failed(context) || !cuda_ok(context, call(nullptr, &bytes), doing))
         return;
-    pool scratch = pool_open(context);
-    char *space = TAKE_DEVICE(&scratch, char, (int64_t)bytes);
-    if (space)
-        cuda_ok(context, exclusive_sum_in_place(space, &bytes, counts, count, stream), "a scan");
-    pool_close(&scratch);
+    void *scratch =
+        staging_reserve(&context->memory, &context->cuda->cub_scratch, (int64_t)bytes, 1);
+    context->measures.kernel_launches++;
+    if (scratch)
+        cuda_ok(context, call(scratch, &bytes), doing);
+}
+
+void cuda_scan(hlg_context *context, int64_t *counts, int64_t count)
+{
+    call_cub(context, count, "a scan", [&](void *scratch, size_t *bytes) {
+        return exclusive_sum_in_place(scratch, bytes, counts, count, context->cuda->stream);
+    });
+}
+
+void cuda_sort(hlg_context *context, sort_arrays *arrays, int64_t count, int key_bits)
+{
+    if (count > INT32_MAX)
+        fail(context, HLG_NO_MEMORY, "a row has over 2^31 entries, which a GPU cannot sort");
+    call_cub(context, key_bits > 0 ? count : 0, "a sort", [&](void *scratch, size_t *bytes) {
+        return radix_sort(scratch, bytes, arrays, (int)count, key_bits, context->cuda->stream);
+    });
 }
 
 static __device__ argmin_pair warp_argmin(argmin_pair best)

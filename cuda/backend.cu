@@ -11,12 +11,15 @@ extern "C" {
 #include "sssp/kernels.h"
 }
 
-const backend_table CUDA_BACKEND = {
-    .sssp = &CUDA_SSSP_KERNELS,
-    .repair = &CUDA_REPAIR_KERNELS,
-    .route = &CUDA_ROUTE_KERNELS,
-    .clique = &CUDA_CLIQUE_KERNELS,
-    .sparse = &CUDA_SPARSE_KERNELS,
-    .cg = &CUDA_CG_KERNELS,
-    .fem = &CUDA_FEM_KERNELS,
-};
+#define DECLARE_CUDA_PASSES(table, LIST) extern const struct table CUDA_##LIST;
+FOR_EACH_PASS_TABLE(DECLARE_CUDA_PASSES)
+
+#define PASS_TABLE_ENTRY(table, LIST) .table = &CUDA_##LIST,
+const backend_table CUDA_BACKEND = {.sssp = &CUDA_SSSP_KERNELS,
+                                    .repair = &CUDA_REPAIR_KERNELS,
+                                    .route = &CUDA_ROUTE_KERNELS,
+                                    .clique = &CUDA_CLIQUE_KERNELS,
+                                    .sparse = &CUDA_SPARSE_KERNELS,
+                                    .cg = &CUDA_CG_KERNELS,
+                                    .fem = &CUDA_FEM_KERNELS,
+                                    FOR_EACH_PASS_TABLE(PASS_TABLE_ENTRY)};

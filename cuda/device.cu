@@ -9,6 +9,7 @@
 
 extern "C" {
 #include "core/gpu.h"
+#include "core/pass.h"
 }
 
 bool cuda_ok(hlg_context *context, cudaError_t result, const char *doing)
@@ -32,11 +33,11 @@ void wait_for_stream(hlg_context *context)
             "a kernel or a copy");
 }
 
-static void *allocate(hlg_context *context, size_t bytes)
+static void *allocate(hlg_context *context, size_t bytes, bool pinned)
 {
     gpu_call_timer timer(context);
     void *block = nullptr;
-    cudaError_t result = cudaMalloc(&block, bytes);
+    cudaError_t result = pinned ? cudaMallocHost(&block, bytes) : cudaMalloc(&block, bytes);
     if (result == cudaErrorMemoryAllocation) /* The pool reports this, with a better message. */
         cudaGetLastError();
     else
@@ -48,7 +49,7 @@ static void *allocate(hlg_context *context, size_t bytes)
  * freed after the ranks have agreed on their status, so an error here must not fail this rank
  * alone. Ignoring it loses nothing: it comes from a kernel, and CUDA reports such an error again in
  * every later call. */
-static void release(hlg_context *context, void *block)
+static void release(hlg_context *context, void *block, bool pinned)
 {
     gpu_call_timer timer(context);
     const cuda_state *cuda = context->cuda;
@@ -56,7 +57,7 @@ static void release(hlg_context *context, void *block)
         context->measures.host_syncs++;
         (void)(cuda->nccl ? wait_watching_nccl(context) : cudaStreamSynchronize(cuda->stream));
     }
-    cudaFree(block);
+    (void)(pinned ? cudaFreeHost(block) : cudaFree(block));
     cudaGetLastError();
 }
 
@@ -110,6 +111,15 @@ static void download(hlg_context *context, void *to, const void *from, size_t by
         memcpy(to, cuda->bounce, bytes);
 }
 
+static void copy_within_device(hlg_context *context, void *to, const void *from, size_t bytes)
+{
+    gpu_call_timer timer(context);
+    if (bytes > 0 && !failed(context))
+        cuda_ok(context,
+                cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, context->cuda->stream),
+                "a copy within the device");
+}
+
 /* A public call may check its arguments and return before the ranks agree on their status, so an
  * error here must not fail this rank alone. The next launch reports it, because CUDA refuses a
  * stream that is not on the current GPU. */
@@ -150,11 +160,13 @@ static const device CUDA_DEVICE = {
     .release = release,
     .upload = upload,
     .download = download,
+    .copy = copy_within_device,
     .wait = wait_for_stream,
     .fill = cuda_fill,
     .gather = cuda_gather,
     .scatter_min = cuda_scatter_min,
     .scan = cuda_scan,
+    .sort = cuda_sort,
     .argmin = cuda_argmin,
     .name_range = name_range,
     .close = close_device,
@@ -209,7 +221,7 @@ void gpu_open(hlg_context *context, const gpu_info *info)
         return;
     }
     context->cuda = cuda;
-    context->device = &CUDA_DEVICE;
+    context->device = context->gpu_device = &CUDA_DEVICE;
     context->backend = &CUDA_BACKEND;
     context->gpu = cuda->ordinal = info->ordinal;
     cuda->multiprocessors = info->multiprocessors;
@@ -217,6 +229,7 @@ void gpu_open(hlg_context *context, const gpu_info *info)
             "creating a stream");
     cuda_ok(context, cudaMallocHost(&cuda->bounce, BOUNCE_BYTES), "pinning memory");
     cuda->partials = TAKE_DEVICE(&context->memory, argmin_pair, whole_device(context).blocks + 1);
+    cuda->totals = TAKE_DEVICE(&context->memory, tally, 1);
 }
 
 size_t gpu_free_bytes(hlg_context *context)

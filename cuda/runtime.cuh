@@ -38,7 +38,9 @@ struct cuda_state {
     bool in_nvtx_range; /* Whether an NVTX range is open. */
     /* [BOUNCE_BYTES] pinned host memory, so that the copy of a small download does not block. */
     void *bounce;
-    argmin_pair *partials; /* Device: one for each block of a reduction, and its result. */
+    argmin_pair *partials;      /* Device: one for each block of a reduction, and its result. */
+    struct tally *totals;       /* Device: the result of a pass that tallies. */
+    staging_buffer cub_scratch; /* Kept between calls, because freeing it would wait for them. */
 
     /* With the NCCL transport only. Exchanges have a stream of their own, to overlap kernels. */
     ncclComm_t nccl;

@@ -3,29 +3,16 @@
  * a vertex of high degree delays no warp. */
 #include "cuda/sssp_passes.cuh"
 
-#include "cuda/warp.cuh"
-
-/* A warp finds a tile's first and last row by binary search; 16 arcs for each lane pay for that. */
-enum { TILE_ARCS = 16 * WARP_LANES };
+#include "cuda/pass.cuh"
 
 template <typename Visitor>
 static __device__ void for_each_arc(const csr &graph, Visitor visit)
 {
-    int64_t stride = grid_warps() * TILE_ARCS;
-    for (int64_t tile = grid_warp() * TILE_ARCS; tile < graph.arcs; tile += stride) {
-        int64_t end = LESSER(tile + TILE_ARCS, graph.arcs);
-        int64_t row = last_at_most(graph.offsets, graph.rows, tile);
-        int64_t last_row = row + last_at_most(graph.offsets + row, graph.rows - row, end - 1);
-        for (int64_t arc = tile + lane_index(); arc < end; arc += WARP_LANES) {
-            row += last_at_most(graph.offsets + row, last_row + 1 - row, arc);
-            visit(row, arc, graph.targets[arc]);
-        }
-    }
-}
-
-static launch_shape warps_over_tiles(const hlg_context *context, const csr &graph)
-{
-    return threads_over(context, divide_up(graph.arcs, TILE_ARCS) * WARP_LANES);
+    for_each_entry({0, graph.arcs, graph.offsets, graph.rows, nullptr},
+                   [&](int64_t row, int64_t arc) {
+                       if (arc < graph.arcs)
+                           visit(row, arc, graph.targets[arc]);
+                   });
 }
 
 static __global__ void mark_beyond(beyond_problem problem)
@@ -109,7 +96,7 @@ static __global__ void push_beyond(beyond_problem problem)
 
 void cuda_push_beyond(hlg_context *context, const beyond_problem *problem)
 {
-    launch(context, push_beyond, warps_over_tiles(context, problem->graph), *problem);
+    launch(context, push_beyond, warps_over_tiles(context, problem->graph.arcs), *problem);
 }
 
 static __global__ void claim_parents(tree_problem tree)
@@ -132,7 +119,7 @@ static __global__ void claim_parents(tree_problem tree)
 
 void cuda_claim_parents(hlg_context *context, const tree_problem *tree)
 {
-    launch(context, claim_parents, warps_over_tiles(context, tree->graph), *tree);
+    launch(context, claim_parents, warps_over_tiles(context, tree->graph.arcs), *tree);
 }
 
 static __global__ void collect_flat_arcs(tree_problem tree, int64_t *cursors, local_index *targets)
@@ -149,6 +136,6 @@ static __global__ void collect_flat_arcs(tree_problem tree, int64_t *cursors, lo
 void cuda_collect_flat_arcs(hlg_context *context, const tree_problem *tree, int64_t *cursors,
                             local_index *targets)
 {
-    launch(context, collect_flat_arcs, warps_over_tiles(context, tree->graph), *tree, cursors,
+    launch(context, collect_flat_arcs, warps_over_tiles(context, tree->graph.arcs), *tree, cursors,
            targets);
 }

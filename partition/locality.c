@@ -62,6 +62,7 @@ static hlg_status grow(const hlg_graph *graph, ball *grown, record_exchange *exc
 
 hlg_status partition_probe_locality(const hlg_graph *graph, bool *has_small_cuts)
 {
+    TRY(graph_need_host_rows(graph));
     pool scratch = pool_open(graph->context);
     ball grown = {.reached = TAKE_ZEROED(&scratch, bool, graph->local.rows)};
     grown.listed = TAKE(&scratch, local_index, graph->local.rows);

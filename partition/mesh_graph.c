@@ -30,6 +30,7 @@ hlg_status mesh_to_graph(const hlg_mesh *mesh, hlg_graph **graph)
         .memory = pool_open(mesh->context),
         .vertices = mesh->vertices,
         .sense = EDGES_UNDIRECTED,
+        .edges = (double)mesh->vertices * 4 * mesh->dimension,
         .parts = mesh->layout.parts.count > 0
                      ? mesh->layout.parts
                      : (part_list){mesh->context->ranks, mesh->layout.starts},

@@ -86,6 +86,8 @@ static hlg_status partition(hlg_graph **graph, partition_request request, pool *
     if (request.method == PARTITION_SCOTCH || request.method == PARTITION_GEOMETRIC)
         TRY(migrate(graph, request, scratch));
     const csr *local = &(*graph)->local;
+    if (request.parts > 0)
+        TRY(graph_need_host_rows(*graph));
     return recut_parts(&(*graph)->memory, local->rows, local->offsets, request.parts,
                        &(*graph)->layout.parts);
 }

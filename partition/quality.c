@@ -63,7 +63,8 @@ static hlg_status measure_parts(const hlg_graph *graph, int parts, pool *scratch
     job.last_counted = TAKE_ZEROED(scratch, int, graph->local.columns);
     TRY(agree(context));
     if (!starts_from_parts(graph->layout.parts, parts, job.starts))
-        balanced_starts(context, graph->local.rows, graph->local.offsets, parts, job.starts);
+        balanced_starts(context, graph->local.rows, graph->local.offsets, &cpu_device, parts,
+                        job.starts);
     record_exchange exchange;
     TRY(record_exchange_open(context, &exchange, sizeof(int64_t), count_shared_ghosts, &job));
     for (int part = 0; part < parts; part++)
@@ -87,6 +88,7 @@ static hlg_status measure_parts(const hlg_graph *graph, int parts, pool *scratch
 
 hlg_status partition_measure(const hlg_graph *graph, int ranks, part_quality *quality)
 {
+    TRY(graph_need_host_rows(graph));
     pool scratch = pool_open(graph->context);
     hlg_status status = measure_parts(graph, ranks, &scratch, quality);
     pool_close(&scratch);

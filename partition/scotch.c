@@ -14,6 +14,7 @@
 
 #include "comm/collective.h"
 #include "comm/communicator.h"
+#include "comm/host_work.h"
 #include "comm/mpi_handles.h"
 #include "core/device.h"
 
@@ -186,6 +187,7 @@ hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *star
                         partition_request request, vertex_order *order)
 {
     hlg_context *context = graph->context;
+    TRY(graph_need_host_rows(graph));
     global_index *found = order->positions = TAKE(owner, global_index, graph->local.rows);
     order->parts = take_parts(owner, request.parts > 0 ? request.parts : context->ranks);
     pool scratch = pool_open(context);
@@ -195,7 +197,10 @@ hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *star
     TRY(order_by_keys(context, found, graph->local.rows));
 
     order->positions = TAKE(owner, global_index, starts[context->rank + 1] - starts[context->rank]);
-    TRY(shift_words(context, graph->layout.starts, found, starts, order->positions));
+    work_place before = begin_host_work(context, true);
+    shift_words(context, graph->layout.starts, found, starts, order->positions);
+    end_host_work(context, before);
+    TRY(context->status);
     pool_drop(owner, found);
     return HLG_OK;
 }

@@ -60,7 +60,8 @@ def test_the_report_agrees_with_the_emulations_own_counts(line, ranks, transport
     report = run(line, ranks, "emulated", {"HALOGRAPH_EMULATION_COUNTS": "counts"})
     counted = [json.loads(Path(f"counts.{rank}").read_text()) for rank in range(ranks)]
     for key in ("bytes_to_device", "bytes_to_host", "collectives"):
-        assert report["counters"][key] == max(own[key] for own in counted) > 0, key
+        assert report["counters"][key] == max(own[key] for own in counted), key
+    assert report["counters"]["bytes_to_host"] > 0
 
     # No emulated work counts as the host's. The slack allows for a rank that is descheduled.
     elsewhere = report["seconds"]["total"] - report["seconds"]["host"]

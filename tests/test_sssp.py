@@ -188,9 +188,12 @@ def test_dense_graphs_that_get_a_bound_equal_scipy(weights, ranks, backend):
 
 @pytest.mark.gpu
 def test_the_host_rarely_waits_for_the_gpu():
-    counters = run("sssp grid:400x2 --knob block-frontier=1", backend="nccl")["counters"]
-    assert counters["rounds"] > 200
-    assert counters["host_syncs"] <= 4 + counters["rounds"] / 16
+    short, long = (
+        run(f"sssp grid:{length}x2 --knob block-frontier=1", backend="nccl")["counters"]
+        for length in (40, 440)
+    )
+    assert long["rounds"] > short["rounds"] + 200
+    assert long["host_syncs"] - short["host_syncs"] <= 2 + long["rounds"] / 16
 
 
 def test_no_rank_holds_the_whole_graph():

@@ -161,15 +161,6 @@ HOST_DEVICE bit_word word_of_range(int64_t w, int64_t first, int64_t count)
                                               : bit_for(left) - 1;
 }
 
-HOST_DEVICE int count_bits(bit_word word)
-{
-#ifdef __CUDA_ARCH__
-    return __popcll(word);
-#else
-    return __builtin_popcountll(word);
-#endif
-}
-
 HOST_DEVICE int highest_bit(bit_word word)
 {
 #ifdef __CUDA_ARCH__

@@ -5,7 +5,7 @@
 #include "comm/mpi_handles.h"
 #include "core/device.h"
 
-/* Posts, for each peer, the send and the receive that start `done` bytes into their extents.
+/* Posts, for each other rank, the send and the receive that start `done` bytes into their extents.
  * Returns whether there were any. */
 static bool post_messages(hlg_context *context, const exchange_plan *plan, const char *from,
                           char *to, size_t done)
@@ -15,6 +15,8 @@ static bool post_messages(hlg_context *context, const exchange_plan *plan, const
     for (int peer = 0; peer < context->ranks; peer++) {
         extent in = plan->receives[peer];
         extent out = plan->sends[peer];
+        if (peer == context->rank)
+            continue;
         if (in.bytes > done)
             MPI_Irecv(to + in.offset + done, (int)LESSER(in.bytes - done, most), MPI_BYTE, peer,
                       TAG_EXCHANGE, context->communicator->all,
@@ -47,20 +49,28 @@ static void finish_messages(hlg_context *context, const exchange_plan *plan, con
 
 void(exchange_host)(hlg_context *context, exchange_plan *plan, const void *from, void *to)
 {
+    extent own = plan->sends[context->rank];
+    if (own.bytes > 0)
+        memcpy((char *)to + plan->receives[context->rank].offset, (const char *)from + own.offset,
+               own.bytes);
     post_messages(context, plan, from, to, 0);
     finish_messages(context, plan, from, to);
 }
 
 static void begin(hlg_context *context, exchange_plan *plan)
 {
+    extent own = plan->sends[context->rank];
     count_bytes_sent(context, plan);
+    if (own.bytes > 0)
+        context->device->copy(context, (char *)plan->to + plan->receives[context->rank].offset,
+                              (const char *)plan->from + own.offset, own.bytes);
     if (context->device->is_host) {
         post_messages(context, plan, plan->from, plan->to, 0);
         return;
     }
     for (int peer = 0; peer < context->ranks; peer++) {
         extent out = plan->sends[peer];
-        if (out.bytes > 0)
+        if (out.bytes > 0 && peer != context->rank)
             context->device->download(context, plan->staged_from + out.offset,
                                       (const char *)plan->from + out.offset, out.bytes);
     }
@@ -76,7 +86,7 @@ static void end(hlg_context *context, exchange_plan *plan)
     finish_messages(context, plan, plan->staged_from, plan->staged_to);
     for (int peer = 0; peer < context->ranks; peer++) {
         extent in = plan->receives[peer];
-        if (in.bytes > 0)
+        if (in.bytes > 0 && peer != context->rank)
             context->device->upload(context, (char *)plan->to + in.offset,
                                     plan->staged_to + in.offset, in.bytes);
     }

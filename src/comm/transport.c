@@ -20,7 +20,7 @@ exchange_plan exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_by
 {
     const hlg_context *context = owner->context;
     exchange_plan plan = exchange_open(owner);
-    if (!context->device->is_host && !context->transport->on_stream) {
+    if (!context->device->is_host && !context->transport->on_stream && context->ranks > 1) {
         /* Zeroed, because a rank that has failed sends them without filling them. */
         plan.staged_from = TAKE_ZEROED(owner, char, (int64_t)from_bytes);
         plan.staged_to = TAKE_ZEROED(owner, char, (int64_t)to_bytes);
@@ -64,6 +64,24 @@ void exchange_device(hlg_context *context, exchange_plan *plan, const void *from
     plan->to = to;
     context->transport->begin(context, plan);
     context->transport->end(context, plan);
+}
+
+hlg_status exchange_ranges(hlg_context *context, const void *from, const int64_t *out_starts,
+                           void *to, const int64_t *in_starts, size_t item_bytes)
+{
+    int ranks = context->ranks;
+    pool scratch = pool_open(context);
+    exchange_plan plan = exchange_open_device(&scratch, (size_t)out_starts[ranks] * item_bytes,
+                                              (size_t)in_starts[ranks] * item_bytes);
+    if (agree(context) == HLG_OK) {
+        extents_from_starts(plan.sends, out_starts, ranks, item_bytes);
+        extents_from_starts(plan.receives, in_starts, ranks, item_bytes);
+        exchange_device(context, &plan, from, to);
+        context->device->wait(context);
+        agree(context);
+    }
+    pool_close(&scratch);
+    return context->status;
 }
 
 int64_t transport_min(hlg_context *context, int64_t value)
@@ -113,13 +131,18 @@ hlg_status shift_words(hlg_context *context, const int64_t *before, const int64_
                        const int64_t *after, int64_t *to)
 {
     pool scratch = pool_open(context);
-    exchange_plan plan = exchange_open(&scratch);
+    int rank = context->rank;
+    exchange_plan plan =
+        exchange_open_device(&scratch, (size_t)(before[rank + 1] - before[rank]) * 8,
+                             (size_t)(after[rank + 1] - after[rank]) * 8);
     if (agree(context) == HLG_OK) {
         for (int peer = 0; peer < context->ranks; peer++) {
-            plan.sends[peer] = overlap_of(before + context->rank, after + peer);
-            plan.receives[peer] = overlap_of(after + context->rank, before + peer);
+            plan.sends[peer] = overlap_of(before + rank, after + peer);
+            plan.receives[peer] = overlap_of(after + rank, before + peer);
         }
-        exchange_host(context, &plan, from, to);
+        exchange_device(context, &plan, from, to);
+        context->device->wait(context);
+        agree(context);
     }
     pool_close(&scratch);
     return context->status;

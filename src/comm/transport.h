@@ -3,8 +3,8 @@
  * A rank that has failed still takes part, with whatever its buffers hold, until the next agree().
  * NCCL only queues work, so wait for the device before the next MPI call.
  *
- * What a solver keeps on the device goes through the transport. Building graphs, writing results
- * and control messages use MPI on the host. */
+ * What is on the device goes through the transport. Reading text, writing results and control
+ * messages use MPI on the host. */
 #ifndef HLG_COMM_TRANSPORT_H
 #define HLG_COMM_TRANSPORT_H
 
@@ -77,10 +77,14 @@ void exchange_host(hlg_context *context, exchange_plan *plan, const void *from, 
 #define exchange_host(context, ...) exchange_host(HERE(context), __VA_ARGS__)
 void exchange_device(hlg_context *context, exchange_plan *plan, const void *from, void *to);
 
-/* Collective. Redistributes a host array of words from the ranges before[ranks + 1] to the ranges
+/* Collective. Redistributes a device array of words from the ranges before[ranks + 1] to the ranges
  * after[ranks + 1]. `from` is this rank's old range, and `to` receives its new one. */
 hlg_status shift_words(hlg_context *context, const int64_t *before, const int64_t *from,
                        const int64_t *after, int64_t *to);
+/* Collective. Sends the device's items from out_starts[r] to before out_starts[r + 1] to each rank
+ * r, and receives that rank's at in_starts[r]. Waits for the device. */
+hlg_status exchange_ranges(hlg_context *context, const void *from, const int64_t *out_starts,
+                           void *to, const int64_t *in_starts, size_t item_bytes);
 /* Collective. Returns the *count items of all ranks' lists, concatenated in rank order, in host
  * memory. Returns NULL after a failure. */
 void *gather_everywhere(pool *owner, const list *own, size_t item_bytes, int64_t *count);

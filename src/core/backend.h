@@ -3,6 +3,21 @@
 #ifndef HLG_CORE_BACKEND_H
 #define HLG_CORE_BACKEND_H
 
+/* X(table, the macro that lists its passes) */
+#define FOR_EACH_PASS_TABLE(X)                                                                     \
+    X(selection_passes, SELECTION_PASSES)                                                          \
+    X(piece_passes, PIECE_PASSES)                                                                  \
+    X(shuffle_passes, SHUFFLE_PASSES)                                                              \
+    X(column_passes, COLUMN_PASSES)                                                                \
+    X(halo_passes, HALO_PASSES)                                                                    \
+    X(draw_passes, DRAW_PASSES)                                                                    \
+    X(build_passes, BUILD_PASSES)                                                                  \
+    X(row_passes, ROW_PASSES)                                                                      \
+    X(answer_passes, ANSWER_PASSES)                                                                \
+    X(certificate_passes, CERTIFICATE_PASSES)
+
+#define PASS_TABLE_POINTER(table, LIST) const struct table *table;
+
 typedef struct backend_table {
     const struct sssp_kernels *sssp;
     const struct repair_kernels *repair;
@@ -11,6 +26,9 @@ typedef struct backend_table {
     const struct sparse_kernels *sparse;
     const struct cg_kernels *cg;
     const struct fem_kernels *fem;
+
+    /* The launches of the passes (core/pass.h). The CPU needs no tables for them. */
+    FOR_EACH_PASS_TABLE(PASS_TABLE_POINTER)
 } backend_table;
 
 #endif

@@ -63,9 +63,22 @@ HOST_DEVICE int64_t divide_up(int64_t count, int64_t divisor)
 }
 
 /* The number of bits needed to write `x`. */
-static inline int bit_width(uint64_t x)
+HOST_DEVICE int bit_width(uint64_t x)
 {
+#ifdef __CUDA_ARCH__
+    return 64 - __clzll((long long)x);
+#else
     return x ? 64 - __builtin_clzll(x) : 0;
+#endif
+}
+
+HOST_DEVICE int count_bits(uint64_t word)
+{
+#ifdef __CUDA_ARCH__
+    return __popcll(word);
+#else
+    return __builtin_popcountll(word);
+#endif
 }
 
 /* Returns how many of the increasing indices[count] are below `index`. */
@@ -90,6 +103,13 @@ HOST_DEVICE int64_t last_at_most(const int64_t *values, int64_t count, int64_t w
     for (; count > 1; count -= count / 2)
         first += values[first + count / 2] <= wanted ? count / 2 : 0;
     return first;
+}
+
+/* Returns how many of the sorted values[count] are below `wanted`. */
+HOST_DEVICE int64_t values_below(const int64_t *values, int64_t count, int64_t wanted)
+{
+    int64_t last = last_at_most(values, count, wanted - 1);
+    return last + (count > 0 && values[last] < wanted);
 }
 
 /* Returns the range that holds `at`, where range r runs from starts[r] to before starts[r + 1].

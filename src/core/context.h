@@ -32,7 +32,8 @@ struct hlg_context {
     void *listener_user;
     double next_progress; /* Clock time before which progress is not worth showing. */
 
-    const struct device *device;
+    /* `device` is `gpu_device` on CUDA, except while comm/host_work.h has set the GPU aside. */
+    const struct device *device, *gpu_device;
     const struct backend_table *backend;
     struct cuda_state *cuda; /* NULL on the CPU. */
     const struct transport *transport;

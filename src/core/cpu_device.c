@@ -7,10 +7,7 @@
  * from strict aliasing. */
 typedef int64_t __attribute__((may_alias)) any_word;
 
-int threads_for(const hlg_context *context, int64_t work)
-{
-    return work < context->tuning.parallel_work ? 1 : context->threads;
-}
+enum { MOST_DIGIT_BITS = 11 }; /* The counts of a radix pass stay in the L1 cache. */
 
 static void copy(hlg_context *context, void *to, const void *from, size_t bytes)
 {
@@ -70,6 +67,35 @@ static void scan(hlg_context *context, int64_t *counts, int64_t count)
     }
 }
 
+/* One pass of a radix sort: a stable counting sort by the digit that starts at bit `shift`. */
+static void sort_by_digit(sort_arrays *arrays, int64_t count, int shift, int digit_bits)
+{
+    const sort_arrays from = *arrays;
+    uint64_t mask = (UINT64_C(1) << digit_bits) - 1;
+    uint32_t cursors[(1 << MOST_DIGIT_BITS) + 1];
+    memset(cursors, 0, (mask + 2) * sizeof *cursors);
+    for (int64_t i = 0; i < count; i++)
+        cursors[(from.keys[i] >> shift & mask) + 1]++;
+    for (uint64_t digit = 0; digit < mask; digit++)
+        cursors[digit + 1] += cursors[digit];
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t at = cursors[from.keys[i] >> shift & mask]++;
+        from.spare_keys[at] = from.keys[i];
+        if (from.values)
+            from.spare_values[at] = from.values[i];
+    }
+    *arrays = (sort_arrays){from.spare_keys, from.keys, from.spare_values, from.values};
+}
+
+static void sort(hlg_context *context, sort_arrays *arrays, int64_t count, int key_bits)
+{
+    int passes = (int)divide_up(key_bits, MOST_DIGIT_BITS);
+    for (int pass = 0; pass < passes && !failed(context); pass++) {
+        int digit_bits = (int)divide_up(key_bits, passes);
+        sort_by_digit(arrays, count, pass * digit_bits, digit_bits);
+    }
+}
+
 /* clang-format off */
 #pragma omp declare reduction(least : argmin_pair : omp_out = argmin_lesser(omp_out, omp_in)) \
     initializer(omp_priv = argmin_identity())
@@ -93,11 +119,13 @@ const device cpu_device = {
     .select = nothing,
     .upload = copy,
     .download = copy,
+    .copy = copy,
     .wait = nothing,
     .fill = fill,
     .gather = gather,
     .scatter_min = scatter_min,
     .scan = scan,
+    .sort = sort,
     .argmin = argmin,
     .name_range = name_range,
     .close = nothing,

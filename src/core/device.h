@@ -5,7 +5,7 @@
 #ifndef HLG_CORE_DEVICE_H
 #define HLG_CORE_DEVICE_H
 
-#include "core/base.h"
+#include "core/pool.h"
 
 /* A value, encoded as an integer key that sorts as the values do, and the id of its holder. */
 typedef struct argmin_pair {
@@ -52,6 +52,12 @@ HOST_DEVICE argmin_pair argmin_lesser(argmin_pair a, argmin_pair b)
 
 enum { SMALL_UPLOAD_BYTES = 128 };
 
+/* Device arrays to be sorted by key, and spare ones of the same size. A sort may swap the two. */
+typedef struct sort_arrays {
+    uint64_t *keys, *spare_keys;
+    int64_t *values, *spare_values; /* Both NULL to sort the keys alone. */
+} sort_arrays;
+
 typedef struct device {
     const char *name;
     bool is_host; /* Device memory is host memory, and calls are done when they return. */
@@ -59,14 +65,17 @@ typedef struct device {
     /* Makes this the calling thread's device; the caller may have used another meanwhile. */
     void (*select)(hlg_context *context);
 
-    /* Only pools call these two, and never on the CPU. */
-    void *(*allocate)(hlg_context *context, size_t bytes);
-    void (*release)(hlg_context *context, void *block);
+    /* Only pools call these two, and never on the CPU. A `pinned` block is host memory that the
+     * GPU can copy from at the link's full rate. */
+    void *(*allocate)(hlg_context *context, size_t bytes, bool pinned);
+    void (*release)(hlg_context *context, void *block, bool pinned);
 
     /* `from` must stay as it is until the next wait, unless it is SMALL_UPLOAD_BYTES or fewer. */
     void (*upload)(hlg_context *context, void *to, const void *from, size_t bytes);
     /* Waits for all earlier calls. */
     void (*download)(hlg_context *context, void *to, const void *from, size_t bytes);
+    /* Within the device. The two ranges must not overlap. */
+    void (*copy)(hlg_context *context, void *to, const void *from, size_t bytes);
     void (*wait)(hlg_context *context);
 
     void (*fill)(hlg_context *context, void *words, int64_t count, int64_t word);
@@ -78,6 +87,8 @@ typedef struct device {
                         int64_t count);
     /* Replaces each count by the sum of those before it. */
     void (*scan)(hlg_context *context, int64_t *counts, int64_t count);
+    /* A stable sort of fewer than 2^31 keys, all below 2^key_bits. */
+    void (*sort)(hlg_context *context, sort_arrays *arrays, int64_t count, int key_bits);
     /* Returns the least values[i] with ids[i], or with i if `ids` is NULL. For an empty array it
      * returns argmin_identity(). Waits for all earlier calls. */
     argmin_pair (*argmin)(hlg_context *context, const double *values, const int64_t *ids,
@@ -92,5 +103,17 @@ extern const device cpu_device;
 
 /* Returns how many threads to use for a loop that costs as much as visiting `work` arcs. */
 int threads_for(const hlg_context *context, int64_t work);
+
+/* Waits for the device, and returns one of its words; 0 after a failure. */
+int64_t download_word(hlg_context *context, const int64_t *word);
+/* Turns the device's counts[count] into offsets[count + 1] in place, and returns their total. */
+int64_t counts_to_offsets(hlg_context *context, int64_t *counts, int64_t count);
+
+sort_arrays take_sort_arrays(pool *owner, int64_t count, bool with_values);
+
+/* Work that needs scratch space goes in pieces. Returns how many items a piece should have, if each
+ * needs `scratch_bytes` and the rank's data takes `data_bytes`. A CPU's pieces fit its cache. A
+ * GPU's grow with the data, to pay for their launches. */
+int64_t piece_items(const hlg_context *context, double data_bytes, size_t scratch_bytes);
 
 #endif

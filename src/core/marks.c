@@ -9,13 +9,12 @@ bool marks_reserve(pool *owner, mark_set *set, int64_t largest)
     return added != NULL;
 }
 
-void mark_all_but(mark_set *set, const local_index *keys, int64_t count, int64_t first,
-                  int64_t skipped)
+void mark_all(mark_set *set, const local_index *keys, int64_t count)
 {
     mark_word *words = set->words.items;
     int64_t marked = set->count;
     for (int64_t i = 0; i < count; i++) {
-        uint64_t bit = (uint64_t)((uint64_t)(keys[i] - first) >= (uint64_t)skipped) << keys[i] % 64;
+        uint64_t bit = UINT64_C(1) << keys[i] % 64;
         if (bit & ~words[keys[i] / 64].marked) {
             words[keys[i] / 64].marked |= bit;
             marked++;

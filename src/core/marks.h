@@ -21,9 +21,7 @@ typedef struct mark_set {
 /* Makes room for the keys from 0 to `largest`. */
 bool marks_reserve(pool *owner, mark_set *set, int64_t largest);
 
-/* Marks keys[count], except those from `first` to before first + skipped. */
-void mark_all_but(mark_set *set, const local_index *keys, int64_t count, int64_t first,
-                  int64_t skipped);
+void mark_all(mark_set *set, const local_index *keys, int64_t count);
 
 /* Ends the marking. Returns the [set->count] marked keys in increasing order, or NULL
  * after a failure. */

@@ -7,7 +7,7 @@
 #include "core/context.h"
 #include "core/device.h"
 
-typedef enum block_kind { BLOCK_HOST, BLOCK_ZEROED, BLOCK_DEVICE } block_kind;
+typedef enum block_kind { BLOCK_HOST, BLOCK_ZEROED, BLOCK_PINNED, BLOCK_DEVICE } block_kind;
 
 typedef struct pool_block {
     void *address;
@@ -26,6 +26,11 @@ pool pool_open(hlg_context *context)
 static memory_account *account_for(hlg_context *context, block_kind kind)
 {
     return kind == BLOCK_DEVICE ? &context->device_memory : &context->host_memory;
+}
+
+static bool is_from_gpu(block_kind kind)
+{
+    return kind == BLOCK_PINNED || kind == BLOCK_DEVICE;
 }
 
 /* Returns at least 1, so that an empty array still has an address, and SIZE_MAX on overflow. */
@@ -67,7 +72,8 @@ static void *allocate(hlg_context *context, pool_block *block, size_t bytes)
     if (bytes > block->bytes && (failed(context) || //
                                  !within_limit(context, block->kind, bytes - block->bytes)))
         return NULL;
-    void *address = block->kind == BLOCK_DEVICE   ? context->device->allocate(context, bytes)
+    void *address = is_from_gpu(block->kind)
+                        ? context->gpu_device->allocate(context, bytes, block->kind == BLOCK_PINNED)
                     : block->kind == BLOCK_ZEROED ? calloc(bytes, 1)
                                                   : realloc(block->address, bytes);
     if (!address) {
@@ -75,7 +81,7 @@ static void *allocate(hlg_context *context, pool_block *block, size_t bytes)
              context->rank, block->kind == BLOCK_DEVICE ? "device" : "host", bytes);
         return NULL;
     }
-    if (block->kind != BLOCK_DEVICE) {
+    if (!is_from_gpu(block->kind)) {
         block->kind = BLOCK_HOST;
         prefer_huge_pages(address, bytes);
     }
@@ -125,6 +131,12 @@ void *pool_take_device(pool *owner, int64_t count, size_t item_bytes)
     return take(owner, bytes_for(count, item_bytes), kind);
 }
 
+void *pool_take_pinned(pool *owner, int64_t count, size_t item_bytes)
+{
+    block_kind kind = owner->context->device->is_host ? BLOCK_HOST : BLOCK_PINNED;
+    return take(owner, bytes_for(count, item_bytes), kind);
+}
+
 void *pool_take_device_zeroed(pool *owner, int64_t count, size_t item_bytes)
 {
     hlg_context *context = owner->context;
@@ -167,8 +179,8 @@ void *pool_resize(pool *owner, void *block, int64_t count, size_t item_bytes)
 static void release(hlg_context *context, const pool_block *block)
 {
     account_for(context, block->kind)->used -= block->bytes;
-    if (block->kind == BLOCK_DEVICE)
-        context->device->release(context, block->address);
+    if (is_from_gpu(block->kind))
+        context->gpu_device->release(context, block->address, block->kind == BLOCK_PINNED);
     else
         free(block->address);
 }
@@ -183,6 +195,24 @@ void pool_drop(pool *owner, const void *block)
             *found = owner->blocks[--owner->count];
         }
     }
+}
+
+void *pool_shrink_device(pool *owner, void *block, int64_t count, size_t item_bytes)
+{
+    hlg_context *context = owner->context;
+    const pool_block *found = find_block(owner, block);
+    size_t bytes = bytes_for(count, item_bytes);
+    if (!found || failed(context))
+        return block;
+    if (found->kind != BLOCK_DEVICE)
+        return pool_resize(owner, block, count, item_bytes);
+    /* A GPU must copy the block, which would raise the peak unless most of it is given back. */
+    if (bytes > found->bytes / 2 || bytes > device_memory_left(context))
+        return block;
+    void *smaller = pool_take_device(owner, count, item_bytes);
+    context->device->copy(context, smaller, block, (size_t)count * item_bytes);
+    pool_drop(owner, block);
+    return smaller;
 }
 
 void *pool_adopt(pool *owner, pool *former, void *block)

@@ -25,11 +25,15 @@ void pool_close(pool *owner);
 void *pool_take(pool *owner, int64_t count, size_t item_bytes);
 void *pool_take_zeroed(pool *owner, int64_t count, size_t item_bytes);
 void *pool_take_device(pool *owner, int64_t count, size_t item_bytes);
+/* Host memory for uploads, which a GPU reads at the full rate of its link. */
+void *pool_take_pinned(pool *owner, int64_t count, size_t item_bytes);
 /* Takes whole words, so the block may be up to 7 bytes longer. */
 void *pool_take_device_zeroed(pool *owner, int64_t count, size_t item_bytes);
 
 /* Works as realloc() does: `block` may be NULL, and stays valid if the result is NULL. */
 void *pool_resize(pool *owner, void *block, int64_t count, size_t item_bytes);
+/* Gives back the end of a device block, where that pays. Returns the block's new address. */
+void *pool_shrink_device(pool *owner, void *block, int64_t count, size_t item_bytes);
 
 /* Moves a block from one pool to another, and returns it; NULL after a failure. */
 void *pool_adopt(pool *owner, pool *former, void *block);

@@ -21,6 +21,16 @@ HOST_DEVICE uint64_t draw(uint64_t stream, uint64_t counter)
     return mix(stream + (counter + 1) * GOLDEN_STEP);
 }
 
+/* The upper 64 bits of a product. With random bits for `a`, that is a random number below `b`. */
+HOST_DEVICE uint64_t high_product(uint64_t a, uint64_t b)
+{
+#ifdef __CUDA_ARCH__
+    return __umul64hi(a, b);
+#else
+    return (uint64_t)((__uint128_t)a * b >> 64);
+#endif
+}
+
 /* A bijection of the integers below 2^bits, chosen by `key`, that leaves 0 in place.
  * Multiplying by an odd number and folding the high half down can each be undone. */
 HOST_DEVICE uint64_t scramble(uint64_t x, int bits, uint64_t key)

@@ -1,47 +1,28 @@
-/* Builds a partitioned graph from an edge source, which gives its edges twice:
+/* Builds a partitioned graph on the device, from an edge source that gives its edges twice:
  *
- * 1. The first replay counts each vertex's degree, and profiles the weights.
+ * 1. The first replay counts each vertex's degree, and profiles the weights (replay.c).
  * 2. The vertices are cut into ranges with equal shares of arcs plus vertices, unless the source
  *    brings parts that suit the ranks.
  * 3. The second replay sends each arc straight to its place in its owner's CSR row.
- * 4. The rows are sorted, parallel arcs are merged, and the columns become local indices.
+ * 4. The rows are sorted, parallel arcs are merged, and the columns become local indices (rows.c).
  *
- * Arcs travel through a record exchange, whose buffers have a fixed size, and the builder holds no
- * list of edges. So for a generator or an HDF5 file the peak memory is the graph itself. */
-#include "graph/source.h"
+ * A file that already holds such rows skips all but the last half of step 4 (stored_rows.c).
+ *
+ * Arcs travel in batches of bounded size, and the builder holds no list of edges. So for a
+ * generator or an HDF5 file the peak memory is little more than the graph itself. If a GPU has no
+ * room for that, the same steps run on the host, since a solver may need only part of the graph. */
+#include "graph/builder.h"
 
 #include "comm/collective.h"
-#include "graph/rows.h"
+#include "comm/host_work.h"
+#include "graph/row_math.h"
 #include "layout/directory.h"
 
 const input_footprint GRAPH_FOOTPRINT = {
     .kept = {.row = 8, .ghost = 8, .arc = 4, .weight = 1},
     .loading = {.row = 8, .ghost = 12, .line = 8},
     .numbering = {.row = 88, .ghost = 40},
-};
-
-/* A row's cursor is prefetched this many arcs ahead, and the slot that it points to
- * half as many. */
-enum { PREFETCH_DISTANCE = 32 };
-
-typedef struct arc_record {
-    global_index column;
-    double weight;
-    int64_t row; /* Local to the receiver. */
-} arc_record;
-
-struct edge_sink {
-    hlg_graph *graph;
-    edge_source *source;
-    build_choices choices;
-    bool mirror;   /* Each edge makes two arcs. */
-    bool counting; /* True during the first replay. */
-    record_exchange exchange;
-    const int64_t *starts; /* [ranks + 1] the rows that each rank receives in this replay. */
-    int64_t *degrees;      /* The degrees of this rank's rows during the first replay. */
-    global_columns columns;
-    weight_profile profile;
-    int64_t loops;
+    .may_stay_on_device = true,
 };
 
 hlg_status check_vertex_count(hlg_context *context, const char *input, int64_t vertices)
@@ -75,171 +56,101 @@ void graph_report_size(const edge_source *source, const build_choices *choices)
                 });
 }
 
-static global_index position_of(const edge_sink *sink, int64_t vertex)
-{
-    return sink->choices.partition == PARTITION_HASH
-               ? hashed_position(vertex, sink->source->vertices)
-               : vertex;
-}
-
-ALWAYS_INLINE void post_arc(edge_sink *sink, bool counting, global_index row, global_index column,
-                            double weight)
-{
-    int owner = range_holding(sink->starts, sink->graph->context->ranks, row);
-    void *record = record_exchange_post(&sink->exchange, owner);
-    if (counting)
-        *(local_index *)record = (local_index)(row - sink->starts[owner]);
-    else
-        *(arc_record *)record = (arc_record){column, weight, row - sink->starts[owner]};
-}
-
-ALWAYS_INLINE void post_edge(edge_sink *sink, bool counting, int64_t from, int64_t to,
-                             double weight)
-{
-    if (from == to) {
-        sink->loops += counting;
-        return;
-    }
-    weight = sink->choices.unweighted ? 1 : weight + 0.0; /* The sum turns -0 into 0. */
-    if (counting)
-        profile_weight(&sink->profile, weight);
-    global_index tail = position_of(sink, sink->choices.reverse ? to : from);
-    global_index head = position_of(sink, sink->choices.reverse ? from : to);
-    post_arc(sink, counting, tail, head, weight);
-    if (sink->mirror)
-        post_arc(sink, counting, head, tail, weight);
-}
-
-void emit_edge(edge_sink *sink, int64_t from, int64_t to, double weight)
-{
-    if (sink->counting)
-        post_edge(sink, true, from, to, weight);
-    else
-        post_edge(sink, false, from, to, weight);
-}
-
-void report_replay(const edge_sink *sink, int64_t done, int64_t total)
-{
-    show_progress(sink->graph->context, "%s edges: %.0f%%", sink->counting ? "counting" : "placing",
-                  100.0 * (double)done / (double)total);
-}
-
-static void count_arcs(void *user, void *records, int64_t count)
-{
-    int64_t *degrees = ((edge_sink *)user)->degrees;
-    const local_index *rows = records;
-    for (int64_t i = 0; i < count; i++)
-        degrees[rows[i]]++;
-}
-
-static void place_arcs(void *user, void *records, int64_t count)
-{
-    const edge_sink *sink = user;
-    csr local = sink->graph->local;
-    int64_t *cursors = local.offsets + 1;
-    size_t weight_stride = weight_bytes(local.weights.kind);
-    const arc_record *arcs = records;
-    for (int64_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count && sink->columns.narrow) {
-            __builtin_prefetch(&cursors[arcs[i + PREFETCH_DISTANCE].row]);
-            int64_t soon = cursors[arcs[i + PREFETCH_DISTANCE / 2].row];
-            __builtin_prefetch(&sink->columns.narrow[soon], 1);
-            if (weight_stride > 0)
-                __builtin_prefetch((char *)local.weights.values + (size_t)soon * weight_stride, 1);
-        }
-        int64_t at = cursors[arcs[i].row]++;
-        if (at >= local.arcs) {
-            fail(sink->graph->context, HLG_FAILED, "the input changed while it was being read");
-            return;
-        }
-        set_column(sink->columns, at, arcs[i].column);
-        set_weight(local.weights, at, arcs[i].weight);
-    }
-}
-
-static hlg_status replay(edge_sink *sink, const int64_t *starts, bool counting)
-{
-    sink->starts = starts;
-    sink->counting = counting;
-    TRY(record_exchange_open(sink->graph->context, &sink->exchange,
-                             counting ? sizeof(local_index) : sizeof(arc_record),
-                             counting ? count_arcs : place_arcs, sink));
-    sink->source->replay(sink->source, sink);
-    return record_exchange_close(&sink->exchange);
-}
-
 /* Collective. Chooses the ranks' ranges from the degrees, which were counted in the ranges
- * counted[ranks + 1], and sets the row cursors. */
-static hlg_status cut_rows(edge_sink *sink, const int64_t *counted)
+ * counted[ranks + 1]. */
+static hlg_status cut_rows(hlg_graph *graph, const int64_t *counted, const int64_t *degrees)
 {
-    hlg_graph *graph = sink->graph;
     hlg_context *context = graph->context;
-    int64_t counted_rows = counted[context->rank + 1] - counted[context->rank];
-    /* Prefix sums, in place. The word before the degrees is 0. */
-    int64_t *running = sink->degrees - 1;
-    for (int64_t row = 0; row < counted_rows; row++)
-        running[row + 1] += running[row];
-    if (!starts_from_parts(graph->layout.parts, context->ranks, graph->layout.starts))
-        balanced_starts(context, counted_rows, running, context->ranks, graph->layout.starts);
-    for (int64_t row = counted_rows; row > 0; row--)
-        running[row] -= running[row - 1];
-
-    csr *local = &graph->local;
-    graph->layout.first = graph->layout.starts[context->rank];
-    local->rows = graph->layout.starts[context->rank + 1] - graph->layout.first;
-    local->offsets = TAKE_ZEROED(&graph->memory, int64_t, local->rows + 1);
-    TRY(agree(context));
-    TRY(shift_words(context, counted, sink->degrees, graph->layout.starts, local->offsets + 1));
-    start_cursors(local);
-    return HLG_OK;
+    int64_t rows = counted[context->rank + 1] - counted[context->rank];
+    if (starts_from_parts(graph->layout.parts, context->ranks, graph->layout.starts))
+        return HLG_OK;
+    pool scratch = pool_open(context);
+    int64_t *offsets = TAKE_DEVICE(&scratch, int64_t, rows + 1);
+    context->device->copy(context, offsets, degrees, (size_t)rows * sizeof *degrees);
+    counts_to_offsets(context, offsets, rows);
+    if (agree(context) == HLG_OK)
+        balanced_starts(context, rows, offsets, context->device, context->ranks,
+                        graph->layout.starts);
+    pool_close(&scratch);
+    return agree(context);
 }
 
-static hlg_status count_rows(edge_sink *sink, pool *scratch)
+/* Collective. Sets the graph's ranges, and puts each row's degree into offsets[row + 1] of the
+ * draft. Those have one more word than usual, for the sum of the degrees. */
+static hlg_status count_rows(builder *build, pool *scratch)
 {
-    hlg_graph *graph = sink->graph;
+    hlg_graph *graph = build->graph;
     hlg_context *context = graph->context;
-    graph->layout.starts = TAKE(&graph->memory, int64_t, context->ranks + 1);
-    int64_t *even = TAKE(scratch, int64_t, context->ranks + 1);
+    int64_t *starts = graph->layout.starts;
+    csr *rows = &build->draft.rows;
+    even_starts(graph->vertices, context->ranks, starts);
+    if (context->ranks == 1) {
+        rows->rows = graph->vertices;
+        rows->offsets = TAKE_DEVICE_ZEROED(&graph->memory, int64_t, rows->rows + 2);
+        return rows->offsets ? count_edges(build, starts, rows->offsets + 1) : context->status;
+    }
+    int64_t *counted = TAKE(scratch, int64_t, context->ranks + 1);
     TRY(agree(context));
-    even_starts(graph->vertices, context->ranks, even);
-    const int64_t *counted = sink->source->row_starts ? sink->source->row_starts : even;
-
+    memcpy(counted, build->source->row_starts ? build->source->row_starts : starts,
+           ((size_t)context->ranks + 1) * sizeof *starts);
     int64_t *degrees =
-        TAKE_ZEROED(scratch, int64_t, counted[context->rank + 1] - counted[context->rank] + 1);
-    TRY(agree(context));
-    sink->degrees = degrees + 1;
-    TRY(replay(sink, counted, true));
-    graph->weight_profile = merge_profiles(context, sink->profile);
-    graph->self_loops = sum_over_ranks(context, sink->loops);
+        TAKE_DEVICE_ZEROED(scratch, int64_t, counted[context->rank + 1] - counted[context->rank]);
+    TRY(count_edges(build, counted, degrees));
 
     phase outer = enter_phase(context, PHASE_PARTITION);
-    hlg_status status = cut_rows(sink, counted);
+    cut_rows(graph, counted, degrees);
     enter_phase(context, outer);
-    return status;
+    TRY(context->status);
+    graph->layout.first = starts[context->rank];
+    rows->rows = starts[context->rank + 1] - graph->layout.first;
+    rows->offsets = TAKE_DEVICE_ZEROED(&graph->memory, int64_t, rows->rows + 2);
+    TRY(agree(context));
+    return shift_words(context, counted, degrees, starts, rows->offsets + 1);
 }
 
-static hlg_status fill_rows(edge_sink *sink)
+/* Collective. Combines what the ranks have seen of the edges. */
+static hlg_status summarize_edges(const builder *build)
 {
-    hlg_graph *graph = sink->graph;
-    csr *local = &graph->local;
+    hlg_graph *graph = build->graph;
     hlg_context *context = graph->context;
-    if (sink->choices.planned) {
-        context->plan->size.arcs = (double)sum_over_ranks(context, local->arcs);
+    const edge_source *source = build->source;
+    graph->weight_profile = merge_profiles(context, build->profile);
+    graph->self_loops = sum_over_ranks(context, build->loops);
+    if (source->sense == EDGES_MIRRORED && source->refuse_unmirrored &&
+        hash_over_ranks(context, build->signed_hashes) != 0)
+        source->refuse_unmirrored(source);
+    if (build->choices.planned)
         context->plan->size.weight_bytes =
             (double)weight_bytes(kind_of_weights(&graph->weight_profile));
+    return context->status;
+}
+
+/* Collective. While the rows fill, offsets[row + 1] is the row's cursor. It ends as the next row's
+ * start. */
+static hlg_status fill_rows(builder *build)
+{
+    hlg_graph *graph = build->graph;
+    hlg_context *context = graph->context;
+    csr *rows = &build->draft.rows;
+    rows->arcs = counts_to_offsets(context, rows->offsets + 1, rows->rows);
+    if (build->choices.planned) {
+        context->plan->size.arcs = (double)sum_over_ranks(context, rows->arcs);
         plan_require_room_to_load(context, 1);
     }
-    sink->columns = take_global_columns(graph);
-    local->weights = take_weights(&graph->memory, &graph->weight_profile, local->arcs);
-    return replay(sink, graph->layout.starts, false);
+    take_draft_arcs(graph, &build->draft, kind_of_weights(&graph->weight_profile));
+    TRY(place_edges(build, graph->layout.starts, rows->offsets + 1));
+    if (download_word(context, rows->offsets + rows->rows) != rows->arcs)
+        fail(context, HLG_FAILED, "the input changed while it was being read");
+    return agree(context);
 }
 
 /* Sends each id to the owner of its vertex, unless the ids just count up. */
-static hlg_status place_ids(const edge_sink *sink, pool *scratch)
+static hlg_status place_ids(const builder *build, pool *scratch)
 {
-    hlg_graph *graph = sink->graph;
+    hlg_graph *graph = build->graph;
     hlg_context *context = graph->context;
-    const edge_source *source = sink->source;
+    const edge_source *source = build->source;
+    graph->local.rows = build->draft.rows.rows;
     if (!source->ids && graph->layout.partition != PARTITION_HASH) {
         graph->smallest_id = source->first_id;
         return HLG_OK;
@@ -253,7 +164,9 @@ static hlg_status place_ids(const edge_sink *sink, pool *scratch)
     TRY(agree(context));
     for (int64_t i = 0; i < count; i++) {
         ids[i] = source->ids ? source->ids[i] : source->first_id + first + i;
-        positions[i] = position_of(sink, first + i);
+        positions[i] = graph->layout.partition == PARTITION_HASH
+                           ? hashed_position(first + i, graph->vertices)
+                           : first + i;
     }
     return store_words(context, graph->layout.starts, graph->layout.ids, positions, count, ids);
 }
@@ -262,6 +175,11 @@ static hlg_status place_ids(const edge_sink *sink, pool *scratch)
 static void summarize_ids(hlg_graph *graph)
 {
     hlg_context *context = graph->context;
+    if (!graph->layout.ids) {
+        graph->largest_id = graph->smallest_id + (graph->vertices - 1);
+        graph->in_id_order = true;
+        return;
+    }
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
     for (local_index vertex = 0; vertex < graph->local.rows; vertex++) {
@@ -270,8 +188,7 @@ static void summarize_ids(hlg_graph *graph)
     }
     graph->smallest_id = min_over_ranks(context, least);
     graph->largest_id = max_over_ranks(context, most);
-    graph->in_id_order =
-        !graph->layout.ids || ids_rise(context, graph->layout.ids, graph->local.rows);
+    graph->in_id_order = ids_rise(context, graph->layout.ids, graph->local.rows);
     uint64_t span = (uint64_t)graph->largest_id - (uint64_t)graph->smallest_id;
     if (graph->in_id_order && span == (uint64_t)graph->vertices - 1) {
         pool_drop(&graph->memory, graph->layout.ids);
@@ -279,39 +196,84 @@ static void summarize_ids(hlg_graph *graph)
     }
 }
 
-static void summarize_rows(hlg_graph *graph, int64_t merged_arcs)
+static void summarize_rows(hlg_graph *graph, const csr *rows, int64_t merged_arcs)
 {
     hlg_context *context = graph->context;
-    const csr *local = &graph->local;
     int arcs_per_edge = graph->directed ? 1 : 2;
-    int64_t max_degree = 0;
-    for (int64_t row = 0; row < local->rows; row++)
-        max_degree = GREATER(max_degree, local->offsets[row + 1] - local->offsets[row]);
-    graph->max_degree = max_over_ranks(context, max_degree);
-    graph->edges = sum_over_ranks(context, local->arcs) / arcs_per_edge;
+    tally degrees = run_tally_degree(context, over_items(rows->rows), &(row_job){.graph = *rows});
+    double squares = (double)degrees.sums[0];
+    real_sums_over_ranks(context, &squares, 1);
+    int64_t arcs = sum_over_ranks(context, rows->arcs);
+    graph->typical_degree = arcs > 0 ? squares / (double)arcs : 1;
+    graph->max_degree = max_over_ranks(context, GREATER(-degrees.minima[0], 0));
+    graph->edges = arcs / arcs_per_edge;
     graph->parallel_edges = sum_over_ranks(context, merged_arcs) / arcs_per_edge;
 }
 
-static hlg_status build(edge_sink *sink, pool *scratch)
+static hlg_status take_steps(builder *build, pool *scratch)
 {
-    hlg_graph *graph = sink->graph;
+    hlg_graph *graph = build->graph;
     hlg_context *context = graph->context;
-    TRY(count_rows(sink, scratch));
+    edge_source *source = build->source;
+    bool adopted;
+    graph->layout.starts = TAKE(&graph->memory, int64_t, context->ranks + 1);
+    if (source->drawn.prepare)
+        source->drawn.prepare(source);
+    TRY(agree(context));
+    TRY(adopt_stored_rows(build, &adopted));
+    if (!adopted)
+        TRY(count_rows(build, scratch));
     pool_close(scratch);
-    TRY(place_ids(sink, scratch));
+    TRY(summarize_edges(build));
+    TRY(place_ids(build, scratch));
     pool_close(scratch);
     summarize_ids(graph);
-    TRY(fill_rows(sink));
-    pool_close(&sink->source->memory);
+    if (!adopted)
+        TRY(fill_rows(build));
+    pool_close(&source->memory);
 
     show_progress(context, "sorting rows");
-    summarize_rows(graph, merge_parallel_arcs(graph, sink->columns));
-    if (sink->source->sense == EDGES_LISTED_TWICE)
+    summarize_rows(graph, &build->draft.rows,
+                   adopted ? 0 : merge_parallel_arcs(graph, &build->draft));
+    if (source->sense == EDGES_LISTED_TWICE)
         graph->parallel_edges = GREATER(graph->parallel_edges - graph->edges, 0);
 
     phase outer = enter_phase(context, PHASE_PARTITION);
-    hlg_status status = localize_columns(graph, sink->columns);
+    localize_columns(graph, &build->draft);
     enter_phase(context, outer);
+    graph_assert_valid(graph);
+    return context->status;
+}
+
+/* Collective. Whether every GPU has room for its share, with a margin for an uneven one and for
+ * the pieces of the work. */
+static bool fits_the_gpus(const builder *build)
+{
+    const edge_source *source = build->source;
+    hlg_context *context = build->graph->context;
+    double vertices = (double)source->vertices;
+    double arcs = source->edges * (1 + build->mirror) / context->ranks;
+    double arc_bytes = (source->vertices <= context->tuning.narrow_vertices ? 4 : 12) +
+                       (build->choices.unweighted ? 0 : (double)source->weight_bytes);
+    double ghosts =
+        source->lattice.dimension > 0 ? 0 : LESSER(arcs, vertices - vertices / context->ranks);
+    double bytes = 16 * vertices / context->ranks + arc_bytes * arcs + 24 * ghosts;
+    double buffers = 4 * (double)context->tuning.piece_bytes;
+    return min_over_ranks(context, 1.25 * bytes + buffers <= (double)device_memory_left(context));
+}
+
+static hlg_status build_where_it_fits(builder *build)
+{
+    hlg_context *context = build->graph->context;
+    const hlg_graph *model = build->source->model;
+    bool on_host = context->device->is_host || !fits_the_gpus(build);
+    if (model)
+        TRY(on_host ? graph_need_host_rows(model) : graph_need_device_rows(model));
+    pool scratch = pool_open(context);
+    work_place before = begin_host_work(context, on_host);
+    hlg_status status = take_steps(build, &scratch);
+    end_host_work(context, before);
+    pool_close(&scratch);
     return status;
 }
 
@@ -333,14 +295,11 @@ hlg_status graph_build(edge_source *source, const build_choices *choices, hlg_gr
             graph->layout.parts = copy_parts(&graph->memory, source->parts);
         if (choices->partition == PARTITION_STORED && source->parts.count == 0)
             graph->layout.partition = PARTITION_BLOCK;
-        edge_sink sink = {.graph = graph, .source = source, .choices = *choices};
-        sink.mirror = !graph->directed && source->sense != EDGES_MIRRORED;
-        graph->reversed = sink.choices.reverse &= graph->directed;
+        builder build = {.graph = graph, .source = source, .choices = *choices};
+        build.mirror = !graph->directed && source->sense != EDGES_MIRRORED;
+        graph->reversed = build.choices.reverse &= graph->directed;
         graph->unweighted = choices->unweighted;
-        pool scratch = pool_open(context);
-        build(&sink, &scratch);
-        pool_close(&scratch);
-        graph_assert_valid(graph);
+        build_where_it_fits(&build);
     }
     if (failed(context))
         hlg_graph_destroy(graph);

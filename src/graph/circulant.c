@@ -107,40 +107,35 @@ circulant paley_graph(const generator_spec *given, pool *owner)
     return graph;
 }
 
-typedef struct circulant_edges {
-    circulant graph;
-    weight_rule weights;
-} circulant_edges;
-
-static void replay(const edge_source *source, edge_sink *sink)
+static void upload_steps(edge_source *source)
 {
-    const hlg_context *context = source->memory.context;
-    const circulant_edges *edges = source->state;
-    int64_t modulus = edges->graph.modulus;
-    int64_t half = circulant_half_degree(&edges->graph);
-    int64_t begin = even_start(modulus, context->rank, context->ranks);
-    int64_t end = even_start(modulus, context->rank + 1, context->ranks);
-    for (int64_t vertex = begin; vertex < end; vertex++) {
-        if (vertex % 4096 == 0)
-            report_replay(sink, vertex - begin, end - begin);
-        for (int64_t i = 0; i < half; i++) {
-            int64_t step = edges->graph.steps[i];
-            /* A step of half the modulus is its own reverse, so only the lower end emits it. */
-            if (2 * step < modulus || vertex < step)
-                emit_edge(sink, vertex, (vertex + step) % modulus,
-                          draw_weight(&edges->weights, vertex * half + i));
-        }
-    }
+    circulant_edges *edges = source->state;
+    edges->steps =
+        pool_to_device(&source->memory, edges->steps, edges->step_count, sizeof(int64_t));
+}
+
+static void draw_circulant(const edge_source *source, pass_range items, edge *batch)
+{
+    circulant_edges edges = *(const circulant_edges *)source->state;
+    edges.batch = batch;
+    edges.begin = items.begin;
+    run_draw_circulant_edge(source->memory.context, items, &edges);
 }
 
 void circulant_source(const circulant *graph, const generator_spec *given, edge_source *source)
 {
-    circulant_edges edges = {*graph, read_weight_rule(given)};
+    circulant_edges edges = {.modulus = graph->modulus,
+                             .step_count = circulant_half_degree(graph),
+                             .steps = graph->steps,
+                             .weights = read_weight_rule(given)};
+    /* A graph past this limit is implicit, or is refused for its size. */
+    int64_t items = (int64_t)LESSER((__int128_t)edges.modulus * edges.step_count, INT64_MAX);
     source->vertices = graph->modulus;
     source->sense = EDGES_UNDIRECTED;
     source->edges = (double)graph->modulus * (double)graph->degree / 2;
     source->weight_bytes = bytes_for_weight(&edges.weights);
-    source->replay = replay;
+    source->drawn = (drawn_edges){.prepare = upload_steps, .draw = draw_circulant};
+    share_drawn_items(source, items, 1);
     source->state = TAKE(&source->memory, circulant_edges, 1);
     if (source->state)
         *(circulant_edges *)source->state = edges;

@@ -4,6 +4,27 @@
 
 #include "comm/collective.h"
 
+void add_to_profile(weight_profile *profile, const tally *weights)
+{
+    if (weights->sums[WEIGHTS_COUNTED] == 0)
+        return;
+    int64_t least = weights->minima[WEIGHTS_LEAST];
+    int64_t most = -weights->minima[WEIGHTS_MINUS_MOST];
+    profile->least = double_of(profile->count ? LESSER(bits_of(profile->least), least) : least);
+    profile->most = double_of(GREATER(bits_of(profile->most), most));
+    profile->sum_of_bits += ldexp((double)weights->sums[WEIGHTS_HIGH_BITS], DROPPED_WEIGHT_BITS);
+    profile->count += weights->sums[WEIGHTS_COUNTED];
+    profile->positive += weights->sums[WEIGHTS_POSITIVE];
+    profile->fractional |= weights->minima[WEIGHTS_MINUS_FRACTIONAL] < 0;
+}
+
+void profile_weight(weight_profile *profile, double weight)
+{
+    pass_item one = {.tally = empty_tally()};
+    tally_weight(&one, weight + 0.0);
+    add_to_profile(profile, &one.tally);
+}
+
 weight_profile merge_profiles(hlg_context *context, weight_profile own)
 {
     weight_profile all = {
@@ -27,19 +48,36 @@ weight_kind kind_of_weights(const weight_profile *profile)
                                                              : WEIGHT_U8;
 }
 
-weight_array take_weights(pool *owner, const weight_profile *profile, int64_t count)
+weight_array take_device_weights(pool *owner, weight_kind kind, int64_t count)
 {
-    weight_kind kind = kind_of_weights(profile);
-    return (weight_array){kind,
-                          kind == WEIGHT_UNIT ? NULL : pool_take(owner, count, weight_bytes(kind))};
+    return (weight_array){
+        kind, kind == WEIGHT_UNIT ? NULL : pool_take_device(owner, count, weight_bytes(kind))};
+}
+
+static csr copy_rows(pool *owner, const csr *from,
+                     void *(*copy_array)(pool *, const void *, int64_t, size_t))
+{
+    csr copy = *from;
+    copy.offsets = copy_array(owner, from->offsets, from->rows + 1, sizeof *from->offsets);
+    copy.targets = copy_array(owner, from->targets, from->arcs, sizeof *from->targets);
+    copy.weights.values =
+        copy_array(owner, from->weights.values, from->arcs, weight_bytes(from->weights.kind));
+    return copy;
 }
 
 csr csr_to_device(pool *owner, const csr *host)
 {
-    csr copy = *host;
-    copy.offsets = pool_to_device(owner, host->offsets, host->rows + 1, sizeof *host->offsets);
-    copy.targets = pool_to_device(owner, host->targets, host->arcs, sizeof *host->targets);
-    copy.weights.values =
-        pool_to_device(owner, host->weights.values, host->arcs, weight_bytes(host->weights.kind));
-    return copy;
+    return copy_rows(owner, host, pool_to_device);
+}
+
+csr csr_to_host(pool *owner, const csr *on_device)
+{
+    return copy_rows(owner, on_device, pool_to_host);
+}
+
+void csr_drop(pool *owner, const csr *rows)
+{
+    pool_drop(owner, rows->offsets);
+    pool_drop(owner, rows->targets);
+    pool_drop(owner, rows->weights.values);
 }

@@ -2,7 +2,7 @@
 #ifndef HLG_GRAPH_CSR_H
 #define HLG_GRAPH_CSR_H
 
-#include "core/pool.h"
+#include "core/pass.h"
 
 typedef enum weight_kind { WEIGHT_UNIT, WEIGHT_U8, WEIGHT_U32, WEIGHT_F64 } weight_kind;
 
@@ -55,16 +55,31 @@ HOST_DEVICE void set_weight(weight_array weights, int64_t arc, double weight)
         ((double *)weights.values)[arc] = weight;
 }
 
-/* Weights are finite and not negative. A profile starts as {0}. */
-static inline void profile_weight(weight_profile *profile, double weight)
+HOST_DEVICE bool is_fractional(double weight)
 {
     const double always_whole = 4503599627370496.0; /* 2^52 */
-    profile->least = profile->count++ == 0 ? weight : LESSER(profile->least, weight);
-    profile->most = GREATER(profile->most, weight);
-    profile->sum_of_bits += (double)bits_of(weight);
-    profile->positive += weight > 0;
-    profile->fractional |= weight < always_whole && weight != (double)(int64_t)weight;
+    return weight < always_whole && weight != (double)(int64_t)weight;
 }
+
+/* The words of a tally that make a profile. The other words are free for the pass's own use. */
+enum { WEIGHTS_COUNTED, WEIGHTS_POSITIVE, WEIGHTS_HIGH_BITS, FIRST_FREE_SUM };
+enum { WEIGHTS_LEAST, WEIGHTS_MINUS_MOST, WEIGHTS_MINUS_FRACTIONAL };
+enum { DROPPED_WEIGHT_BITS = 40 }; /* So that the sum of the rest cannot overflow. */
+
+/* The weight must not be -0. One that is negative or not finite shows in the profile's extremes. */
+PASS void tally_weight(pass_item *item, double weight)
+{
+    tally_add(item, WEIGHTS_COUNTED, 1);
+    tally_add(item, WEIGHTS_POSITIVE, bits_of(weight) > 0);
+    tally_add(item, WEIGHTS_HIGH_BITS, bits_of(weight) >> DROPPED_WEIGHT_BITS);
+    tally_min(item, WEIGHTS_LEAST, bits_of(weight));
+    tally_min(item, WEIGHTS_MINUS_MOST, -(bits_of(weight) & INT64_MAX));
+    tally_min(item, WEIGHTS_MINUS_FRACTIONAL, -(int64_t)(weight > 0 && is_fractional(weight)));
+}
+
+/* These add a weight, or those of a tally, to a profile, which starts as {0}. */
+void profile_weight(weight_profile *profile, double weight);
+void add_to_profile(weight_profile *profile, const tally *weights);
 
 /* About the geometric mean of the positive weights, which a few huge ones do not sway. */
 static inline double typical_weight(const weight_profile *profile)
@@ -77,10 +92,23 @@ static inline double typical_weight(const weight_profile *profile)
 /* Collective. The profile of all ranks' weights together. */
 weight_profile merge_profiles(hlg_context *context, weight_profile own);
 
+/* Returns the narrowest type that holds all the profiled weights exactly. */
 weight_kind kind_of_weights(const weight_profile *profile);
-/* Allocates a host array of the narrowest type that holds all the profiled weights exactly. */
-weight_array take_weights(pool *owner, const weight_profile *profile, int64_t count);
+weight_array take_device_weights(pool *owner, weight_kind kind, int64_t count);
 
+/* As pool_to_device() and pool_to_host(). */
 csr csr_to_device(pool *owner, const csr *host);
+csr csr_to_host(pool *owner, const csr *on_device);
+void csr_drop(pool *owner, const csr *rows);
+
+HOST_DEVICE int64_t degree_of(const csr *graph, int64_t row)
+{
+    return graph->offsets[row + 1] - graph->offsets[row];
+}
+
+static inline pass_range over_arcs(const csr *graph)
+{
+    return over_entries(graph->offsets, graph->rows, graph->arcs);
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
 #include "core/device.h"
+#include "graph/row_math.h"
 #include "graph/terrain.h"
 #include "layout/directory.h"
 
@@ -68,9 +69,75 @@ void hlg_graph_local_ids(const hlg_graph *graph, int64_t *ids)
 
 void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees)
 {
-    const int64_t *offsets = graph->local.offsets;
-    for (int64_t row = 0; row < graph->local.rows; row++)
-        degrees[row] = graph->implicit ? graph->implicit->degree : offsets[row + 1] - offsets[row];
+    hlg_context *context = graph->context;
+    int64_t rows = graph->local.rows;
+    if (graph->implicit) {
+        for (int64_t row = 0; row < rows; row++)
+            degrees[row] = graph->implicit->degree;
+        return;
+    }
+    reset_for_call(context);
+    if (graph->local.offsets)
+        cpu_device.download(context, degrees, graph->local.offsets + 1, (size_t)rows * 8);
+    else
+        context->device->download(context, degrees, graph->on_device.offsets + 1, (size_t)rows * 8);
+    for (int64_t row = rows - 1; row > 0; row--)
+        degrees[row] -= degrees[row - 1];
+}
+
+static csr sizes_of(csr rows)
+{
+    return (csr){rows.rows, rows.columns, rows.arcs, NULL, NULL, {rows.weights.kind, NULL}};
+}
+
+const csr *graph_rows(const hlg_graph *graph)
+{
+    return graph->context->device->is_host ? &graph->local : &graph->on_device;
+}
+
+void graph_set_rows(hlg_graph *graph, csr rows)
+{
+    const hlg_context *context = graph->context;
+    graph->local = context->device->is_host ? rows : sizes_of(rows);
+    graph->on_device = context->device->is_host && context->gpu_device ? sizes_of(rows) : rows;
+}
+
+/* Collective. Fills `to`, unless it has arrays already. */
+static hlg_status need_copy(hlg_graph *graph, csr *to, const csr *from,
+                            csr (*copy_rows)(pool *, const csr *))
+{
+    hlg_context *context = graph->context;
+    if (to->offsets || graph->implicit)
+        return agree(context);
+    csr copy = copy_rows(&graph->memory, from);
+    context->device->wait(context);
+    if (agree(context) == HLG_OK)
+        *to = copy;
+    else
+        csr_drop(&graph->memory, &copy);
+    return context->status;
+}
+
+hlg_status graph_need_host_rows(const hlg_graph *graph)
+{
+    hlg_graph *cache = (hlg_graph *)graph;
+    return need_copy(cache, &cache->local, &graph->on_device, csr_to_host);
+}
+
+hlg_status graph_need_device_rows(const hlg_graph *graph)
+{
+    hlg_graph *cache = (hlg_graph *)graph;
+    return need_copy(cache, &cache->on_device, &graph->local, csr_to_device);
+}
+
+hlg_status graph_leave_device(hlg_graph *graph)
+{
+    TRY(graph_need_host_rows(graph));
+    if (graph->context->gpu_device && !graph->stays_on_device) {
+        csr_drop(&graph->memory, &graph->on_device);
+        graph->on_device = sizes_of(graph->local);
+    }
+    return HLG_OK;
 }
 
 hlg_status hlg_graph_device_csr(hlg_graph *graph, const int64_t **offsets, const uint32_t **columns,
@@ -79,18 +146,19 @@ hlg_status hlg_graph_device_csr(hlg_graph *graph, const int64_t **offsets, const
     BEGIN_CALL_ON(graph, graph->layout, offsets && columns && weights && ids);
     hlg_context *context = graph->context;
     TRY(graph_require_edges(graph));
+    TRY(graph_need_device_rows(graph));
+    graph->stays_on_device = true;
     if (!graph->lent_ids) {
         int64_t *on_host = graph_column_ids(graph, &graph->memory);
         const int64_t *on_device =
             pool_to_device(&graph->memory, on_host, graph->local.columns, sizeof *on_host);
-        graph->lent = csr_to_device(&graph->memory, &graph->local);
         context->device->wait(context);
         TRY(agree(context));
         graph->lent_ids = on_device;
     }
-    *offsets = graph->lent.offsets;
-    *columns = graph->lent.targets;
-    *weights = graph->lent.weights.values;
+    *offsets = graph->on_device.offsets;
+    *columns = graph->on_device.targets;
+    *weights = graph->on_device.weights.values;
     *ids = graph->lent_ids;
     return HLG_OK;
 }
@@ -221,24 +289,44 @@ int64_t *graph_column_ids(const hlg_graph *graph, pool *owner)
     return attribute_update_ghosts(&graph->layout, ids) == HLG_OK ? ids : NULL;
 }
 
+const int64_t *graph_device_ids(const hlg_graph *graph, pool *owner)
+{
+    hlg_context *context = graph->context;
+    const vertex_layout *layout = &graph->layout;
+    if (context->ranks == 1)
+        return pool_to_device(owner, layout->ids, graph->local.rows, sizeof *layout->ids);
+
+    pool scratch = pool_open(context);
+    row_job job = {.first_id = graph->smallest_id};
+    job.ids = TAKE_DEVICE(owner, int64_t, graph->local.columns);
+    if (!layout->ids) {
+        job.map = halo_to_map(&scratch, layout->starts, &layout->halo);
+        run_count_up_ids(context, over_items(graph->local.columns), &job);
+    } else {
+        halo_link link = halo_link_open(&scratch, &layout->halo);
+        context->device->upload(context, job.ids, layout->ids, (size_t)graph->local.rows * 8);
+        if (agree(context) == HLG_OK)
+            halo_update(&link, job.ids);
+    }
+    context->device->wait(context);
+    pool_close(&scratch);
+    return agree(context) == HLG_OK ? job.ids : NULL;
+}
+
 void graph_assert_valid(const hlg_graph *graph)
 {
     hlg_context *context = graph->context;
-    const csr *local = &graph->local;
-    if (!should_assert(context))
+    const csr *rows = graph_rows(graph);
+    if (!context->self_checks || agree(context) != HLG_OK)
         return;
     layout_assert_valid(&graph->layout, graph->vertices);
-    ASSERT(context, local->rows == graph->layout.halo.owned &&
-                        local->columns == local->rows + graph->layout.halo.ghosts);
-    assert_starts(context, local->offsets, local->rows, local->arcs);
-    /* Each row is sorted by global index, without loops, parallel arcs or negative weights. */
-    for (int64_t row = 0; row < local->rows; row++) {
-        global_index previous = -1;
-        for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
-            ASSERT(context, local->targets[arc] < local->columns && local->targets[arc] != row);
-            global_index target = graph_global_index(graph, local->targets[arc]);
-            ASSERT(context, previous < target && weight_at(local->weights, arc) >= 0);
-            previous = target;
-        }
-    }
+    ASSERT(context, rows->rows == graph->layout.halo.owned &&
+                        rows->columns == rows->rows + graph->layout.halo.ghosts);
+    pool scratch = pool_open(context);
+    row_job job = {.graph = *rows,
+                   .map = halo_to_map(&scratch, graph->layout.starts, &graph->layout.halo)};
+    ASSERT(context, run_count_invalid_rows(context, over_items(rows->rows), &job).sums[0] == 0);
+    ASSERT(context, run_count_invalid_arcs(context, over_arcs(rows), &job).sums[0] == 0);
+    pool_close(&scratch);
+    agree(context);
 }

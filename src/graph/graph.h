@@ -28,14 +28,18 @@ struct hlg_graph {
     struct terrain *terrain;   /* The raster that the graph was made from, or NULL. */
     const circulant *implicit; /* If set, there are no arrays in `local`, and no halo. */
 
-    /* This rank's part, on the host. */
-    vertex_layout layout; /* Without ids, a vertex has the id smallest_id + its global index. */
-    csr local;
-    key_value *by_id; /* [local.rows] (id, local index), made when first needed. */
+    /* The mean degree of the vertex at the end of a random arc, which in a skewed graph is far
+     * above the mean over vertices. */
+    double typical_degree;
 
-    /* Device copies, made by the first call of hlg_graph_device_csr(). */
-    csr lent;
-    const int64_t *lent_ids;
+    /* This rank's part. */
+    vertex_layout layout; /* Without ids, a vertex has the id smallest_id + its global index. */
+    /* The rows, on the host and on the device. Both always have the sizes. On a GPU only the one on
+     * which the graph was built has arrays, until the functions below are called for the other. */
+    csr local, on_device;
+    key_value *by_id;        /* [local.rows] (id, local index), made when first needed. */
+    const int64_t *lent_ids; /* Device: made by the first call of hlg_graph_device_csr(). */
+    bool stays_on_device;    /* A solver or the user has kept pointers into `on_device`. */
 };
 
 static inline int64_t graph_id(const hlg_graph *graph, local_index vertex)
@@ -48,6 +52,17 @@ static inline bool graph_owns(const hlg_graph *graph, global_index vertex)
 {
     return (uint64_t)(vertex - graph->layout.first) < (uint64_t)graph->local.rows;
 }
+
+/* Collective. These give graph->local, or graph->on_device, its arrays if it has none. The graph
+ * counts as constant, since they only add a copy. */
+hlg_status graph_need_host_rows(const hlg_graph *graph);
+hlg_status graph_need_device_rows(const hlg_graph *graph);
+/* Collective. Moves the rows to the host to make room on a GPU, unless someone is using them. */
+hlg_status graph_leave_device(hlg_graph *graph);
+/* Returns the rows for the context's present device, which is the CPU during host work. */
+const csr *graph_rows(const hlg_graph *graph);
+/* Gives the graph the rows that have just been built on that device. */
+void graph_set_rows(hlg_graph *graph, csr rows);
 
 /* Fails if the graph is implicit. */
 hlg_status graph_require_edges(const hlg_graph *graph);
@@ -86,6 +101,11 @@ hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count
  * after a failure. */
 int64_t *graph_column_ids(const hlg_graph *graph, pool *owner);
 
+/* Collective. The same on the device. Returns NULL also if the ids need no array, because there
+ * is one rank and column c has the id smallest_id + c. */
+const int64_t *graph_device_ids(const hlg_graph *graph, pool *owner);
+
+/* Collective under self-checks. */
 void graph_assert_valid(const hlg_graph *graph);
 
 extern const input_footprint GRAPH_FOOTPRINT;

@@ -2,14 +2,8 @@
 
 #include <math.h>
 
-#include "comm/collective.h"
 #include "core/number.h"
 #include "graph/generate.h"
-
-enum {
-    DIRECTIONS = 27, /* The 3 x 3 x 3 block round a vertex, x fastest. */
-    VERTICES_PER_REPORT = 1 << 16,
-};
 
 /* Splits "AxBxC" into at most three parts, and returns their number or 0. */
 static int split_dimensions(slice text, slice *parts)
@@ -28,7 +22,7 @@ static hlg_status read_extents(const generator_spec *given, grid_shape *shape)
     bool valid = shape->dimension >= 2;
     for (int axis = 0; valid && axis < shape->dimension; axis++) {
         valid = parse_integer(parts[axis], &shape->extents[axis]) && shape->extents[axis] >= 1;
-        if (valid && shape->extents[axis] > INT64_MAX / DIRECTIONS / shape->vertices)
+        if (valid && shape->extents[axis] > INT64_MAX / GRID_DIRECTIONS / shape->vertices)
             return spec_fail(given, "a grid has fewer than 2^58 vertices");
         shape->vertices *= valid ? shape->extents[axis] : 1;
     }
@@ -89,40 +83,12 @@ static bool grid_joins(grid_element element, int dx, int dy, int dz)
     return true;
 }
 
-typedef struct grid_graph {
-    grid_shape shape;
-    weight_rule weights;
-    int step_count;
-    int steps[DIRECTIONS / 2][3]; /* The offsets to the neighbours with higher ids. */
-} grid_graph;
-
-static void emit_steps(const grid_graph *grid, int64_t vertex, edge_sink *sink)
+static void draw_grid(const edge_source *source, pass_range items, edge *batch)
 {
-    const int64_t *extents = grid->shape.extents;
-    int64_t at[3];
-    grid_coordinates(&grid->shape, vertex, at);
-    for (int s = 0; s < grid->step_count; s++) {
-        const int *step = grid->steps[s];
-        bool inside = true;
-        for (int axis = 0; axis < 3; axis++)
-            inside &= at[axis] + step[axis] >= 0 && at[axis] + step[axis] < extents[axis];
-        if (inside)
-            emit_edge(sink, vertex,
-                      vertex + step[0] + extents[0] * (step[1] + extents[1] * step[2]),
-                      draw_weight(&grid->weights, vertex * grid->step_count + s));
-    }
-}
-
-static void replay(const edge_source *source, edge_sink *sink)
-{
-    const hlg_context *context = source->memory.context;
-    int64_t begin = even_start(source->vertices, context->rank, context->ranks);
-    int64_t end = even_start(source->vertices, context->rank + 1, context->ranks);
-    for (int64_t vertex = begin; vertex < end && !failed(context); vertex++) {
-        if (vertex % VERTICES_PER_REPORT == 0)
-            report_replay(sink, vertex - begin, end - begin);
-        emit_steps(source->state, vertex, sink);
-    }
+    grid_graph grid = *(const grid_graph *)source->state;
+    grid.batch = batch;
+    grid.begin = items.begin;
+    run_draw_grid_edges(source->memory.context, items, &grid);
 }
 
 void grid_open(const generator_spec *given, edge_source *source)
@@ -131,7 +97,7 @@ void grid_open(const generator_spec *given, edge_source *source)
     if (!grid || read_grid_shape(given, &grid->shape) != HLG_OK)
         return;
     grid->weights = read_weight_rule(given);
-    for (int direction = DIRECTIONS / 2 + 1; direction < DIRECTIONS; direction++) {
+    for (int direction = GRID_DIRECTIONS / 2 + 1; direction < GRID_DIRECTIONS; direction++) {
         int step[3] = {direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1};
         if (grid_joins(grid->shape.element, step[0], step[1], step[2]) &&
             (step[2] == 0 || grid->shape.dimension == 3))
@@ -146,6 +112,7 @@ void grid_open(const generator_spec *given, edge_source *source)
         source->edges += places;
     }
     source->weight_bytes = bytes_for_weight(&grid->weights);
-    source->replay = replay;
+    source->drawn.draw = draw_grid;
+    share_drawn_items(source, source->vertices, grid->step_count);
     source->state = grid;
 }

@@ -1,51 +1,63 @@
 #include "graph/rebuild.h"
 
 #include "comm/collective.h"
+#include "graph/draw_math.h"
 #include "graph/source.h"
 
-typedef struct stored_edges {
-    const hlg_graph *graph;
-    const global_index *positions; /* [columns] in a new order; NULL to keep the old one. */
-} stored_edges;
-
-static global_index position_of(const stored_edges *edges, local_index vertex)
+static void find_columns(edge_source *source)
 {
-    return edges->positions ? edges->positions[vertex] : graph_global_index(edges->graph, vertex);
+    graph_edges *edges = source->state;
+    const hlg_graph *model = source->model;
+    edges->graph = *graph_rows(model);
+    if (edges->positions)
+        edges->positions = pool_to_device(&source->memory, edges->positions, edges->graph.columns,
+                                          sizeof *edges->positions);
+    else
+        edges->map = halo_to_map(&source->memory, model->layout.starts, &model->layout.halo);
 }
 
-static void replay(const edge_source *source, edge_sink *sink)
+static void draw_arcs(const edge_source *source, pass_range items, edge *batch)
 {
-    const stored_edges *edges = source->state;
-    const csr *local = &edges->graph->local;
-    for (local_index row = 0; row < local->rows; row++)
-        for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++)
-            emit_edge(sink, position_of(edges, row), position_of(edges, local->targets[arc]),
-                      weight_at(local->weights, arc));
+    graph_edges edges = *(const graph_edges *)source->state;
+    edges.batch = batch;
+    edges.begin = items.begin;
+    items.offsets = edges.graph.offsets;
+    items.rows = edges.graph.rows;
+    run_draw_stored_arc(source->memory.context, items, &edges);
 }
 
-static edge_source source_of(stored_edges *edges)
+static edge_source source_of(const hlg_graph *graph, graph_edges *edges)
 {
-    const hlg_graph *graph = edges->graph;
     return (edge_source){
         .memory = pool_open(graph->context),
         .vertices = graph->vertices,
         .sense = graph->directed ? EDGES_DIRECTED : EDGES_MIRRORED,
+        .edges = (double)graph->edges * (graph->directed ? 1 : 2),
+        .weight_bytes = weight_bytes(graph->local.weights.kind),
         .first_id = graph->smallest_id,
         .ids = graph->layout.ids,
         .id_starts = graph->layout.starts,
         .parts = graph->layout.parts,
         .lattice = graph->lattice,
-        .replay = replay,
+        .drawn = {0, graph->local.arcs, 1, find_columns, draw_arcs},
         .state = edges,
+        .model = graph,
     };
+}
+
+/* Collective. Closes the source whatever the outcome. */
+static hlg_status build_copy(edge_source *source, build_choices choices, hlg_graph **copy)
+{
+    hlg_status status = graph_build(source, &choices, copy);
+    pool_close(&source->memory);
+    return status;
 }
 
 hlg_status graph_reversed_copy(const hlg_graph *model, hlg_graph **copy)
 {
-    stored_edges edges = {.graph = model};
-    edge_source source = source_of(&edges);
-    TRY(graph_build(&source, &(build_choices){.reverse = true, .partition = PARTITION_STORED},
-                    copy));
+    graph_edges edges = {0};
+    edge_source source = source_of(model, &edges);
+    TRY(build_copy(&source, (build_choices){.reverse = true, .partition = PARTITION_STORED}, copy));
     (*copy)->reversed = !model->reversed;
     (*copy)->unweighted = model->unweighted;
     return HLG_OK;
@@ -53,18 +65,18 @@ hlg_status graph_reversed_copy(const hlg_graph *model, hlg_graph **copy)
 
 hlg_status graph_undirected_copy(const hlg_graph *model, hlg_graph **copy)
 {
-    stored_edges edges = {.graph = model};
-    edge_source source = source_of(&edges);
+    graph_edges edges = {0};
+    edge_source source = source_of(model, &edges);
     source.ids = NULL;
     source.first_id = 0;
-    return graph_build(&source, &(build_choices){.undirected = true, .unweighted = true}, copy);
+    return build_copy(&source, (build_choices){.undirected = true, .unweighted = true}, copy);
 }
 
 /* Collective. Gives the source the ids in their new order, and the ghosts their new positions. */
 static hlg_status renumber(edge_source *source, const global_index *own_positions)
 {
-    stored_edges *edges = source->state;
-    const hlg_graph *model = edges->graph;
+    graph_edges *edges = source->state;
+    const hlg_graph *model = source->model;
     int64_t rows = model->local.rows;
     global_index *positions = TAKE(&source->memory, global_index, model->local.columns);
     int64_t *ids = TAKE(&source->memory, int64_t, rows);
@@ -80,8 +92,8 @@ static hlg_status renumber(edge_source *source, const global_index *own_position
 hlg_status graph_reordered_copy(const hlg_graph *model, const global_index *positions,
                                 part_list parts, hlg_graph **copy)
 {
-    stored_edges edges = {.graph = model};
-    edge_source source = source_of(&edges);
+    graph_edges edges = {0};
+    edge_source source = source_of(model, &edges);
     source.parts = parts;
     if (renumber(&source, positions) == HLG_OK)
         graph_build(&source, &(build_choices){.partition = PARTITION_STORED}, copy);

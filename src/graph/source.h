@@ -4,7 +4,7 @@
 #define HLG_GRAPH_SOURCE_H
 
 #include "comm/record_exchange.h"
-#include "graph/csr.h"
+#include "graph/build_math.h"
 #include "layout/grid_shape.h"
 #include "layout/ranges.h"
 
@@ -17,7 +17,29 @@ typedef enum edge_sense {
 
 typedef struct edge_sink edge_sink;
 
-typedef struct edge_source {
+typedef struct edge_source edge_source;
+
+/* Edges that a pass computes on the device. The items from `begin` to before `end` are this rank's,
+ * and each fills `edges_per_item` places of a batch. */
+typedef struct drawn_edges {
+    int64_t begin, end, edges_per_item;
+    /* Optional, and local. Called once, to put what draw() needs on the device. */
+    void (*prepare)(edge_source *source);
+    /* Fills the device's batch from its start. */
+    void (*draw)(const edge_source *source, pass_range items, edge *batch);
+} drawn_edges;
+
+/* The CSR rows of a file, which the builder reads straight into place if they are canonical. */
+typedef struct stored_rows {
+    const int64_t *offsets; /* Host: of the rows that edge_source.row_starts gives this rank. */
+    bool wide_columns;
+    weight_kind weights;
+    /* Reads `count` arcs, from the file's arc `first` on, in those types and unchecked. */
+    void (*read)(const edge_source *source, int64_t first, int64_t count, void *columns,
+                 void *weights);
+} stored_rows;
+
+struct edge_source {
     pool memory; /* Closed by the builder as soon as it has the edges. */
     int64_t vertices;
     edge_sense sense;
@@ -36,11 +58,17 @@ typedef struct edge_source {
     part_list parts;    /* Optional: a partition of the vertices in this order. */
     grid_shape lattice; /* Optional: the grid whose places the ids are. */
 
-    /* Passes this rank's share of the edges to emit_edge(). The ranks may share the edges out in
-     * any way. It must call no collective, because a record exchange is open. */
-    void (*replay)(const struct edge_source *source, edge_sink *sink);
+    /* A source has either `replay` or `drawn.draw`. The ranks may share the edges out in any way.
+     * replay() passes this rank's share to emit_edge(). It must call no collective, because a
+     * shuffle is open. */
+    void (*replay)(const edge_source *source, edge_sink *sink);
+    drawn_edges drawn;
     void *state;
-} edge_source;
+    const hlg_graph *model; /* Optional: a graph whose graph_rows() the source reads. */
+    stored_rows stored;     /* Optional. */
+    /* Optional, for EDGES_MIRRORED. Records the failure that the edges are not mirrored. */
+    void (*refuse_unmirrored)(const edge_source *source);
+};
 
 /* How to turn a source into a graph. */
 typedef struct build_choices {
@@ -51,6 +79,9 @@ typedef struct build_choices {
 
 /* `from` and `to` are vertex numbers of the source; the weight is finite and not negative. */
 void emit_edge(edge_sink *sink, int64_t from, int64_t to, double weight);
+
+/* Sets drawn.begin and drawn.end to this rank's even share of `items`. */
+void share_drawn_items(edge_source *source, int64_t items, int64_t edges_per_item);
 
 /* For a progress line: `done` of this rank's `total` edges have been emitted. */
 void report_replay(const edge_sink *sink, int64_t done, int64_t total);

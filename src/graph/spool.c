@@ -182,18 +182,28 @@ static void take_keys(spool *edges, const int64_t *keys, int64_t count, local_in
     if (edges->interned)
         intern_all(&edges->id_table, keys, count, ends);
     else if (!edges->numbered && marks_reserve(memory, &edges->marks, largest))
-        mark_all_but(&edges->marks, ends, count, 0, 0);
+        mark_all(&edges->marks, ends, count);
+}
+
+static weight_kind narrowest_kind(const double *weights, int64_t count)
+{
+    weight_profile profile = {.least = INFINITY, .count = count};
+    for (int64_t i = 0; i < count; i++) {
+        profile.least = LESSER(profile.least, weights[i]);
+        profile.most = GREATER(profile.most, weights[i]);
+        profile.fractional |= is_fractional(weights[i]);
+    }
+    return kind_of_weights(&profile);
 }
 
 static void seal_block(spool *edges)
 {
     pool *memory = &edges->source->memory;
     spool_block sealed = {.count = edges->filled};
-    weight_profile profile = {0};
     edges->filled = 0;
-    for (int64_t i = 0; i < sealed.count; i++)
-        profile_weight(&profile, edges->weights[i] + 0.0);
-    sealed.weights = take_weights(memory, &profile, sealed.count);
+    sealed.weights.kind = narrowest_kind(edges->weights, sealed.count);
+    if (sealed.weights.kind != WEIGHT_UNIT)
+        sealed.weights.values = pool_take(memory, sealed.count, weight_bytes(sealed.weights.kind));
     sealed.ends = TAKE(memory, local_index, 2 * sealed.count);
     if (!sealed.ends)
         return;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "comm/collective.h"
+#include "graph/draw_math.h"
 #include "layout/footprint.h"
 
 static int64_t first_row(const terrain *land, int rank)
@@ -71,24 +72,23 @@ void terrain_look_up(const terrain *land, int64_t *words, int64_t count)
     minima_over_ranks(land->memory.context, words, count);
 }
 
-static void replay(const edge_source *source, edge_sink *sink)
+static void upload_cells(edge_source *source)
 {
     const terrain *land = source->state;
-    for (int64_t start = 0; start < land->count; start += land->width) {
-        int64_t y = (land->first + start) / land->width;
-        report_replay(sink, start, land->count);
-        for (int64_t x = 0; x < land->width; x++)
-            for (int point = COMPASS_POINTS / 2; point < COMPASS_POINTS; point++) {
-                int dx = compass_x(point);
-                int dy = compass_y(point);
-                int64_t id = land->first + start + x;
-                double cost = terrain_covers(land, x + dx, y + dy)
-                                  ? step_from(land->cells + start + x, land->width, dx, dy)
-                                  : INFINITY;
-                if (cost < INFINITY)
-                    emit_edge(sink, id, id + dx + dy * land->width, cost);
-            }
-    }
+    const double *cells = pool_to_device(&source->memory, land->cells,
+                                         terrain_stored_rows(land) * land->width, sizeof *cells);
+    terrain_edges *edges = source->state = TAKE(&source->memory, terrain_edges, 1);
+    if (edges)
+        *edges = (terrain_edges){
+            .width = land->width, .height = land->height, .first = land->first, .cells = cells};
+}
+
+static void draw_terrain(const edge_source *source, pass_range items, edge *batch)
+{
+    terrain_edges edges = *(const terrain_edges *)source->state;
+    edges.batch = batch;
+    edges.begin = items.begin;
+    run_draw_terrain_edges(source->memory.context, items, &edges);
 }
 
 void terrain_source(const terrain *land, edge_source *source)
@@ -98,6 +98,7 @@ void terrain_source(const terrain *land, edge_source *source)
     source->sense = EDGES_UNDIRECTED;
     source->edges = (double)source->vertices * COMPASS_POINTS / 2; /* At most. */
     source->weight_bytes = sizeof(double);
-    source->replay = replay;
+    source->drawn = (drawn_edges){land->first, land->first + land->count, COMPASS_POINTS / 2,
+                                  upload_cells, draw_terrain};
     source->state = (void *)land;
 }

@@ -34,6 +34,9 @@ hlg_status plan_require_room_to_load(hlg_context *context, double certainty)
     const problem_size *size = &context->plan->size;
     rank_share share = mean_share(size, context->ranks / certainty);
     double kept = footprint_bytes(context->plan->input->kept, size, share);
+    if (context->gpu_device && context->plan->input->may_stay_on_device &&
+        kept <= (double)context->device_memory.limit)
+        kept = 0;
     return require(context, &context->host_memory, kept + (8 + size->weight_bytes) * share.lines);
 }
 

@@ -34,9 +34,10 @@ typedef struct footprint {
 } footprint;
 
 typedef struct input_footprint {
-    footprint kept;      /* Host memory that the loaded input keeps. */
-    footprint loading;   /* Extra memory while the input is being loaded. */
-    footprint numbering; /* More still while loading, if the ids must be numbered. */
+    footprint kept;          /* Host memory that the loaded input keeps. */
+    footprint loading;       /* Extra memory while the input is being loaded. */
+    footprint numbering;     /* More still while loading, if the ids must be numbered. */
+    bool may_stay_on_device; /* With a GPU, the host need not hold what is `kept`. */
 } input_footprint;
 
 typedef struct solver_footprint {

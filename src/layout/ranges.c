@@ -2,7 +2,6 @@
 #include "layout/ranges.h"
 
 #include "comm/collective.h"
-#include "core/random.h"
 
 const char *const PARTITION_NAMES[] = {"auto",   "block",  "hash", "geometric",
                                        "scotch", "stored", NULL};
@@ -41,26 +40,51 @@ void even_starts(int64_t vertices, int parts, int64_t *starts)
         starts[part] = even_start(vertices, part, parts);
 }
 
-static int64_t cost_before(const int64_t *offsets, int64_t row)
+typedef struct row_costs {
+    hlg_context *context;
+    const device *holder;
+    const int64_t *offsets;
+} row_costs;
+
+/* Reading single words is cheap here, because only the few cuts within a rank are searched for. */
+static int64_t running_cost(row_costs costs, int64_t row)
 {
-    return row + (offsets ? offsets[row] - offsets[0] : 0);
+    int64_t offset = 0;
+    if (costs.offsets)
+        costs.holder->download(costs.context, &offset, costs.offsets + row, sizeof offset);
+    return row + offset;
 }
 
-void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
-                     int64_t *starts)
+/* Returns how many of the rows have a running cost below `cost`. */
+static int64_t rows_below(row_costs costs, int64_t rows, int64_t cost)
 {
-    int64_t own_cost = cost_before(offsets, rows);
+    int64_t low = 0;
+    while (low < rows) {
+        int64_t middle = low + (rows - low) / 2;
+        if (running_cost(costs, middle) < cost)
+            low = middle + 1;
+        else
+            rows = middle;
+    }
+    return low;
+}
+
+void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets,
+                     const device *holder, int parts, int64_t *starts)
+{
+    row_costs costs = {context, holder, offsets};
+    int64_t base = running_cost(costs, 0);
+    int64_t own_cost = running_cost(costs, rows) - base;
     int64_t earlier_cost = sum_over_earlier_ranks(context, own_cost);
     int64_t total_cost = sum_over_ranks(context, own_cost);
 
     /* A range starts after all rows whose running cost begins below its share of the total. Each
      * rank counts its own such rows, and the counts are summed. */
-    int64_t row = 0;
     for (int part = 0; part <= parts; part++) {
-        int64_t share = even_start(total_cost, part, parts);
-        while (row < rows && earlier_cost + cost_before(offsets, row) < share)
-            row++;
-        starts[part] = row;
+        int64_t own_share = even_start(total_cost, part, parts) - earlier_cost;
+        starts[part] = own_share <= 0          ? 0
+                       : own_share >= own_cost ? rows
+                                               : rows_below(costs, rows, base + own_share);
     }
     sums_over_ranks(context, starts, parts + 1);
 }
@@ -73,18 +97,7 @@ hlg_status recut_parts(pool *owner, int64_t rows, const int64_t *offsets, int co
     part_list cut = take_parts(owner, count);
     TRY(agree(owner->context));
     if (!starts_from_parts(*parts, count, cut.starts))
-        balanced_starts(owner->context, rows, offsets, count, cut.starts);
+        balanced_starts(owner->context, rows, offsets, &cpu_device, count, cut.starts);
     *parts = cut;
     return HLG_OK;
-}
-
-global_index hashed_position(int64_t index, int64_t vertices)
-{
-    /* Cycle walking: a bijection of the next power of two, repeated until it lands in range. */
-    int bits = bit_width((uint64_t)vertices - 1);
-    uint64_t position = (uint64_t)index;
-    do
-        position = scramble(position, bits, GOLDEN_STEP);
-    while (position >= (uint64_t)vertices);
-    return (global_index)position;
 }

@@ -2,7 +2,8 @@
 #ifndef HLG_LAYOUT_RANGES_H
 #define HLG_LAYOUT_RANGES_H
 
-#include "core/pool.h"
+#include "core/device.h"
+#include "core/random.h"
 
 typedef enum partition_method {
     PARTITION_BLOCK,
@@ -33,16 +34,25 @@ bool starts_from_parts(part_list parts, int ranks, int64_t *starts);
 /* Sets starts[parts + 1] to ranges with equal numbers of vertices. */
 void even_starts(int64_t vertices, int parts, int64_t *starts);
 /* Collective. Sets starts[parts + 1] to ranges with equal shares of arcs plus vertices, as
- * far as whole rows allow. Each rank gives the CSR offsets[] of its `rows`, or NULL if
- * only vertices count. */
-void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets, int parts,
-                     int64_t *starts);
+ * far as whole rows allow. Each rank gives the CSR offsets[] of its `rows`, in the memory of
+ * `holder`, or NULL if only vertices count. */
+void balanced_starts(hlg_context *context, int64_t rows, const int64_t *offsets,
+                     const device *holder, int parts, int64_t *starts);
 /* Collective. Unless `count` is 0, replaces the parts by `count` new ones. These are unions of
  * whole old parts if that is possible, and otherwise come from balanced_starts(). */
 hlg_status recut_parts(pool *owner, int64_t rows, const int64_t *offsets, int count,
                        part_list *parts);
 /* Returns where the hash order puts vertex `index`. That order is a fixed pseudo-random permutation
  * of 0 ... vertices - 1. */
-global_index hashed_position(int64_t index, int64_t vertices);
+HOST_DEVICE global_index hashed_position(int64_t index, int64_t vertices)
+{
+    /* Cycle walking: a bijection of the next power of two, repeated until it lands in range. */
+    int bits = bit_width((uint64_t)vertices - 1);
+    uint64_t position = (uint64_t)index;
+    do
+        position = scramble(position, bits, GOLDEN_STEP);
+    while (position >= (uint64_t)vertices);
+    return (global_index)position;
+}
 
 #endif

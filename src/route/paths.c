@@ -139,6 +139,7 @@ static hlg_status advance_segments(planner *job, int64_t first, int64_t end)
 static hlg_status find_paths(planner *job)
 {
     hlg_context *context = job->route->context;
+    TRY(sssp_need_distances(job->route->sssp));
     TRY(sssp_need_parents(job->route->sssp));
     TRY(open_walk(job));
     TRY(start_segments(job));

@@ -107,7 +107,9 @@ static hlg_status find_steps(step_cache *cache, pool *scratch)
     const local_index *requested = cache->requested.items;
     bool flat = sssp_may_have_flat_arcs(sssp_view_of(solver).graph);
     TRY(sssp_need_inward_arcs(solver));
-    TRY(flat ? sssp_need_parents(solver) : sssp_need_distances(solver));
+    TRY(sssp_need_distances(solver));
+    if (flat)
+        TRY(sssp_need_parents(solver));
     sssp_view field = sssp_view_of(solver);
     vertex_state *states = TAKE(scratch, vertex_state, cache->requested.count);
     TRY(agree(context));

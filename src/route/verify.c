@@ -119,6 +119,7 @@ static hlg_status check_against_field(inspection *job)
 {
     const hlg_route *route = job->route;
     const agent_paths *paths = &route->paths;
+    TRY(sssp_need_distances(route->sssp));
     int64_t *words = TAKE(&job->scratch, int64_t, paths->agents);
     for (int64_t own = 0; words && own < paths->agents; own++)
         words[own] = paths->ticks && paths->starts[own + 1] > paths->starts[own]
@@ -206,6 +207,8 @@ static hlg_status inspect(inspection *job)
 {
     hlg_route *route = job->route;
     int64_t steps = route->paths.starts[route->paths.agents];
+    if (route->agents.count > 0 || route->outcome == ROUTES_OF_SCENARIO)
+        TRY(graph_need_host_rows(route->graph));
     job->vertices = TAKE(&job->scratch, global_index, steps);
     job->paid = TAKE_ZEROED(&job->scratch, double, route->paths.agents);
     sort_by_leading_words(route->context, route->log.items, route->log.count, sizeof(logged_arc),

@@ -8,6 +8,7 @@
 #include "comm/public_call.h"
 #include "core/number.h"
 #include "io/result/vertex_table.h"
+#include "sssp/answer_math.h"
 
 /* The most steps of a path that one rank walks before it broadcasts them. */
 enum { STRETCH_STEPS = 4096 };
@@ -38,11 +39,10 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
     int exponent;
     frexp(maximum, &exponent);
     int shift = LESSER(64 - exponent, 1000);
-    double scale = ldexp(1, shift);
-    __uint128_t sum = 0;
-    for (int64_t vertex = 0; vertex < sssp->graph->local.rows; vertex++)
-        if (sssp->distances[vertex] < INFINITY)
-            sum += (uint64_t)(sssp->distances[vertex] * scale);
+    answer_job job = {.tree.distances = sssp->engine->search.problem.distances,
+                      .scale = ldexp(1, shift)};
+    tally halves = run_sum_distances(sssp->context, over_items(sssp->graph->local.rows), &job);
+    __uint128_t sum = ((__uint128_t)(uint64_t)halves.sums[1] << 32) + (uint64_t)halves.sums[0];
 
     __uint128_t total = 0;
     for (int limb = 0; limb < LIMBS; limb++)
@@ -55,17 +55,12 @@ hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, dou
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, reached && sum && maximum);
     TRY(sssp_require_solved(sssp));
-    TRY(sssp_need_distances(sssp));
-    int64_t count = 0;
-    double farthest = 0;
-    for (int64_t vertex = 0; vertex < sssp->graph->local.rows; vertex++)
-        if (sssp->distances[vertex] < INFINITY) {
-            count++;
-            farthest = GREATER(farthest, sssp->distances[vertex]);
-        }
-    *reached = sum_over_ranks(sssp->context, count);
-    *maximum = double_of(max_over_ranks(sssp->context, bits_of(farthest)));
+    answer_job job = {.tree.distances = sssp->engine->search.problem.distances};
+    tally own = run_count_reached(sssp->context, over_items(sssp->graph->local.rows), &job);
+    *reached = sum_over_ranks(sssp->context, own.sums[0]);
+    *maximum = double_of(max_over_ranks(sssp->context, GREATER(-own.minima[0], 0)));
     *sum = sum_of_finite(sssp, *maximum);
+    TRY(agree(sssp->context));
     if (*maximum > LARGEST_EXACT_INTEGER && !sssp->graph->weight_profile.fractional)
         notify(sssp->context, HLG_EVENT_WARNING, "distances above 2^53 are rounded to 53 bits");
     return HLG_OK;
@@ -156,6 +151,7 @@ hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, i
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path && length);
     TRY(sssp_require_solved(sssp));
     TRY(graph_require_ids(sssp->graph, &target, 1, "target"));
+    TRY(sssp_need_distances(sssp));
     TRY(sssp_need_parents(sssp));
     TRY(walk_to_source(sssp, target));
     int64_t *ids = sssp->path.items;
@@ -173,10 +169,12 @@ hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, true);
     TRY(sssp_require_solved(sssp));
-    TRY(sssp_need_parents(sssp));
+    TRY(sssp_derive_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
     hlg_status status =
-        sssp_verify(sssp->graph, sssp->sources, sssp->source_count, sssp->distances, sssp->parents);
+        sssp_verify(sssp->graph, &sssp->engine->link,
+                    (path_certificate){sssp->engine->search.problem.distances, sssp->device_parents,
+                                       sssp->hops, sssp->device_sources, sssp->source_count});
     enter_phase(sssp->context, outer);
     return status;
 }
@@ -185,6 +183,7 @@ hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path != NULL);
     TRY(sssp_require_solved(sssp));
+    TRY(sssp_need_distances(sssp));
     TRY(sssp_need_parents(sssp));
     const vertex_column columns[] = {
         {"distance", COLUMN_REAL, sssp->distances},

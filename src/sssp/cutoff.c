@@ -19,9 +19,8 @@
 #include <math.h>
 
 #include "comm/collective.h"
-#include "core/device.h"
-#include "core/random.h"
 #include "core/sort.h"
+#include "sssp/answer_math.h"
 
 enum {
     /* The core is found when one in this many arcs has been relaxed. Each halving of that share
@@ -31,15 +30,23 @@ enum {
     SHARES = 16,    /* Tried in steps of a factor of the square root of 2. */
 };
 
-/* One of `count` items, at random but the same in every run. */
-static int64_t sample_of(int64_t count, int64_t nth)
-{
-    return (int64_t)(mix((uint64_t)nth) % (uint64_t)count);
-}
+/* Of this rank's graph. All 0 if it has no arcs. */
+typedef struct graph_sample {
+    int64_t degrees[SAMPLES], weight_bits[SAMPLES];
+} graph_sample;
 
-static double share_tried(int nth)
+static void take_sample(const hlg_graph *graph, graph_sample *sample)
 {
-    return exp2(-1 - nth / 2.0);
+    hlg_context *context = graph->context;
+    pool scratch = pool_open(context);
+    graph_sample *on_device = TAKE_DEVICE(&scratch, graph_sample, 1);
+    if (on_device && graph->local.arcs > 0) {
+        run_sample_row_and_arc(
+            context, over_items(SAMPLES),
+            &(sample_job){graph->on_device, on_device->degrees, on_device->weight_bits});
+        context->device->download(context, sample, on_device, sizeof *sample);
+    }
+    pool_close(&scratch);
 }
 
 /* Collective. Returns the share of the arcs that must be lighter than the cutoff width, or 1 if no
@@ -47,33 +54,35 @@ static double share_tried(int nth)
  * probability exp(-k s), and then has its row read twice. The share of least cost is used if it
  * halves the arcs read. A margin is added for the search to grow from the core to the whole graph,
  * which it does by a factor of e for each light arc of a typical vertex. */
-static double choose_share(const hlg_graph *graph, double typical_degree)
+static double choose_share(const hlg_graph *graph, const graph_sample *sample)
 {
     const csr *local = &graph->local;
     int64_t samples = LESSER(local->rows, SAMPLES);
     double costs[SHARES + 1] = {[SHARES] = (double)local->arcs};
+    double shares[SHARES];
+    for (int s = 0; s < SHARES; s++)
+        shares[s] = exp2(-1 - s / 2.0);
     for (int64_t i = 0; i < samples; i++) {
-        int64_t row = sample_of(local->rows, i);
-        double degree = (double)(local->offsets[row + 1] - local->offsets[row]);
-        for (int s = 0; s < SHARES; s++)
+        double degree = (double)sample->degrees[i];
+        for (int s = 0; s < SHARES && degree > 0; s++)
             costs[s] +=
-                2 * degree * exp(-degree * share_tried(s)) * (double)local->rows / (double)samples;
+                2 * degree * exp(-degree * shares[s]) * (double)local->rows / (double)samples;
     }
     real_sums_over_ranks(graph->context, costs, SHARES + 1);
     double best = 1;
     double least_cost = costs[SHARES] / 2;
     for (int s = 0; s < SHARES; s++) {
-        double cost = costs[s] + share_tried(s) * costs[SHARES];
+        double cost = costs[s] + shares[s] * costs[SHARES];
         if (cost < least_cost) {
             least_cost = cost;
-            best = share_tried(s);
+            best = shares[s];
         }
     }
-    return fmin(best + log(CORE_ONE_IN) / typical_degree, 1);
+    return fmin(best + log(CORE_ONE_IN) / graph->typical_degree, 1);
 }
 
 /* Collective. About the weight below which this share of the arcs lies. */
-static double weight_quantile(const hlg_graph *graph, double share)
+static double weight_quantile(const hlg_graph *graph, const graph_sample *sample, double share)
 {
     const csr *local = &graph->local;
     key_value weights[SAMPLES];
@@ -81,8 +90,7 @@ static double weight_quantile(const hlg_graph *graph, double share)
     double sums[2] = {0, (double)local->arcs};
     if (local->arcs > 0) {
         for (int i = 0; i < SAMPLES; i++)
-            weights[i] =
-                (key_value){bits_of(weight_at(local->weights, sample_of(local->arcs, i))), 0};
+            weights[i] = (key_value){sample->weight_bits[i], 0};
         sort_by_key(weights, spare, SAMPLES);
         sums[0] = sums[1] * double_of(weights[(int)(share * SAMPLES)].key);
     }
@@ -91,22 +99,23 @@ static double weight_quantile(const hlg_graph *graph, double share)
 }
 
 /* Collective. */
-static double choose_cutoff_width(const hlg_graph *graph, double typical_degree)
+static double choose_cutoff_width(const hlg_graph *graph)
 {
     const double hops = 4; /* To cross the core; each costs at least the lightest arc. */
     const weight_profile *weights = &graph->weight_profile;
-    double share = choose_share(graph, typical_degree);
+    graph_sample sample = {{0}, {0}};
+    take_sample(graph, &sample);
+    double share = choose_share(graph, &sample);
     double cutoff_width =
-        share < 1 ? weight_quantile(graph, share) + hops * weights->least : INFINITY;
+        share < 1 ? weight_quantile(graph, &sample, share) + hops * weights->least : INFINITY;
     return cutoff_width > 0 && cutoff_width < weights->most ? cutoff_width : INFINITY;
 }
 
-void cutoff_prepare(sssp_engine *engine, double typical_degree)
+void cutoff_prepare(sssp_engine *engine)
 {
     const sssp_problem *searched = &engine->search.problem;
     int64_t given = engine->graph->context->tuning.cutoff_width;
-    engine->cutoff_width =
-        given > 0 ? (double)given : choose_cutoff_width(engine->graph, typical_degree);
+    engine->cutoff_width = given > 0 ? (double)given : choose_cutoff_width(engine->graph);
     if (engine->editable) /* Its weights will change. */
         engine->cutoff_width = INFINITY;
     engine->beyond = (beyond_problem){.graph = searched->graph, .distances = searched->distances};

@@ -13,20 +13,6 @@ const solver_footprint SSSP_FOOTPRINT = {
     .more_host = {.row = 16},
 };
 
-/* Collective. The mean degree of the vertex at the end of a random arc, which in a skewed graph is
- * far above the mean over vertices. */
-static double typical_degree(const hlg_graph *graph)
-{
-    const csr *local = &graph->local;
-    double sums[2] = {0, (double)local->arcs};
-    for (int64_t row = 0; row < local->rows; row++) {
-        double degree = (double)(local->offsets[row + 1] - local->offsets[row]);
-        sums[0] += degree * degree;
-    }
-    real_sums_over_ranks(graph->context, sums, 2);
-    return sums[1] > 0 ? sums[0] / sums[1] : 1;
-}
-
 /* Delta-stepping wastes little while a window is about one weight divided by the degree (Meyer and
  * Sanders, 2003). */
 static double choose_base_width(const weight_profile *weights, double degree)
@@ -86,7 +72,7 @@ static void prepare_repairs(sssp_engine *engine)
         pool_to_device(owner, inward.places, local->arcs, sizeof(local_index));
     affected->boundary_starts =
         pool_to_device(owner, ghosts->boundary_starts, context->ranks + 1, sizeof(int64_t));
-    affected->boundary = pool_to_device(owner, ghosts->boundary, boundary, sizeof(local_index));
+    affected->boundary = engine->link.boundary;
     affected->affected_columns = TAKE_DEVICE(owner, local_index, local->columns);
     affected->counts = TAKE_DEVICE(owner, affected_counts, 1);
     affected->ghost_messages = TAKE_DEVICE(owner, sssp_message, ghosts->ghosts);
@@ -104,16 +90,16 @@ static hlg_status prepare(sssp_engine *engine)
 {
     hlg_graph *graph = engine->graph;
     hlg_context *context = graph->context;
-    double degree = typical_degree(graph);
-    double base_width = choose_base_width(&graph->weight_profile, degree);
-    csr on_device = csr_to_device(&engine->memory, &graph->local);
+    double base_width = choose_base_width(&graph->weight_profile, graph->typical_degree);
+    TRY(graph_need_device_rows(graph));
+    graph->stays_on_device = true;
     double *distances = TAKE_DEVICE(&engine->memory, double, graph->local.columns);
     /* Touching the pages now keeps their faults out of the first query. */
     context->device->fill(context, distances, graph->local.columns, UNREACHED_BITS);
-    TRY(search_open(&engine->memory, &on_device, &graph->layout.halo, distances, base_width,
+    TRY(search_open(&engine->memory, &graph->on_device, &graph->layout.halo, distances, base_width,
                     &engine->search));
     engine->link = halo_link_open(&engine->memory, &graph->layout.halo);
-    cutoff_prepare(engine, degree);
+    cutoff_prepare(engine);
     if (engine->editable)
         prepare_repairs(engine);
     context->device->wait(context);

@@ -5,6 +5,7 @@
 #include "sssp/affected.h"
 #include "sssp/search.h"
 #include "sssp/sssp.h"
+#include "sssp/verify_math.h"
 
 /* A graph on the device, and what it takes to search and to repair it. */
 typedef struct sssp_engine {
@@ -51,11 +52,13 @@ struct hlg_sssp {
     local_index *device_sources; /* Device: a copy of `sources`. */
     double *zeros;               /* Device: [source_count]. */
 
-    pool answer;          /* Holds what is derived from the distances. */
-    sssp_engine *retired; /* A replaced engine, kept alive because `distances` points into it. */
-    double *distances;    /* Host: [rows], once asked for. */
-    int64_t *parents;     /* Host: [rows], once asked for. */
-    list path;            /* Of ids. */
+    pool answer;             /* Holds what is derived from the distances. */
+    sssp_engine *retired;    /* A replaced engine, kept alive because `distances` points into it. */
+    double *distances;       /* Host: [rows], once asked for. */
+    int64_t *parents;        /* Host: [rows], once asked for. */
+    int64_t *device_parents; /* Device: [columns], once derived. */
+    double *hops; /* Device: [columns] over flat arcs, if some parent needs them; see tree.c. */
+    list path;    /* Of ids. */
 };
 
 /* engine.c */
@@ -69,7 +72,7 @@ hlg_status engine_rebuild(hlg_sssp *sssp, const weighted_arc *wanted, int64_t co
 
 /* cutoff.c */
 /* Collective. Chooses the engine's cutoff width. */
-void cutoff_prepare(sssp_engine *engine, double typical_degree);
+void cutoff_prepare(sssp_engine *engine);
 /* Collective. As search_settle(), but with a cutoff where that pays. */
 hlg_status cutoff_search(sssp_engine *engine);
 
@@ -85,9 +88,12 @@ void sssp_forget_answer(hlg_sssp *sssp);
 /* Sets the device array to 0 at the sources. Its entries there must not be negative. */
 void sssp_zero_at_sources(hlg_sssp *sssp, double *words);
 
+/* tree.c. Collective. Sets device_parents and hops, unless they are set. */
+hlg_status sssp_derive_parents(hlg_sssp *sssp);
+
 /* verify.c */
-/* Collective. Checks host arrays over the owned vertices against the graph, with no solver code. */
-hlg_status sssp_verify(const hlg_graph *graph, const local_index *sources, int64_t source_count,
-                       const double *distances, const int64_t *parents);
+/* Collective. Checks an answer against the graph's rows on the device, with no solver code. It
+ * overwrites the ghosts' values. */
+hlg_status sssp_verify(const hlg_graph *graph, halo_link *link, path_certificate proof);
 
 #endif

@@ -75,8 +75,7 @@ static void open_buffers(pool *owner, const halo *ghosts, sssp_search *search)
         return;
 
     problem->ghost_starts = pool_to_device(owner, ghosts->ghost_starts, ranks + 1, sizeof(int64_t));
-    problem->ghost_origin =
-        pool_to_device(owner, ghosts->ghost_origin, ghosts->ghosts, sizeof(local_index));
+    problem->ghost_origin = halo_origin_on_device(owner, ghosts);
     problem->send_starts = pool_to_device(owner, search->send_starts, ranks + 1, sizeof(int64_t));
     problem->receive_starts =
         pool_to_device(owner, search->receive_starts, ranks + 1, sizeof(int64_t));

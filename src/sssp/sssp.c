@@ -67,7 +67,8 @@ void sssp_forget_answer(hlg_sssp *sssp)
     engine_close(sssp->retired);
     sssp->retired = NULL;
     sssp->distances = NULL;
-    sssp->parents = NULL;
+    sssp->parents = sssp->device_parents = NULL;
+    sssp->hops = NULL;
     sssp->path = (list){0};
 }
 

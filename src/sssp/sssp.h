@@ -16,8 +16,7 @@ void sssp_make_read_only(hlg_sssp *sssp);
 
 /* Fails unless a solve has finished. */
 hlg_status sssp_require_solved(hlg_sssp *sssp);
-/* Both collective. They bring the distances to the host, and the second also derives the
- * parents. */
+/* Both collective. They bring the distances, or the parents, to the host. */
 hlg_status sssp_need_distances(hlg_sssp *sssp);
 hlg_status sssp_need_parents(hlg_sssp *sssp);
 

@@ -9,10 +9,8 @@
  * 0. */
 #include "sssp/private.h"
 
-#include <math.h>
-
 #include "comm/collective.h"
-#include "core/device.h"
+#include "sssp/answer_math.h"
 
 /* Collective. Builds a device graph, with all weights 1, of the flat arcs into vertices that have
  * no parent. */
@@ -51,6 +49,7 @@ static hlg_status claim_over_flat_arcs(hlg_sssp *sssp, tree_problem tree, pool *
     TRY(gather_flat_arcs(sssp, &tree, scratch, &flat));
     if (sum_over_ranks(context, flat.arcs) == 0)
         return HLG_OK;
+    sssp->hops = pool_adopt(&sssp->answer, scratch, tree.hops);
     TRY(search_open(scratch, &flat, &sssp->graph->layout.halo, tree.hops, 1, &hop_search));
     TRY(search_settle(&hop_search));
     halo_update(link, tree.hops);
@@ -71,13 +70,12 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     int64_t rows = graph->local.rows;
     int64_t columns = graph->local.columns;
     tree_problem tree = {.graph = solved->graph, .distances = solved->distances};
-    tree.first_id = graph->layout.ids || rows == 0 ? 0 : graph_id(graph, 0);
+    tree.first_id = graph->smallest_id + graph->layout.first;
     tree.cutoff = sssp->engine->pulled ? sssp->engine->beyond.cutoff : INFINITY;
-
-    bool names_ghosts = sssp->engine->pulled && context->ranks > 1;
-    tree.ids =
-        pool_to_device(scratch, names_ghosts ? graph_column_ids(graph, scratch) : graph->layout.ids,
-                       names_ghosts ? columns : rows, sizeof *tree.ids);
+    /* A vertex that has pulled its distance may find its parent among the ghosts. */
+    tree.ids = sssp->engine->pulled
+                   ? graph_device_ids(graph, scratch)
+                   : pool_to_device(scratch, graph->layout.ids, rows, sizeof *tree.ids);
     tree.parents = TAKE_DEVICE(&sssp->answer, int64_t, columns);
     if (sssp_may_have_flat_arcs(graph))
         tree.hops = TAKE_DEVICE(scratch, double, columns);
@@ -92,24 +90,18 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     if (tree.hops)
         TRY(claim_over_flat_arcs(sssp, tree, scratch));
     halo_reduce_min(link, tree.parents);
+    answer_job finishing = {.tree = tree, .sources = sssp->device_sources};
+    run_orphan_unreached(context, over_items(rows), &finishing);
+    run_root_source(context, over_items(sssp->source_count), &finishing);
     context->device->wait(context);
-
-    int64_t *parents = pool_to_host(&sssp->answer, tree.parents, rows, sizeof *parents);
-    if (parents != tree.parents)
-        pool_drop(&sssp->answer, tree.parents);
     TRY(agree(context));
-    for (int64_t vertex = 0; vertex < rows; vertex++)
-        parents[vertex] = sssp->distances[vertex] == INFINITY ? -1 : parents[vertex];
-    for (int64_t i = 0; i < sssp->source_count; i++)
-        parents[sssp->sources[i]] = graph_id(graph, sssp->sources[i]);
-    sssp->parents = parents;
+    sssp->device_parents = tree.parents;
     return HLG_OK;
 }
 
-hlg_status sssp_need_parents(hlg_sssp *sssp)
+hlg_status sssp_derive_parents(hlg_sssp *sssp)
 {
-    TRY(sssp_need_distances(sssp));
-    if (sssp->parents)
+    if (sssp->device_parents)
         return HLG_OK;
     phase outer = enter_phase(sssp->context, PHASE_PARENTS);
     pool scratch = pool_open(sssp->context);
@@ -119,4 +111,16 @@ hlg_status sssp_need_parents(hlg_sssp *sssp)
     pool_close(&scratch);
     enter_phase(sssp->context, outer);
     return status;
+}
+
+hlg_status sssp_need_parents(hlg_sssp *sssp)
+{
+    if (sssp->parents)
+        return HLG_OK;
+    TRY(sssp_derive_parents(sssp));
+    int64_t *copy =
+        pool_to_host(&sssp->answer, sssp->device_parents, sssp->graph->local.rows, sizeof *copy);
+    TRY(agree(sssp->context));
+    sssp->parents = copy;
+    return HLG_OK;
 }

@@ -106,6 +106,7 @@ static hlg_status apply_batch(hlg_sssp *sssp, const weighted_arc *changes, int64
     arc_edit *edits = TAKE(scratch, arc_edit, count);
     TRY(agree(context));
     sssp_forget_answer(sssp);
+    TRY(graph_need_host_rows(sssp->graph));
 
     int64_t missing = find_places(sssp->graph, arcs, count, places);
     if (!sssp->engine->editable || sssp->pending.count + missing > most_pending_arcs(sssp->graph)) {

@@ -4,134 +4,90 @@
  *     2. d[v] <= d[u] + w for every arc (u, v) of weight w, and
  *     3. every other reached vertex has a tight arc from its parent, and parents lead to a source.
  *
- * The check runs on the host, and sends each arc to the owner of its target, so it depends on
- * neither the device, the transport nor the ghosts' copies. */
+ * Parents cannot form a cycle if the pair (d, hops) falls from each vertex to its parent. The
+ * solver supplies the hops, but any numbers that pass this test would prove the same.
+ *
+ * No vertex has two arcs from its parent, so condition 3 holds if such arcs are as many as those
+ * vertices. One pass over the arcs counts them. Only after a failure does a second pass record
+ * what it finds at each vertex, for the message. */
 #include "sssp/private.h"
 
-#include <math.h>
-
 #include "comm/collective.h"
-#include "comm/record_exchange.h"
 
-/* A vertex's link is MISSING until the arc from its parent is seen, and GROUNDED once its parents
- * are known to lead to a source or a strictly nearer vertex. Any other value is the global index of
- * an ancestor at the same distance. */
-enum { LINK_MISSING = -2, LINK_GROUNDED = -1 };
-
-typedef struct checked_arc {
-    int64_t target; /* Local to the receiver. */
-    global_index from;
-    int64_t from_id;
-    double from_distance, weight;
-} checked_arc;
-
-typedef struct certificate {
-    const hlg_graph *graph;
-    const double *distances;
-    const int64_t *parents;
-    global_index *links; /* [rows] */
-} certificate;
-
-static void refute(const certificate *proof, int64_t vertex, const char *fault)
+static void refute(const hlg_graph *graph, const certificate_job *job, int64_t vertex,
+                   const char *fault)
 {
-    fail(proof->graph->context, HLG_NOT_VERIFIED,
+    double distance =
+        double_of(download_word(graph->context, (const int64_t *)job->proof.distances + vertex));
+    fail(graph->context, HLG_NOT_VERIFIED,
          "verification failed: vertex %" PRId64 ", at distance %.17g, %s",
-         graph_id(proof->graph, (local_index)vertex), proof->distances[vertex], fault);
+         graph_id(graph, (local_index)vertex), distance, fault);
 }
 
-static void check_relaxations(void *user, void *records, int64_t count)
+/* Collective. */
+static hlg_status name_the_fault(const hlg_graph *graph, halo_link *link, certificate_job job,
+                                 bool has_shorter_path, pool *scratch)
 {
-    const certificate *proof = user;
-    for (const checked_arc *arc = records; count-- > 0; arc++) {
-        double tentative = arc->from_distance + arc->weight;
-        double held = proof->distances[arc->target];
-        if (!(held <= tentative))
-            refute(proof, arc->target, "has a shorter path");
-        if (held == tentative && proof->parents[arc->target] == arc->from_id &&
-            proof->links[arc->target] == LINK_MISSING)
-            proof->links[arc->target] = arc->from_distance < held ? LINK_GROUNDED : arc->from;
-    }
-}
-
-static hlg_status check_arcs(certificate *proof)
-{
-    const hlg_graph *graph = proof->graph;
-    const csr *local = &graph->local;
-    record_exchange exchange;
-    TRY(record_exchange_open(graph->context, &exchange, sizeof(checked_arc), check_relaxations,
-                             proof));
-    for (local_index row = 0; row < local->rows; row++) {
-        if (proof->distances[row] == INFINITY)
-            continue;
-        if (row % 65536 == 0)
-            show_progress(graph->context, "verifying: %.0f%%", 100.0 * row / (double)local->rows);
-        for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++) {
-            global_index target = graph_global_index(graph, local->targets[arc]);
-            int owner = layout_owner(&graph->layout, target);
-            *(checked_arc *)record_exchange_post(&exchange, owner) = (checked_arc){
-                target - graph->layout.starts[owner], graph->layout.first + row,
-                graph_id(graph, row), proof->distances[row], weight_at(local->weights, arc)};
-        }
-    }
-    return record_exchange_close(&exchange);
-}
-
-/* Parents that are strictly nearer cannot form a cycle. The others are followed by pointer jumping,
- * which doubles the hops that a link spans each time. A link that is still not grounded after
- * log2(n) jumps leads into a cycle. */
-static hlg_status check_for_cycles(const certificate *proof, pool *scratch)
-{
-    const hlg_graph *graph = proof->graph;
     hlg_context *context = graph->context;
-    list open = {0};
-    for (int64_t hops = 1;; hops *= 2) {
-        open.count = 0;
-        for (int64_t row = 0; row < graph->local.rows; row++) {
-            global_index *next =
-                proof->links[row] >= 0 ? EXTEND(scratch, &open, global_index, 1) : NULL;
-            if (next)
-                *next = proof->links[row];
-            if (next && hops > graph->vertices)
-                refute(proof, row, "has parents that form a cycle");
-        }
-        TRY(agree(context));
-        if (sum_over_ranks(context, open.count) == 0)
-            return HLG_OK;
-        global_index *next = open.items;
-        TRY(fetch_words(context, graph->layout.starts, proof->links, next, open.count, next));
-        for (int64_t row = 0; next && row < graph->local.rows; row++)
-            if (proof->links[row] >= 0)
-                proof->links[row] = *next++;
-    }
+    const path_certificate *proof = &job.proof;
+    int64_t rows = job.graph.rows;
+    job.findings = TAKE_DEVICE(scratch, int64_t, job.graph.columns);
+    TRY(agree(context));
+    context->device->fill(context, job.findings, job.graph.columns, FOUND_NOTHING);
+    run_check_arc(context, over_arcs(&job.graph), &job);
+    halo_reduce_min(link, job.findings);
+    int64_t *findings = pool_to_host(scratch, job.findings, rows, sizeof *findings);
+    const double *distances = pool_to_host(scratch, proof->distances, rows, sizeof *distances);
+    const local_index *sources =
+        pool_to_host(scratch, proof->sources, proof->source_count, sizeof *sources);
+    for (int64_t i = 0; i < proof->source_count && !failed(context) && !has_shorter_path; i++)
+        findings[sources[i]] = FOUND_PARENT;
+    for (int64_t row = 0; row < rows && !failed(context); row++)
+        if (findings[row] == FOUND_SHORTER_PATH)
+            refute(graph, &job, row, "has a shorter path");
+        else if (findings[row] != FOUND_PARENT && distances[row] != INFINITY && !has_shorter_path)
+            refute(graph, &job, row,
+                   findings[row] == FOUND_NO_DESCENT
+                       ? "has parents that may form a cycle"
+                       : "has no edge from its parent that accounts for that");
+    TRY(agree(context));
+    return fail(context, HLG_NOT_VERIFIED, "verification failed: the parents do not form a tree");
 }
 
-static hlg_status check(certificate *proof, const local_index *sources, int64_t source_count,
+static hlg_status check(const hlg_graph *graph, halo_link *link, path_certificate proof,
                         pool *scratch)
 {
-    const hlg_graph *graph = proof->graph;
-    proof->links = TAKE(scratch, global_index, graph->local.rows);
-    TRY(agree(graph->context));
-    for (int64_t row = 0; row < graph->local.rows; row++)
-        proof->links[row] = LINK_MISSING;
-    for (int64_t i = 0; i < source_count; i++) {
-        local_index source = sources[i];
-        proof->links[source] = LINK_GROUNDED;
-        if (proof->distances[source] != 0 || proof->parents[source] != graph_id(graph, source))
-            refute(proof, source, "is a source, and should be its own parent at distance 0");
-    }
-    TRY(check_arcs(proof));
-    for (int64_t row = 0; row < graph->local.rows; row++)
-        if (proof->links[row] == LINK_MISSING && proof->distances[row] != INFINITY)
-            refute(proof, row, "has no edge from its parent that accounts for that");
-    return check_for_cycles(proof, scratch);
+    hlg_context *context = graph->context;
+    certificate_job job = {.graph = graph->on_device,
+                           .proof = proof,
+                           .first_id = graph->smallest_id + graph->layout.first};
+    job.ids = pool_to_device(scratch, graph->layout.ids, job.graph.rows, sizeof *job.ids);
+    halo_update(link, proof.distances);
+    halo_update(link, proof.parents);
+    if (proof.hops)
+        halo_update(link, proof.hops);
+    tally sources = run_check_source(context, over_items(proof.source_count), &job);
+    if (sources.minima[0] != INT64_MAX)
+        refute(graph, &job, sources.minima[0],
+               "is a source, and should be its own parent at distance 0");
+    tally arcs = run_check_arc(context, over_arcs(&job.graph), &job);
+    int64_t reached = run_count_certified_vertex(context, over_items(job.graph.rows), &job).sums[0];
+    context->device->wait(context);
+    TRY(agree(context));
+
+    enum { SHORTER_PATHS, WITHOUT_PARENT };
+    int64_t faults[] = {arcs.sums[FOUND_SHORTER_PATH],
+                        reached - sources.sums[0] - arcs.sums[FOUND_PARENT]};
+    sums_over_ranks(context, faults, COUNT_OF(faults));
+    return faults[SHORTER_PATHS] == 0 && faults[WITHOUT_PARENT] == 0
+               ? HLG_OK
+               : name_the_fault(graph, link, job, faults[SHORTER_PATHS] > 0, scratch);
 }
 
-hlg_status sssp_verify(const hlg_graph *graph, const local_index *sources, int64_t source_count,
-                       const double *distances, const int64_t *parents)
+hlg_status sssp_verify(const hlg_graph *graph, halo_link *link, path_certificate proof)
 {
-    certificate proof = {.graph = graph, .distances = distances, .parents = parents};
     pool scratch = pool_open(graph->context);
-    hlg_status status = check(&proof, sources, source_count, &scratch);
+    hlg_status status = check(graph, link, proof, &scratch);
     pool_close(&scratch);
     return status;
 }

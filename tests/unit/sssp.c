@@ -13,9 +13,25 @@ static hlg_status verdict_on(hlg_context *context, const char *path, const doubl
     hlg_graph *graph;
     assert_int_equal(hlg_graph_load(context, path, NULL, &graph), HLG_OK);
     local_index source = graph_find(graph, 0);
-    hlg_status verdict =
-        sssp_verify(graph, &source, source != NO_LOCAL_INDEX, distances + graph->layout.first,
-                    parents + graph->layout.first);
+    pool scratch = pool_open(context);
+    int64_t rows = graph->local.rows;
+    int64_t columns = graph->local.columns;
+    double *own_distances = TAKE_ZEROED(&scratch, double, columns);
+    int64_t *own_parents = TAKE_ZEROED(&scratch, int64_t, columns);
+    double *hops = TAKE_ZEROED(&scratch, double, columns);
+    for (int64_t row = 0; row < rows; row++) {
+        own_distances[row] = distances[graph->layout.first + row];
+        own_parents[row] = parents[graph->layout.first + row];
+        hops[row] = (double)(graph->layout.first + row);
+    }
+    path_certificate proof = {pool_to_device(&scratch, own_distances, columns, sizeof(double)),
+                              pool_to_device(&scratch, own_parents, columns, sizeof(int64_t)),
+                              pool_to_device(&scratch, hops, columns, sizeof(double)),
+                              pool_to_device(&scratch, &source, 1, sizeof source),
+                              source != NO_LOCAL_INDEX};
+    halo_link link = halo_link_open(&scratch, &graph->layout.halo);
+    hlg_status verdict = sssp_verify(graph, &link, proof);
+    pool_close(&scratch);
     hlg_graph_destroy(graph);
     return verdict;
 }

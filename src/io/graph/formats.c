@@ -44,7 +44,9 @@ hlg_status hlg_graph_write(const hlg_graph *graph, const char *path)
                     path, foreign ? foreign : "that format");
     phase outer = enter_phase(context, PHASE_WRITE);
     pool scratch = pool_open(context);
-    hlg_status status = format->write(graph, path, &scratch);
+    hlg_status status = graph_need_host_rows(graph);
+    if (status == HLG_OK)
+        status = format->write(graph, path, &scratch);
     pool_close(&scratch);
     enter_phase(context, outer);
     return status;

@@ -1,14 +1,13 @@
 /* Reading and writing /graph of an HDF5 file, which holds a graph in CSR form. Each rank reads the
- * rows that it will own under the block partition, and checks every value, because users write
- * these files by hand. The arcs are read again for each pass of the graph builder, so no copy of
- * them is kept in memory. */
+ * rows that it will own under the block partition. Users write these files by hand, so every value
+ * is checked: by the builder if it takes the rows as they are, and otherwise here, in each of its
+ * replays. No copy of the arcs is kept in memory. */
 #include "io/graph/hdf5.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "comm/collective.h"
-#include "core/random.h"
 #include "io/hdf5/stored_parts.h"
 #include "layout/directory.h"
 
@@ -23,11 +22,7 @@ struct hdf5_graph {
     double *piece_weights;  /* [piece_arcs] */
 };
 
-typedef void (*arc_visitor)(void *user, int64_t from, int64_t to, double weight);
-
-/* Reads and checks this rank's arcs. Inlined, so that each caller's visitor is too. */
-ALWAYS_INLINE void visit_arcs(const edge_source *source, const edge_sink *progress,
-                              arc_visitor visit, void *user)
+static void replay(const edge_source *source, edge_sink *sink)
 {
     const hdf5_graph *graph = source->state;
     int64_t begin = graph->row_offsets[0];
@@ -35,8 +30,7 @@ ALWAYS_INLINE void visit_arcs(const edge_source *source, const edge_sink *progre
     int64_t row = 0;
     for (int64_t first = begin; first < end; first += graph->piece_arcs) {
         int64_t count = LESSER(end - first, graph->piece_arcs);
-        if (progress)
-            report_replay(progress, first - begin, end - begin);
+        report_replay(sink, first - begin, end - begin);
         hdf5_read(&graph->targets, H5T_NATIVE_INT64, first, count, graph->piece_targets);
         if (graph->weights.id >= 0)
             hdf5_read(&graph->weights, H5T_NATIVE_DOUBLE, first, count, graph->piece_weights);
@@ -57,53 +51,62 @@ ALWAYS_INLINE void visit_arcs(const edge_source *source, const edge_sink *progre
                           "(or pass --unweighted)",
                           first + i, weight);
             else
-                visit(user, graph->first_row + row, to, weight);
+                emit_edge(sink, graph->first_row + row, to, weight);
         }
     }
 }
 
-static void emit(void *sink, int64_t from, int64_t to, double weight)
+static void refuse_unmirrored(const edge_source *source)
 {
-    emit_edge(sink, from, to, weight);
+    hdf5_fail(&((const hdf5_graph *)source->state)->file,
+              "/graph has directed = 0, but not every edge is stored in both rows with the same "
+              "weight; set directed = 1 and pass --undirected");
 }
 
-static void replay(const edge_source *source, edge_sink *sink)
+static hid_t type_of_weights(weight_kind kind)
 {
-    visit_arcs(source, sink, emit, sink);
+    return kind == WEIGHT_U8    ? H5T_NATIVE_UINT8
+           : kind == WEIGHT_U32 ? H5T_NATIVE_UINT32
+                                : H5T_NATIVE_DOUBLE;
 }
 
-/* An arc and its reverse add the same hash with opposite signs, so the sum over all arcs is 0 if
- * every arc has a reverse of the same weight. */
-static void add_signed_hash(void *balance, int64_t from, int64_t to, double weight)
+static void read_unchecked(const edge_source *source, int64_t first, int64_t count, void *columns,
+                           void *weights)
 {
-    uint64_t edge = (uint64_t)LESSER(from, to) * GOLDEN_STEP + (uint64_t)GREATER(from, to);
-    uint64_t hash = mix(mix(edge) + (uint64_t)bits_of(weight + 0.0));
-    *(uint64_t *)balance += hash * (uint64_t)((from < to) - (from > to));
+    const hdf5_graph *graph = source->state;
+    /* Signed is the usual type, and needs no conversion. A negative value then reads as 2^31 or
+     * more, which is out of range. */
+    hid_t narrow = source->vertices <= INT32_MAX ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+    hdf5_read(&graph->targets, source->stored.wide_columns ? H5T_NATIVE_INT64 : narrow, first,
+              count, columns);
+    if (graph->weights.id >= 0)
+        hdf5_read(&graph->weights, type_of_weights(source->stored.weights), first, count, weights);
 }
 
-static hlg_status check_mirrored(const hdf5_graph *graph, const edge_source *source)
+/* Returns the narrowest type that holds every valid weight that the dataset could have. */
+static weight_kind stored_kind(const hdf5_array *weights)
 {
-    hlg_context *context = graph->file.context;
-    uint64_t balance = 0;
-    visit_arcs(source, NULL, add_signed_hash, &balance);
-    TRY(agree(context));
-    if (hash_over_ranks(context, balance) == 0)
-        return HLG_OK;
-    return hdf5_fail(&graph->file,
-                     "/graph has directed = 0, but not every edge is stored in both rows with the "
-                     "same weight; set directed = 1 and pass --undirected");
+    size_t bytes = weights->id < 0 ? 0 : hdf5_integer_bytes(weights);
+    return weights->id < 0           ? WEIGHT_UNIT
+           : bytes == 1              ? WEIGHT_U8
+           : bytes == 0 || bytes > 4 ? WEIGHT_F64
+                                     : WEIGHT_U32;
 }
 
 /* Reads and checks the offsets of the rows that `starts` gives this rank. */
 static hlg_status read_offsets(hdf5_graph *graph, edge_source *source, const int64_t *starts)
 {
     hlg_context *context = graph->file.context;
-    graph->first_row = starts[context->rank];
-    graph->rows = starts[context->rank + 1] - graph->first_row;
-    pool_drop(&source->memory, graph->row_offsets);
-    int64_t *offsets = graph->row_offsets = TAKE(&source->memory, int64_t, graph->rows + 1);
-    hdf5_read(&graph->offsets, H5T_NATIVE_INT64, graph->first_row, graph->rows + 1, offsets);
-    hdf5_check_offsets(&graph->offsets, &graph->targets, graph->first_row, graph->rows, offsets);
+    int64_t first = starts[context->rank];
+    int64_t rows = starts[context->rank + 1] - first;
+    if (!graph->row_offsets || graph->first_row != first || graph->rows != rows) {
+        graph->first_row = first;
+        graph->rows = rows;
+        pool_drop(&source->memory, graph->row_offsets);
+        graph->row_offsets = TAKE(&source->memory, int64_t, rows + 1);
+        hdf5_read(&graph->offsets, H5T_NATIVE_INT64, first, rows + 1, graph->row_offsets);
+        hdf5_check_offsets(&graph->offsets, &graph->targets, first, rows, graph->row_offsets);
+    }
     return agree(context);
 }
 
@@ -175,15 +178,18 @@ hlg_status hdf5_graph_open(const char *path, const read_choices *choices, edge_s
     even_starts(source->vertices, context->ranks, even);
     TRY(read_offsets(graph, source, even));
     if (!starts_from_parts(source->parts, context->ranks, balanced))
-        balanced_starts(context, graph->rows, graph->row_offsets, context->ranks, balanced);
+        balanced_starts(context, graph->rows, graph->row_offsets, &cpu_device, context->ranks,
+                        balanced);
     TRY(read_offsets(graph, source, balanced));
 
     source->row_starts = balanced;
     source->replay = replay;
     source->state = graph;
-    if (hdf5_has(&graph->file, "/graph/ids"))
-        TRY(read_ids(graph, source));
-    return source->sense == EDGES_MIRRORED ? check_mirrored(graph, source) : HLG_OK;
+    source->refuse_unmirrored = refuse_unmirrored;
+    source->stored = (stored_rows){graph->row_offsets, hdf5_integer_bytes(&graph->targets) > 4,
+                                   stored_kind(&graph->weights), read_unchecked};
+    source->weight_bytes = LESSER(source->weight_bytes, weight_bytes(source->stored.weights));
+    return hdf5_has(&graph->file, "/graph/ids") ? read_ids(graph, source) : HLG_OK;
 }
 
 void hdf5_graph_close(hdf5_graph *file)
@@ -229,11 +235,8 @@ static hlg_status write_hdf5(const hlg_graph *graph, const char *path, pool *scr
     }
     weight_kind kind = local->weights.kind;
     if (kind != WEIGHT_UNIT)
-        hdf5_write_slabs(&file, "/graph/weights",
-                         kind == WEIGHT_U8    ? H5T_NATIVE_UINT8
-                         : kind == WEIGHT_U32 ? H5T_NATIVE_UINT32
-                                              : H5T_NATIVE_DOUBLE,
-                         local->weights.values, local->arcs);
+        hdf5_write_slabs(&file, "/graph/weights", type_of_weights(kind), local->weights.values,
+                         local->arcs);
     write_stored_parts(&file, graph->layout.parts);
     return hdf5_finish(&file);
 }

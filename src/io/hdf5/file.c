@@ -269,6 +269,14 @@ void hdf5_close_array(hdf5_array *array)
     array->id = H5I_INVALID_HID;
 }
 
+size_t hdf5_integer_bytes(const hdf5_array *array)
+{
+    hid_t type = H5Dget_type(array->id);
+    size_t bytes = H5Tget_class(type) == H5T_INTEGER ? H5Tget_size(type) : 0;
+    H5Tclose(type);
+    return bytes;
+}
+
 /* Left alone, HDF5 would clip a value that is out of range. */
 static H5T_conv_ret_t refuse_overflow(H5T_conv_except_t exception, hid_t from_type, hid_t to_type,
                                       void *from, void *to, void *user)

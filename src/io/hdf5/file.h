@@ -62,6 +62,8 @@ hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_a
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest);
 void hdf5_close_array(hdf5_array *array);
+/* Returns the size of the dataset's items if they are integers, and else 0. */
+size_t hdf5_integer_bytes(const hdf5_array *array);
 /* The first reads an attribute of up to `room` numbers. The second reads the value that netCDF puts
  * in cells that were never written. Each leaves its result unchanged if the dataset has no such
  * value. */

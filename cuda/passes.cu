@@ -1,0 +1,16 @@
+/* The launches of every module's passes. */
+#include <math.h>
+
+#include "cuda/pass.cuh"
+
+extern "C" {
+#include "comm/shuffle.h"
+#include "core/row_piece.h"
+#include "graph/draw_math.h"
+#include "graph/row_math.h"
+#include "layout/halo.h"
+#include "sssp/answer_math.h"
+#include "sssp/verify_math.h"
+}
+
+FOR_EACH_PASS_TABLE(DEFINE_CUDA_PASSES)
