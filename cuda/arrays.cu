@@ -2,8 +2,8 @@
  * then over the blocks in a second launch. */
 #include "cuda/arrays.cuh"
 
+#include "cuda/block.cuh"
 #include "cuda/device_wide.cuh"
-#include "cuda/warp.cuh"
 
 static __global__ void fill_words(int64_t *words, int64_t count, int64_t word)
 {
@@ -73,32 +73,6 @@ void cuda_sort(hlg_context *context, sort_arrays *arrays, int64_t count, int key
     call_cub(context, key_bits > 0 ? count : 0, "a sort", [&](void *scratch, size_t *bytes) {
         return radix_sort(scratch, bytes, arrays, (int)count, key_bits, context->cuda->stream);
     });
-}
-
-static __device__ argmin_pair warp_argmin(argmin_pair best)
-{
-    for (int offset = WARP_LANES / 2; offset > 0; offset /= 2) {
-        argmin_pair other = {__shfl_xor_sync(ALL_LANES, best.key, offset),
-                             __shfl_xor_sync(ALL_LANES, best.id, offset)};
-        best = argmin_lesser(best, other);
-    }
-    return best;
-}
-
-/* Whole block. Stores the least of the threads' pairs. */
-static __device__ void block_argmin(argmin_pair best, argmin_pair *result)
-{
-    __shared__ argmin_pair warp_bests[BLOCK_THREADS / WARP_LANES];
-    best = warp_argmin(best);
-    if (lane_index() == 0)
-        warp_bests[threadIdx.x / WARP_LANES] = best;
-    __syncthreads();
-    if (threadIdx.x >= WARP_LANES)
-        return;
-    best = warp_argmin(threadIdx.x < COUNT_OF(warp_bests) ? warp_bests[threadIdx.x]
-                                                          : argmin_identity());
-    if (threadIdx.x == 0)
-        *result = best;
 }
 
 static __global__ void argmin_by_block(const double *values, const int64_t *ids, int64_t count,

@@ -104,6 +104,7 @@ static __device__ inline int remove_colour_classes(const bit_word *matrix, const
                             chunks_of(spare));
 }
 
+void cuda_peel_densely(hlg_context *context, const peel_job *job, int64_t left);
 void cuda_build_subproblems(hlg_context *context, const clique_batch *batch, int32_t to_beat);
 
 #endif

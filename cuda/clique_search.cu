@@ -339,21 +339,6 @@ static __global__ void share_branches(const __grid_constant__ clique_batch batch
     }
 }
 
-static __global__ void copy_stream(row_stream stream, int64_t first, int64_t length,
-                                   global_index *packed)
-{
-    for (int64_t i = grid_thread(); i < length; i += grid_threads()) {
-        int row = range_holding(stream.starts, stream.count, first + i);
-        packed[i] = stream.rows[stream.sources[row] + first + i - stream.starts[row]];
-    }
-}
-
-static void pack_rows(hlg_context *context, const row_stream *stream, int64_t first, int64_t length,
-                      global_index *packed)
-{
-    launch(context, copy_stream, threads_over(context, length), *stream, first, length, packed);
-}
-
 static size_t shared_bytes_of(const clique_batch *batch)
 {
     return SEARCH_WARPS * (size_t)batch->shared_words * sizeof(bit_word);
@@ -394,7 +379,7 @@ const clique_kernels CUDA_CLIQUE_KERNELS = {
     /* A few milliseconds, against tens of microseconds for a host synchronisation. */
     .search_nodes = 1024,
     .plan_workers = plan_workers,
-    .pack_rows = pack_rows,
+    .peel_densely = cuda_peel_densely,
     .build = cuda_build_subproblems,
     .search = search,
     .share = share,

@@ -4,6 +4,10 @@
 #include "cuda/pass.cuh"
 
 extern "C" {
+#include "clique/batch/fetch_math.h"
+#include "clique/orient_math.h"
+#include "clique/peel_math.h"
+#include "clique/verify_math.h"
 #include "comm/shuffle.h"
 #include "core/row_piece.h"
 #include "graph/draw_math.h"

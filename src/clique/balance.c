@@ -15,14 +15,16 @@ static void give_tasks(clique_search *search, task_stack *donation)
     roots_left(search, &roots);
     int64_t count = LESSER((search->tasks.tasks.count + roots + batch_is_loaded(search)) / 2,
                            batch_task_limit(search));
-    for (; count > 0 && !tasks_fill_a_message(donation) && roots_have_task(search); count--) {
-        const global_index *vertices;
-        clique_task task = tasks_top(&search->tasks, &vertices);
-        global_index *copy = tasks_push(donation, task);
-        if (copy)
-            memcpy(copy, vertices, (size_t)task_vertices(task) * sizeof *copy);
-        tasks_pop(&search->tasks);
+    taken_tasks taken = {.memory = pool_open(search->context)};
+    for (clique_task task;
+         count > 0 && !tasks_fill_a_message(donation) && roots_next_task(search, &task); count--) {
+        tasks_push(donation, task);
+        roots_take_task(search, task, &taken);
     }
+    search->context->device->download(search->context, donation->vertices.items,
+                                      roots_list_taken(search, &taken),
+                                      (size_t)taken.vertex_count * sizeof(global_index));
+    pool_close(&taken.memory);
 }
 
 /* Sets *to if this rank donates, and *from if it receives. Every rank computes the same pairs.

@@ -9,7 +9,7 @@
  * A vertex is numbered in four ways:
  *
  *     global index  in the graph
- *     batch vertex  among the distinct vertices of the batch; it indexes `vertices`
+ *     batch vertex  among the batch's distinct vertices, in the same order; it indexes `vertices`
  *     member        in one subproblem's list; `members` gives its batch vertex
  *     position      its bit in that subproblem's sets; `order` gives a candidate's member */
 #ifndef HLG_CLIQUE_BATCH_MATH_H

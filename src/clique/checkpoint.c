@@ -4,6 +4,7 @@
  * to the peeling order would make users' existing checkpoints unusable. */
 #include "clique/checkpoint.h"
 
+#include "clique/batch/batch.h"
 #include "clique/roots.h"
 #include "comm/collective.h"
 #include "comm/record_exchange.h"
@@ -23,28 +24,16 @@ static const char VERTICES[] = "/checkpoint/task_vertices";
 /* A stored task is its counts of candidates, excluded and chosen vertices, and its bound. */
 enum { TASK_WORDS = 4 };
 
-/* Collective. Hashes the edges and each vertex's number of later neighbours, independently of
- * the partition. */
+/* Collective. */
 static uint64_t fingerprint_graph(const hlg_clique *solver)
 {
-    const hlg_graph *graph = solver->graph;
-    const csr *local = &graph->local;
+    const circulant *implicit = solver->graph->implicit;
+    if (!implicit)
+        return orientation_fingerprint(&solver->oriented);
     uint64_t hash = 0;
-    if (graph->implicit) {
-        for (int64_t i = 0; i < graph->implicit->degree; i++)
-            hash = hash_with(hash, graph->implicit->steps[i]);
-        return hash_with(hash, graph->implicit->modulus);
-    }
-    pool scratch = pool_open(graph->context);
-    const int64_t *ids = graph_column_ids(graph, &scratch);
-    for (local_index row = 0; ids && row < local->rows; row++) {
-        uint64_t vertex = hash_with((uint64_t)ids[row], later_degree(&solver->oriented, row));
-        hash += vertex;
-        for (int64_t arc = local->offsets[row]; arc < local->offsets[row + 1]; arc++)
-            hash += hash_with(vertex, ids[local->targets[arc]]);
-    }
-    pool_close(&scratch);
-    return hash_over_ranks(graph->context, hash);
+    for (int64_t i = 0; i < implicit->degree; i++)
+        hash = hash_with(hash, implicit->steps[i]);
+    return hash_with(hash, implicit->modulus);
 }
 
 /* Collective. Turns places in id order into global indices. */
@@ -174,6 +163,7 @@ static hlg_status save(clique_search *search, pool *scratch)
     clique_answer *answer = &search->solver->answer;
     const id_order *order = &search->by_id;
     const task_stack *stack = &search->tasks;
+    batch_fetch_sizes(search);
     TRY(clique_broadcast_best(context, answer));
     int64_t sizes = max_over_ranks(context, answer->counts.count);
     int64_t *counts = TAKE_ZEROED(scratch, int64_t, sizes);
@@ -188,9 +178,9 @@ static hlg_status save(clique_search *search, pool *scratch)
                         (size_t)answer->counts.count * sizeof *counts);
     sums_over_ranks(context, counts, sizes);
     int64_t root_count;
-    const local_index *roots = roots_left(search, &root_count);
+    const root_shape *roots = roots_left(search, &root_count);
     for (int64_t i = 0; i < root_count; i++)
-        pending[roots[i]] = 1;
+        pending[roots[i].vertex] = 1;
     for (int64_t i = 0; i < stack->tasks.count; i++) {
         clique_task task = ((const clique_task *)stack->tasks.items)[i];
         const int64_t task_words[TASK_WORDS] = {task.candidates, task.excluded, task.chosen,

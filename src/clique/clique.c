@@ -65,9 +65,7 @@ static hlg_status prepare(hlg_clique *solver, const hlg_options *options)
         return fail(solver->context, HLG_NO_MEMORY,
                     "a neighbourhood of 2^31 vertices does not fit in memory");
     if (!graph->implicit)
-        TRY(graph_need_host_rows(graph));
-    if (!graph->implicit)
-        return orient_graph(graph, &solver->memory, &solver->oriented);
+        return orient_graph(graph, solver->mode, &solver->memory, &solver->oriented);
     solver->device_steps = pool_to_device(&solver->memory, graph->implicit->steps,
                                           circulant_half_degree(graph->implicit), sizeof(int64_t));
     return agree(solver->context);

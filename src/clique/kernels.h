@@ -3,14 +3,7 @@
 #define HLG_CLIQUE_KERNELS_H
 
 #include "clique/batch_math.h"
-
-/* The rows that other ranks have requested, viewed as one array in which they lie end to end. */
-typedef struct row_stream {
-    const global_index *rows;
-    const int64_t *sources; /* [count] where each starts in `rows`. */
-    const int64_t *starts;  /* [count + 1] where each starts in the stream. */
-    int count;
-} row_stream;
+#include "clique/peel_math.h"
 
 typedef struct clique_kernels {
     int64_t batch_bytes; /* A batch stops growing at this size, which keeps the workers busy. */
@@ -22,9 +15,9 @@ typedef struct clique_kernels {
      * host's copy of the subproblems. */
     int64_t (*plan_workers)(hlg_context *context, clique_batch *batch, const subproblem *parts);
 
-    /* Copies words [first, first + length) of the stream. */
-    void (*pack_rows)(hlg_context *context, const row_stream *stream, int64_t first, int64_t length,
-                      global_index *packed);
+    /* GPUs only, on one rank. Removes vertices one at a time while the `left` that remain are
+     * dense, and adds their number to the length of the queue. */
+    void (*peel_densely)(hlg_context *context, const peel_job *job, int64_t left);
     /* Fills the matrices and `order`, and each subproblem's `colours` and `greedy`. Candidates go
      * in degeneracy order, the densest core first, or by colour class; for maximal cliques they
      * keep their given order. A subproblem that cannot beat `to_beat` may be left unordered. */

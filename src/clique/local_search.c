@@ -51,11 +51,20 @@ static hlg_status gather_core(clique_search *search, local_search *heuristic, po
     int64_t per_rank =
         graph->vertices <= CORE_VERTICES ? CORE_VERTICES : CORE_VERTICES / context->ranks;
     int64_t given = LESSER(graph->local.rows, per_rank);
-    const local_index *roots = oriented->roots + graph->local.rows - given;
+    const root_shape *shapes = oriented->roots + graph->local.rows - given;
     list own = {0};
-    key_value *listed = EXTEND(scratch, &own, key_value, given);
-    for (int64_t i = 0; listed && i < given; i++)
+    local_index *roots = TAKE(scratch, local_index, given);
+    int64_t *starts = TAKE_ZEROED(scratch, int64_t, given + 1);
+    key_value *listed = starts ? EXTEND(scratch, &own, key_value, given) : NULL;
+    for (int64_t i = 0; listed && i < given; i++) {
+        roots[i] = shapes[i].vertex;
+        starts[i + 1] = starts[i] + shapes[i].later + 1;
         listed[i] = (key_value){graph->layout.first + roots[i], graph_id(graph, roots[i])};
+    }
+    int64_t total = listed ? starts[given] : 0;
+    global_index *rows = TAKE_DEVICE(scratch, global_index, total);
+    list_root_vertices(oriented, roots, starts, given, rows);
+    rows = pool_to_host(scratch, rows, total, sizeof *rows);
     int64_t count = 0;
     key_value *core = gather_everywhere(scratch, &own, sizeof *core, &count);
     key_value *spare = TAKE(scratch, key_value, count);
@@ -70,10 +79,10 @@ static hlg_status gather_core(clique_search *search, local_search *heuristic, po
     for (int64_t i = 0; i < given; i++) {
         int64_t near = count_below(core, count, graph->layout.first + roots[i]);
         int64_t far = 0;
-        for (int64_t at = oriented->offsets[roots[i]]; at < oriented->offsets[roots[i] + 1]; at++) {
-            while (far < count - 1 && core[far].key < oriented->rows[at])
+        for (int64_t at = starts[i]; at < starts[i] + shapes[i].later; at++) {
+            while (far < count - 1 && core[far].key < rows[at])
                 far++;
-            if (core[far].key == oriented->rows[at])
+            if (core[far].key == rows[at])
                 heuristic->non_adjacent[near * count + far] =
                     heuristic->non_adjacent[far * count + near] = 0;
         }
@@ -87,7 +96,11 @@ static hlg_status open_heuristic(clique_search *search)
 {
     hlg_context *context = search->context;
     local_search *heuristic = search->heuristic = TAKE_ZEROED(&search->memory, local_search, 1);
-    int64_t has_memory = host_memory_left(context) > (size_t)16 * CORE_VERTICES * CORE_VERTICES;
+    size_t row_bytes =
+        sizeof(global_index) * CORE_VERTICES * (size_t)(search->solver->oriented.longest_row + 1);
+    int64_t has_memory =
+        host_memory_left(context) > (size_t)16 * CORE_VERTICES * CORE_VERTICES + row_bytes &&
+        device_memory_left(context) > 2 * row_bytes;
     TRY(agree_on_minima(context, &has_memory, 1));
     if (!has_memory)
         return HLG_OK;
@@ -153,11 +166,11 @@ ALWAYS_INLINE int choose_vertex(local_search *heuristic, int16_t heed_penalties)
         return -1;
     /* Ties go to the vertex whose number is least after an XOR with a random mask,
      * which vectorises. */
-    uint16_t shuffle = (uint16_t)(mix(heuristic->draws++) % CORE_VERTICES);
+    uint16_t tie_mask = (uint16_t)(mix(heuristic->draws++) % CORE_VERTICES);
     uint16_t first = UINT16_MAX;
     for (uint16_t v = 0; v < (uint16_t)count; v++)
-        first = LESSER(first, (uint16_t)((v ^ shuffle) | -(scores[v] != least)));
-    return first ^ shuffle;
+        first = LESSER(first, (uint16_t)((v ^ tie_mask) | -(scores[v] != least)));
+    return first ^ tie_mask;
 }
 
 /* Raises the penalties of the clique's members, and lowers all penalties once in `delay` climbs.

@@ -1,90 +1,146 @@
 #include "clique/orientation.h"
 
 #include "comm/collective.h"
-#include "core/device.h"
 
-/* The degeneracy order: vertices compare by the round in which they were peeled, and then by id. */
-typedef struct peeling_order {
-    const int64_t *rounds; /* [columns] */
-    const int64_t *ids;    /* [columns]; NULL if global indices are in the same order as ids. */
-} peeling_order;
-
-/* Returns a bit for each of the row's 64 arcs from `first` on, set if the arc leads to a later
- * vertex. The outcomes are unpredictable, so they are computed without branching on them. */
-static inline uint64_t later_arcs(const hlg_graph *graph, peeling_order order, int64_t row,
-                                  int64_t first)
-{
-    const csr *local = &graph->local;
-    uint64_t earlier_ghosts = (uint64_t)graph->layout.halo.ghost_starts[graph->context->rank];
-    uint64_t later = 0;
-    for (int64_t arc = LESSER(first + 64, local->offsets[row + 1]) - 1; arc >= first; arc--) {
-        int64_t far = local->targets[arc];
-        bool wins_ties = order.ids
-                             ? order.ids[far] > order.ids[row]
-                             : (far > row) & ((uint64_t)(far - local->rows) >= earlier_ghosts);
-        later = 2 * later + (order.rounds[far] + wins_ties > order.rounds[row]);
-    }
-    return later;
-}
-
-/* Runs twice. While result->rows is NULL it counts each row's later neighbours into
- * offsets[row + 1]; the second time it lists them. */
-static void keep_later_arcs(const hlg_graph *graph, peeling_order order, orientation *result)
-{
-    const csr *local = &graph->local;
-#pragma omp parallel for schedule(dynamic, 512)                                                    \
-    num_threads(threads_for(graph->context, local->arcs))
-    for (int64_t row = 0; row < local->rows; row++) {
-        int64_t kept = 0;
-        for (int64_t first = local->offsets[row]; first < local->offsets[row + 1]; first += 64) {
-            uint64_t later = later_arcs(graph, order, row, first);
-            if (!result->rows)
-                kept += __builtin_popcountll(later);
-            for (; result->rows && later; later &= later - 1)
-                result->rows[result->offsets[row] + kept++] =
-                    graph_global_index(graph, local->targets[first + __builtin_ctzll(later)]);
-        }
-        if (!result->rows)
-            result->offsets[row + 1] = kept;
-    }
-}
-
-static hlg_status orient(const hlg_graph *graph, pool *owner, pool *scratch, orientation *result)
+/* Collective. Selects the arcs that lead to later vertices. */
+static hlg_status select_arcs(const hlg_graph *graph, orient_job *job, int64_t *round_count,
+                              pool *owner, pool *scratch)
 {
     hlg_context *context = graph->context;
-    int64_t rows = graph->local.rows;
-    int64_t *rounds = TAKE(scratch, int64_t, graph->local.columns);
-    TRY(peel_cores(graph, rounds));
-    TRY(attribute_update_ghosts(&graph->layout, rounds));
-    peeling_order order = {rounds, graph->in_id_order ? NULL : graph_column_ids(graph, scratch)};
-
-    const key_value *by_round = sorted_positions(scratch, rounds, rows);
-    result->roots = TAKE(owner, local_index, rows);
-    result->offsets = TAKE_ZEROED(owner, int64_t, rows + 1);
-    TRY(agree(context));
-    for (int64_t i = 0; i < rows; i++)
-        result->roots[i] = (local_index)by_round[i].value;
-    pool_drop(scratch, by_round);
-
-    keep_later_arcs(graph, order, result);
-    for (int64_t row = 0; row < rows; row++) {
-        result->longest_row = GREATER(result->longest_row, result->offsets[row + 1]);
-        result->offsets[row + 1] += result->offsets[row];
-    }
-    result->longest_row = max_over_ranks(context, result->longest_row);
-    result->rows = TAKE(owner, global_index, result->offsets[rows]);
-    if (result->rows)
-        keep_later_arcs(graph, order, result);
-    result->device_rows =
-        pool_to_device(owner, result->rows, result->offsets[rows], sizeof(global_index));
+    int64_t *rounds = TAKE_DEVICE(scratch, int64_t, job->graph.columns);
+    job->rounds = rounds;
+    job->ids = graph->in_id_order ? NULL : graph_device_ids(graph, scratch);
+    TRY(peel_cores(graph, job->ids, rounds, round_count));
+    pool buffers = pool_open(context);
+    halo_link link = halo_link_open(&buffers, &graph->layout.halo);
+    job->later_arcs = selection_take(owner, job->graph.arcs);
+    if (agree(context) == HLG_OK)
+        halo_update(&link, rounds);
+    run_select_later_arc(context, selecting(context, &job->later_arcs, over_arcs(&job->graph)),
+                         job);
+    context->device->wait(context);
+    pool_close(&buffers);
     return agree(context);
 }
 
-hlg_status orient_graph(const hlg_graph *graph, pool *owner, orientation *result)
+/* Lists the roots, in the order of their rounds. */
+static void order_roots(orientation *result, orient_job job, int64_t round_count, pool *owner,
+                        pool *scratch)
 {
-    pool scratch = pool_open(graph->context);
-    *result = (orientation){0};
-    hlg_status status = orient(graph, owner, &scratch, result);
+    hlg_context *context = owner->context;
+    pass_range rows = over_items(job.graph.rows);
+    job.by_round = take_sort_arrays(scratch, rows.end, true);
+    run_key_by_round(context, rows, &job);
+    context->device->sort(context, &job.by_round, rows.end, bit_width((uint64_t)round_count));
+    pool_drop(scratch, job.by_round.spare_keys);
+    pool_drop(scratch, job.by_round.spare_values);
+    job.by_round = (sort_arrays){.values = job.by_round.values};
+    job.shapes = TAKE_DEVICE(context->device->is_host ? owner : scratch, root_shape, rows.end);
+    result->longest_row = GREATER(-run_describe_root(context, rows, &job).minima[0], 0);
+    result->roots = pool_to_host(owner, job.shapes, rows.end, sizeof *job.shapes);
+}
+
+static hlg_status orient(orientation *result, pool *owner, pool *scratch)
+{
+    const hlg_graph *graph = result->graph;
+    hlg_context *context = graph->context;
+    /* Only the tasks of maximal cliques hold earlier neighbours too. */
+    pool *for_listing = result->mode == CLIQUE_MAXIMAL ? owner : scratch;
+    orient_job job = {.graph = *graph_rows(graph),
+                      .earlier_ghosts = (uint64_t)graph->layout.halo.ghost_starts[context->rank]};
+    int64_t round_count = 0;
+    TRY(select_arcs(graph, &job, &round_count, for_listing, scratch));
+    result->edges = selection_count(context, &job.later_arcs);
+    job.offsets = TAKE_DEVICE(owner, int64_t, job.graph.rows + 1);
+    run_find_later_start(context, over_items(job.graph.rows + 1), &job);
+    pool sorting = pool_open(context);
+    order_roots(result, job, round_count, owner, &sorting);
+    pool_close(&sorting);
+    pool_drop(scratch, job.rounds);
+    pool_drop(scratch, job.ids);
+    job.rounds = job.ids = NULL;
+
+    job.map = halo_to_map(for_listing, graph->layout.starts, &graph->layout.halo);
+    job.rows = TAKE_DEVICE(owner, global_index, result->edges);
+    run_pack_later_arcs(context, over_items(job.later_arcs.words), &job);
+    result->made =
+        result->mode == CLIQUE_MAXIMAL
+            ? job
+            : (orient_job){.map.first = job.map.first, .offsets = job.offsets, .rows = job.rows};
+    context->device->wait(context);
+    TRY(agree(context));
+    result->longest_row = max_over_ranks(context, result->longest_row);
+    return HLG_OK;
+}
+
+/* Collective. Whether every GPU can hold the graph and its orientation, and as much again for the
+ * search. */
+static bool fits_the_gpus(const hlg_graph *graph)
+{
+    const csr *rows = &graph->local;
+    size_t arc_bytes = 5 + (graph->on_device.offsets ? 0 : 4 + weight_bytes(rows->weights.kind));
+    size_t bytes = arc_bytes * (size_t)rows->arcs + 64 * (size_t)rows->columns;
+    return min_over_ranks(graph->context, 2 * bytes <= device_memory_left(graph->context));
+}
+
+hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orientation *result)
+{
+    hlg_context *context = graph->context;
+    int64_t rows = graph->local.rows;
+    *result = (orientation){.graph = graph, .mode = mode};
+    result->on_host = !context->device->is_host && !fits_the_gpus(graph);
+    TRY(result->on_host ? graph_leave_device(graph) : graph_need_device_rows(graph));
+    graph->stays_on_device |= !result->on_host;
+
+    pool scratch = pool_open(context);
+    work_place before = begin_host_work(context, result->on_host);
+    hlg_status status = orient(result, owner, &scratch);
+    end_host_work(context, before);
     pool_close(&scratch);
-    return status;
+    TRY(status);
+    result->offsets = result->made.offsets;
+    result->rows = result->made.rows;
+    if (result->on_host) {
+        result->offsets = pool_to_device(owner, result->offsets, rows + 1, sizeof(int64_t));
+        result->rows = pool_to_device(owner, result->rows, result->edges, sizeof(global_index));
+    }
+    result->ids = pool_to_device(owner, graph->layout.ids, rows, sizeof(int64_t));
+    return agree(context);
+}
+
+void list_root_vertices(const orientation *oriented, const local_index *roots,
+                        const int64_t *starts, int64_t count, global_index *vertices)
+{
+    hlg_context *context = oriented->graph->context;
+    if (count == 0 || failed(context))
+        return;
+    int64_t total = starts[count];
+    pool scratch = pool_open(context);
+    work_place before = begin_host_work(context, oriented->on_host);
+    listing_job job = {oriented->made, oriented->mode,
+                       pool_to_device(&scratch, roots, count, sizeof *roots),
+                       pool_to_device(&scratch, starts, count + 1, sizeof *starts),
+                       oriented->on_host ? TAKE(&scratch, global_index, total) : vertices};
+    run_list_root_vertex(context, over_entries(job.starts, count, total), &job);
+    end_host_work(context, before);
+    if (oriented->on_host)
+        context->device->upload(context, vertices, job.vertices, (size_t)total * sizeof *vertices);
+    context->device->wait(context);
+    pool_close(&scratch);
+}
+
+uint64_t orientation_fingerprint(const orientation *oriented)
+{
+    const hlg_graph *graph = oriented->graph;
+    hlg_context *context = graph->context;
+    pool scratch = pool_open(context);
+    work_place before = begin_host_work(context, oriented->on_host);
+    fingerprint_job job = {*graph_rows(graph), oriented->made.offsets, NULL, graph->smallest_id};
+    job.ids = graph_device_ids(graph, &scratch);
+    uint64_t hash =
+        (uint64_t)run_fingerprint_vertex(context, over_items(job.graph.rows), &job).sums[0];
+    hash += (uint64_t)run_fingerprint_arc(context, over_arcs(&job.graph), &job).sums[0];
+    end_host_work(context, before);
+    pool_close(&scratch);
+    return hash_over_ranks(context, hash);
 }

@@ -4,26 +4,41 @@
 #ifndef HLG_CLIQUE_ORIENTATION_H
 #define HLG_CLIQUE_ORIENTATION_H
 
+#include "clique/orient_math.h"
 #include "graph/graph.h"
 
 typedef struct orientation {
-    int64_t *offsets;   /* [rows + 1] */
-    global_index *rows; /* Each owned vertex's later neighbours, by increasing global index. */
-    global_index *device_rows; /* The same, on the device. */
-    local_index *roots;        /* [rows] the owned vertices, in degeneracy order. */
-    int64_t longest_row;       /* Over all ranks. */
+    const hlg_graph *graph;
+    clique_mode mode;
+    /* A GPU that has no room for the graph beside its orientation holds only the latter. The
+     * host then makes it, and keeps what is in `made`. */
+    bool on_host;
+    orient_job made;
+
+    const int64_t *offsets;   /* Device: [rows + 1] */
+    const global_index *rows; /* Device: each owned vertex's later neighbours, increasing. */
+    const int64_t *ids;       /* Device: [rows], or NULL if they count up. */
+    int64_t edges;            /* In `rows`. */
+    const root_shape *roots;  /* Host: [rows] the owned vertices, in degeneracy order. */
+    int64_t longest_row;      /* Over all ranks. */
 } orientation;
 
 /* Collective. Builds the orientation. The order of the vertices does not depend on the number of
  * ranks or on the partition. */
-hlg_status orient_graph(const hlg_graph *graph, pool *owner, orientation *result);
+hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orientation *result);
 
-/* Collective. Fills rounds[owned vertices] with the round in which each is peeled off. */
-hlg_status peel_cores(const hlg_graph *graph, int64_t *rounds);
+/* Sets the device's vertices[starts[count]] to those of the tasks of roots[count]. Both are host
+ * arrays. Waits for the device. */
+void list_root_vertices(const orientation *oriented, const local_index *roots,
+                        const int64_t *starts, int64_t count, global_index *vertices);
 
-static inline int64_t later_degree(const orientation *oriented, local_index vertex)
-{
-    return oriented->offsets[vertex + 1] - oriented->offsets[vertex];
-}
+/* Collective. Hashes the edges and each vertex's number of later neighbours, independently of the
+ * partition. */
+uint64_t orientation_fingerprint(const orientation *oriented);
+
+/* Collective. Fills the device's rounds[owned vertices] with the round in which each is peeled off.
+ * `ids` is as in orient_job. */
+hlg_status peel_cores(const hlg_graph *graph, const int64_t *ids, int64_t *rounds,
+                      int64_t *round_count);
 
 #endif

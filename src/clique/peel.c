@@ -5,151 +5,140 @@
  * bounds its row in the orientation. */
 #include "clique/orientation.h"
 
+#include "clique/kernels.h"
 #include "comm/collective.h"
-#include "comm/record_exchange.h"
 
 enum {
     /* A level that peels layer after layer, as on a grid, is raised after so many rounds. Rows grow
      * a little, and the number of collective steps stays small. */
     ROUNDS_PER_LEVEL = 32,
     LEVEL_GROWTH = 16, /* A new level is higher by 1 + level / this. */
-    /* Where the least degree is at least 1 / this of the number of vertices left, the search is
-     * hard and sensitive to the order, so vertices are removed one at a time. Scanning the
-     * remaining vertices for each then costs no more than reading their edges. */
-    DENSE_FRACTION = 16,
-    STILL_THERE = -1,
+    NO_LEVEL = -1,     /* No degree falls to this, so the next round starts a new level. */
 };
 
 typedef struct peeling {
-    const hlg_graph *graph;
-    int64_t *rounds;
-    local_index *degrees; /* [rows] counting only the neighbours that have not been removed. */
-    int64_t level;
-
-    local_index *remaining; /* Compacted at each new level, so it may list removed vertices. */
-    int64_t remaining_count;
-    local_index *leaving; /* A queue: this round's vertices, then those that fall to the level. */
-    int64_t leaving_count;
-    record_exchange exchange;
+    hlg_context *context;
+    pool *scratch;
+    cascade removal;
+    peel_job job;
+    int64_t left; /* The vertices that remain on all ranks. */
 } peeling;
 
-static void lose_neighbour(peeling *peel, local_index vertex)
+static const peel_job *current_job(peeling *peel)
 {
-    if (--peel->degrees[vertex] == peel->level && peel->rounds[vertex] == STILL_THERE)
-        peel->leaving[peel->leaving_count++] = vertex;
+    peel->job.cascade = peel->removal.job;
+    return &peel->job;
 }
 
-/* Handles the records from other ranks. Each is an owned vertex that has lost a neighbour there. */
-static void lose_neighbours(void *user, void *records, int64_t count)
+/* Drops the removed vertices from the list, once they are half of it. */
+static void compact_remaining(peeling *peel)
 {
-    for (int64_t i = 0; i < count; i++)
-        lose_neighbour(user, ((const local_index *)records)[i]);
+    hlg_context *context = peel->context;
+    peel_job *job = &peel->job;
+    int64_t own = peel->removal.job.graph.rows - peel->removal.job.head;
+    if (2 * own >= job->remaining_count)
+        return;
+    pass_range listed = over_items(job->remaining_count);
+    job->packed = TAKE_DEVICE(peel->scratch, local_index, own);
+    run_select_remaining(context, selecting(context, &job->kept, listed), current_job(peel));
+    selection_count(context, &job->kept);
+    run_pack_remaining(context, listed, job);
+    pool_drop(peel->scratch, job->remaining);
+    job->remaining = job->packed;
+    job->remaining_count = own;
 }
 
-/* Collective. Removes the queued vertices, and leaves in the queue those that fall to the level. */
-static hlg_status peel_round(peeling *peel, int64_t round)
+/* Collective. */
+static int64_t least_degree(peeling *peel)
 {
-    const hlg_graph *graph = peel->graph;
-    const csr *local = &graph->local;
-    int64_t count = peel->leaving_count;
-    for (int64_t i = 0; i < count; i++)
-        peel->rounds[peel->leaving[i]] = round;
-    for (int64_t i = 0; i < count; i++) {
-        local_index vertex = peel->leaving[i];
-        for (int64_t arc = local->offsets[vertex]; arc < local->offsets[vertex + 1]; arc++) {
-            int64_t ghost = local->targets[arc] - local->rows;
-            if (ghost < 0) {
-                lose_neighbour(peel, local->targets[arc]);
-                continue;
-            }
-            int owner =
-                range_holding(graph->layout.halo.ghost_starts, graph->context->ranks, ghost);
-            *(local_index *)record_exchange_post(&peel->exchange, owner) =
-                graph->layout.halo.ghost_origin[ghost];
-        }
-    }
-    TRY(record_exchange_drain(&peel->exchange));
-    peel->leaving_count -= count;
-    memmove(peel->leaving, peel->leaving + count,
-            (size_t)peel->leaving_count * sizeof(local_index));
-    return HLG_OK;
+    compact_remaining(peel);
+    tally degrees = run_find_least_degree(peel->context, over_items(peel->job.remaining_count),
+                                          current_job(peel));
+    return min_over_ranks(peel->context, degrees.minima[0]);
 }
 
-/* Collective. Chooses the next level, and queues the vertices whose degree is at most that. `left`
- * is the number of vertices that remain on all ranks. In a dense remainder, only the vertex of
- * least degree and then smallest id is queued. */
-static void start_level(peeling *peel, int64_t left)
+/* A lone GPU removes the vertices of a dense remainder in one kernel. Returns whether it has. */
+static bool peel_in_one_kernel(peeling *peel)
 {
-    const hlg_graph *graph = peel->graph;
-    int64_t kept = 0;
-    int64_t least = INT64_MAX;
-    for (int64_t i = 0; i < peel->remaining_count; i++) {
-        local_index vertex = peel->remaining[i];
-        if (peel->rounds[vertex] == STILL_THERE) {
-            peel->remaining[kept++] = vertex;
-            least = LESSER(least, (int64_t)peel->degrees[vertex]);
-        }
-    }
-    peel->remaining_count = kept;
-    least = min_over_ranks(graph->context, least);
-    bool dense = least * DENSE_FRACTION >= left && least < left - 1;
-    peel->level = dense ? least : GREATER(least, peel->level + 1 + peel->level / LEVEL_GROWTH);
+    hlg_context *context = peel->context;
+    cascade_job *removal = &peel->removal.job;
+    if (context->device->is_host || context->ranks > 1)
+        return false;
+    context->backend->clique->peel_densely(context, current_job(peel), peel->left);
+    cascade_read_tail(&peel->removal);
+    int64_t removed = peel->removal.tail - removal->head;
+    removal->head += removed;
+    removal->round += removed;
+    removal->level = NO_LEVEL;
+    peel->left -= removed;
+    return true;
+}
 
-    int64_t smallest_id = INT64_MAX;
-    peel->leaving_count = 0;
-    for (int64_t i = 0; i < kept; i++) {
-        local_index vertex = peel->remaining[i];
-        if (peel->degrees[vertex] > peel->level || (dense && graph_id(graph, vertex) > smallest_id))
-            continue;
-        smallest_id = graph_id(graph, vertex);
-        peel->leaving_count = dense ? 0 : peel->leaving_count;
-        peel->leaving[peel->leaving_count++] = vertex;
-    }
-    if (dense) {
-        peel->leaving_count *= min_over_ranks(graph->context, smallest_id) == smallest_id;
-        peel->level = -1; /* No degree falls to this, so the next round starts a new level. */
-    }
+/* Collective. Chooses the next level, and queues the vertices whose degree is at most that. In a
+ * dense remainder, only the vertex of least degree and then smallest id is queued. */
+static void start_level(peeling *peel)
+{
+    hlg_context *context = peel->context;
+    cascade_job *removal = &peel->removal.job;
+    peel_job *job = &peel->job;
+    context->device->fill(context, removal->lengths + QUEUED, 1, removal->head);
+    int64_t least = least_degree(peel);
+    if (is_dense_remainder(least, peel->left) && peel_in_one_kernel(peel))
+        least = least_degree(peel);
+    job->dense = is_dense_remainder(least, peel->left);
+    removal->level =
+        job->dense ? least : GREATER(least, removal->level + 1 + removal->level / LEVEL_GROWTH);
+    pass_range listed = over_items(job->remaining_count);
+    if (job->dense)
+        job->only_id = min_over_ranks(
+            context, run_find_smallest_id(context, listed, current_job(peel)).minima[0]);
+    run_queue_at_level(context, listed, current_job(peel));
+    cascade_read_tail(&peel->removal);
+    removal->level = job->dense ? NO_LEVEL : removal->level;
+}
+
+/* Collective. Returns how many vertices are queued on all ranks. */
+static int64_t count_queued(const peeling *peel)
+{
+    return sum_over_ranks(peel->context, GREATER(peel->removal.tail - peel->removal.job.head, 0));
 }
 
 static hlg_status peel_all(peeling *peel)
 {
-    hlg_context *context = peel->graph->context;
-    int64_t left = peel->graph->vertices;
-    int64_t level_start = 0;
-    for (int64_t round = 0; left > 0; round++) {
-        int64_t leaving = sum_over_ranks(context, peel->leaving_count);
-        if (leaving == 0 || round - level_start >= ROUNDS_PER_LEVEL) {
-            start_level(peel, left);
-            leaving = sum_over_ranks(context, peel->leaving_count);
-            level_start = round;
+    cascade_job *removal = &peel->removal.job;
+    run_count_from_degree(peel->context, over_items(peel->job.remaining_count), current_job(peel));
+    for (int64_t level_start = 0; peel->left > 0;) {
+        int64_t leaving = count_queued(peel);
+        if (leaving == 0 || removal->round - level_start >= ROUNDS_PER_LEVEL) {
+            start_level(peel);
+            leaving = count_queued(peel);
+            level_start = removal->round;
         }
-        TRY(peel_round(peel, round));
-        left -= leaving;
-        show_progress(context, "peeling cores: %" PRId64 " vertices left", left);
+        TRY(cascade_round(&peel->removal));
+        peel->left -= leaving;
+        show_progress(peel->context, "peeling cores: %" PRId64 " vertices left", peel->left);
     }
     return HLG_OK;
 }
 
-hlg_status peel_cores(const hlg_graph *graph, int64_t *rounds)
+hlg_status peel_cores(const hlg_graph *graph, const int64_t *ids, int64_t *rounds,
+                      int64_t *round_count)
 {
     hlg_context *context = graph->context;
-    const csr *local = &graph->local;
+    int64_t rows = graph->local.rows;
     pool scratch = pool_open(context);
-    peeling peel = {.graph = graph, .rounds = rounds, .level = -1, .remaining_count = local->rows};
-    peel.degrees = TAKE(&scratch, local_index, local->rows);
-    peel.remaining = TAKE(&scratch, local_index, local->rows);
-    peel.leaving = TAKE(&scratch, local_index, local->rows);
-    if (record_exchange_open(context, &peel.exchange, sizeof(local_index), lose_neighbours,
-                             &peel) == HLG_OK) {
-        for (local_index vertex = 0; vertex < local->rows; vertex++) {
-            rounds[vertex] = STILL_THERE;
-            peel.degrees[vertex] =
-                (local_index)(local->offsets[vertex + 1] - local->offsets[vertex]);
-            peel.remaining[vertex] = vertex;
-        }
+    peeling peel = {.context = context, .scratch = &scratch, .left = graph->vertices};
+    peel.job = (peel_job){.remaining = TAKE_DEVICE(&scratch, local_index, rows),
+                          .remaining_count = rows,
+                          .ids = ids,
+                          .kept = selection_take(&scratch, rows)};
+    if (cascade_open(graph, &scratch, &peel.removal) == HLG_OK) {
+        peel.removal.job.level = NO_LEVEL;
+        peel.removal.job.rounds = rounds;
         peel_all(&peel);
-        record_exchange_close(&peel.exchange);
+        cascade_close(&peel.removal);
     }
+    *round_count = peel.removal.job.round;
     pool_close(&scratch);
     return context->status;
 }

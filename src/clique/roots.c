@@ -8,7 +8,7 @@
 #include "comm/collective.h"
 
 typedef struct root_queue {
-    const local_index *vertices; /* [count] in degeneracy order. The last is taken first. */
+    const root_shape *shapes; /* [count] in degeneracy order. The last is taken first. */
     int64_t count;
     /* The sum over the roots not yet taken. */
     double work_share;
@@ -17,10 +17,10 @@ typedef struct root_queue {
     int64_t largest_batch_bytes;
 } root_queue;
 
-const local_index *roots_left(const clique_search *search, int64_t *count)
+const root_shape *roots_left(const clique_search *search, int64_t *count)
 {
     *count = search->roots->count;
-    return search->roots->vertices;
+    return search->roots->shapes;
 }
 
 int64_t roots_largest_batch_bytes(const clique_search *search)
@@ -60,49 +60,18 @@ static void push_symmetric_task(clique_search *search, bool wanted)
         split_edge_into_orbits(graph, &search->tasks);
 }
 
-static clique_task task_of_root(const hlg_clique *solver, local_index root)
+static clique_task task_of_root(clique_mode mode, root_shape root)
 {
-    const int64_t *offsets = solver->graph->local.offsets;
-    int64_t later = later_degree(&solver->oriented, root);
     /* In per-vertex mode the root is a candidate and not chosen, so that it and each of its later
      * neighbours become the focus of a job. */
-    bool root_is_candidate = solver->mode == CLIQUE_PER_VERTEX;
+    bool root_is_candidate = mode == CLIQUE_PER_VERTEX;
     return (clique_task){
-        .candidates = (int32_t)later + root_is_candidate,
-        .excluded = solver->mode == CLIQUE_MAXIMAL
-                        ? (int32_t)(offsets[root + 1] - offsets[root] - later)
-                        : 0,
+        .candidates = root.later + root_is_candidate,
+        .excluded = mode == CLIQUE_MAXIMAL ? root.degree - root.later : 0,
         .chosen = !root_is_candidate,
-        .bound = (int32_t)later + 1,
-        .work_share = (double)(later * later + 1), /* Only an estimate. */
+        .bound = root.later + 1,
+        .work_share = (double)root.later * root.later + 1, /* Only an estimate. */
     };
-}
-
-/* Writes the vertices of a root's task, in the order that clique_task prescribes. */
-static void list_root(const hlg_clique *solver, local_index root, clique_task task,
-                      global_index *vertices)
-{
-    const hlg_graph *graph = solver->graph;
-    const global_index *later = solver->oriented.rows + solver->oriented.offsets[root];
-    int64_t count = later_degree(&solver->oriented, root);
-    global_index own = graph->layout.first + root;
-    memcpy(vertices, later, (size_t)count * sizeof *vertices);
-
-    /* The excluded vertices are the earlier neighbours. Both rows are in order of global index, so
-     * a merge finds the neighbours that are not among the later ones. */
-    const global_index *end = later + count;
-    for (int64_t arc = graph->local.offsets[root];
-         count < task.candidates + task.excluded && task.excluded > 0; arc++) {
-        global_index neighbour = graph_global_index(graph, graph->local.targets[arc]);
-        if (later < end && *later == neighbour)
-            later++;
-        else
-            vertices[count++] = neighbour;
-    }
-    /* A chosen root goes last; a root that is a candidate is inserted in order. */
-    for (; task.chosen == 0 && count > 0 && vertices[count - 1] > own; count--)
-        vertices[count] = vertices[count - 1];
-    vertices[count] = own;
 }
 
 static bool is_worthwhile(const clique_search *search, clique_task task)
@@ -118,58 +87,92 @@ static bool is_worthwhile(const clique_search *search, clique_task task)
                              : search->best);
 }
 
-bool roots_have_task(clique_search *search)
+bool roots_next_task(clique_search *search, clique_task *task)
 {
-    const hlg_clique *solver = search->solver;
+    root_queue *roots = search->roots;
     const global_index *unused;
-    while (search->tasks.tasks.count > 0 &&
-           !is_worthwhile(search, tasks_top(&search->tasks, &unused)))
-        tasks_pop(&search->tasks);
-    /* The last roots come first: they lie in the densest core, and their cliques prune the rest. */
-    while (search->tasks.tasks.count == 0 && search->roots->count > 0 && !failed(search->context)) {
-        local_index root = search->roots->vertices[--search->roots->count];
-        clique_task task = task_of_root(solver, root);
-        search->roots->work_share -= task.work_share;
-        global_index *vertices =
-            is_worthwhile(search, task) ? tasks_push(&search->tasks, task) : NULL;
-        if (vertices)
-            list_root(solver, root, task, vertices);
+    for (; search->tasks.tasks.count > 0; tasks_pop(&search->tasks)) {
+        *task = tasks_top(&search->tasks, &unused);
+        if (is_worthwhile(search, *task))
+            return !failed(search->context);
     }
-    return search->tasks.tasks.count > 0 && !failed(search->context);
+    /* The last roots come first: they lie in the densest core, and their cliques prune the rest. */
+    for (; roots->count > 0; roots->count--) {
+        *task = task_of_root(search->solver->mode, roots->shapes[roots->count - 1]);
+        if (is_worthwhile(search, *task))
+            return !failed(search->context);
+        roots->work_share -= task->work_share;
+    }
+    return false;
+}
+
+void roots_take_task(clique_search *search, clique_task task, taken_tasks *taken)
+{
+    taken->vertex_count += task_vertices(task);
+    if (search->tasks.tasks.count > 0) {
+        const global_index *vertices;
+        tasks_top(&search->tasks, &vertices);
+        list_append(&taken->memory, &taken->listed, vertices, task_vertices(task),
+                    sizeof *vertices);
+        tasks_pop(&search->tasks);
+        return;
+    }
+    local_index root = search->roots->shapes[--search->roots->count].vertex;
+    search->roots->work_share -= task.work_share;
+    list_append(&taken->memory, &taken->roots, &root, 1, sizeof root);
+    if (extend_with_zeros(&taken->memory, &taken->starts, taken->roots.count + 1))
+        ((int64_t *)taken->starts.items)[taken->roots.count] =
+            taken->vertex_count - taken->listed.count;
+}
+
+global_index *roots_list_taken(const clique_search *search, taken_tasks *taken)
+{
+    hlg_context *context = search->context;
+    global_index *vertices = TAKE_DEVICE(&taken->memory, global_index, taken->vertex_count);
+    if (!vertices)
+        return NULL;
+    context->device->upload(context, vertices, taken->listed.items,
+                            (size_t)taken->listed.count * sizeof *vertices);
+    list_root_vertices(&search->solver->oriented, taken->roots.items, taken->starts.items,
+                       taken->roots.count, vertices + taken->listed.count);
+    return vertices;
 }
 
 hlg_status roots_open(clique_search *search, const int64_t *pending)
 {
     const hlg_clique *solver = search->solver;
-    search->roots = TAKE_ZEROED(&search->memory, root_queue, 1);
+    root_queue *roots = search->roots = TAKE_ZEROED(&search->memory, root_queue, 1);
     TRY(agree(search->context));
-    int64_t roots = solver->graph->implicit ? 0 : solver->graph->local.rows;
-    local_index *kept = pending ? TAKE(&search->memory, local_index, roots) : NULL;
-    search->roots->vertices = pending ? kept : solver->oriented.roots;
-    search->roots->prefix_bounds = TAKE_ZEROED(&search->memory, int32_t, roots + 1);
+    int64_t count = solver->graph->implicit ? 0 : solver->graph->local.rows;
+    root_shape *kept = pending ? TAKE(&search->memory, root_shape, count) : NULL;
+    roots->shapes = pending ? kept : solver->oriented.roots;
+    roots->prefix_bounds = TAKE_ZEROED(&search->memory, int32_t, count + 1);
     if (solver->graph->implicit)
         push_symmetric_task(search, search->context->rank == 0 && !pending);
-    for (int64_t i = 0; search->roots->prefix_bounds && i < roots; i++) {
-        local_index root = solver->oriented.roots[i];
-        if (pending && !pending[root])
+    clique_task largest = {.candidates = -1};
+    for (int64_t i = 0; roots->prefix_bounds && i < count; i++) {
+        root_shape root = solver->oriented.roots[i];
+        if (pending && !pending[root.vertex])
             continue;
         if (kept)
-            kept[search->roots->count] = root;
-        clique_task task = task_of_root(solver, root);
-        int32_t *bound = &search->roots->prefix_bounds[search->roots->count++];
-        int64_t bytes = batch_bytes_for_task(search, task);
+            kept[roots->count] = root;
+        clique_task task = task_of_root(solver->mode, root);
+        int32_t *bound = &roots->prefix_bounds[roots->count++];
         bound[1] = GREATER(bound[0], task.bound);
-        search->roots->work_share += task.work_share;
-        search->roots->largest_batch_bytes = GREATER(search->roots->largest_batch_bytes, bytes);
+        roots->work_share += task.work_share;
+        int64_t bytes = task.candidates > largest.candidates || task.excluded > largest.excluded
+                            ? batch_bytes_for_task(search, task)
+                            : 0;
+        largest = bytes > roots->largest_batch_bytes ? task : largest;
+        roots->largest_batch_bytes = GREATER(roots->largest_batch_bytes, bytes);
     }
-    search->roots->largest_batch_bytes =
-        max_over_ranks(search->context, search->roots->largest_batch_bytes);
+    roots->largest_batch_bytes = max_over_ranks(search->context, roots->largest_batch_bytes);
     return agree(search->context);
 }
 
 void roots_add_pending(clique_search *search, pending_work *pending)
 {
-    if (roots_have_task(search))
+    if (roots_next_task(search, &(clique_task){0}))
         add_pending(pending, search->roots->work_share,
                     search->roots->prefix_bounds[search->roots->count]);
     const clique_task *tasks = search->tasks.tasks.items;

@@ -23,7 +23,7 @@
  *     job         A branch of a subproblem's search tree, which one worker, a thread or a warp,
  *                 searches depth first (batch_math.h).
  *
- * In each round a rank with no batch loads one, which needs the rows of other ranks, and then
+ * In each round a rank may stage its next batch, which needs the rows of other ranks, and then
  * searches alone for a time slice. Then the ranks synchronise: they reduce the best size, write
  * results, and give idle ranks some of the work of busy ones (balance.c). Subproblems and jobs can
  * be turned back into tasks, so even a single root spreads over all workers of all ranks. */
@@ -106,6 +106,7 @@ static hlg_status run_rounds(clique_search *search, search_status *state)
         TRY(balance_ranks(search, state->pending_by_rank));
         TRY(batch_load(search));
         batch_search(search, fmin(clock_seconds() + seconds, context->stop.deadline));
+        batch_await_rows(search);
         TRY(local_search_step(search));
         TRY(listing_flush(search));
         TRY(batch_retire(search, batch_is_finished(search)));
@@ -113,10 +114,9 @@ static hlg_status run_rounds(clique_search *search, search_status *state)
         seconds = state->any_idle ? fmax(seconds / 2, SHORTEST_SLICE)
                                   : fmin(seconds * 1.25, LONGEST_SLICE);
         context->measures.rounds++;
-        /* A checkpoint holds only roots and tasks, so the batch is turned back into tasks first. */
+        /* A checkpoint holds only roots and tasks, so batches are turned back into tasks first. */
         if (state->saving && !had_ended) {
-            if (batch_is_loaded(search))
-                batch_unload(search);
+            batch_unload(search);
             TRY(batch_retire(search, batch_is_loaded(search)));
             TRY(clique_checkpoint_save(search));
         }
@@ -140,8 +140,9 @@ static void seed_answer(clique_search *search)
     if (solver->mode != CLIQUE_PER_VERTEX || graph->implicit)
         return;
     answer->sizes = TAKE(&answer->memory, int64_t, graph->local.rows);
-    for (int64_t row = 0; answer->sizes && row < graph->local.rows; row++)
-        answer->sizes[row] = graph->local.offsets[row + 1] > graph->local.offsets[row] ? 2 : 1;
+    const root_shape *roots = solver->oriented.roots;
+    for (int64_t i = 0; answer->sizes && i < graph->local.rows; i++)
+        answer->sizes[roots[i].vertex] = roots[i].degree > 0 ? 2 : 1;
 }
 
 hlg_status clique_broadcast_best(hlg_context *context, clique_answer *answer)
@@ -186,6 +187,7 @@ static hlg_status conclude(clique_search *search, const search_status *state)
     hlg_clique *solver = search->solver;
     hlg_context *context = search->context;
     clique_answer *answer = &solver->answer;
+    batch_fetch_sizes(search);
     TRY(clique_broadcast_best(context, answer));
     /* Cliques below min_size are pruned unseen, so if no larger one was found, the search has shown
      * only that all are smaller than min_size. */
@@ -217,6 +219,7 @@ static hlg_status run(clique_search *search, search_status *state)
                             : listing_open_files(search));
     TRY(roots_open(search, pending));
     pool_drop(&search->memory, pending);
+    batch_adopt_sizes(search);
     TRY(run_rounds(search, state));
     if (search->point.has_journal && state->finished) {
         TRY(checkpoint_check_journal(&search->point));

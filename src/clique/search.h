@@ -14,9 +14,10 @@ typedef struct clique_search {
     /* The size to beat: the largest known on any rank, and no less than at_least - 1. */
     int32_t best;
 
-    /* Pending work flows from the roots, through the tasks, into the batch. */
+    /* Pending work flows from the roots, or the tasks, through the loader, into the batch. */
     struct root_queue *roots;
     task_stack tasks;
+    struct batch_loader *loader;
     struct resident_batch *batch;
 
     struct clique_listing *listing;

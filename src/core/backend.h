@@ -13,6 +13,11 @@
     X(draw_passes, DRAW_PASSES)                                                                    \
     X(build_passes, BUILD_PASSES)                                                                  \
     X(row_passes, ROW_PASSES)                                                                      \
+    X(cascade_passes, CASCADE_PASSES)                                                              \
+    X(peel_passes, PEEL_PASSES)                                                                    \
+    X(orient_passes, ORIENT_PASSES)                                                                \
+    X(fetch_passes, FETCH_PASSES)                                                                  \
+    X(clique_check_passes, CLIQUE_CHECK_PASSES)                                                    \
     X(answer_passes, ANSWER_PASSES)                                                                \
     X(certificate_passes, CERTIFICATE_PASSES)
 

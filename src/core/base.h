@@ -81,6 +81,16 @@ HOST_DEVICE int count_bits(uint64_t word)
 #endif
 }
 
+/* `word` must not be 0. */
+HOST_DEVICE int lowest_set_bit(uint64_t word)
+{
+#ifdef __CUDA_ARCH__
+    return __ffsll((long long)word) - 1;
+#else
+    return __builtin_ctzll(word);
+#endif
+}
+
 /* Returns how many of the increasing indices[count] are below `index`. */
 HOST_DEVICE int64_t indices_below(const local_index *indices, int64_t count, local_index index)
 {

@@ -101,10 +101,11 @@ PASS int64_t pass_increment(const pass_item *item, int64_t *word)
                       atomic_add(word, 1));
 }
 
-PASS local_index pass_decrement(const pass_item *item, local_index *word)
+PASS local_index pass_subtract(const pass_item *item, local_index *word, local_index amount)
 {
-    return ATOMICALLY(item, (*word)--, __atomic_fetch_sub(word, 1, __ATOMIC_RELAXED),
-                      atomic_add(word, ~0U));
+    return ATOMICALLY(item, (*word -= amount) + amount,
+                      __atomic_fetch_sub(word, amount, __ATOMIC_RELAXED),
+                      atomic_add(word, -amount));
 }
 
 PASS void pass_set_bit(const pass_item *item, uint64_t *bits, int64_t position)

@@ -44,7 +44,7 @@ HOST_DEVICE uint64_t scramble(uint64_t x, int bits, uint64_t key)
 }
 
 /* Extends the hash of a sequence by one more word. */
-static inline uint64_t hash_with(uint64_t hash, int64_t word)
+HOST_DEVICE uint64_t hash_with(uint64_t hash, int64_t word)
 {
     return mix(mix(hash + GOLDEN_STEP) + (uint64_t)word);
 }

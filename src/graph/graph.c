@@ -95,6 +95,11 @@ const csr *graph_rows(const hlg_graph *graph)
     return graph->context->device->is_host ? &graph->local : &graph->on_device;
 }
 
+work_place graph_begin_work(const hlg_graph *graph)
+{
+    return begin_host_work(graph->context, !graph->on_device.offsets);
+}
+
 void graph_set_rows(hlg_graph *graph, csr rows)
 {
     const hlg_context *context = graph->context;

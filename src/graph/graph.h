@@ -5,6 +5,7 @@
 #ifndef HLG_GRAPH_GRAPH_H
 #define HLG_GRAPH_GRAPH_H
 
+#include "comm/host_work.h"
 #include "core/sort.h"
 #include "graph/circulant.h"
 #include "graph/csr.h"
@@ -61,6 +62,8 @@ hlg_status graph_need_device_rows(const hlg_graph *graph);
 hlg_status graph_leave_device(hlg_graph *graph);
 /* Returns the rows for the context's present device, which is the CPU during host work. */
 const csr *graph_rows(const hlg_graph *graph);
+/* Collective. Sets the GPU aside, as begin_host_work() does, if the rows are not on it. */
+work_place graph_begin_work(const hlg_graph *graph);
 /* Gives the graph the rows that have just been built on that device. */
 void graph_set_rows(hlg_graph *graph, csr rows);
 

@@ -71,7 +71,9 @@ void map_add_ghosts(pool *owner, column_map *map, index_array indices, int64_t c
     if (map->owned == map->total)
         return;
     /* The bitmap and its counts take a byte for four indices of the range. */
-    if (map->total <= 16 * count && map->total <= context->tuning.narrow_vertices)
+    bool is_small = map->total / 4 <= 4 * context->tuning.piece_bytes;
+    if (map->total <= (is_small ? 512 : 16) * count &&
+        map->total <= context->tuning.narrow_vertices)
         add_by_marking(owner, map, indices, count);
     else
         add_by_sorting(owner, map, indices, count);

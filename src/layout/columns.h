@@ -90,7 +90,7 @@ PASS void list_marked_word(const column_job *job, pass_item *item)
 {
     int64_t at = job->map.marks.earlier[item->index];
     for (uint64_t rest = job->map.marks.bits[item->index]; rest; rest &= rest - 1)
-        job->map.ghosts[at++] = 64 * item->index + count_bits(~rest & (rest - 1));
+        job->map.ghosts[at++] = 64 * item->index + lowest_set_bit(rest);
 }
 
 PASS void select_new_ghost(const column_job *job, pass_item *item)

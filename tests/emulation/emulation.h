@@ -187,6 +187,11 @@ inline int __popc(unsigned bits)
     return __builtin_popcount(bits);
 }
 
+inline int __ffsll(long long bits)
+{
+    return __builtin_ffsll(bits);
+}
+
 inline int __ffs(int bits)
 {
     return __builtin_ffs(bits);

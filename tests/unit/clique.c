@@ -43,10 +43,9 @@ static void rows_stay_near_the_degeneracy(void **state)
         hlg_graph *graph;
         orientation oriented;
         assert_int_equal(hlg_graph_load(scratch->context, graphs[i].input, NULL, &graph), HLG_OK);
-        assert_int_equal(orient_graph(graph, scratch, &oriented), HLG_OK);
+        assert_int_equal(orient_graph(graph, CLIQUE_MAXIMUM, scratch, &oriented), HLG_OK);
         assert_in_range(oriented.longest_row, 1, graphs[i].longest);
-        assert_int_equal(sum_over_ranks(scratch->context, oriented.offsets[graph->local.rows]),
-                         graph->edges);
+        assert_int_equal(sum_over_ranks(scratch->context, oriented.edges), graph->edges);
         scratch->context->device->wait(scratch->context);
         hlg_graph_destroy(graph);
     }

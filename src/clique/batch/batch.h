@@ -1,7 +1,7 @@
 /* The batch: the tasks that a rank has on its device, as bit matrices that the workers search. A
- * rank has at most one batch at a time, and the rounds of clique/search.c take it through its life:
+ * rank searches one batch at a time, and the rounds of clique/search.c take it through its life:
  *
- *     1. batch_load() pops tasks while they fit (load.c), fetches their vertices' rows from the
+ *     1. batch_load() takes tasks while they fit (load.c), fetches their vertices' rows from the
  *        owners (fetch.c), has the build kernel make a matrix of each task, and allocates the
  *        workers' stacks. Each subproblem starts as one job, or as one for each candidate.
  *     2. batch_search() runs in each round, for a time slice (search.c). It alternates the search
@@ -36,9 +36,16 @@ int64_t batch_bytes_for_task(const clique_search *search, clique_task task);
 int64_t batch_task_limit(const clique_search *search);
 void batch_allow_tasks(clique_search *search, int64_t tasks);
 
-/* Collective. Every rank that has tasks and no batch loads one. All ranks send the rows that
- * others request. */
+/* Local. In per-vertex mode, the first moves the answer's sizes to the device. They are then
+ * meaningless on the host, except after a call of the second. */
+void batch_adopt_sizes(clique_search *search);
+void batch_fetch_sizes(clique_search *search);
+
+/* Collective. Every rank that has tasks and no batch loads one, and a busy rank may stage its next.
+ * All ranks send the rows that others request. These may still be on their way, so there must be
+ * no other collective before batch_await_rows(). */
 hlg_status batch_load(clique_search *search);
+void batch_await_rows(clique_search *search);
 /* Local. Searches until the batch is finished, the clock passes `until`, the listing's buffer is
  * full, or --at-least is satisfied. */
 void batch_search(clique_search *search, double until);

@@ -1,169 +1,107 @@
-/* Fetching the rows of a batch's vertices, in two steps. First a query for each vertex of another
- * rank goes to its owner through a record exchange on the host, and returns with the length of the
- * row. Then the rows go from device to device through the transport, a bounded piece at a time.
- * Both sides order the rows by rank and then as they were requested, so the rows need no labels. */
+/* Fetching the rows of a staged batch's vertices, from device to device. First the owners tell the
+ * facts of each vertex. Then the rows travel, a bounded piece at a time. Both sides order them by
+ * rank and then by global index, so they need no labels.
+ *
+ * Batches overlap, so the same rows are fetched many times. Once a rank's fetches add up to half of
+ * the graph, every rank takes a copy of all rows instead, if it has the room. */
 #include "clique/batch/private.h"
 
+#include "clique/batch/fetch_math.h"
+#include "clique/roots.h"
 #include "comm/collective.h"
-#include "comm/record_exchange.h"
-#include "core/device.h"
+#include "layout/halo.h"
 
-/* Goes to the owner of a vertex, and comes back filled in. */
-typedef struct vertex_query {
-    local_index vertex; /* The local index at its owner. */
-    local_index slot;   /* The batch vertex at the asker. */
-    int32_t asker, vertex_size;
-    int64_t id, length;
-} vertex_query;
+/* The rows that travel in one direction, laid end to end. */
+typedef struct row_stream {
+    vertex_facts *facts; /* Device: [rows] */
+    int64_t rows;
+    int64_t *starts;      /* Device: [rows + 1] */
+    int64_t *rank_starts; /* [ranks + 1] in words. */
+} row_stream;
 
 typedef struct row_fetch {
     clique_search *search;
-    pool scratch;
-    batch_vertex *vertices; /* [slots] the host's copy, whose rows point into device memory. */
-    int64_t slots;
-    list asked; /* Of key_value: (asker, owned vertex), in the order of the queries' arrival. */
-    int64_t *out_starts; /* [ranks + 1] in the stream of rows that this rank sends. */
-    int64_t *in_starts;  /* [ranks + 1] in the rows that it receives. */
+    pool *scratch;
+    resident_batch *batch; /* NULL on a rank that only answers. */
+    halo queries;          /* Its ghosts are the batch's vertices, this rank's own too. */
+    row_stream out, in;
+    global_index *fetched;
 } row_fetch;
 
-static void describe(const hlg_clique *solver, vertex_query *query)
-{
-    query->id = graph_id(solver->graph, query->vertex);
-    query->length = later_degree(&solver->oriented, query->vertex);
-    query->vertex_size = solver->answer.sizes ? (int32_t)solver->answer.sizes[query->vertex] : 0;
-}
-
-static void answer_queries(void *user, void *records, int64_t count)
-{
-    row_fetch *fetch = user;
-    key_value *asked = EXTEND(&fetch->scratch, &fetch->asked, key_value, count);
-    for (vertex_query *next = records; asked && count-- > 0; next++) {
-        describe(fetch->search->solver, next);
-        *asked++ = (key_value){next->asker, next->vertex};
-        fetch->out_starts[next->asker + 1] += next->length;
-    }
-}
-
-static void take_answers(void *user, void *records, int64_t count)
-{
-    row_fetch *fetch = user;
-    resident_batch *batch = fetch->search->batch;
-    /* If an owner has failed, its queries return unanswered; record_exchange_close() then reports
-     * the failure. */
-    for (const vertex_query *next = records; count-- > 0; next++) {
-        fetch->vertices[next->slot].length = next->length;
-        batch->ids[next->slot] = next->id;
-        batch->vertex_sizes[next->slot] = next->vertex_size;
-    }
-}
-
-/* Fills in the vertices that need no fetching, and marks the others with a NULL row. */
-static void describe_own_vertices(row_fetch *fetch)
-{
-    const hlg_clique *solver = fetch->search->solver;
-    const hlg_graph *graph = solver->graph;
-    const resident_batch *batch = fetch->search->batch;
-    for (int64_t slot = 0; slot < fetch->slots; slot++) {
-        global_index index = batch->vertices.keys[slot];
-        fetch->vertices[slot] = (batch_vertex){.index = index};
-        if (graph->implicit) {
-            fetch->vertices[slot].row = solver->device_steps;
-            fetch->vertices[slot].length = circulant_half_degree(graph->implicit);
-            batch->ids[slot] = index;
-        } else if (graph_owns(graph, index)) {
-            vertex_query own = {.vertex = (local_index)(index - graph->layout.first),
-                                .slot = (local_index)slot};
-            describe(solver, &own);
-            take_answers(fetch, &own, 1);
-            fetch->vertices[slot].row =
-                solver->oriented.device_rows + solver->oriented.offsets[own.vertex];
-        }
-    }
-}
-
 /* Collective. */
-static hlg_status ask_owners(row_fetch *fetch)
+static hlg_status exchange_facts(row_fetch *fetch)
 {
     hlg_context *context = fetch->search->context;
     const hlg_graph *graph = fetch->search->solver->graph;
-    record_exchange exchange;
-    fetch->out_starts = TAKE_ZEROED(&fetch->scratch, int64_t, context->ranks + 1);
-    fetch->in_starts = TAKE_ZEROED(&fetch->scratch, int64_t, context->ranks + 1);
-    TRY(record_exchange_open(context, &exchange, sizeof(vertex_query), answer_queries, fetch));
-    exchange.on_return = take_answers;
-    for (int64_t slot = 0; slot < fetch->slots; slot++) {
-        global_index index = fetch->vertices[slot].index;
-        if (fetch->vertices[slot].row)
-            continue;
-        int owner = layout_owner(&graph->layout, index);
-        *(vertex_query *)record_exchange_post(&exchange, owner) = (vertex_query){
-            .vertex = (local_index)(index - graph->layout.starts[owner]),
-            .slot = (local_index)slot,
-            .asker = context->rank,
-        };
-    }
-    return record_exchange_close(&exchange);
-}
-
-/* Returns the word of the fetched rows at which those from `rank` start, or for rank = ranks
- * their total size. Each rank's rows start aligned, since NCCL moves a misaligned message byte
- * by byte. */
-static int64_t arrival_start(const row_fetch *fetch, int rank)
-{
-    return (int64_t)(aligned_offset((size_t)fetch->in_starts[rank] * 8, rank) / 8);
-}
-
-/* Allocates device memory for the rows to be received, and points each vertex at its row: by owner,
- * and for each owner in the order requested. */
-static global_index *place_fetched_rows(row_fetch *fetch)
-{
-    hlg_context *context = fetch->search->context;
-    const hlg_graph *graph = fetch->search->solver->graph;
-    for (int64_t slot = 0; slot < fetch->slots; slot++)
-        if (!fetch->vertices[slot].row)
-            fetch->in_starts[layout_owner(&graph->layout, fetch->vertices[slot].index) + 1] +=
-                fetch->vertices[slot].length;
-    for (int rank = 0; rank < context->ranks; rank++) {
-        fetch->in_starts[rank + 1] += fetch->in_starts[rank];
-        fetch->out_starts[rank + 1] += fetch->out_starts[rank];
-    }
-    pool *owner = fetch->slots > 0 ? &fetch->search->batch->memory : &fetch->scratch;
-    global_index *fetched = TAKE_DEVICE(owner, global_index, arrival_start(fetch, context->ranks));
-    int64_t *placed = TAKE_ZEROED(&fetch->scratch, int64_t, context->ranks);
-    for (int64_t slot = 0; placed && slot < fetch->slots; slot++) {
-        batch_vertex *vertex = &fetch->vertices[slot];
-        if (vertex->row)
-            continue;
-        int from = layout_owner(&graph->layout, vertex->index);
-        vertex->row = fetched + arrival_start(fetch, from) + placed[from];
-        placed[from] += vertex->length;
-    }
-    return fetched;
-}
-
-/* Describes the rows that this rank must send, by asker. The sort is stable, so each asker's rows
- * stay in the order in which it requested them. */
-static row_stream open_stream(row_fetch *fetch)
-{
     const orientation *oriented = &fetch->search->solver->oriented;
-    pool *scratch = &fetch->scratch;
-    int64_t count = fetch->asked.count;
-    key_value *asked = fetch->asked.items;
-    key_value *spare = TAKE(scratch, key_value, count + 1);
-    if (!spare)
-        return (row_stream){0};
-    sort_by_key(asked, spare, count);
+    halo *queries = &fetch->queries;
+    column_map wanted = fetch->batch ? fetch->batch->numbering : (column_map){0};
+    TRY(halo_build_from_map(fetch->scratch, graph->layout.starts, &wanted, queries));
+    fetch->in.rows = queries->ghosts;
+    fetch->out.rows = queries->boundary_starts[context->ranks];
+    fetch->out.facts = TAKE_DEVICE(fetch->scratch, vertex_facts, fetch->out.rows);
+    run_tell_facts(context, over_items(fetch->out.rows),
+                   &(row_answers){.asked = halo_boundary_on_device(fetch->scratch, queries),
+                                  .offsets = oriented->offsets,
+                                  .ids = oriented->ids,
+                                  .first_id = graph->smallest_id + graph->layout.first,
+                                  .minus_sizes = fetch->search->loader->minus_sizes,
+                                  .facts = fetch->out.facts});
+    fetch->in.facts = fetch->out.facts;
+    if (context->ranks == 1)
+        return HLG_OK;
+    fetch->in.facts = TAKE_DEVICE(fetch->scratch, vertex_facts, fetch->in.rows);
+    return exchange_ranges(context, fetch->out.facts, queries->boundary_starts, fetch->in.facts,
+                           queries->ghost_starts, sizeof(vertex_facts));
+}
 
-    int64_t *sources = (int64_t *)spare; /* The sort is done with it. */
-    int64_t *starts = sources + count;
-    starts[0] = 0;
-    for (int64_t i = 0; i < count; i++) {
-        sources[i] = oriented->offsets[asked[i].value];
-        starts[i + 1] = starts[i] + later_degree(oriented, (local_index)asked[i].value);
+/* row_starts[ranks + 1] says where each rank's rows start. */
+static void measure_stream(row_stream *stream, const int64_t *row_starts, pool *scratch)
+{
+    hlg_context *context = scratch->context;
+    size_t bytes = ((size_t)context->ranks + 1) * sizeof *row_starts;
+    stream->starts = TAKE_DEVICE(scratch, int64_t, stream->rows + 1);
+    stream_job job = {stream->facts, row_starts[context->rank], row_starts[context->rank + 1],
+                      stream->starts, TAKE_DEVICE(scratch, int64_t, context->ranks + 1)};
+    context->device->upload(context, job.rank_starts, row_starts, bytes);
+    run_count_row_words(context, over_items(stream->rows), &job);
+    counts_to_offsets(context, stream->starts, stream->rows);
+    run_find_rank_words(context, over_items(context->ranks + 1), &job);
+    stream->rank_starts =
+        pool_to_host(scratch, job.rank_starts, context->ranks + 1, sizeof *row_starts);
+}
+
+/* Returns the word at which the rows from `rank` start, or for rank = ranks their total size. Each
+ * rank's rows start aligned, since NCCL moves a misaligned message byte by byte. */
+static int64_t arrival_start(const int64_t *rank_starts, int rank)
+{
+    return (int64_t)(aligned_offset((size_t)rank_starts[rank] * 8, rank) / 8);
+}
+
+/* Collective. Gives every rank a copy of the others' rows. */
+static hlg_status replicate_rows(clique_search *search, pool *scratch)
+{
+    hlg_context *context = search->context;
+    batch_loader *loader = search->loader;
+    const orientation *oriented = &search->solver->oriented;
+    int64_t *starts = loader->replica_starts = TAKE(&search->memory, int64_t, context->ranks + 1);
+    TRY(agree(context));
+    gather_starts(context, oriented->edges, starts);
+    for (int rank = context->rank + 1; rank <= context->ranks; rank++)
+        starts[rank] -= oriented->edges;
+    int64_t words = arrival_start(starts, context->ranks);
+    loader->replica = TAKE_DEVICE(&search->memory, global_index, words);
+    exchange_plan plan =
+        exchange_open_aligned(scratch, (size_t)oriented->edges * 8, (size_t)words * 8);
+    TRY(agree(context));
+    for (int rank = 0; rank < context->ranks; rank++) {
+        plan.sends[rank].bytes = rank == context->rank ? 0 : (size_t)oriented->edges * 8;
+        plan.receives[rank] = (extent){(size_t)arrival_start(starts, rank) * 8,
+                                       (size_t)(starts[rank + 1] - starts[rank]) * 8};
     }
-    const int64_t *on_device = pool_to_device(scratch, sources, 2 * count + 1, sizeof *sources);
-    return (row_stream){oriented->device_rows, on_device, on_device ? on_device + count : NULL,
-                        (int)count};
+    exchange_device(context, &plan, oriented->rows, loader->replica);
+    context->device->wait(context);
+    return agree(context);
 }
 
 /* Returns how many of the words [done, done + most) exist in the range from starts[0]
@@ -173,73 +111,139 @@ static int64_t words_in_step(const int64_t *starts, int64_t done, int64_t most)
     return LESSER(GREATER(starts[1] - starts[0] - done, 0), most);
 }
 
-/* Collective. In each step a rank packs and sends up to piece_words words to every other rank. */
-static hlg_status move_rows(row_fetch *fetch)
+/* Collective. In each step a rank packs and sends up to piece_words words to every other rank.
+ * `longest` is the most words that any rank sends to another. The last step is left in flight. */
+static hlg_status send_rows(row_fetch *fetch, int64_t longest)
 {
     hlg_context *context = fetch->search->context;
+    batch_loader *loader = fetch->search->loader;
     int ranks = context->ranks;
+    int64_t most_words =
+        context->device->is_host
+            ? context->tuning.piece_bytes / 8
+            : GREATER(context->tuning.piece_bytes, batch_bytes_free(context) / 16) / 8;
     int64_t piece_words =
-        divide_up(context->tuning.piece_bytes, MESSAGE_ALIGNMENT * (int64_t)ranks) *
-        (MESSAGE_ALIGNMENT / 8);
-    global_index *fetched = place_fetched_rows(fetch);
-    row_stream stream = open_stream(fetch);
-    global_index *send_buffer = TAKE_DEVICE(&fetch->scratch, global_index, piece_words * ranks);
-    exchange_plan plan = exchange_open_aligned(&fetch->scratch, (size_t)(piece_words * ranks) * 8,
-                                               (size_t)arrival_start(fetch, ranks) * 8);
-    int64_t minus_longest = 0; /* Negated, so that a minimum over the ranks finds the longest. */
-    for (int rank = 0; rank < ranks; rank++)
-        minus_longest =
-            LESSER(minus_longest, fetch->out_starts[rank] - fetch->out_starts[rank + 1]);
-    TRY(agree_on_minima(context, &minus_longest, 1));
+        LESSER(longest, divide_up(min_over_ranks(context, most_words) + 1, ranks));
+    piece_words += piece_words % (MESSAGE_ALIGNMENT / 8);
+    int64_t arriving = arrival_start(fetch->in.rank_starts, ranks);
+    fetch->fetched =
+        TAKE_DEVICE(fetch->batch ? &fetch->batch->memory : fetch->scratch, global_index, arriving);
+    global_index *packed = TAKE_DEVICE(fetch->scratch, global_index, piece_words * ranks);
+    exchange_plan *plan = &loader->in_flight;
+    *plan = exchange_open_aligned(fetch->scratch, (size_t)(piece_words * ranks) * 8,
+                                  (size_t)arriving * 8);
+    plan->from = packed;
+    plan->to = fetch->fetched;
+    TRY(agree(context));
 
-    for (int64_t done = 0; done < -minus_longest; done += piece_words) {
+    row_answers job = {.facts = fetch->out.facts,
+                       .rows = fetch->search->solver->oriented.rows,
+                       .starts = fetch->out.starts};
+    for (int64_t done = 0; done < longest; done += piece_words) {
+        if (loader->rows_in_flight)
+            context->transport->end(context, plan);
         for (int rank = 0; rank < ranks; rank++) {
-            int64_t out = words_in_step(fetch->out_starts + rank, done, piece_words);
-            int64_t in = words_in_step(fetch->in_starts + rank, done, piece_words);
-            plan.sends[rank] = (extent){(size_t)(rank * piece_words) * 8, (size_t)out * 8};
-            plan.receives[rank] =
-                (extent){(size_t)(arrival_start(fetch, rank) + done) * 8, (size_t)in * 8};
-            if (out > 0)
-                fetch->search->solver->kernels->pack_rows(context, &stream,
-                                                          fetch->out_starts[rank] + done, out,
-                                                          send_buffer + rank * piece_words);
+            int64_t out = words_in_step(fetch->out.rank_starts + rank, done, piece_words);
+            int64_t in = words_in_step(fetch->in.rank_starts + rank, done, piece_words);
+            plan->sends[rank] = (extent){(size_t)(rank * piece_words) * 8, (size_t)out * 8};
+            plan->receives[rank] = (extent){
+                (size_t)(arrival_start(fetch->in.rank_starts, rank) + done) * 8, (size_t)in * 8};
+            job.first_word = fetch->out.rank_starts[rank] + done;
+            job.packed = packed + rank * piece_words;
+            run_pack_row_word(context,
+                              (pass_range){job.first_word, job.first_word + out, job.starts,
+                                           fetch->out.rows, NULL},
+                              &job);
         }
-        exchange_device(context, &plan, send_buffer, fetched);
-    }
-    context->device->wait(context);
-    return agree(context);
-}
-
-static hlg_status fetch_all(row_fetch *fetch, bool loading)
-{
-    hlg_context *context = fetch->search->context;
-    resident_batch *batch = fetch->search->batch;
-    if (loading) {
-        fetch->slots = batch->vertices.count;
-        fetch->vertices = TAKE(&batch->memory, batch_vertex, fetch->slots);
-        batch->ids = TAKE(&batch->memory, int64_t, fetch->slots);
-        batch->vertex_sizes = TAKE_ZEROED(&batch->memory, int32_t, fetch->slots);
-    }
-    int64_t nobody_loads = !loading;
-    TRY(agree_on_minima(context, &nobody_loads, 1));
-    describe_own_vertices(fetch);
-    if (!nobody_loads && context->ranks > 1 && !fetch->search->solver->graph->implicit) {
-        TRY(ask_owners(fetch));
-        TRY(move_rows(fetch));
-    }
-    if (loading) {
-        batch->on_device.vertices =
-            pool_to_device(&batch->memory, fetch->vertices, fetch->slots, sizeof(batch_vertex));
-        batch->on_device.vertex_sizes =
-            pool_to_device(&batch->memory, batch->vertex_sizes, fetch->slots, sizeof(int32_t));
+        context->transport->begin(context, plan);
+        loader->rows_in_flight = true;
     }
     return HLG_OK;
 }
 
-hlg_status fetch_vertices(clique_search *search, bool loading)
+/* Collective. */
+static hlg_status supply_rows(row_fetch *fetch)
 {
-    row_fetch fetch = {.search = search, .scratch = pool_open(search->context)};
-    hlg_status status = fetch_all(&fetch, loading);
-    pool_close(&fetch.scratch);
-    return status;
+    enum { MINUS_LONGEST, MINUS_FETCHED, ROOM };
+    clique_search *search = fetch->search;
+    hlg_context *context = search->context;
+    batch_loader *loader = search->loader;
+    measure_stream(&fetch->out, fetch->queries.boundary_starts, fetch->scratch);
+    measure_stream(&fetch->in, fetch->queries.ghost_starts, fetch->scratch);
+    int64_t minima[] = {0, 0, batch_bytes_free(context)};
+    for (int rank = 0; rank < context->ranks && !failed(context); rank++) {
+        const int64_t *out = fetch->out.rank_starts + rank;
+        minima[MINUS_LONGEST] = LESSER(minima[MINUS_LONGEST], out[0] - out[1]);
+        loader->fetched_words += fetch->in.rank_starts[rank + 1] - fetch->in.rank_starts[rank];
+    }
+    minima[MINUS_FETCHED] = -loader->fetched_words;
+    TRY(agree_on_minima(context, minima, COUNT_OF(minima)));
+    int64_t edges = search->solver->graph->edges;
+    int64_t remote_edges = edges - edges / context->ranks;
+    bool has_room = 8 * edges + roots_largest_batch_bytes(search) <= minima[ROOM] / 4;
+    return has_room && -2 * minima[MINUS_FETCHED] >= remote_edges
+               ? replicate_rows(search, fetch->scratch)
+               : send_rows(fetch, -minima[MINUS_LONGEST]);
+}
+
+static const row_source *list_sources(const row_fetch *fetch)
+{
+    hlg_context *context = fetch->search->context;
+    const batch_loader *loader = fetch->search->loader;
+    row_source *sources = TAKE_ZEROED(fetch->scratch, row_source, context->ranks);
+    for (int rank = 0; sources && rank < context->ranks; rank++) {
+        sources[rank].first_vertex = fetch->queries.ghost_starts[rank];
+        sources[rank].whole = rank == context->rank || loader->replica;
+        sources[rank].rows = rank == context->rank ? fetch->search->solver->oriented.rows
+                             : loader->replica
+                                 ? loader->replica + arrival_start(loader->replica_starts, rank)
+                                 : fetch->fetched + arrival_start(fetch->in.rank_starts, rank);
+    }
+    return pool_to_device(fetch->scratch, sources, context->ranks, sizeof *sources);
+}
+
+static void place_vertices(const row_fetch *fetch)
+{
+    hlg_context *context = fetch->search->context;
+    const hlg_clique *solver = fetch->search->solver;
+    resident_batch *batch = fetch->batch;
+    int64_t count = batch->numbering.ghost_count;
+    placing_job job = {.indices = batch->numbering.ghosts,
+                       .facts = fetch->in.facts,
+                       .ranks = context->ranks,
+                       .starts = fetch->in.starts};
+    if (solver->graph->implicit)
+        job.shared =
+            (batch_vertex){0, solver->device_steps, circulant_half_degree(solver->graph->implicit)};
+    else
+        job.sources = list_sources(fetch);
+    batch->on_device.vertices = job.vertices = TAKE_DEVICE(&batch->memory, batch_vertex, count);
+    batch->on_device.vertex_sizes = job.sizes = TAKE_DEVICE(&batch->memory, int32_t, count);
+    batch->device_ids = job.ids = TAKE_DEVICE(&batch->memory, int64_t, count);
+    run_place_vertex(context, over_items(count), &job);
+}
+
+hlg_status fetch_vertices(clique_search *search, resident_batch *staged)
+{
+    row_fetch fetch = {.search = search, .scratch = &search->loader->fetching, .batch = staged};
+    if (!search->solver->graph->implicit) {
+        TRY(exchange_facts(&fetch));
+        if (search->context->ranks > 1 && !search->loader->replica)
+            TRY(supply_rows(&fetch));
+    }
+    if (staged)
+        place_vertices(&fetch);
+    return HLG_OK;
+}
+
+void batch_await_rows(clique_search *search)
+{
+    hlg_context *context = search->context;
+    batch_loader *loader = search->loader;
+    if (loader->rows_in_flight)
+        context->transport->end(context, &loader->in_flight);
+    if (loader->fetching.count > 0)
+        context->device->wait(context);
+    loader->rows_in_flight = false;
+    pool_close(&loader->fetching);
 }

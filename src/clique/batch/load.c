@@ -1,11 +1,17 @@
-/* Loading a batch. batch_load() chooses as many tasks as the memory allows, fetches their rows,
- * builds their matrices, and allocates the workers. The workers come last because the build's
- * colourings bound the depth of the search, and so the size of a stack. */
+/* Loading a batch, in two steps. Staging chooses as many tasks as the memory allows, lists and
+ * numbers their vertices on the device, and fetches their rows. Starting builds the matrices and
+ * allocates the workers. The workers come last because the build's colourings bound the depth of
+ * the search, and so the size of a stack.
+ *
+ * On several ranks the next batch is staged while one is being searched. Its rows then travel
+ * during the search, and a rank that finishes a batch need not wait for the others to start the
+ * next. */
 #include "clique/batch/private.h"
 
 #include <math.h>
 
 #include "clique/roots.h"
+#include "comm/collective.h"
 #include "core/device.h"
 
 enum {
@@ -19,16 +25,25 @@ enum {
 
 void batch_create(clique_search *search)
 {
-    search->batch = TAKE(&search->memory, resident_batch, 1);
-    if (search->batch)
-        *search->batch = (resident_batch){.memory = pool_open(search->context),
-                                          .task_limit = search->solver->kernels->first_tasks};
+    resident_batch empty = {.memory = pool_open(search->context)};
+    resident_batch *batch = TAKE(&search->memory, resident_batch, 1);
+    search->loader = TAKE(&search->memory, batch_loader, 1);
+    if (!search->loader)
+        return;
+    search->batch = batch;
+    *batch = empty;
+    *search->loader = (batch_loader){.staged = empty,
+                                     .task_limit = search->solver->kernels->first_tasks,
+                                     .fetching = pool_open(search->context)};
 }
 
 void batch_destroy(clique_search *search)
 {
-    if (search->batch)
-        pool_close(&search->batch->memory);
+    if (!search->loader)
+        return;
+    pool_close(&search->loader->fetching);
+    pool_close(&search->loader->staged.memory);
+    pool_close(&search->batch->memory);
 }
 
 bool batch_is_loaded(const clique_search *search)
@@ -38,12 +53,12 @@ bool batch_is_loaded(const clique_search *search)
 
 int64_t batch_task_limit(const clique_search *search)
 {
-    return search->batch->task_limit;
+    return search->loader->task_limit;
 }
 
 void batch_allow_tasks(clique_search *search, int64_t tasks)
 {
-    search->batch->task_limit = GREATER(search->batch->task_limit, tasks);
+    search->loader->task_limit = GREATER(search->loader->task_limit, tasks);
 }
 
 /* Returns a task's subproblem, still without its places in the batch's arrays. */
@@ -98,7 +113,9 @@ static int64_t bytes_for_subproblem(const subproblem *part)
 /* Returns the most bytes that the fetched row of one vertex takes. */
 static int64_t bytes_for_row(const clique_search *search)
 {
-    return search->context->ranks > 1 ? 8 * search->solver->oriented.longest_row : 0;
+    return search->context->ranks > 1 && !search->loader->replica
+               ? 8 * search->solver->oriented.longest_row
+               : 0;
 }
 
 /* Returns the bytes of the buffers for fetching rows and listing cliques, which any batch needs. */
@@ -126,7 +143,7 @@ static const memory_account *tightest_account(const hlg_context *context)
     return gpu->limit - gpu->used < host->limit - host->used ? gpu : host;
 }
 
-static int64_t bytes_free(const hlg_context *context)
+int64_t batch_bytes_free(const hlg_context *context)
 {
     const memory_account *account = tightest_account(context);
     return (int64_t)(account->limit - account->used);
@@ -147,40 +164,32 @@ static void refuse_task(const clique_search *search, clique_task task)
          advised);
 }
 
-static void add_subproblem(clique_search *search, subproblem part, const global_index *vertices,
-                           int64_t count)
+static void add_subproblem(resident_batch *batch, subproblem part, int64_t members)
 {
-    resident_batch *batch = search->batch;
     clique_batch *on_device = &batch->on_device;
-    local_index *members = EXTEND(&batch->memory, &batch->members, local_index, count);
-    subproblem *slot = members ? EXTEND(&batch->memory, &batch->subproblems, subproblem, 1) : NULL;
-    if (!slot)
-        return;
-    for (int64_t i = 0; i < count; i++)
-        members[i] = intern(&batch->vertices, vertices[i]);
     part.first_member = on_device->member_count;
     part.matrix = on_device->matrix_words;
     part.first_job = batch->control.job_count;
-    *slot = part;
+    list_append(&batch->memory, &batch->subproblems, &part, 1, sizeof part);
     on_device->subproblem_count++;
-    on_device->member_count += count;
+    on_device->member_count += members;
     on_device->matrix_words += matrix_words_of(&part);
     batch->control.job_count += has_job_per_candidate(on_device->mode, &part) ? part.candidates : 1;
 }
 
-/* Moves tasks from the stack into the batch. The subproblems, their rows and one worker may take
- * half of the free memory, which leaves the rest for more workers. The first task may take all
- * of it. */
-static void choose_tasks(clique_search *search)
+/* Moves tasks into the staged batch. The subproblems, their rows and one worker may take half of
+ * the free memory, which leaves the rest for more workers. The first task may take all of it. */
+static void choose_tasks(clique_search *search, taken_tasks *taken)
 {
     hlg_context *context = search->context;
-    resident_batch *batch = search->batch;
-    int64_t spendable = bytes_free(context);
+    batch_loader *loader = search->loader;
+    resident_batch *batch = &loader->staged;
+    int64_t spendable = batch_bytes_free(context);
     int64_t spent = 0;
     clique_batch widest = {.mode = batch->on_device.mode};
-    while (batch->subproblems.count < search->batch->task_limit && roots_have_task(search)) {
-        const global_index *vertices;
-        clique_task task = tasks_top(&search->tasks, &vertices);
+    loader->staged_work = (pending_work){0};
+    for (clique_task task;
+         batch->subproblems.count < loader->task_limit && roots_next_task(search, &task);) {
         bool first = batch->subproblems.count == 0;
         if (first && batch_bytes_for_task(search, task) > spendable) {
             refuse_task(search, task);
@@ -189,14 +198,45 @@ static void choose_tasks(clique_search *search)
         subproblem part = shape_of(task);
         make_room_for(&widest, &part);
         spent += bytes_for_subproblem(&part);
-        int64_t rows = bytes_for_row(search) * (batch->vertices.count + task_vertices(task));
+        int64_t rows = LESSER(bytes_for_row(search) * (taken->vertex_count + task_vertices(task)),
+                              8 * search->solver->graph->edges);
         int64_t least = fixed_bytes(context) + spent + rows + bytes_for_workers(&widest, 1);
         if (!first && (least > spendable / 2 || spent > search->solver->kernels->batch_bytes))
             break;
-        add_subproblem(search, part, vertices, task_vertices(task));
-        tasks_pop(&search->tasks);
+        add_subproblem(batch, part, task_vertices(task));
+        add_pending(&loader->staged_work, task.work_share, task.bound);
+        roots_take_task(search, task, taken);
     }
-    search->batch->task_limit = LESSER(2 * GREATER(batch->subproblems.count, 1), INT32_MAX);
+    loader->task_limit = LESSER(2 * GREATER(batch->subproblems.count, 1), INT32_MAX);
+}
+
+/* Local. Gives the staged batch its subproblems and their members. */
+static void stage_tasks(clique_search *search)
+{
+    hlg_context *context = search->context;
+    const hlg_clique *solver = search->solver;
+    resident_batch *batch = &search->loader->staged;
+    clique_batch *on_device = &batch->on_device;
+    *batch = (resident_batch){.memory = pool_open(context), .loaded = true};
+    /* All vertices of an implicit graph are alike, so the largest clique gives every size. */
+    on_device->mode = solver->graph->implicit && solver->mode == CLIQUE_PER_VERTEX ? CLIQUE_MAXIMUM
+                                                                                   : solver->mode;
+    on_device->min_size = solver->min_size;
+    on_device->modulus = modulus_of(solver);
+    tasks_assert_valid(&search->tasks);
+    taken_tasks taken = {.memory = pool_open(context)};
+    choose_tasks(search, &taken);
+
+    index_array vertices = {.wide = roots_list_taken(search, &taken)};
+    column_map map = {.total = solver->graph->vertices};
+    local_index *members = TAKE_DEVICE(&batch->memory, local_index, taken.vertex_count);
+    map_add_ghosts(&taken.memory, &map, vertices, taken.vertex_count);
+    map_to_local(context, &map, vertices, taken.vertex_count, members);
+    on_device->members = members;
+    on_device->vertex_count = batch->numbering.ghost_count = map.ghost_count;
+    batch->numbering.ghosts = pool_adopt(&batch->memory, &taken.memory, map.ghosts);
+    context->device->wait(context);
+    pool_close(&taken.memory);
 }
 
 /* Runs the build kernel, and reads the subproblems back for their `colours` and `greedy`. */
@@ -209,8 +249,6 @@ static void build_subproblems(clique_search *search)
     int64_t count = on_device->subproblem_count;
     on_device->subproblems =
         pool_to_device(memory, batch->subproblems.items, count, sizeof(subproblem));
-    on_device->members =
-        pool_to_device(memory, batch->members.items, on_device->member_count, sizeof(local_index));
     on_device->order = TAKE_DEVICE(memory, local_index, on_device->member_count);
     on_device->matrices = TAKE_DEVICE(memory, bit_word, on_device->matrix_words);
     search->solver->kernels->build(context, on_device,
@@ -230,7 +268,7 @@ static void allocate_workers(clique_search *search)
     for (int64_t i = 0; i < on_device->subproblem_count; i++)
         make_room_for(on_device, &parts[i]);
     int64_t workers = search->solver->kernels->plan_workers(context, on_device, parts);
-    int64_t spendable = (bytes_free(context) - fixed_bytes(context)) / 2;
+    int64_t spendable = (batch_bytes_free(context) - fixed_bytes(context)) / 2;
     while (workers > 1 && bytes_for_workers(on_device, workers) > spendable)
         workers = workers * 3 / 4;
 
@@ -266,32 +304,44 @@ static void allocate_workers(clique_search *search)
                           batch->queue_capacity * on_device->job_words, 0);
 }
 
+void start_staged_batch(clique_search *search)
+{
+    *search->batch = search->loader->staged;
+    search->loader->staged = (resident_batch){.memory = pool_open(search->context)};
+    search->solver->answer.batches++;
+    build_subproblems(search);
+    collect_greedy_cliques(search);
+    allocate_workers(search);
+}
+
+/* Staged tasks cannot be donated, so a rank stages ahead only while it has plenty of roots. */
+static bool may_stage_ahead(const clique_search *search)
+{
+    int64_t roots;
+    roots_left(search, &roots);
+    return search->context->ranks > 1 && search->tasks.tasks.count == 0 &&
+           roots >= 2 * search->loader->task_limit &&
+           batch_bytes_free(search->context) / 8 >= roots_largest_batch_bytes(search);
+}
+
 hlg_status batch_load(clique_search *search)
 {
-    hlg_clique *solver = search->solver;
-    resident_batch *batch = search->batch;
-    bool loading = !batch->loaded && roots_have_task(search);
-    if (loading) {
-        *batch = (resident_batch){
-            .memory = pool_open(search->context), .loaded = true, .task_limit = batch->task_limit};
-        batch->vertices = intern_open(&batch->memory);
-        /* All vertices of an implicit graph are alike, so the largest clique gives every size. */
-        batch->on_device.mode = solver->graph->implicit && solver->mode == CLIQUE_PER_VERTEX
-                                    ? CLIQUE_MAXIMUM
-                                    : solver->mode;
-        batch->on_device.min_size = solver->min_size;
-        batch->on_device.modulus = modulus_of(solver);
-        tasks_assert_valid(&search->tasks);
-        choose_tasks(search);
-        intern_seal(&batch->vertices);
-        batch->on_device.vertex_count = batch->vertices.count;
-        solver->answer.batches++;
-    }
-    TRY(fetch_vertices(search, loading));
-    if (loading) {
-        build_subproblems(search);
-        collect_greedy_cliques(search);
-        allocate_workers(search);
-    }
+    enum { NOBODY_STAGES, NOBODY_WAITS };
+    batch_loader *loader = search->loader;
+    if (!search->batch->loaded && loader->staged.loaded)
+        start_staged_batch(search);
+    bool idle = !search->batch->loaded;
+    bool staging = !loader->staged.loaded && (idle || may_stage_ahead(search)) &&
+                   roots_next_task(search, &(clique_task){0});
+    if (staging)
+        stage_tasks(search);
+    int64_t minima[] = {!staging, !(staging && idle)};
+    TRY(agree_on_minima(search->context, minima, COUNT_OF(minima)));
+    if (!minima[NOBODY_STAGES])
+        TRY(fetch_vertices(search, staging ? &loader->staged : NULL));
+    if (!minima[NOBODY_WAITS])
+        batch_await_rows(search);
+    if (staging && idle)
+        start_staged_batch(search);
     return HLG_OK;
 }

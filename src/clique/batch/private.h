@@ -3,27 +3,42 @@
 #define HLG_CLIQUE_BATCH_PRIVATE_H
 
 #include "clique/batch/batch.h"
-#include "core/intern.h"
+#include "comm/transport.h"
+#include "layout/columns.h"
 
-/* The batch that a rank has on its device, and the host's side of it. */
+/* A batch that a rank has on its device, and the host's side of it. */
 typedef struct resident_batch {
-    /* Holds everything of the loaded batch, on the host and on the device. */
+    /* Holds everything of the batch, on the host and on the device. */
     pool memory;
     bool loaded;
-    int64_t task_limit; /* The most tasks that the next batch may have. */
     clique_batch on_device;
     /* The host's copy: uploaded before each kernel, and read back after it. */
     batch_control control;
     int64_t queue_capacity;
+    list subproblems;     /* The host's copy. */
+    column_map numbering; /* Its ghosts are the batch vertices' global indices. */
+    int64_t *device_ids;  /* [batch vertices] */
 
-    /* The host's copies of on_device.subproblems and on_device.members, with the same types. */
-    list subproblems, members;
-    intern_table vertices; /* Numbers the global indices as batch vertices. */
-    /* [batch vertices] each: the users' ids, and the host's copy of the per-vertex sizes. */
-    int64_t *ids;
-    int32_t *vertex_sizes;
-    const local_index *order; /* Fetched from the device when first needed. */
+    /* Host copies, which batch_need_names() makes. */
+    const local_index *members, *order;
+    const global_index *indices;
+    const int64_t *ids;
 } resident_batch;
+
+typedef struct batch_loader {
+    /* The next batch. It has its vertices and their rows, but no matrices and no workers. */
+    resident_batch staged;
+    pending_work staged_work;
+    int64_t task_limit; /* The most tasks that the next batch may have. */
+
+    pool fetching; /* What the last fetch needs until batch_await_rows(). */
+    exchange_plan in_flight;
+    bool rows_in_flight;
+    int64_t fetched_words;   /* In all batches so far. */
+    global_index *replica;   /* Device: the rows of all other ranks, or NULL. */
+    int64_t *replica_starts; /* [ranks + 1] */
+    int64_t *minus_sizes;    /* Device: [owned vertices], in per-vertex mode. */
+} batch_loader;
 
 static inline const subproblem *subproblem_at(const resident_batch *batch, int64_t index)
 {
@@ -33,19 +48,30 @@ static inline const subproblem *subproblem_at(const resident_batch *batch, int64
 /* The host's copy of a subproblem's members, as batch vertices. */
 static inline const local_index *members_of(const resident_batch *batch, const subproblem *part)
 {
-    return (const local_index *)batch->members.items + part->first_member;
+    return batch->members + part->first_member;
 }
 
-/* fetch.c. Collective. A rank that is `loading` a batch gets its vertices' rows, ids and per-vertex
- * sizes. The other ranks only answer. */
-hlg_status fetch_vertices(clique_search *search, bool loading);
+/* load.c */
+int64_t batch_bytes_free(const hlg_context *context);
+/* Local. Makes the staged batch the one that is searched. Its rows must have arrived. */
+void start_staged_batch(clique_search *search);
+
+/* fetch.c. Collective. Gives a staged batch its vertices' ids and per-vertex sizes, and starts to
+ * fetch their rows. A rank that passes NULL only answers. */
+hlg_status fetch_vertices(clique_search *search, resident_batch *staged);
+
+/* sizes.c. Collective. Sends the per-vertex sizes of the retiring batches to the vertices' owners,
+ * who keep the largest. */
+hlg_status return_vertex_sizes(clique_search *search, bool retiring);
 
 /* search.c. Has the workers queue branches until `wanted` are queued, as far as they can. */
 void share_branches(clique_search *search, int64_t wanted);
 
 /* results.c */
-/* Returns the host's copy of the batch's `order`, or NULL after a failure. */
-const local_index *batch_order(resident_batch *batch);
+/* Fetches what the host needs to name the batch's vertices. Returns false after a failure. */
+bool batch_need_names(resident_batch *batch);
+/* Local. Adds the batch's counts to the answer, and frees it. */
+void free_batch(clique_search *search);
 /* Keeps the largest of the cliques that the build found while ordering, if it beats this
  * rank's best. */
 void collect_greedy_cliques(clique_search *search);

@@ -3,33 +3,41 @@
 
 #include "clique/listing.h"
 #include "comm/collective.h"
-#include "comm/record_exchange.h"
 #include "core/device.h"
 
-const local_index *batch_order(resident_batch *batch)
+bool batch_need_names(resident_batch *batch)
 {
-    if (!batch->order)
-        batch->order = pool_to_host(&batch->memory, batch->on_device.order,
-                                    batch->on_device.member_count, sizeof(local_index));
-    return failed(batch->memory.context) ? NULL : batch->order;
+    const clique_batch *on_device = &batch->on_device;
+    pool *memory = &batch->memory;
+    if (!batch->members) {
+        batch->members =
+            pool_to_host(memory, on_device->members, on_device->member_count, sizeof(local_index));
+        batch->order =
+            pool_to_host(memory, on_device->order, on_device->member_count, sizeof(local_index));
+        batch->indices = pool_to_host(memory, batch->numbering.ghosts, on_device->vertex_count,
+                                      sizeof(global_index));
+        batch->ids =
+            pool_to_host(memory, batch->device_ids, on_device->vertex_count, sizeof(int64_t));
+    }
+    return !failed(memory->context);
 }
 
 /* Appends the ids of a clique: its subproblem's chosen vertices and the candidates in `set`. */
 static void list_clique(resident_batch *batch, const subproblem *part, const bit_word *set,
                         pool *owner, list *ids)
 {
-    const local_index *members = members_of(batch, part);
-    const local_index *order = batch_order(batch);
-    int64_t *id =
-        order ? EXTEND(owner, ids, int64_t, part->chosen + count_set(set, part->words)) : NULL;
+    int64_t *id = batch_need_names(batch)
+                      ? EXTEND(owner, ids, int64_t, part->chosen + count_set(set, part->words))
+                      : NULL;
     if (!id)
         return;
+    const local_index *members = members_of(batch, part);
     for (int32_t nth = 0; nth < part->chosen; nth++)
         *id++ = batch->ids[members[part->candidates + part->excluded + nth]];
     for (int w = 0; w < part->words; w++)
         for (bit_word rest = set[w]; rest; rest &= rest - 1) {
             int position = w * WORD_BITS + __builtin_ctzll(rest);
-            *id++ = batch->ids[members[order[part->first_member + position]]];
+            *id++ = batch->ids[members[batch->order[part->first_member + position]]];
         }
 }
 
@@ -98,42 +106,24 @@ static void collect_counts(clique_search *search)
         pool_to_host(&batch->memory, batch->on_device.counts, workers * sizes, 8);
     if (!extend_with_zeros(&answer->memory, &answer->counts, sizes) || failed(search->context))
         return;
-    for (int64_t i = 0; i < workers * sizes; i++)
-        ((int64_t *)answer->counts.items)[i % sizes] += counts[i];
+    for (int64_t worker = 0; worker < workers; worker++)
+        for (int64_t size = 0; size < sizes; size++)
+            ((int64_t *)answer->counts.items)[size] += counts[worker * sizes + size];
 }
 
-/* Collective. Sends the per-vertex sizes of the retiring batches to the vertices' owners, who keep
- * the largest. */
-static hlg_status return_vertex_sizes(clique_search *search, bool retiring)
+void free_batch(clique_search *search)
 {
-    hlg_context *context = search->context;
-    const hlg_graph *graph = search->solver->graph;
-    resident_batch *batch = search->batch;
-    int64_t count = retiring ? batch->vertices.count : 0;
-    if (retiring)
-        context->device->download(context, batch->vertex_sizes, batch->on_device.vertex_sizes,
-                                  (size_t)count * 4);
-    record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(key_value), max_into_words,
-                             search->solver->answer.sizes));
-    for (int64_t slot = 0; slot < count; slot++) {
-        global_index index = batch->vertices.keys[slot];
-        int owner = layout_owner(&graph->layout, index);
-        *(key_value *)record_exchange_post(&exchange, owner) =
-            (key_value){index - graph->layout.starts[owner], batch->vertex_sizes[slot]};
-    }
-    return record_exchange_close(&exchange);
+    if (search->solver->mode == CLIQUE_MAXIMAL)
+        collect_counts(search);
+    pool_close(&search->batch->memory);
+    search->batch->loaded = false;
 }
 
 hlg_status batch_retire(clique_search *search, bool retiring)
 {
-    if (retiring && search->solver->mode == CLIQUE_MAXIMAL)
-        collect_counts(search);
     if (search->solver->answer.sizes && max_over_ranks(search->context, retiring))
         TRY(return_vertex_sizes(search, retiring));
-    if (retiring) {
-        pool_close(&search->batch->memory);
-        search->batch->loaded = false;
-    }
+    if (retiring)
+        free_batch(search);
     return HLG_OK;
 }

@@ -49,6 +49,19 @@ static bool must_end_slice(const clique_search *search)
     return listing_is_full(search) || has_enough(search);
 }
 
+/* Returns whether there is a job to search, and goes on to the staged batch if need be. Per-vertex
+ * sizes can only be returned between slices. */
+static bool has_job(clique_search *search)
+{
+    const batch_loader *loader = search->loader;
+    if (batch_is_finished(search) && loader->staged.loaded && !loader->rows_in_flight &&
+        !loader->minus_sizes) {
+        free_batch(search);
+        start_staged_batch(search);
+    }
+    return search->batch->loaded && !batch_is_finished(search) && !failed(search->context);
+}
+
 void batch_search(clique_search *search, double until)
 {
     hlg_context *context = search->context;
@@ -56,18 +69,17 @@ void batch_search(clique_search *search, double until)
     batch_control *control = &batch->control;
     clique_answer *answer = &search->solver->answer;
     int64_t nodes = LESSER(search->solver->kernels->search_nodes, context->tuning.search_nodes);
-    /* A node costs about the square of its sets' width, so wide batches get fewer nodes for each
-     * kernel. The width is counted here in units of 512 vertices. */
-    int64_t width = GREATER(batch->on_device.words / 8, 1);
-    nodes = divide_up(nodes, width * width);
-    while (batch->loaded && !batch_is_finished(search) && !must_end_slice(search) &&
-           !failed(context)) {
+    while (!must_end_slice(search) && has_job(search)) {
+        /* A node costs about the square of its sets' width, so wide batches get fewer nodes for
+         * each kernel. The width is counted here in units of 512 vertices. */
+        int64_t width = GREATER(batch->on_device.words / 8, 1);
         if (control->idle > 0)
             share_branches(search, batch->queue_capacity);
         control->best = (int64_t)search->best << 32 | NO_WORKER;
         control->idle = control->busy = control->nodes = 0;
         write_control(search);
-        search->solver->kernels->search(context, &batch->on_device, nodes);
+        search->solver->kernels->search(context, &batch->on_device,
+                                        divide_up(nodes, width * width));
         read_control(search, batch->queue_capacity);
         answer->nodes += control->nodes;
         collect_cliques(search);
@@ -93,6 +105,9 @@ static void add_jobs(resident_batch *batch, job_head *on_device, int64_t count,
 void batch_add_pending(clique_search *search, pending_work *pending)
 {
     resident_batch *batch = search->batch;
+    const batch_loader *loader = search->loader;
+    if (loader->staged.loaded)
+        add_pending(pending, loader->staged_work.work_share, loader->staged_work.bound);
     if (!batch->loaded)
         return;
     const subproblem *parts = batch->subproblems.items;

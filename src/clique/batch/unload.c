@@ -10,7 +10,7 @@ static void push_subproblem(const resident_batch *batch, const subproblem *part,
                         part->chosen + part->colours, part->work_share};
     global_index *vertices = tasks_push(stack, task);
     for (int64_t i = 0; vertices && i < task_vertices(task); i++)
-        vertices[i] = batch->vertices.keys[members[i]];
+        vertices[i] = batch->indices[members[i]];
 }
 
 /* Appends, in the members' order, the candidates whose positions are in `set`. */
@@ -21,7 +21,7 @@ static global_index *list_candidates(const resident_batch *batch, const subprobl
     const local_index *members = members_of(batch, part);
     for (int32_t member = 0; member < part->candidates; member++)
         if (has_bit(set, positions[member]))
-            *to++ = batch->vertices.keys[members[member]];
+            *to++ = batch->indices[members[member]];
     return to;
 }
 
@@ -36,7 +36,7 @@ static global_index *list_excluded(const resident_batch *batch, const subproblem
     for (int32_t nth = 0; nth < part->excluded; nth++) {
         if (!has_bit(set + part->words, nth))
             continue;
-        global_index index = batch->vertices.keys[members[part->candidates + nth]];
+        global_index index = batch->indices[members[part->candidates + nth]];
         global_index *at = end++;
         for (; at > to && at[-1] > index; at--)
             *at = at[-1];
@@ -45,7 +45,7 @@ static global_index *list_excluded(const resident_batch *batch, const subproblem
     return end;
 }
 
-/* Pushes a job's record as a task. batch_order() must have been called. */
+/* Pushes a job's record as a task. batch_need_names() must have been called. */
 static void push_job(resident_batch *batch, job_head head, bit_word *record, task_stack *stack)
 {
     clique_mode mode = batch->on_device.mode;
@@ -69,13 +69,13 @@ static void push_job(resident_batch *batch, job_head head, bit_word *record, tas
     global_index *chosen =
         task.excluded > 0 ? list_excluded(batch, part, positions, excluded, to) : to;
     for (int32_t nth = 0; nth < part->chosen; nth++)
-        chosen[nth] = batch->vertices.keys[members[part->candidates + part->excluded + nth]];
+        chosen[nth] = batch->indices[members[part->candidates + part->excluded + nth]];
     list_candidates(batch, part, positions, record, chosen + part->chosen);
     /* The focus must be the first chosen vertex. */
     for (int32_t nth = 1; mode == CLIQUE_PER_VERTEX && nth < task.chosen; nth++)
-        if (chosen[nth] == batch->vertices.keys[head.focus]) {
+        if (chosen[nth] == batch->indices[head.focus]) {
             chosen[nth] = chosen[0];
-            chosen[0] = batch->vertices.keys[head.focus];
+            chosen[0] = batch->indices[head.focus];
         }
     pool_drop(&batch->memory, positions);
 }
@@ -123,7 +123,7 @@ static void unload_worker(resident_batch *batch, job_head head, bit_word *frames
     }
 }
 
-void batch_unload(clique_search *search)
+static void unload_searched_batch(clique_search *search)
 {
     resident_batch *batch = search->batch;
     const clique_batch *on_device = &batch->on_device;
@@ -138,7 +138,7 @@ void batch_unload(clique_search *search)
                                      control->queued * on_device->job_words, sizeof *records);
     bit_word *record = TAKE(memory, bit_word, on_device->job_words);
     bit_word *frames = TAKE(memory, bit_word, on_device->stack_words);
-    if (!batch_order(batch))
+    if (!batch_need_names(batch))
         return;
 
     /* What would have been searched next ends up on top. */
@@ -165,6 +165,18 @@ void batch_unload(clique_search *search)
     }
 }
 
+void batch_unload(clique_search *search)
+{
+    resident_batch *staged = &search->loader->staged;
+    for (int64_t i = staged->subproblems.count - 1;
+         staged->loaded && i >= 0 && batch_need_names(staged); i--)
+        push_subproblem(staged, subproblem_at(staged, i), &search->tasks);
+    pool_close(&staged->memory);
+    staged->loaded = false;
+    if (search->batch->loaded)
+        unload_searched_batch(search);
+}
+
 /* The receiving rank builds a subproblem for each branch, so a few large branches are best. */
 enum { BRANCHES_PER_DONATION = 8 };
 
@@ -177,7 +189,7 @@ static void give_subproblems(resident_batch *batch, task_stack *donation)
         control->next_job + (control->job_count - control->next_job + !control->busy) / 2;
     while (batch->subproblems.count > 0 && !tasks_fill_a_message(donation)) {
         const subproblem *part = subproblem_at(batch, batch->subproblems.count - 1);
-        if (part->first_job < kept_jobs)
+        if (part->first_job < kept_jobs || !batch_need_names(batch))
             return;
         push_subproblem(batch, part, donation);
         control->job_count = part->first_job;
@@ -193,7 +205,7 @@ static void give_branches(clique_search *search, task_stack *donation)
     int64_t wanted = GREATER(BRANCHES_PER_DONATION, on_device->workers / 8);
     share_branches(search, wanted);
     int64_t count = LESSER(batch->control.queued, wanted);
-    if (count == 0 || !batch_order(batch))
+    if (count == 0 || !batch_need_names(batch))
         return;
     int64_t first = batch->control.queued - count;
     pool scratch = pool_open(search->context);

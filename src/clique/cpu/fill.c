@@ -2,7 +2,6 @@
 
 #include "core/context.h"
 #include "core/random.h"
-#include "core/sort.h"
 #include "core/vectors.h"
 
 /* Members are looked up without a branch, in a hash table that is small enough to stay in the L2
@@ -104,19 +103,12 @@ batch_matrix build_batch_matrix(build_workspace *workspace, const clique_batch *
         bytes > BYTES_PER_LOOKUP * lookups ||
         (size_t)bytes > host_memory_left(workspace->memory.context) / 4)
         return whole;
-    key_value *sorted = TAKE(&workspace->memory, key_value, 2 * count);
     local_index *members = TAKE(&workspace->memory, local_index, count);
-    whole.positions = TAKE(&workspace->memory, local_index, count);
     whole.bits = TAKE(&workspace->memory, bit_word, count * whole.words);
     if (!whole.bits)
         return whole;
     for (int64_t vertex = 0; vertex < count; vertex++)
-        sorted[vertex] = (key_value){batch->vertices[vertex].index, vertex};
-    sort_by_key(sorted, sorted + count, count);
-    for (int64_t position = 0; position < count; position++) {
-        members[position] = (local_index)sorted[position].value;
-        whole.positions[members[position]] = (local_index)position;
-    }
+        members[vertex] = (local_index)vertex;
     clique_batch single = {.modulus = batch->modulus,
                            .vertices = batch->vertices,
                            .members = members,
@@ -139,11 +131,10 @@ typedef struct cut {
 
 /* Writes the cuts for `count` members from `next` on, and returns their end. The same cuts serve
  * every row. */
-static cut *plan_cuts(const batch_matrix *whole, const local_index *members, int32_t count,
-                      cut *next)
+static cut *plan_cuts(const local_index *members, int32_t count, cut *next)
 {
     for (int32_t member = 0; member < count; member++) {
-        local_index position = whole->positions[members[member]];
+        local_index position = members[member];
         int32_t from = (int32_t)(position / WORD_BITS);
         if (member % WORD_BITS == 0 || next[-1].from != from)
             *next++ = (cut){0, from, (int8_t)(member % WORD_BITS), false};
@@ -161,11 +152,11 @@ WITH_VECTORS static bool fill_by_cutting(build_workspace *workspace, const cliqu
     cut *cuts = reuse_list(workspace, &workspace->cuts, count, sizeof *cuts);
     if (!cuts)
         return false;
-    cut *of_excluded = plan_cuts(whole, members, part->candidates, cuts);
-    const cut *end = plan_cuts(whole, members + part->candidates, part->excluded, of_excluded);
+    cut *of_excluded = plan_cuts(members, part->candidates, cuts);
+    const cut *end = plan_cuts(members + part->candidates, part->excluded, of_excluded);
     bit_word *to = batch->matrices + part->matrix;
     for (int32_t member = 0; member < count; member++) {
-        const bit_word *row = whole->bits + whole->positions[members[member]] * whole->words;
+        const bit_word *row = whole->bits + members[member] * whole->words;
         end = member == part->candidates ? of_excluded : end;
         for (const cut *next = cuts; next < end;) {
             bit_word word = 0;

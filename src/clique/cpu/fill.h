@@ -28,8 +28,6 @@ static inline void *reuse_list(build_workspace *workspace, list *array, int64_t 
 typedef struct batch_matrix {
     bit_word *bits; /* NULL unless the subproblems overlap enough to pay for it. */
     int64_t words;
-    /* [vertex_count] each batch vertex's row and column, which are in order of global index. */
-    local_index *positions;
 } batch_matrix;
 
 /* The result lives in the workspace's memory. */

@@ -309,25 +309,11 @@ static int64_t plan_workers(hlg_context *context, clique_batch *batch, const sub
     return context->threads;
 }
 
-static void pack_rows(hlg_context *context, const row_stream *stream, int64_t first, int64_t length,
-                      global_index *packed)
-{
-    int row = range_holding(stream->starts, stream->count, first);
-    for (int64_t done = 0; done < length && !failed(context); row++) {
-        int64_t skipped = first + done - stream->starts[row];
-        int64_t count = LESSER(stream->starts[row + 1] - first, length) - done;
-        memcpy(packed + done, stream->rows + stream->sources[row] + skipped,
-               (size_t)count * sizeof *packed);
-        done += count;
-    }
-}
-
 const clique_kernels CPU_CLIQUE_KERNELS = {
     .batch_bytes = 4 << 20, /* A batch this small is still in the cache when it is searched. */
     .first_tasks = 4,
     .search_nodes = 2048, /* About a millisecond. */
     .plan_workers = plan_workers,
-    .pack_rows = pack_rows,
     .build = cpu_build_subproblems,
     .search = search,
     .share = share,
