@@ -4,6 +4,7 @@
 extern "C" {
 #include "clique/kernels.h"
 #include "fem/kernels.h"
+#include "linsolve/amg/level.h"
 #include "linsolve/kernels.h"
 #include "route/kernels.h"
 #include "sparse/kernels.h"
@@ -21,5 +22,6 @@ const backend_table CUDA_BACKEND = {.sssp = &CUDA_SSSP_KERNELS,
                                     .clique = &CUDA_CLIQUE_KERNELS,
                                     .sparse = &CUDA_SPARSE_KERNELS,
                                     .cg = &CUDA_CG_KERNELS,
+                                    .amg = &CUDA_AMG_KERNELS,
                                     .fem = &CUDA_FEM_KERNELS,
                                     FOR_EACH_PASS_TABLE(PASS_TABLE_ENTRY)};

@@ -21,59 +21,73 @@ static __device__ double2 block_total(double2 sums)
     return sums;
 }
 
-template <cg_pass Pass>
-static __global__ void cg_items(cg_vectors vectors, double2 *partials)
+/* Whole block. Returns whether this is the last block of the grid to get here. All threads of that
+ * one then see what thread 0 of every other has stored. The count starts at 0, and ends there. */
+static __device__ bool is_last_block(unsigned *arrived)
 {
-    if (Pass != CG_START && vectors.scalars->state != CG_RUNNING)
+    __shared__ bool is_last;
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicInc(arrived, gridDim.x - 1) == gridDim.x - 1;
+        __threadfence();
+    }
+    __syncthreads();
+    return is_last;
+}
+
+/* The last block adds up the blocks' partial sums. It changes the scalars only after every other
+ * has read them. */
+template <cg_pass Pass>
+static __global__ void cg_items(cg_vectors vectors, double *partials, unsigned *arrived,
+                                bool conclude)
+{
+    cg_scalars *scalars = vectors.scalars;
+    if (Pass != CG_START && scalars->state != CG_RUNNING)
         return;
-    double factor = cg_factor(Pass, vectors.scalars);
+    double factor = cg_factor(Pass, scalars);
     double2 sums = {0, 0};
     for (int64_t i = grid_thread(); i < vectors.rows; i += grid_threads())
         cg_item(Pass, &vectors, factor, i, &sums.x, &sums.y);
     if (!has_sums(Pass))
         return;
     sums = block_total(sums);
-    if (threadIdx.x == 0)
-        partials[blockIdx.x] = sums;
-}
-
-/* One block. Adds up the blocks' partial sums. Thread 0 changes the state only after a barrier,
- * before which all threads have read it. */
-static __global__ void total_blocks(cg_pass pass, const double2 *partials, int64_t count,
-                                    cg_scalars *scalars, bool conclude)
-{
-    double2 sums = {0, 0};
-    bool running = pass == CG_START || scalars->state == CG_RUNNING;
-    for (int64_t i = threadIdx.x; running && i < count; i += blockDim.x)
-        sums = {sums.x + partials[i].x, sums.y + partials[i].y};
+    if (threadIdx.x == 0) {
+        partials[2 * blockIdx.x] = sums.x;
+        partials[2 * blockIdx.x + 1] = sums.y;
+    }
+    if (!is_last_block(arrived))
+        return;
+    sums = {0, 0};
+    for (size_t i = threadIdx.x; i < gridDim.x; i += blockDim.x)
+        sums = {sums.x + read_current(partials + 2 * i),
+                sums.y + read_current(partials + 2 * i + 1)};
     sums = block_total(sums);
     if (threadIdx.x > 0)
         return;
     scalars->sums[0] = sums.x;
     scalars->sums[1] = sums.y;
     if (conclude)
-        cg_conclude(pass, scalars);
+        cg_conclude(Pass, scalars);
 }
 
 static void run_cg_pass(hlg_context *context, cg_pass pass, const cg_vectors *vectors,
                         bool conclude)
 {
-    static void (*const KERNELS[])(cg_vectors, double2 *) = {cg_items<CG_START>,
-                                                             cg_items<CG_PROJECT>,
-                                                             cg_items<CG_JACOBI_UPDATE>,
-                                                             cg_items<CG_JACOBI_DIRECTION>,
-                                                             cg_items<CG_DOT_PAP>,
-                                                             cg_items<CG_JACOBI_UPDATE>,
-                                                             cg_items<CG_DOT_RZ>,
-                                                             cg_items<CG_PRECONDITIONED_DIRECTION>,
-                                                             cg_items<CG_PRECONDITIONED_UPDATE>};
-    static_assert(sizeof(double2) == sizeof *context->cuda->partials);
-    auto *partials = (double2 *)context->cuda->partials;
-    launch_shape shape = one_wave(context, vectors->rows, 6); /* The update takes 40 registers. */
-    launch(context, KERNELS[pass], shape, *vectors, partials);
-    if (has_sums(pass))
-        launch(context, total_blocks, one_block(BLOCK_THREADS), pass, partials, shape.blocks,
-               vectors->scalars, conclude);
+    static void (*const KERNELS[])(cg_vectors, double *, unsigned *,
+                                   bool) = {cg_items<CG_START>,
+                                            cg_items<CG_PROJECT>,
+                                            cg_items<CG_SHIFT>,
+                                            cg_items<CG_JACOBI_DIRECTION>,
+                                            cg_items<CG_DOT_PAP>,
+                                            cg_items<CG_JACOBI_UPDATE>,
+                                            cg_items<CG_DOT_RZ>,
+                                            cg_items<CG_PRECONDITIONED_DIRECTION>,
+                                            cg_items<CG_PRECONDITIONED_UPDATE>};
+    static_assert(2 * sizeof(double) == sizeof *context->cuda->partials);
+    /* The update takes 40 registers. A rank without rows still has sums to set. */
+    launch_shape shape = one_wave(context, GREATER(vectors->rows, 1), 6);
+    launch(context, KERNELS[pass], shape, *vectors, (double *)context->cuda->partials,
+           context->cuda->arrived_blocks, conclude);
 }
 
 static __global__ void conclude_pass(cg_pass pass, cg_scalars *scalars)

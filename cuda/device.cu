@@ -229,6 +229,7 @@ void gpu_open(hlg_context *context, const gpu_info *info)
             "creating a stream");
     cuda_ok(context, cudaMallocHost(&cuda->bounce, BOUNCE_BYTES), "pinning memory");
     cuda->partials = TAKE_DEVICE(&context->memory, argmin_pair, whole_device(context).blocks + 1);
+    cuda->arrived_blocks = TAKE_DEVICE_ZEROED(&context->memory, unsigned, 1);
     cuda->totals = TAKE_DEVICE(&context->memory, tally, 1);
 }
 

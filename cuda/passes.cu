@@ -13,6 +13,11 @@ extern "C" {
 #include "graph/draw_math.h"
 #include "graph/row_math.h"
 #include "layout/halo.h"
+#include "linsolve/amg/aggregate_math.h"
+#include "linsolve/amg/cycle_math.h"
+#include "sparse/check_math.h"
+#include "sparse/product_math.h"
+#include "sparse/row_exchange_math.h"
 #include "sssp/answer_math.h"
 #include "sssp/verify_math.h"
 }

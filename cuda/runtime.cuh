@@ -39,6 +39,7 @@ struct cuda_state {
     /* [BOUNCE_BYTES] pinned host memory, so that the copy of a small download does not block. */
     void *bounce;
     argmin_pair *partials;      /* Device: one for each block of a reduction, and its result. */
+    unsigned *arrived_blocks;   /* Device: counts the blocks that have finished such a part. */
     struct tally *totals;       /* Device: the result of a pass that tallies. */
     staging_buffer cub_scratch; /* Kept between calls, because freeing it would wait for them. */
 

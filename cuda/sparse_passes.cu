@@ -35,8 +35,7 @@ static __device__ void sum_entries_by_warp(const pass_arguments &given, int64_t 
     }
 }
 
-/* Whole warp. The binary search for the first ghost column needs only that ghost columns come last,
- * and not that the row is sorted. */
+/* Whole warp. */
 static __device__ void add_ghosts_by_warp(const pass_arguments &given, int64_t row)
 {
     const sparse_rows &pattern = given.pattern;
@@ -49,18 +48,6 @@ static __device__ void add_ghosts_by_warp(const pass_arguments &given, int64_t r
     sum = warp_total(sum);
     if (lane_index() == 0)
         given.out[row] += sum;
-}
-
-/* Whole warp. */
-static __device__ void invert_row_sum_by_warp(const pass_arguments &given, int64_t row)
-{
-    int64_t end = given.pattern.offsets[row + 1];
-    double sum = 0;
-    for (int64_t at = given.pattern.offsets[row] + lane_index(); at < end; at += WARP_LANES)
-        sum += fabs(given.a[at]);
-    sum = warp_total(sum);
-    if (lane_index() == 0)
-        given.out[row] = sum > 0 ? 1 / sum : 0;
 }
 
 /* Whole warp. */
@@ -107,9 +94,6 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
         do_items<PASS_COMBINE>,
         do_items<PASS_IMPOSE>,
         do_items<PASS_ELIMINATE>,
-        do_rows<PASS_INVERT_ROW_SUMS, invert_row_sum_by_warp>,
-        do_items<PASS_FIRST_SMOOTH>,
-        do_items<PASS_SMOOTH>,
         do_items<PASS_ADD_ROW_SUMS>,
         do_items<PASS_ROOT_DIAGONAL>,
         do_items<PASS_FIXED_VALUES>,

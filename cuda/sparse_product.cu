@@ -1,6 +1,5 @@
 /* Products through cuSPARSE. It takes offsets and columns of one width only, so the rows are handed
- * over in blocks whose own 32-bit offsets suffice. A row's columns may come in any order, as
- * multigrid's do, but must not repeat. */
+ * over in blocks whose own 32-bit offsets suffice. */
 #include <cusparse.h>
 
 #include "cuda/sparse.cuh"

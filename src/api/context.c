@@ -18,6 +18,7 @@
 #include "core/number.h"
 #include "core/options.h"
 #include "fem/kernels.h"
+#include "linsolve/amg/level.h"
 #include "linsolve/kernels.h"
 #include "route/kernels.h"
 #include "sparse/kernels.h"
@@ -60,6 +61,7 @@ static const backend_table CPU_BACKEND = {
     .clique = &CPU_CLIQUE_KERNELS,
     .sparse = &CPU_SPARSE_KERNELS,
     .cg = &CPU_CG_KERNELS,
+    .amg = &CPU_AMG_KERNELS,
     .fem = &CPU_FEM_KERNELS,
 };
 

@@ -98,13 +98,20 @@ static void reduce(hlg_context *context, void *words, int count, value_type type
 {
     if (context->ranks == 1)
         return;
-    int64_t staged[REDUCTION_WORDS] = {0};
-    size_t bytes = (size_t)count * sizeof *staged;
-    context->device->download(context, staged, words, bytes);
-    double since = clock_seconds();
-    all_reduce(context, staged, count, type, combine);
-    charge_communication(context, clock_seconds() - since);
-    context->device->upload(context, words, staged, bytes);
+    int64_t staged[4096];
+    for (int64_t *next = words, left = count; left > 0; left -= (int64_t)COUNT_OF(staged)) {
+        int64_t piece = LESSER(left, (int64_t)COUNT_OF(staged));
+        size_t bytes = (size_t)piece * sizeof *staged;
+        memset(staged, 0, bytes);
+        context->device->download(context, staged, next, bytes);
+        double since = clock_seconds();
+        all_reduce(context, staged, piece, type, combine);
+        charge_communication(context, clock_seconds() - since);
+        context->device->upload(context, next, staged, bytes);
+        if (bytes > SMALL_UPLOAD_BYTES)
+            context->device->wait(context);
+        next += piece;
+    }
 }
 
 static void reduce_min(hlg_context *context, int64_t *words, int count)

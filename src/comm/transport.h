@@ -50,7 +50,7 @@ typedef struct transport {
     void (*begin)(hlg_context *context, exchange_plan *plan);
     void (*end)(hlg_context *context, exchange_plan *plan);
     /* Collective. These replace each of the device's words[count] by its minimum, or its sum, over
-     * the ranks. `count` is at most REDUCTION_WORDS. */
+     * the ranks. */
     void (*reduce_min)(hlg_context *context, int64_t *words, int count);
     void (*reduce_sum)(hlg_context *context, double *words, int count);
 

@@ -18,6 +18,11 @@
     X(orient_passes, ORIENT_PASSES)                                                                \
     X(fetch_passes, FETCH_PASSES)                                                                  \
     X(clique_check_passes, CLIQUE_CHECK_PASSES)                                                    \
+    X(product_passes, PRODUCT_PASSES)                                                              \
+    X(row_exchange_passes, ROW_EXCHANGE_PASSES)                                                    \
+    X(aggregation_passes, AGGREGATION_PASSES)                                                      \
+    X(cycle_passes, CYCLE_PASSES)                                                                  \
+    X(matrix_check_passes, MATRIX_CHECK_PASSES)                                                    \
     X(answer_passes, ANSWER_PASSES)                                                                \
     X(certificate_passes, CERTIFICATE_PASSES)
 
@@ -30,6 +35,7 @@ typedef struct backend_table {
     const struct clique_kernels *clique;
     const struct sparse_kernels *sparse;
     const struct cg_kernels *cg;
+    const struct amg_kernels *amg;
     const struct fem_kernels *fem;
 
     /* The launches of the passes (core/pass.h). The CPU needs no tables for them. */

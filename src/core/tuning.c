@@ -35,6 +35,8 @@ static const struct knob {
     {"push-reach", offsetof(struct tuning, cutoff_width), 0, INT64_MAX},
     /* Half of what cuSPARSE's 32-bit offsets allow. */
     {"product-nonzeros", offsetof(struct tuning, product_nonzeros), 1 << 30, 1 << 30},
+    /* A cycle over so many rows takes about as long as its messages would. */
+    {"replicated-rows", offsetof(struct tuning, replicated_rows), 4096, 1 << 20},
     /* Off by default, because timing adds two CUDA events to each NCCL call. */
     {"time-transfers", offsetof(struct tuning, time_transfers), 0, 1},
 };

@@ -23,6 +23,7 @@ struct tuning {
     int64_t repair_work;
     int64_t cutoff_width;     /* Unless 0, replaces the cutoff width that shortest paths choose. */
     int64_t product_nonzeros; /* The most nonzeros that one cuSPARSE call is given. */
+    int64_t replicated_rows;  /* Every rank has the whole of a multigrid level this small. */
     int64_t time_transfers;   /* 1 to time NCCL calls. */
 };
 

@@ -150,16 +150,22 @@ void halo_update(halo_link *link, void *words)
     halo_end(link);
 }
 
-void halo_reduce_min(halo_link *link, void *words)
+void halo_collect(halo_link *link, const void *words)
 {
-    hlg_context *context = link->context;
     exchange_plan inward = {
         .sends = link->outward.receives,
         .receives = link->outward.sends,
         .staged_from = link->outward.staged_to,
         .staged_to = link->outward.staged_from,
     };
-    exchange_device(context, &inward, (int64_t *)words + link->owned, link->boundary_words);
+    exchange_device(link->context, &inward, (const int64_t *)words + link->owned,
+                    link->boundary_words);
+}
+
+void halo_reduce_min(halo_link *link, void *words)
+{
+    hlg_context *context = link->context;
+    halo_collect(link, words);
     context->device->scatter_min(context, words, link->boundary, link->boundary_words,
                                  link->boundary_count);
 }

@@ -52,6 +52,8 @@ void halo_update(halo_link *link, void *words);
  * the device may work on other memory. */
 void halo_begin(halo_link *link, const void *words, void *ghost_words);
 void halo_end(halo_link *link);
+/* Collective. Sends the ghosts' words to their owners, where they arrive in `boundary_words`. */
+void halo_collect(halo_link *link, const void *words);
 /* Collective. Lowers each owner's word to the least of its ghosts', as integers. */
 void halo_reduce_min(halo_link *link, void *words);
 

@@ -164,7 +164,7 @@ static void queue_iterations(linear_solver *solver, int count)
     if (!jacobi) {
         /* z = M^-1 r, and beta from r.z */
         solver->cg.preconditioned =
-            preconditioner_apply(solver->preconditioner, solver->cg.residual, solver->product);
+            preconditioner_apply(solver->preconditioner, solver->cg.residual);
         run_pass(solver, CG_DOT_RZ);
     }
     for (int left = jacobi && can_run_ahead(solver->context) ? count : 1; left > 0; left--) {

@@ -1,6 +1,7 @@
-/* Choosing between Jacobi and multigrid. No cheap test predicts how fast Jacobi will converge, so a
- * solve starts with it, and forecasts the remaining iterations from the rate so far. It changes to
- * multigrid if they would cost more. The unit of cost is one Jacobi iteration. */
+/* Choosing between Jacobi and multigrid. No cheap test predicts how fast Jacobi will converge on
+ * any matrix, so a solve starts with it, and forecasts the remaining iterations from the rate so
+ * far. It changes to multigrid if they would cost more. Only on a mesh is there a forecast before
+ * the first iteration. The unit of cost is one Jacobi iteration. */
 #include "linsolve/preconditioner.h"
 
 #include <math.h>
@@ -8,13 +9,12 @@
 #include "comm/collective.h"
 #include "core/device.h"
 #include "linsolve/amg/amg.h"
-#include "sparse/host_matrix.h"
+#include "sparse/checks.h"
 
 enum {
     /* With fewer rows either preconditioner takes milliseconds, unless rounding stalls Jacobi. */
     LEAST_ROWS = 1000,
-    SOLVE_COST = 70, /* Of a multigrid solve: some 14 cycles of five products. */
-    CPU_SETUP_COST = 60,
+    FEW_ITERATIONS = 70,
     /* Levels are never stale within this many cycles. The first solve may have started from a good
      * guess, and then its count says nothing about later solves. */
     LEAST_STALE_CYCLES = 20,
@@ -30,7 +30,8 @@ struct preconditioner {
     int64_t jacobi_iterations; /* Of all solves. */
 
     amg_hierarchy *amg;
-    bool amg_is_ruled_out;    /* The matrix is unsuitable, or the levels did not fit. */
+    bool amg_is_ruled_out; /* The matrix is unsuitable, or the levels did not fit. */
+    bool was_surveyed;
     bool values_have_changed; /* Since the levels were built. */
     int64_t cycles;           /* Of the running solve. */
     int64_t first_cycles;     /* Of the solve in which the levels were built. */
@@ -53,11 +54,6 @@ void preconditioner_close(preconditioner *m)
 void preconditioner_request(preconditioner *m, preconditioner_kind kind)
 {
     m->requested = kind;
-}
-
-bool preconditioner_needs_setup(const preconditioner *m)
-{
-    return m->requested == PRECONDITIONER_AMG && !m->amg;
 }
 
 hlg_status preconditioner_setup(preconditioner *m)
@@ -96,9 +92,9 @@ const double *preconditioner_inverse_diagonal(const preconditioner *m)
     return m->inverse_diagonal;
 }
 
-const double *preconditioner_apply(preconditioner *m, const double *r, double *scratch)
+const double *preconditioner_apply(preconditioner *m, const double *r)
 {
-    return amg_apply(m->amg, r, scratch);
+    return amg_apply(m->amg, r);
 }
 
 void preconditioner_begin_solve(preconditioner *m)
@@ -122,45 +118,60 @@ bool preconditioner_is_stale(const preconditioner *m)
     return m->values_have_changed && m->cycles > GREATER(2 * m->first_cycles, LEAST_STALE_CYCLES);
 }
 
-/* The cost of multigrid's set-up. For a GPU this is a model, not a measurement: the host takes
- * half a microsecond a row, and an iteration takes 30 microseconds of launches plus 130 bytes a
- * row at 2 TB/s. */
-static double setup_cost(const sparse_matrix *matrix)
+typedef struct multigrid_cost {
+    double setup, solve;
+} multigrid_cost;
+
+/* On the CPU these are measured. For a GPU they are a model, from the counts of the emulation: 5
+ * microseconds a launch, 30 for each wait or allocation of the set-up, and 2 TB/s. */
+static multigrid_cost cost_of_multigrid(const sparse_matrix *matrix)
 {
+    if (matrix->context->device->is_host)
+        return (multigrid_cost){.setup = 35, .solve = 50};
+    double entries = (double)matrix->nonzeros / matrix->context->ranks;
     double rows = (double)matrix->size / matrix->context->ranks;
-    return matrix->context->device->is_host ? CPU_SETUP_COST
-                                            : 0.5e-6 * rows / (30e-6 + rows * 130 / 2e12);
+    double iteration = 4 * 5e-6 + (12 * entries + 100 * rows) / 2e12;
+    double cycle = 32 * 5e-6 + (80 * entries + 350 * rows) / 2e12;
+    return (multigrid_cost){(700 * 30e-6 + 1500 * entries / 2e12) / iteration,
+                            20 * cycle / iteration};
 }
 
 /* Whether there is memory for a generous estimate of the levels and the set-up's arrays. */
 static bool has_room(const sparse_matrix *matrix)
 {
-    const hlg_context *context = matrix->context;
     size_t bytes =
         (size_t)(48 * matrix->pattern.nonzeros + 192 * matrix->pattern.columns) + (16 << 20);
-    return bytes < device_memory_left(context) && bytes < host_memory_left(context);
+    return bytes < device_memory_left(matrix->context);
 }
 
-/* Collective. Returns whether most rows add up to about 0, as in diffusion. Only then are the slow
- * modes the locally constant vectors that aggregates represent. On the structural matrix bcsstk13,
- * multigrid takes three times as long as Jacobi. */
-static bool rows_sum_to_zero(const sparse_matrix *matrix)
+static bool may_upgrade(const preconditioner *m)
 {
-    pool scratch = pool_open(matrix->context);
-    host_matrix copy;
-    int64_t balanced = 0;
-    int64_t rows = matrix_to_host(matrix, &scratch, &copy) == HLG_OK ? copy.pattern.rows : 0;
-    for (int64_t row = 0; row < rows; row++) {
-        double sum = 0;
-        double magnitude = 0;
-        for (int64_t at = copy.pattern.offsets[row]; at < copy.pattern.offsets[row + 1]; at++) {
-            sum += copy.values[at];
-            magnitude += fabs(copy.values[at]);
-        }
-        balanced += 20 * fabs(sum) < magnitude;
-    }
-    pool_close(&scratch);
-    return 2 * sum_over_ranks(matrix->context, balanced) > matrix->size;
+    return m->requested != PRECONDITIONER_JACOBI && !m->amg && !m->amg_is_ruled_out;
+}
+
+/* Only where most rows add up to about 0 are the slow modes the locally constant vectors that
+ * aggregates represent. On the structural matrix bcsstk13, multigrid takes three times as long as
+ * Jacobi. */
+static bool suits_aggregation(row_survey rows)
+{
+    return rows.balanced > 0.5;
+}
+
+bool preconditioner_needs_setup(preconditioner *m)
+{
+    const sparse_matrix *matrix = m->matrix;
+    if (m->requested == PRECONDITIONER_AMG || !may_upgrade(m))
+        return m->requested == PRECONDITIONER_AMG && !m->amg;
+    if (!matrix->row_sums || matrix->size < LEAST_ROWS || m->was_surveyed)
+        return false;
+    /* The eigenvalues of a mesh's matrix lie close together, so conjugate gradients need all the
+     * iterations that the least of them calls for. Another matrix may have a single small one. */
+    m->was_surveyed = true;
+    row_survey rows = matrix_survey_rows(matrix);
+    multigrid_cost cost = cost_of_multigrid(matrix);
+    double iterations = log(2e8) / sqrt(2 * rows.dominance);
+    return min_over_ranks(matrix->context, suits_aggregation(rows) && has_room(matrix) &&
+                                               iterations > cost.setup + cost.solve);
 }
 
 /* Whether Jacobi's forecast iterations cost more than multigrid's set-up and solve. */
@@ -169,17 +180,18 @@ static bool multigrid_pays(const preconditioner *m, iteration_progress progress)
     double rate = log(progress.earlier / progress.now) / (double)progress.recent_iterations;
     double left = rate > 0 ? log(progress.now / progress.goal) / rate : INFINITY;
     double spent = (double)m->jacobi_iterations;
-    return left > SOLVE_COST &&
-           spent + fmin(left, MOST_FORECAST_RATIO * spent) > setup_cost(m->matrix);
+    multigrid_cost cost = cost_of_multigrid(m->matrix);
+    return left > cost.solve && spent + fmin(left, MOST_FORECAST_RATIO * spent) > cost.setup;
 }
 
 bool preconditioner_should_upgrade(preconditioner *m, iteration_progress progress)
 {
     const sparse_matrix *matrix = m->matrix;
-    bool is_small = matrix->size < LEAST_ROWS && progress.iterations < SOLVE_COST + matrix->size;
-    if (m->requested == PRECONDITIONER_JACOBI || m->amg || m->amg_is_ruled_out || is_small ||
+    bool is_small =
+        matrix->size < LEAST_ROWS && progress.iterations < FEW_ITERATIONS + matrix->size;
+    if (!may_upgrade(m) || is_small ||
         !min_over_ranks(matrix->context, multigrid_pays(m, progress) && has_room(matrix)))
         return false;
-    m->amg_is_ruled_out = !rows_sum_to_zero(matrix);
+    m->amg_is_ruled_out = !suits_aggregation(matrix_survey_rows(matrix));
     return !m->amg_is_ruled_out;
 }

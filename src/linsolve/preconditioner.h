@@ -20,8 +20,8 @@ void preconditioner_close(preconditioner *m);
 
 /* Chooses the kind for later solves. Multigrid's levels are kept even while Jacobi is requested. */
 void preconditioner_request(preconditioner *m, preconditioner_kind kind);
-/* Whether multigrid has been requested, and preconditioner_setup() has yet to build it. */
-bool preconditioner_needs_setup(const preconditioner *m);
+/* Collective. Whether the solve should start with multigrid, which has yet to be built. */
+bool preconditioner_needs_setup(preconditioner *m);
 /* Collective. Builds multigrid's levels, or builds them again. Under `auto`, Jacobi stays in use if
  * the levels do not fit in memory. */
 hlg_status preconditioner_setup(preconditioner *m);
@@ -34,9 +34,8 @@ int preconditioner_levels(const preconditioner *m);
 /* Device: [rows], NaN where the diagonal is not positive. Conjugate gradients apply Jacobi's
  * preconditioner with this array, inside their own passes. */
 const double *preconditioner_inverse_diagonal(const preconditioner *m);
-/* Collective. For multigrid only. Returns z = M^-1 r, which is valid until the next call, and
- * overwrites scratch[rows]. */
-const double *preconditioner_apply(preconditioner *m, const double *r, double *scratch);
+/* Collective. For multigrid only. Returns z = M^-1 r, which is valid until the next call. */
+const double *preconditioner_apply(preconditioner *m, const double *r);
 
 /* The progress of a solve. `earlier`, `now` and `goal` are squared norms of the residual. */
 typedef struct iteration_progress {

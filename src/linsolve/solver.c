@@ -6,7 +6,7 @@
 #include "core/number.h"
 #include "linsolve/amg/amg.h"
 #include "linsolve/fixed_rows.h"
-#include "sparse/host_matrix.h"
+#include "sparse/checks.h"
 
 enum { RTOL, MAX_ITERATIONS, PRECONDITIONER };
 static const hlg_option OPTIONS[] = {

@@ -10,6 +10,7 @@
 #include "comm/collective.h"
 #include "linsolve/cg.h"
 #include "linsolve/fixed_rows.h"
+#include "sparse/checks.h"
 #include "sparse/host_matrix.h"
 
 #if LDBL_MANT_DIG >= 113

@@ -19,11 +19,7 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
     if (failed(context))
         return;
 #pragma omp parallel num_threads(threads_for(context, given->count))
-    if (pass == PASS_SMOOTH) /* The passes of every iteration get their own vector loops. */
-        do_items(PASS_SMOOTH, *given);
-    else if (pass == PASS_FIRST_SMOOTH)
-        do_items(PASS_FIRST_SMOOTH, *given);
-    else if (pass == PASS_COMBINE)
+    if (pass == PASS_COMBINE) /* The commonest passes get their own vector loops. */
         do_items(PASS_COMBINE, *given);
     else if (pass == PASS_RESIDUAL)
         do_items(PASS_RESIDUAL, *given);

@@ -1,12 +1,7 @@
 #include "sparse/host_matrix.h"
 
 #include "comm/collective.h"
-#include "comm/record_exchange.h"
 #include "core/device.h"
-
-/* The most by which two sums of the same terms in different orders may differ, relative to the
- * diagonal or to the entry, whichever is larger. */
-static const double SYMMETRY_TOLERANCE = 1e-12;
 
 hlg_status matrix_to_host(const sparse_matrix *matrix, pool *owner, host_matrix *copy)
 {
@@ -67,51 +62,4 @@ hlg_status matrix_norms(const sparse_matrix *matrix, double *trace, double *frob
     }
     pool_close(&scratch);
     return matrix->context->status;
-}
-
-typedef struct symmetry_check {
-    host_matrix copy;
-    hlg_status if_asymmetric;
-} symmetry_check;
-
-/* Each record is an entry of the transpose. */
-static void compare_with_transpose(void *user, void *records, int64_t count)
-{
-    const symmetry_check *check = user;
-    const sparse_matrix *matrix = check->copy.matrix;
-    for (const triplet *given = records; count-- > 0; given++) {
-        int64_t row = given->row - matrix->layout.starts[matrix->context->rank];
-        local_index column = layout_local_index(&matrix->layout, given->column);
-        double own = entry_at(&check->copy, row, column);
-        double scale = fmax(fabs(own), fabs(entry_at(&check->copy, row, (local_index)row)));
-        if (!(fabs(own - given->value) <= SYMMETRY_TOLERANCE * scale))
-            fail(matrix->context, check->if_asymmetric,
-                 "the matrix is not symmetric: counting from 1, entry (%" PRId64 ", %" PRId64
-                 ") is %.15g and its mirror image %.15g; conjugate gradients need a symmetric "
-                 "positive definite matrix",
-                 given->row + 1, given->column + 1, own, given->value);
-    }
-}
-
-hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status if_asymmetric)
-{
-    hlg_context *context = matrix->context;
-    pool scratch = pool_open(context);
-    symmetry_check check = {.if_asymmetric = if_asymmetric};
-    const sparse_rows *pattern = &check.copy.pattern;
-    record_exchange exchange;
-    if (matrix_to_host(matrix, &scratch, &check.copy) == HLG_OK &&
-        record_exchange_open(context, &exchange, sizeof(triplet), compare_with_transpose, &check) ==
-            HLG_OK) {
-        for (int64_t row = 0; row < pattern->rows; row++)
-            for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++) {
-                global_index column = layout_global_index(&matrix->layout, pattern->targets[at]);
-                int owner = range_holding(matrix->layout.starts, context->ranks, column);
-                *(triplet *)record_exchange_post(&exchange, owner) = (triplet){
-                    column, matrix->layout.starts[context->rank] + row, check.copy.values[at]};
-            }
-        record_exchange_close(&exchange);
-    }
-    pool_close(&scratch);
-    return context->status;
 }

@@ -1,4 +1,4 @@
-/* A host copy of a matrix's owned rows, and norms and checks by plain loops over that copy. They
+/* A host copy of a matrix's owned rows, and norms by plain loops over that copy. They
  * use no kernel. */
 #ifndef HLG_SPARSE_HOST_MATRIX_H
 #define HLG_SPARSE_HOST_MATRIX_H
@@ -15,8 +15,6 @@ typedef struct host_matrix {
 hlg_status matrix_to_host(const sparse_matrix *matrix, pool *owner, host_matrix *copy);
 /* The position of the entry that is `nth` in its row by global column. */
 int64_t nth_in_row(const host_matrix *copy, int64_t row, int64_t nth);
-/* Collective. Fails with the status `if_asymmetric` unless the matrix is symmetric to rounding. */
-hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status if_asymmetric);
 
 /* Collective. */
 hlg_status matrix_norms(const sparse_matrix *matrix, double *trace, double *frobenius_norm);

@@ -98,7 +98,7 @@ static void open_boundary_sum(sparse_matrix *matrix, boundary_sum *sum, const in
     extents_from_starts(sum->plan.receives, sum->starts, ranks, sizeof(double));
 }
 
-hlg_status matrix_plan_rhs_sum(sparse_matrix *matrix)
+static hlg_status plan_rhs_sum(sparse_matrix *matrix)
 {
     hlg_context *context = matrix->context;
     int64_t boundary = matrix->layout.halo.boundary_starts[context->ranks];
@@ -169,7 +169,7 @@ static hlg_status plan_boundary(sparse_matrix *matrix, pool *scratch)
     pass_arguments locating = {.count = count, .positions = sum->positions};
     locating.entries.nodes = pool_to_device(scratch, entries, 2 * count, sizeof *entries);
     matrix_run_pass(matrix, PASS_LOCATE, locating);
-    return matrix_plan_rhs_sum(matrix);
+    return plan_rhs_sum(matrix);
 }
 
 hlg_status matrix_take_values(sparse_matrix *matrix)
@@ -210,7 +210,7 @@ static void add_ghost_rows(sparse_matrix *matrix, boundary_sum *sum, double *arr
 
 void matrix_sum_rhs(sparse_matrix *matrix, double *rhs)
 {
-    if (matrix->context->ranks > 1)
+    if (matrix->rhs_sum.starts)
         add_ghost_rows(matrix, &matrix->rhs_sum, rhs, matrix->pattern.rows);
 }
 

@@ -8,6 +8,7 @@
 
 #include "layout/layout.h"
 #include "sparse/kernels.h"
+#include "sparse/valued_rows.h"
 
 /* How the ghost rows of an array are added to their owners' rows. They are sent straight from the
  * array, without packing. */
@@ -57,6 +58,14 @@ typedef struct sparse_matrix {
     matrix_product products[2];
 } sparse_matrix;
 
+/* The owned rows. */
+static inline valued_rows matrix_rows(const sparse_matrix *matrix)
+{
+    const sparse_rows *pattern = &matrix->pattern;
+    return (valued_rows){pattern->rows,    pattern->columns, pattern->nonzeros,
+                         pattern->offsets, pattern->targets, matrix->values};
+}
+
 /* Collective. Returns an empty matrix, or NULL after a failure. */
 sparse_matrix *matrix_open(hlg_context *context);
 void matrix_destroy(sparse_matrix *matrix);
@@ -76,10 +85,9 @@ hlg_status matrix_take_values(sparse_matrix *matrix);
 /* Collective. Adds the ghost rows of `values`, and of `rhs` unless it is NULL, to their owners'. */
 void matrix_sum_boundary(sparse_matrix *matrix, double *values, double *rhs);
 
-/* Collective. Adds the ghost rows of rhs[columns] alone to their owners' rows. */
+/* Collective. Does so for the right-hand side alone. */
 void matrix_sum_rhs(sparse_matrix *matrix, double *rhs);
-/* Collective. Prepares matrix_sum_rhs(), as matrix_build_pattern() does for its own matrices. */
-hlg_status matrix_plan_rhs_sum(sparse_matrix *matrix);
+
 /* out[rows] = alpha a + beta b */
 void matrix_combine(const sparse_matrix *matrix, double *out, double alpha, const double *a,
                     double beta, const double *b);

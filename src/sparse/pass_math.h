@@ -24,10 +24,7 @@ typedef enum item_pass {
      * is NULL. If `change` is given, change[i] = the new row's sum, from the old sum in scales[i];
      * it is 0 for a fixed row. */
     PASS_ELIMINATE,
-    PASS_INVERT_ROW_SUMS, /* out[i] = 1 / the sum of the magnitudes in row i of a. */
-    PASS_FIRST_SMOOTH,    /* out[i] = change[i] = beta scales[i] b[i] */
-    PASS_SMOOTH,          /* out[i] += change[i] = alpha change[i] + beta scales[i] (b[i] - a[i]) */
-    PASS_ADD_ROW_SUMS,    /* out[i] += alpha times the sum of row i of a. */
+    PASS_ADD_ROW_SUMS, /* out[i] += alpha times the sum of row i of a. */
     /* out[i] = the square root of a's diagonal; 0 if the row has no other nonzero. */
     PASS_ROOT_DIAGONAL,
     /* out[i] = rhs[i] over a's diagonal, if the row has no other nonzero; else NaN. */
@@ -123,14 +120,6 @@ HOST_DEVICE void finish_residual(const pass_arguments *given, int64_t row, twofo
     given->out[row] = rhs - terms.high - terms.low;
 }
 
-HOST_DEVICE void invert_row_sum(const pass_arguments *given, int64_t row)
-{
-    double sum = 0;
-    for (int64_t at = given->pattern.offsets[row]; at < given->pattern.offsets[row + 1]; at++)
-        sum += fabs(given->a[at]);
-    given->out[row] = sum > 0 ? 1 / sum : 0;
-}
-
 /* Whether the value is NaN, which marks an unknown that is not fixed. */
 HOST_DEVICE bool is_free(double fixed_value)
 {
@@ -186,17 +175,6 @@ HOST_DEVICE void do_item(item_pass pass, const pass_arguments *given, int64_t i)
         break;
     case PASS_ELIMINATE:
         eliminate(given, i);
-        break;
-    case PASS_INVERT_ROW_SUMS:
-        invert_row_sum(given, i);
-        break;
-    case PASS_FIRST_SMOOTH:
-        given->out[i] = given->change[i] = given->beta * given->scales[i] * given->b[i];
-        break;
-    case PASS_SMOOTH:
-        given->out[i] += given->change[i] =
-            given->alpha * given->change[i] +
-            given->beta * given->scales[i] * (given->b[i] - given->a[i]);
         break;
     case PASS_ADD_ROW_SUMS:
         add_row_sum(given, i);

@@ -51,6 +51,8 @@ void *dynamic_shared();
 /* Each may let other threads of the block run. `line` tells call sites apart. */
 void barrier(int line);
 void maybe_yield();
+void watch_atomic();
+void watch_fence();
 /* Waits for all lanes, and returns what each gave. Valid until this lane's next but one call. */
 const uint64_t *meet_in_warp(unsigned mask, uint64_t given, int line, bool orders_memory = false);
 
@@ -112,6 +114,7 @@ Value atomically(Value *word, Update update)
     maybe_yield();
     Value before = as_volatile(*word);
     as_volatile(*word) = update(before);
+    watch_atomic();
     maybe_yield();
     return before;
 }
@@ -119,6 +122,11 @@ Value atomically(Value *word, Update update)
 } // namespace emulation
 
 #define CALL_SITE int line = __builtin_LINE()
+
+inline void __threadfence()
+{
+    emulation::watch_fence();
+}
 
 inline void __syncthreads(CALL_SITE)
 {
@@ -209,6 +217,7 @@ inline int __ffs(int bits)
 EMULATED_ATOMIC(atomicAdd, old + operand)
 EMULATED_ATOMIC(atomicMin, operand < old ? operand : old)
 EMULATED_ATOMIC(atomicMax, operand > old ? operand : old)
+EMULATED_ATOMIC(atomicInc, old >= operand ? 0 : old + 1)
 EMULATED_ATOMIC(atomicOr, old | operand)
 EMULATED_ATOMIC(atomicAnd, (old & operand))
 

@@ -2,7 +2,12 @@
  *
  * Within a launch, only a barrier or __syncwarp orders two threads' accesses; shuffles, votes and
  * atomics do not. Unordered accesses to one byte are a race if either writes, unless both are
- * atomic or volatile. So a race shows whether or not it did harm in this order of the threads. */
+ * atomic or volatile. So a race shows whether or not it did harm in this order of the threads.
+ *
+ * Blocks are ordered only by a fence and then an atomic in the earlier one, and an atomic and then
+ * a fence in the later. */
+#include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "internal.h"
@@ -36,12 +41,31 @@ using Histories = std::unordered_map<uintptr_t, History>;
 Histories device_words, shared_words;
 uint32_t now, block_began, block_met, warp_met[LANES];
 
+struct Fence {
+    uint32_t time, block_met;
+    unsigned thread;
+};
+
+/* Of this block: its last fence, its first after an atomic, and the thread of its last atomic. */
+std::optional<Fence> last_fence, acquiring;
+std::optional<unsigned> last_atomic;
+std::map<uint32_t, std::optional<Fence>> releasing; /* By the time at which each block began. */
+
+bool is_published(const Access &earlier)
+{
+    const std::optional<Fence> &release = std::prev(releasing.upper_bound(earlier.time))->second;
+    return release && acquiring &&
+           (acquiring->thread == threadIdx.x || acquiring->time < block_met) &&
+           earlier.time < (earlier.thread == release->thread ? release->time : release->block_met);
+}
+
 bool is_ordered(const Access &earlier)
 {
     unsigned warp = threadIdx.x / LANES;
-    return earlier.time >= block_began &&
-           (earlier.thread == threadIdx.x || earlier.time < block_met ||
-            (earlier.thread / LANES == warp && earlier.time < warp_met[warp]));
+    if (earlier.time < block_began)
+        return is_published(earlier);
+    return earlier.thread == threadIdx.x || earlier.time < block_met ||
+           (earlier.thread / LANES == warp && earlier.time < warp_met[warp]);
 }
 
 void note_word(History &history, unsigned kind, const Access &access)
@@ -90,12 +114,29 @@ bool holds_poison(const void *address, size_t bytes)
 void watch_new_grid()
 {
     device_words = Histories();
+    releasing.clear();
 }
 
 void watch_new_block()
 {
     shared_words = Histories();
     block_began = ++now;
+    releasing[now] = last_fence = acquiring = std::nullopt;
+    last_atomic.reset();
+}
+
+void watch_fence()
+{
+    last_fence = {++now, block_met, threadIdx.x};
+    if (!acquiring && last_atomic == threadIdx.x)
+        acquiring = last_fence;
+}
+
+void watch_atomic()
+{
+    last_atomic = threadIdx.x;
+    if (last_fence && last_fence->thread == threadIdx.x)
+        releasing[block_began] = last_fence;
 }
 
 void watch_barrier()

@@ -1,152 +1,106 @@
 /* Aggregation and the smoothed prolongator (Vanek, Mandel and Brezina, 1996).
  *
- * In a first pass, each row whose strong neighbours on its own rank are all still free starts an
- * aggregate with them. In a second, each remaining row joins the aggregate to which it is most
- * strongly coupled, on any rank. The tentative prolongator is 1 on each aggregate's rows, and one
- * damped Jacobi step smooths it. */
+ * First, each row whose strong neighbours on its own rank are all still free starts an aggregate
+ * with them. Then each remaining row joins the aggregate to which it is most strongly coupled, on
+ * any rank. The tentative prolongator is 1 on each aggregate's rows, and one damped Jacobi step
+ * smooths it.
+ *
+ * The CPU tries the roots in order, which packs the aggregates tightly. On a GPU all possible roots
+ * claim their neighbours at once, with hashed priorities, and those that get all of them win: a
+ * distance-2 independent set by Luby's method. That leaves wider gaps, in which a second phase
+ * starts smaller aggregates (Kelley and Rajamanickam, 2022). */
 #include "linsolve/amg/coarsen.h"
 
-#include <math.h>
-
 #include "comm/collective.h"
-#include "core/context.h"
-#include "core/device.h"
 
-/* Weaker couplings than this share of a row's strongest are left out, so aggregates follow
- * anisotropy and stop at jumps. */
-static const double STRONG_SHARE = 0.15;
-/* A row whose couplings add up to less than this share of its diagonal is solved by the smoother
- * alone. */
-static const double DOMINATED_SHARE = 0.25;
+enum { MOST_JOINS = 3 };
 
-/* Smoothing a row joins all of its aggregates to each other, so a hub would make the next level
- * dense. */
-enum { LONGEST_SMOOTHED = 256 };
-
-/* Returns the value at or below which an entry of the row is a strong coupling. Only negative
- * entries can be strong, because only they draw neighbours towards the same value. */
-static double strong_limit(const valued_rows *rows, int64_t row)
+static void choose_roots_in_order(const aggregation job)
 {
-    double strongest = 0;
-    double row_sum = 0;
-    double coupling_sum = 0;
-    for (int64_t at = rows->pattern.offsets[row]; at < rows->pattern.offsets[row + 1]; at++) {
-        strongest = LESSER(strongest, rows->values[at]);
-        coupling_sum -= LESSER(0.0, rows->values[at]);
-        row_sum += rows->values[at];
-    }
-    return coupling_sum > 0 && coupling_sum >= DOMINATED_SHARE * (row_sum + coupling_sum)
-               ? STRONG_SHARE * strongest
-               : -INFINITY;
-}
-
-/* Makes an aggregate of a row and its strong neighbours on this rank, if it has some and none is in
- * an aggregate yet. Returns whether it did. */
-static bool start_aggregate(const valued_rows *rows, int64_t row, global_index *aggregates,
-                            global_index number)
-{
-    const sparse_rows *pattern = &rows->pattern;
-    double limit = strong_limit(rows, row);
-    bool any = false;
-    for (int64_t at = pattern->offsets[row]; at < pattern->offsets[row + 1]; at++) {
-        if (rows->values[at] > limit || pattern->targets[at] >= pattern->rows)
+    for (int64_t row = 0; row < job.matrix.rows; row++) {
+        if (!may_be_root(&job, row))
             continue;
-        if (aggregates[pattern->targets[at]] != NO_AGGREGATE)
-            return false;
-        any = true;
+        job.aggregates[row] = row;
+        for (int64_t at = job.matrix.offsets[row]; at < job.matrix.offsets[row + 1]; at++)
+            if (is_mutually_strong(&job, row, at))
+                job.aggregates[job.matrix.targets[at]] = row;
     }
-    for (int64_t at = pattern->offsets[row]; any && at < pattern->offsets[row + 1]; at++)
-        if (pattern->targets[at] == row ||
-            (rows->values[at] <= limit && pattern->targets[at] < pattern->rows))
-            aggregates[pattern->targets[at]] = number;
-    return any;
 }
 
-/* Returns the aggregate of the first pass to which a row is most strongly coupled. */
-static global_index nearest_aggregate(const valued_rows *rows, int64_t row,
-                                      const global_index *first_pass)
+/* `claims` is scratch. */
+static void choose_roots_at_once(hlg_context *context, aggregation job, int64_t *claims)
 {
-    double limit = strong_limit(rows, row);
-    global_index nearest = NO_AGGREGATE;
-    for (int64_t at = rows->pattern.offsets[row]; at < rows->pattern.offsets[row + 1]; at++)
-        if (rows->values[at] <= limit && first_pass[rows->pattern.targets[at]] != NO_AGGREGATE) {
-            limit = rows->values[at];
-            nearest = first_pass[rows->pattern.targets[at]];
-        }
-    return nearest;
-}
-
-static hlg_status aggregate(const sparse_matrix *fine, const valued_rows *rows,
-                            global_index *first_pass, global_index *aggregates, int64_t *count)
-{
-    hlg_context *context = fine->context;
-    int64_t owned = rows->pattern.rows;
-    int64_t own_count = 0;
-    cpu_device.fill(context, first_pass, owned, NO_AGGREGATE);
-    TRY(agree(context));
-    for (int64_t row = 0; row < owned; row++)
-        own_count +=
-            first_pass[row] == NO_AGGREGATE && start_aggregate(rows, row, first_pass, own_count);
-    int64_t first = sum_over_earlier_ranks(context, own_count);
-    *count = own_count;
-    for (int64_t row = 0; first > 0 && row < owned; row++)
-        first_pass[row] += first_pass[row] == NO_AGGREGATE ? 0 : first;
-    TRY(attribute_update_ghosts(&fine->layout, first_pass));
-#pragma omp parallel for num_threads(threads_for(context, owned))
-    for (int64_t row = 0; row < owned; row++)
-        aggregates[row] = first_pass[row] != NO_AGGREGATE
-                              ? first_pass[row]
-                              : nearest_aggregate(rows, row, first_pass);
-    return attribute_update_ghosts(&fine->layout, aggregates);
-}
-
-hlg_status amg_aggregate(const sparse_matrix *fine, const valued_rows *rows,
-                         global_index *aggregates, int64_t *count)
-{
-    pool scratch = pool_open(fine->context);
-    hlg_status status = aggregate(fine, rows, TAKE(&scratch, global_index, rows->pattern.columns),
-                                  aggregates, count);
-    pool_close(&scratch);
-    return status;
-}
-
-typedef struct smoothing {
-    const valued_rows *rows;
-    const local_index *labels;
-} smoothing;
-
-/* One row of P: a Jacobi step on the strong couplings, with the weak ones added to the diagonal.
- * The best damping is 4/3 over the largest eigenvalue. The row's absolute sum overestimates that
- * eigenvalue, so 1.5 is used instead of 4/3, which saves a quarter of the iterations. */
-static void add_smoothed_row(const void *user, int64_t row, accumulator *sums, accumulator *unused)
-{
-    const smoothing *given = user;
-    const valued_rows rows = *given->rows;
-    bool is_hub = rows.pattern.offsets[row + 1] - rows.pattern.offsets[row] > LONGEST_SMOOTHED;
-    double limit = is_hub ? -INFINITY : strong_limit(&rows, row);
-    double coupling_sum = 0;
-    double diagonal = 0;
-    (void)unused;
-    for (int64_t at = rows.pattern.offsets[row]; at < rows.pattern.offsets[row + 1]; at++) {
-        coupling_sum -= rows.values[at] <= limit ? rows.values[at] : 0;
-        diagonal += rows.values[at] <= limit ? 0 : rows.values[at];
+    pass_range rows = over_items(job.matrix.rows);
+    job.claims = claims;
+    context->device->fill(context, claims, rows.end, INT64_MAX);
+    for (; job.round < CLAIMING_ROUNDS; job.round++) {
+        if (run_claim_neighbours(context, rows, &job).sums[0] > 0)
+            run_take_claimed(context, rows, &job);
+        else if (job.from_leftovers)
+            return;
+        else
+            job.from_leftovers = true;
     }
-    diagonal = GREATER(diagonal, coupling_sum);
-    double step = coupling_sum > 0 ? 1.5 / (diagonal + coupling_sum) : 0;
-    accumulator own = *sums;
-    if (given->labels[row] != NO_LOCAL_INDEX)
-        accumulate(&own, given->labels[row], 1 - step * diagonal);
-    for (int64_t at = rows.pattern.offsets[row]; at < rows.pattern.offsets[row + 1]; at++)
-        if (rows.values[at] <= limit && given->labels[rows.pattern.targets[at]] != NO_LOCAL_INDEX)
-            accumulate(&own, given->labels[rows.pattern.targets[at]], -step * rows.values[at]);
-    sums->count = own.count;
 }
 
-valued_rows amg_smooth_aggregates(pool *owner, const valued_rows *rows, const local_index *labels,
-                                  int64_t coarse_columns)
+hlg_status amg_aggregate(amg_level *fine, pool *owner, aggregation *job, int64_t *count)
 {
-    return build_rows(owner, &(row_generator){.rows = rows->pattern.rows,
-                                              .columns = coarse_columns,
-                                              .add_row = add_smoothed_row,
-                                              .user = &(smoothing){rows, labels}});
+    hlg_context *context = owner->context;
+    pass_range rows = over_items(fine->matrix.rows);
+    *job = (aggregation){.matrix = fine->matrix};
+    job->limits = TAKE_DEVICE(owner, double, rows.end);
+    job->aggregates = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
+    global_index *spare = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
+    job->roots = selection_take(owner, rows.end);
+    run_find_strong_limit(context, rows, job);
+    if (!context->device->is_host)
+        choose_roots_at_once(context, *job, spare);
+    else if (!failed(context))
+        choose_roots_in_order(*job);
+    run_select_root(context, selecting(context, &job->roots, rows), job);
+    *count = selection_count(context, &job->roots);
+    if (fine->is_spread) {
+        TRY(agree(context));
+        job->first = sum_over_earlier_ranks(context, *count);
+    }
+    run_number_aggregate(context, rows, job);
+
+    for (int64_t joins = 0, stranded = 1;; joins++) {
+        if (fine->is_spread)
+            halo_update(&fine->link, job->aggregates);
+        if (stranded == 0 || joins == MOST_JOINS)
+            break;
+        global_index *earlier = job->aggregates;
+        job->earlier = earlier;
+        job->aggregates = spare;
+        spare = earlier;
+        stranded = run_join_nearest(context, rows, job).sums[0];
+        context->device->wait(context);
+        stranded = fine->is_spread ? sum_over_ranks(context, stranded) : stranded;
+    }
+    context->device->wait(context);
+    pool_drop(owner, spare);
+    job->earlier = NULL;
+    return fine->is_spread ? agree(context) : context->status;
+}
+
+valued_rows amg_smooth_aggregates(pool *owner, aggregation *job, const column_map *coarse,
+                                  pool *scratch)
+{
+    hlg_context *context = owner->context;
+    pass_range rows = over_items(job->matrix.rows);
+    local_index *labels = TAKE_DEVICE(scratch, local_index, job->matrix.columns);
+    map_to_local(context, coarse, (index_array){.wide = job->aggregates}, job->matrix.columns,
+                 labels);
+    pool_drop(scratch, job->aggregates);
+    job->aggregates = NULL;
+    job->labels = labels;
+    job->prolongator = rows_take(owner, rows.end, coarse->owned + coarse->ghost_count);
+    run_count_interpolated(context, rows, job);
+    rows_take_entries(owner, &job->prolongator,
+                      counts_to_offsets(context, job->prolongator.offsets, rows.end));
+    run_interpolate_row(context, rows, job);
+    pool_drop(scratch, labels);
+    pool_drop(scratch, job->limits);
+    return job->prolongator;
 }

@@ -16,106 +16,83 @@
  *
  * The coarsest level is solved with a dense inverse or, if coarsening has stalled, only smoothed.
  *
- * Both smoothings are the same polynomial in A, so the cycle is symmetric, as conjugate gradients
- * require. */
+ * The second smoothing is the transpose of the first, so the cycle is symmetric, as conjugate
+ * gradients require. The CPU smooths by Gauss-Seidel (cpu_cycle.c), and a GPU by a polynomial
+ * (cuda/amg_cycle.cu). */
 #include "linsolve/amg/amg.h"
 
 #include <stdlib.h>
 
-#include "core/device.h"
+#include "comm/collective.h"
 #include "linsolve/amg/coarsen.h"
+#include "linsolve/amg/cycle_math.h"
 
 enum {
     MOST_LEVELS = 32,
-    /* A coarse level this small is inverted, which takes a millisecond. */
-    DIRECT_ROWS = 128,
-    /* Degree 1 solves as fast, but needs over 20 iterations. Degree 3 is slower. */
-    SMOOTHING_DEGREE = 2,
+    DIRECT_ROWS = 100, /* A coarse level this small is inverted, which takes a millisecond. */
 };
 
 /* The memory of the levels at the peak of their set-up. Their sizes depend on the values, so this
- * is measured: on stencils and elements, 150 to 215 bytes a row on one rank, and less on a GPU. */
-const footprint AMG_FOOTPRINT = {.row = 224, .ghost = 450, .arc = 2};
-
-/* Arrays are device memory. */
-typedef struct amg_level {
-    sparse_matrix *matrix; /* A */
-    const double *rhs;     /* b */
-    double *solution;      /* [columns] x. Its ghosts are 0, except while it is prolongated. */
-    double *product;       /* A x, and other intermediate vectors. */
-    double *step, *scales; /* The smoother's last step, and 1 over each row's absolute sum. */
-    /* Handles from open_product() for P, P^T and, on a level that is solved directly, the inverse
-     * of A in their place. */
-    void *prolongator, *restrictor, *inverse;
-} amg_level;
+ * is measured on stencils and elements. */
+const footprint AMG_FOOTPRINT = {.row = 224, .ghost = 450, .arc = 10};
 
 struct amg_hierarchy {
-    pool memory;
-    amg_level levels[MOST_LEVELS]; /* From the finest, whose matrix is the caller's. */
+    hlg_context *context;
+    const amg_kernels *kernels;
+    amg_level levels[MOST_LEVELS]; /* From the finest. */
     int count;
 };
 
-static void *open_product(amg_hierarchy *hierarchy, const valued_rows *host)
+static void invert_level(amg_level *level)
 {
-    valued_rows moved = move_rows_to_device(&hierarchy->memory, host);
-    return hierarchy->levels[0].matrix->kernels->open_product(&hierarchy->memory, &moved.pattern,
-                                                              moved.values);
+    hlg_context *context = level->memory.context;
+    pool *memory = &level->memory;
+    int64_t entries = level->size * level->size;
+    dense_job job = {.matrix = level->matrix, .size = (int)level->size};
+    job.diagonal = TAKE_DEVICE_ZEROED(memory, double, level->size);
+    job.to = TAKE_DEVICE_ZEROED(memory, double, entries);
+    double *spare = TAKE_DEVICE(memory, double, entries);
+    run_scatter_entry(context, over_nonzeros(&level->matrix), &job);
+    for (; job.pivot < job.size; job.pivot++) {
+        double *done = job.to;
+        job.from = done;
+        job.to = spare;
+        spare = done;
+        run_eliminate_pivot(context, over_items(entries), &job);
+    }
+    level->inverse = job.to;
 }
 
-static void set_scales(const amg_level *level)
+/* The finest level gets its right-hand side from amg_apply(). */
+static void finish_level(amg_hierarchy *hierarchy, amg_level *level)
 {
-    matrix_run_pass(level->matrix, PASS_INVERT_ROW_SUMS,
-                    (pass_arguments){.count = level->matrix->pattern.rows,
-                                     .a = level->matrix->values,
-                                     .out = level->scales});
+    int64_t columns = level->matrix.columns;
+    level->rhs =
+        level == hierarchy->levels ? NULL : TAKE_DEVICE_ZEROED(&level->memory, double, columns);
+    level->solution = TAKE_DEVICE_ZEROED(&level->memory, double, columns);
+    level->spare = TAKE_DEVICE_ZEROED(&level->memory, double, columns);
+    if (level->inverse)
+        return;
+    hierarchy->kernels->open_smoother(level);
+    hierarchy->kernels->finish_level(level);
 }
 
-/* Collective. The finest level gets its right-hand side and its product from amg_apply(). */
-static hlg_status open_level(amg_hierarchy *hierarchy, amg_level *level)
+/* Coarsens until a level is small enough to invert, or has nothing to aggregate. This is collective
+ * as long as the levels are spread. */
+static void open_levels(amg_hierarchy *hierarchy)
 {
-    sparse_matrix *matrix = level->matrix;
-    pool *memory = &hierarchy->memory;
-    int64_t rows = matrix->pattern.rows;
-    level->rhs = matrix->rhs;
-    level->product = level == hierarchy->levels ? NULL : TAKE_DEVICE_ZEROED(memory, double, rows);
-    level->solution = TAKE_DEVICE_ZEROED(memory, double, matrix->pattern.columns);
-    level->step = TAKE_DEVICE(memory, double, rows);
-    level->scales = TAKE_DEVICE(memory, double, rows);
-    set_scales(level);
-    return matrix_open_products(matrix, NULL);
-}
-
-/* Collective. A level this small lies on rank 0. */
-static hlg_status open_inverse(amg_hierarchy *hierarchy, amg_level *level)
-{
-    host_matrix copy;
-    TRY(matrix_to_host(level->matrix, &hierarchy->memory, &copy));
-    valued_rows inverse = amg_dense_inverse(&hierarchy->memory, &copy);
-    level->inverse = open_product(hierarchy, &inverse);
-    return agree(level->matrix->context);
-}
-
-/* Collective. Coarsens until a level is small enough to invert, or has nothing to aggregate. */
-static hlg_status open_levels(amg_hierarchy *hierarchy)
-{
-    for (amg_level *level = hierarchy->levels;; level++) {
-        TRY(open_level(hierarchy, level));
-        if (hierarchy->count > 1 && level->matrix->size <= DIRECT_ROWS)
-            return open_inverse(hierarchy, level);
-        if (hierarchy->count == MOST_LEVELS)
-            return HLG_OK;
-        coarsening next;
-        hlg_status status = amg_coarsen(level->matrix, &hierarchy->memory, &next);
-        if (next.coarse)
-            hierarchy->levels[hierarchy->count++].matrix = next.coarse;
-        if (status != HLG_OK || !next.coarse)
-            return status;
-        hlg_context *context = level->matrix->context;
-        ASSERT(context, next.coarse->size < level->matrix->size);
-        ASSERT(context, next.prolongator.pattern.rows == level->matrix->pattern.rows);
-        ASSERT(context, next.restrictor.pattern.rows == next.coarse->pattern.columns);
-        level->prolongator = open_product(hierarchy, &next.prolongator);
-        level->restrictor = open_product(hierarchy, &next.restrictor);
+    hlg_context *context = hierarchy->context;
+    for (amg_level *level = hierarchy->levels; level < hierarchy->levels + hierarchy->count;
+         level++) {
+        if (hierarchy->count > 1 && level->size <= DIRECT_ROWS && !level->is_spread) {
+            invert_level(level);
+        } else if (hierarchy->count < MOST_LEVELS) {
+            if (amg_coarsen(level, level + 1) != HLG_OK)
+                return;
+            ASSERT(context, level[1].size < level->size);
+            hierarchy->count += level[1].size > 0;
+        }
+        finish_level(hierarchy, level);
     }
 }
 
@@ -125,10 +102,22 @@ hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **result)
     amg_hierarchy *hierarchy = *result = take_handle(context, sizeof *hierarchy);
     if (!hierarchy)
         return context->status;
-    hierarchy->memory = pool_open(context);
-    hierarchy->levels[hierarchy->count++].matrix = matrix;
+    hierarchy->context = context;
+    hierarchy->kernels = context->backend->amg;
+    for (int depth = 0; depth < MOST_LEVELS; depth++)
+        hierarchy->levels[depth].memory = hierarchy->levels[depth].smoother_memory =
+            pool_open(context);
+    amg_level *finest = &hierarchy->levels[hierarchy->count++];
+    finest->matrix = matrix_rows(matrix);
+    finest->size = matrix->size;
+    finest->is_spread = context->ranks > 1;
+    finest->halo = matrix->layout.halo;
+    finest->link = matrix->link;
+
     phase outer = enter_phase(context, PHASE_PREPARE);
-    if (open_levels(hierarchy) != HLG_OK) {
+    open_levels(hierarchy);
+    context->device->wait(context);
+    if (agree(context) != HLG_OK) {
         amg_close(hierarchy);
         *result = NULL;
     }
@@ -140,21 +129,16 @@ void amg_close(amg_hierarchy *hierarchy)
 {
     if (!hierarchy)
         return;
-    for (int depth = 0; depth < hierarchy->count; depth++) {
-        const amg_level *level = &hierarchy->levels[depth];
-        void *products[] = {level->prolongator, level->restrictor, level->inverse};
-        for (size_t i = 0; i < COUNT_OF(products); i++)
-            if (products[i])
-                level->matrix->kernels->close_product(products[i]);
-        matrix_destroy(depth == 0 ? NULL : level->matrix);
+    for (int depth = 0; depth < MOST_LEVELS; depth++) {
+        pool_close(&hierarchy->levels[depth].smoother_memory);
+        pool_close(&hierarchy->levels[depth].memory);
     }
-    pool_close(&hierarchy->memory);
     free(hierarchy);
 }
 
 void amg_refresh(amg_hierarchy *hierarchy)
 {
-    set_scales(hierarchy->levels);
+    hierarchy->kernels->open_smoother(hierarchy->levels);
 }
 
 int amg_levels(const amg_hierarchy *hierarchy)
@@ -162,80 +146,64 @@ int amg_levels(const amg_hierarchy *hierarchy)
     return hierarchy->count;
 }
 
-/* Collective. product = A x */
-static void multiply(const amg_level *level)
+/* Collective on a spread level. */
+static void update_ghosts(amg_level *level, double *vector)
 {
-    matrix_multiply(level->matrix, &level->matrix->products[0], level->solution, level->product);
+    if (level->is_spread)
+        halo_update(&level->link, vector);
 }
 
-/* Collective. Chebyshev's iteration of the fourth kind (Lottes, 2022). For k = 0, 1, ...
- *
- *     step = (2k - 1) / (2k + 3) step + (8k + 4) / (2k + 3) S (b - A x),   x += step
- *
- * It needs only an upper bound on the eigenvalues of S A. With S the inverse of the rows' absolute
- * sums, that bound is 1. */
-static void smooth(const amg_level *level, bool from_zero)
+static void smooth(const amg_hierarchy *hierarchy, amg_level *level, smoothing_stage stage)
 {
-    for (int k = 0; k < SMOOTHING_DEGREE; k++) {
-        bool x_is_zero = from_zero && k == 0;
-        if (!x_is_zero)
-            multiply(level);
-        matrix_run_pass(level->matrix, x_is_zero ? PASS_FIRST_SMOOTH : PASS_SMOOTH,
-                        (pass_arguments){.count = level->matrix->pattern.rows,
-                                         .a = level->product,
-                                         .b = level->rhs,
-                                         .scales = level->scales,
-                                         .alpha = k == 0 ? 0 : (2.0 * k - 1) / (2 * k + 3),
-                                         .beta = (8.0 * k + 4) / (2 * k + 3),
-                                         .out = level->solution,
-                                         .change = level->step});
+    for (int step = 0; step < hierarchy->kernels->smoothing_steps; step++) {
+        if (step > 0 || stage == AFTER_CORRECTION)
+            update_ghosts(level, step == 0 ? level->solution : level->spare);
+        hierarchy->kernels->smooth(level, stage, step);
     }
 }
 
-/* Collective. b_c = P^T (b - A x). Terms in other ranks' coarse rows are sent to their owners. */
-static void restrict_residual(const amg_level *level, const amg_level *next)
+/* Collective. Each rank has restricted its own rows, and the parts are added up. */
+static void sum_restricted(hlg_context *context, amg_level *coarse)
 {
-    multiply(level);
-    matrix_combine(level->matrix, level->product, 1, level->rhs, -1, level->product);
-    level->matrix->kernels->multiply(level->restrictor, level->product, next->matrix->rhs);
-    matrix_sum_rhs(next->matrix, next->matrix->rhs);
-}
-
-/* Collective. x += P x_c */
-static void add_correction(const amg_level *level, const amg_level *next)
-{
-    sparse_matrix *coarse = next->matrix;
-    hlg_context *context = coarse->context;
-    if (context->ranks > 1)
-        halo_update(&coarse->link, next->solution);
-    coarse->kernels->multiply(level->prolongator, next->solution, level->product);
-    /* matrix_multiply() needs zeros in place of the ghosts. */
-    context->device->fill(context, next->solution + coarse->pattern.rows,
-                          coarse->layout.halo.ghosts, 0);
-    matrix_combine(level->matrix, level->solution, 1, level->solution, 1, level->product);
-}
-
-/* Collective. Sets the level's x from its b. */
-static void v_cycle(const amg_level *level)
-{
-    if (level->inverse) {
-        level->matrix->kernels->multiply(level->inverse, level->rhs, level->solution);
+    if (!coarse->is_spread) {
+        context->transport->reduce_sum(context, coarse->rhs, (int)coarse->size);
         return;
     }
-    smooth(level, true);
-    if (level->restrictor) {
-        restrict_residual(level, level + 1);
-        v_cycle(level + 1);
-        add_correction(level, level + 1);
-    }
-    smooth(level, false);
+    halo_collect(&coarse->link, coarse->rhs);
+    run_add_product(context, over_items(coarse->link.boundary_count > 0 ? coarse->matrix.rows : 0),
+                    &(dense_job){.matrix = coarse->ghost_adder,
+                                 .vector = (double *)coarse->link.boundary_words,
+                                 .to = coarse->rhs});
 }
 
-const double *amg_apply(amg_hierarchy *hierarchy, const double *r, double *scratch)
+/* Sets the level's x from its b. */
+static void v_cycle(amg_hierarchy *hierarchy, amg_level *level)
 {
-    amg_level *finest = hierarchy->levels;
-    finest->rhs = r;
-    finest->product = scratch;
-    v_cycle(finest);
-    return finest->solution;
+    if (level->inverse) {
+        run_apply_inverse(hierarchy->context, over_items(level->size),
+                          &(dense_job){.size = (int)level->size,
+                                       .from = level->inverse,
+                                       .vector = level->rhs,
+                                       .to = level->solution});
+        return;
+    }
+    amg_level *coarse = level + 1;
+    smooth(hierarchy, level, BEFORE_CORRECTION);
+    if (coarse < hierarchy->levels + hierarchy->count) {
+        update_ghosts(level, level->solution);
+        hierarchy->kernels->restrict_residual(level, coarse->rhs);
+        if (level->is_spread)
+            sum_restricted(hierarchy->context, coarse);
+        v_cycle(hierarchy, coarse);
+        update_ghosts(coarse, coarse->solution);
+        hierarchy->kernels->prolongate(level, coarse->solution);
+    }
+    smooth(hierarchy, level, AFTER_CORRECTION);
+}
+
+const double *amg_apply(amg_hierarchy *hierarchy, const double *r)
+{
+    hierarchy->levels->rhs = (double *)r;
+    v_cycle(hierarchy, hierarchy->levels);
+    return hierarchy->levels->solution;
 }

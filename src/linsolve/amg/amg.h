@@ -1,5 +1,5 @@
-/* Algebraic multigrid by smoothed aggregation: a V-cycle on the device, over levels that the host
- * has set up. amg.c explains it. */
+/* Algebraic multigrid by smoothed aggregation, set up and applied on the device. amg.c explains it.
+ */
 #ifndef HLG_LINSOLVE_AMG_AMG_H
 #define HLG_LINSOLVE_AMG_AMG_H
 
@@ -7,16 +7,16 @@
 
 typedef struct amg_hierarchy amg_hierarchy;
 
-/* Collective. Builds the levels for the matrix's present values. *hierarchy is NULL after a
- * failure. */
+/* Collective. The matrix's products must be open. Builds the levels for the matrix's present
+ * values. *hierarchy is NULL after a failure. */
 hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **hierarchy);
 void amg_close(amg_hierarchy *hierarchy);
 /* Updates only the finest level's smoother after a change of values. The cycle stays symmetric and
  * positive definite. */
 void amg_refresh(amg_hierarchy *hierarchy);
 /* Collective. One V-cycle. Returns an approximate solution z of A z = r, which is valid until the
- * next call. Overwrites scratch[rows], which must hold finite values. */
-const double *amg_apply(amg_hierarchy *hierarchy, const double *r, double *scratch);
+ * next call. */
+const double *amg_apply(amg_hierarchy *hierarchy, const double *r);
 int amg_levels(const amg_hierarchy *hierarchy);
 
 extern const footprint AMG_FOOTPRINT;

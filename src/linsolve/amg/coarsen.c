@@ -1,176 +1,114 @@
 /* The Galerkin product P^T A P, which is the next level's matrix.
  *
  * Each rank fetches the rows of P for its ghosts, and forms the terms of P^T A P that come from its
- * own rows of A. It sends the terms in other ranks' coarse rows to their owners. Until the coarse
- * halo is known, a coarse row goes by a local label: the owned rows come first, and the others
- * follow in the order in which they appear. */
+ * own rows of A. It sends the terms in other ranks' coarse rows to their owners. Each of those
+ * steps can bring new coarse ghosts, and the columns of P are renumbered for them.
+ *
+ * A small level would spend its time on messages, so every rank gets the whole of it. */
 #include "linsolve/amg/coarsen.h"
 
 #include "comm/collective.h"
-#include "comm/record_exchange.h"
-#include "core/context.h"
-#include "layout/numbering.h"
+#include "sparse/row_exchange.h"
 
 /* With fewer rows a rank spends more on messages than on products, so the level moves to fewer
  * ranks. */
 enum { LEAST_ROWS_PER_RANK = 512 };
 
 typedef struct galerkin {
-    const sparse_matrix *fine;
+    amg_level *fine, *coarse;
     pool *scratch;
-    valued_rows matrix, prolongator, restrictor;
-    valued_rows ghost_prolongator; /* The rows of the fine ghosts. */
-    valued_rows received;          /* Other ranks' terms of the owned coarse rows. */
-    int64_t *starts;               /* [ranks + 1] of the coarse rows. */
-    node_numbering labels;         /* Of the coarse rows. */
-    list receive_buffer;           /* Of triplet. */
+    int64_t *starts; /* [ranks + 1] of the coarse rows. */
+    column_map map;  /* Of the coarse rows. */
 } galerkin;
 
-static int64_t label_count(const galerkin *job)
+/* Adds the ghosts among the columns of some rows to the map, and renumbers the prolongator and,
+ * unless it is NULL, another matrix. */
+static void admit_columns(galerkin *job, const global_rows *rows, valued_rows *other)
 {
-    return job->labels.owned + job->labels.ghosts.count;
+    hlg_context *context = job->scratch->context;
+    column_map former = job->map;
+    map_add_ghosts(job->scratch, &job->map, (index_array){.wide = rows->columns}, rows->nonzeros);
+    valued_rows *renumbered[] = {&job->fine->prolongator, other};
+    for (size_t i = 0; i < COUNT_OF(renumbered) && renumbered[i]; i++) {
+        map_renumber(context, &former, &job->map, renumbered[i]->targets, renumbered[i]->nonzeros);
+        renumbered[i]->columns = job->map.owned + job->map.ghost_count;
+    }
 }
 
-static void keep_triplets(void *user, void *records, int64_t count)
+/* Collective. Sets *terms to what this rank's rows of A add to the coarse rows, ghosts included. */
+static hlg_status form_own_terms(galerkin *job, valued_rows *terms)
 {
-    galerkin *job = user;
-    list_append(job->scratch, &job->receive_buffer, records, count, sizeof(triplet));
-}
-
-static void post_row(record_exchange *exchange, int rank, global_index row, const valued_rows *from,
-                     int64_t nth)
-{
-    const galerkin *job = exchange->user;
-    for (int64_t at = from->pattern.offsets[nth]; at < from->pattern.offsets[nth + 1]; at++)
-        *(triplet *)record_exchange_post(exchange, rank) = (triplet){
-            row, numbered_node(&job->labels, from->pattern.targets[at]), from->values[at]};
-}
-
-/* Turns the received triplets into CSR rows. Their row numbers must already be local. */
-static valued_rows rows_from_received(galerkin *job, int64_t rows)
-{
-    triplet *given = job->receive_buffer.items;
-    for (int64_t i = 0; i < job->receive_buffer.count; i++)
-        given[i].column = number_node(&job->labels, given[i].column);
-    valued_rows made = rows_from_triplets(job->scratch, &job->receive_buffer, rows);
-    job->receive_buffer.count = 0;
-    return made;
-}
-
-/* Collective. Sends the rows of P to the ranks that have them as ghosts. */
-static hlg_status fetch_ghost_prolongator(galerkin *job)
-{
-    const sparse_matrix *fine = job->fine;
-    hlg_context *context = fine->context;
-    const halo *plan = &fine->layout.halo;
-    record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(triplet), keep_triplets, job));
-    for (int rank = 0; rank < context->ranks; rank++)
-        for (int64_t i = plan->boundary_starts[rank]; i < plan->boundary_starts[rank + 1]; i++)
-            post_row(&exchange, rank, fine->layout.starts[context->rank] + plan->boundary[i],
-                     &job->prolongator, plan->boundary[i]);
-    TRY(record_exchange_close(&exchange));
-    triplet *given = job->receive_buffer.items;
-    for (int64_t i = 0; i < job->receive_buffer.count; i++)
-        given[i].row = layout_local_index(&fine->layout, given[i].row) - plan->owned;
-    job->ghost_prolongator = rows_from_received(job, plan->ghosts);
+    amg_level *fine = job->fine;
+    row_choice boundary = {.count = fine->link.boundary_count, .listed = fine->link.boundary};
+    global_rows of_ghosts;
+    TRY(rows_exchange(job->scratch, &fine->prolongator, &job->map, boundary,
+                      fine->halo.boundary_starts, fine->halo.ghost_starts, &of_ghosts));
+    admit_columns(job, &of_ghosts, NULL);
+    valued_rows extended =
+        rows_stack(job->scratch, &fine->prolongator, fine->prolongator.rows, &of_ghosts, &job->map);
+    valued_rows restrictor = rows_transpose(job->scratch, &fine->prolongator);
+    *terms = rows_multiply_three(job->scratch, &restrictor, &fine->matrix, &extended);
+    rows_drop(job->scratch, &extended);
+    rows_drop(job->scratch, &restrictor);
     return HLG_OK;
 }
 
-/* A row of P^T A is formed first, so that the larger AP is never stored. */
-static void add_coarse_row(const void *user, int64_t row, accumulator *sums, accumulator *fine)
+/* Collective. Sets the coarse matrix to the sum of all ranks' terms in the owned rows. */
+static hlg_status sum_terms_at_owners(galerkin *job, valued_rows *terms)
 {
-    const galerkin *job = user;
-    const sparse_rows *restrictor = &job->restrictor.pattern;
-    int64_t owned = job->matrix.pattern.rows;
-    for (int64_t at = restrictor->offsets[row]; at < restrictor->offsets[row + 1]; at++)
-        accumulate_row(fine, &job->matrix, restrictor->targets[at], job->restrictor.values[at]);
-    for (int64_t i = 0; i < fine->count; i++) {
-        local_index column = fine->columns[i];
-        double factor = take_sum(fine, column);
-        if (factor != 0)
-            accumulate_row(sums, column < owned ? &job->prolongator : &job->ghost_prolongator,
-                           column < owned ? column : column - owned, factor);
-    }
-    fine->count = 0;
-    if (row < job->labels.owned)
-        accumulate_row(sums, &job->received, row, 1);
-}
-
-static valued_rows build_galerkin_rows(galerkin *job, pool *owner, int64_t first, int64_t rows)
-{
-    return build_rows(owner, &(row_generator){first, rows, label_count(job),
-                                              job->matrix.pattern.columns, add_coarse_row, job});
-}
-
-/* Collective. Forms this rank's terms in other ranks' coarse rows, and sends them there. */
-static hlg_status send_foreign_rows(galerkin *job)
-{
-    hlg_context *context = job->fine->context;
-    int64_t count = job->restrictor.pattern.rows - job->labels.owned;
-    valued_rows foreign = count > 0
-                              ? build_galerkin_rows(job, job->scratch, job->labels.owned, count)
-                              : (valued_rows){0};
-    record_exchange exchange;
-    TRY(record_exchange_open(context, &exchange, sizeof(triplet), keep_triplets, job));
-    for (int64_t nth = 0; nth < count; nth++) {
-        global_index row = job->labels.ghosts.keys[nth];
-        post_row(&exchange, range_holding(job->labels.starts, context->ranks, row), row, &foreign,
-                 nth);
-    }
-    TRY(record_exchange_close(&exchange));
-    triplet *given = job->receive_buffer.items;
-    for (int64_t i = 0; i < job->receive_buffer.count; i++)
-        given[i].row -= job->labels.first;
-    job->received = rows_from_received(job, job->labels.owned);
+    int64_t owned = job->map.owned;
+    halo plan;
+    TRY(halo_build_from_map(job->scratch, job->starts, &job->map, &plan));
+    row_choice foreign = {.count = plan.ghosts, .first = owned, .period = plan.ghosts};
+    global_rows received;
+    TRY(rows_exchange(job->scratch, terms, &job->map, foreign, plan.ghost_starts,
+                      plan.boundary_starts, &received));
+    admit_columns(job, &received, terms);
+    valued_rows stacked = rows_stack(job->scratch, terms, owned, &received, &job->map);
+    rows_drop(job->scratch, terms);
+    valued_rows adder = rows_adder(job->scratch, owned, true,
+                                   halo_boundary_on_device(job->scratch, &plan), received.rows);
+    job->coarse->matrix = rows_multiply(&job->coarse->memory, &adder, &stacked);
+    rows_drop(job->scratch, &stacked);
     return HLG_OK;
 }
 
-/* Turns labels into the coarse matrix's columns, with the ghosts last in each row. */
-static void relabel(valued_rows *rows, int64_t owned, const local_index *ghost_columns)
+/* Collective. */
+static hlg_status spread_level(galerkin *job)
 {
-    local_index *targets = rows->pattern.targets;
-    for (int64_t row = 0; row < rows->pattern.rows; row++)
-        for (int64_t end = rows->pattern.offsets[row + 1], at = end - 1;
-             at >= rows->pattern.offsets[row]; at--) {
-            if (targets[at] < owned)
-                continue;
-            local_index column = ghost_columns[targets[at] - owned];
-            double value = rows->values[at];
-            targets[at] = targets[--end];
-            rows->values[at] = rows->values[end];
-            targets[end] = column;
-            rows->values[end] = value;
-        }
+    amg_level *coarse = job->coarse;
+    TRY(halo_build_from_map(&coarse->memory, job->starts, &job->map, &coarse->halo));
+    coarse->is_spread = true;
+    coarse->link = halo_link_open(&coarse->memory, &coarse->halo);
+    coarse->ghost_adder = rows_adder(&coarse->memory, coarse->matrix.rows, false,
+                                     coarse->link.boundary, coarse->link.boundary_count);
+    return HLG_OK;
 }
 
-/* Collective. Forms the owned coarse rows, builds their halo, and moves them to the device. */
-static hlg_status build_coarse_matrix(galerkin *job, pool *owner, sparse_matrix *coarse)
+/* Collective. Gives every rank all coarse rows. The coarse columns become global indices. */
+static hlg_status replicate_level(galerkin *job)
 {
-    hlg_context *context = coarse->context;
-    valued_rows rows = build_galerkin_rows(job, &coarse->memory, 0, job->labels.owned);
-    int64_t count = job->labels.ghosts.count;
-    const local_index *columns = intern_sort_ghosts(&job->labels.ghosts, job->labels.owned);
+    hlg_context *context = job->scratch->context;
+    amg_level *coarse = job->coarse;
+    valued_rows *prolongator = &job->fine->prolongator;
+    int64_t owned = job->map.owned;
+    int64_t *copies = TAKE(job->scratch, int64_t, context->ranks + 1);
     TRY(agree(context));
-    if (count > 0) {
-        relabel(&rows, job->labels.owned, columns);
-        relabel(&job->prolongator, job->labels.owned, columns);
-        job->prolongator.pattern.columns = job->labels.owned + count;
-        drop_rows(owner, &job->restrictor);
-        job->restrictor = transpose_rows(owner, &job->prolongator);
-    }
-    vertex_layout layout = layout_open(context);
-    layout_set_ranges(&layout, job->starts);
-    TRY(halo_build(&coarse->memory, job->labels.starts, job->labels.ghosts.keys, count,
-                   &layout.halo));
-    rows = move_rows_to_device(&coarse->memory, &rows);
-    coarse->pattern = rows.pattern;
-    coarse->values = rows.values;
-    coarse->filled = true;
-    matrix_set_rows(coarse, &layout);
-    layout_assert_valid(&layout, coarse->size);
-    coarse->rhs = TAKE_DEVICE_ZEROED(&coarse->memory, double, coarse->pattern.columns);
-    return matrix_plan_rhs_sum(coarse);
+    for (int rank = 0; rank <= context->ranks; rank++)
+        copies[rank] = rank * owned;
+    global_rows all;
+    TRY(rows_exchange(job->scratch, &coarse->matrix, &job->map,
+                      (row_choice){.count = copies[context->ranks], .period = owned}, copies,
+                      job->starts, &all));
+    column_map whole = {.total = coarse->size, .owned = coarse->size};
+    rows_drop(&coarse->memory, &coarse->matrix);
+    coarse->matrix = rows_stack(&coarse->memory, &(valued_rows){0}, 0, &all, &whole);
+    all = rows_pack(job->scratch, prolongator, &job->map,
+                    (row_choice){.count = prolongator->rows, .period = prolongator->rows});
+    map_to_local(context, &whole, (index_array){.wide = all.columns}, all.nonzeros,
+                 prolongator->targets);
+    prolongator->columns = coarse->size;
+    return HLG_OK;
 }
 
 /* Collective. Fills starts[ranks + 1]. Each rank keeps the rows of its own aggregates, unless the
@@ -184,47 +122,52 @@ static void partition_coarse_rows(hlg_context *context, int64_t total, int64_t o
         starts[rank] = even_start(total, LESSER(rank, (int)holders), (int)holders);
 }
 
-static hlg_status coarsen_level(galerkin *job, pool *owner, coarsening *result)
+/* Collective. */
+static hlg_status coarsen_spread(galerkin *job, aggregation *aggregated, int64_t own_aggregates)
 {
-    hlg_context *context = owner->context;
-    host_matrix copy;
-    TRY(matrix_to_host(job->fine, job->scratch, &copy));
-    job->matrix = (valued_rows){copy.pattern, (double *)copy.values};
-    int64_t columns = copy.pattern.columns;
-    int64_t own_aggregates = 0;
-    global_index *aggregates = TAKE(job->scratch, global_index, columns);
-    TRY(amg_aggregate(job->fine, &job->matrix, aggregates, &own_aggregates));
-    int64_t total = sum_over_ranks(context, own_aggregates);
-    result->coarse = total > 0 ? matrix_open(context) : NULL;
-    if (!result->coarse)
-        return context->status;
-
-    int64_t *starts = job->starts = TAKE(&result->coarse->memory, int64_t, context->ranks + 1);
-    local_index *labels = TAKE(job->scratch, local_index, columns);
+    hlg_context *context = job->scratch->context;
+    amg_level *fine = job->fine;
+    job->starts = TAKE(job->scratch, int64_t, context->ranks + 1);
     TRY(agree(context));
-    partition_coarse_rows(context, total, own_aggregates, starts);
-    job->labels = numbering_open(job->scratch, starts);
-    for (int64_t column = 0; column < columns; column++)
-        labels[column] = aggregates[column] == NO_AGGREGATE
-                             ? NO_LOCAL_INDEX
-                             : number_node(&job->labels, aggregates[column]);
-    pool_drop(job->scratch, aggregates);
-    job->prolongator = amg_smooth_aggregates(owner, &job->matrix, labels, label_count(job));
-    job->restrictor = transpose_rows(owner, &job->prolongator);
-    TRY(fetch_ghost_prolongator(job));
-    TRY(send_foreign_rows(job));
-    TRY(build_coarse_matrix(job, owner, result->coarse));
-    result->prolongator = job->prolongator;
-    result->restrictor = job->restrictor;
-    return HLG_OK;
+    partition_coarse_rows(context, job->coarse->size, own_aggregates, job->starts);
+    job->map = map_of_range(context, job->starts);
+    map_add_ghosts(job->scratch, &job->map, (index_array){.wide = aggregated->aggregates},
+                   fine->matrix.columns);
+    fine->prolongator = amg_smooth_aggregates(&fine->memory, aggregated, &job->map, job->scratch);
+    valued_rows terms;
+    TRY(form_own_terms(job, &terms));
+    TRY(sum_terms_at_owners(job, &terms));
+    TRY(job->coarse->size <= context->tuning.replicated_rows ? replicate_level(job)
+                                                             : spread_level(job));
+    fine->restrictor = rows_transpose(&fine->memory, &fine->prolongator);
+    context->device->wait(context);
+    return agree(context);
 }
 
-hlg_status amg_coarsen(const sparse_matrix *fine, pool *owner, coarsening *result)
+static hlg_status coarsen(amg_level *fine, amg_level *coarse, pool *scratch)
 {
-    pool scratch = pool_open(fine->context);
-    galerkin job = {.fine = fine, .scratch = &scratch};
-    *result = (coarsening){0};
-    hlg_status status = coarsen_level(&job, owner, result);
+    aggregation aggregated;
+    int64_t own_aggregates = 0;
+    TRY(amg_aggregate(fine, scratch, &aggregated, &own_aggregates));
+    coarse->size =
+        fine->is_spread ? sum_over_ranks(scratch->context, own_aggregates) : own_aggregates;
+    if (coarse->size == 0)
+        return HLG_OK;
+    if (fine->is_spread)
+        return coarsen_spread(&(galerkin){fine, coarse, .scratch = scratch}, &aggregated,
+                              own_aggregates);
+    column_map whole = {.total = coarse->size, .owned = coarse->size};
+    fine->prolongator = amg_smooth_aggregates(&fine->memory, &aggregated, &whole, scratch);
+    fine->restrictor = rows_transpose(&fine->memory, &fine->prolongator);
+    coarse->matrix =
+        rows_multiply_three(&coarse->memory, &fine->restrictor, &fine->matrix, &fine->prolongator);
+    return scratch->context->status;
+}
+
+hlg_status amg_coarsen(amg_level *fine, amg_level *coarse)
+{
+    pool scratch = pool_open(fine->memory.context);
+    hlg_status status = coarsen(fine, coarse, &scratch);
     pool_close(&scratch);
     return status;
 }
