@@ -18,7 +18,6 @@ static __global__ void __launch_bounds__(ELEMENT_THREADS, 1)
                 incidence_lists incidence, double *values, double *rhs)
 {
     for (int64_t row = grid_thread(); row < pattern.all_rows; row += grid_threads()) {
-        double *own = values + pattern.offsets[row];
         double load = 0;
         for (int64_t t = incidence.starts[row]; t < incidence.starts[row + 1]; t++) {
             incidence_entry at = incidence.entries[t];
@@ -29,8 +28,8 @@ static __global__ void __launch_bounds__(ELEMENT_THREADS, 1)
                            &load);
             const local_index *places =
                 work.cells.places + (incident_cell(at) * Nodes + incident_node(at)) * Nodes;
-            for (int j = 0; j < Nodes; j++)
-                own[places[j]] += matrix[j];
+            for (int j = 0; values && j < Nodes; j++)
+                values[pattern.offsets[row] + places[j]] += matrix[j];
         }
         if (load != 0)
             rhs[row] += load;
@@ -64,13 +63,13 @@ static __device__ void find_coordinates(const grid_shape &grid, int64_t vertex, 
 
 template <int Dimension, stencil_pass Pass>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 1)
-    stencil_pattern(const __grid_constant__ stencil_work work, sparse_rows pattern,
-                    double * /* values */, double * /* rhs */)
+    stencil_rows(const __grid_constant__ stencil_work work, sparse_rows pattern,
+                 double * /* values */, double *rhs)
 {
     for (int64_t row = grid_thread(); row < work.rows; row += grid_threads()) {
         int64_t at[3];
         find_coordinates(work.grid, stencil_vertex_id(&work, row), at);
-        do_stencil_row(Dimension, Pass, &work, &pattern, row, at, nullptr, nullptr);
+        do_stencil_row(Dimension, Pass, &work, &pattern, row, at, nullptr, rhs);
     }
 }
 
@@ -103,9 +102,11 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 1)
 static void run_stencil(hlg_context *context, stencil_pass pass, const stencil_work *work,
                         const sparse_rows *pattern, double *values, double *rhs)
 {
-    static void (*const KERNELS[2][3])(stencil_work, sparse_rows, double *, double *) = {
-        {stencil_pattern<2, STENCIL_COUNT>, stencil_pattern<2, STENCIL_COLUMNS>, stencil_fill<2>},
-        {stencil_pattern<3, STENCIL_COUNT>, stencil_pattern<3, STENCIL_COLUMNS>, stencil_fill<3>},
+    static void (*const KERNELS[2][4])(stencil_work, sparse_rows, double *, double *) = {
+        {stencil_rows<2, STENCIL_COUNT>, stencil_rows<2, STENCIL_COLUMNS>, stencil_fill<2>,
+         stencil_rows<2, STENCIL_LOAD>},
+        {stencil_rows<3, STENCIL_COUNT>, stencil_rows<3, STENCIL_COLUMNS>, stencil_fill<3>,
+         stencil_rows<3, STENCIL_LOAD>},
     };
     int dimension = work->grid.dimension;
     launch_shape shape = threads_over(context, work->rows);

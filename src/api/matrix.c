@@ -32,6 +32,31 @@ hlg_status hlg_matrix_create(hlg_context *context, int64_t local_rows, int64_t c
     return finish_system(context, matrix);
 }
 
+hlg_status hlg_matrix_create_csr(hlg_context *context, int64_t local_rows, int index_bytes,
+                                 const void *offsets, const void *columns, hlg_matrix **matrix)
+{
+    CLEAR_RESULT(matrix);
+    BEGIN_CALL(context, context, (index_bytes == 4 || index_bytes == 8) && offsets && matrix);
+    *matrix = take_handle(context, sizeof **matrix);
+    if (*matrix)
+        matrix_from_csr(context, local_rows, index_bytes, offsets, columns, &(*matrix)->matrix);
+    return finish_system(context, matrix);
+}
+
+hlg_status hlg_matrix_device_csr(hlg_matrix *matrix, const int64_t **offsets,
+                                 const uint32_t **columns, const double **values,
+                                 const int64_t **global_columns)
+{
+    BEGIN_MATRIX_CALL(matrix, offsets && columns && values && global_columns);
+    sparse_matrix *data = matrix->matrix;
+    TRY(matrix_name_columns(data));
+    *offsets = data->pattern.offsets;
+    *columns = data->pattern.targets;
+    *values = data->filled ? data->values : NULL;
+    *global_columns = data->global_columns;
+    return HLG_OK;
+}
+
 hlg_status hlg_matrix_load(hlg_context *context, const char *path, hlg_matrix **matrix)
 {
     CLEAR_RESULT(matrix);
@@ -94,6 +119,7 @@ hlg_status hlg_matrix_load_rhs(hlg_matrix *matrix, const char *path)
 hlg_status hlg_matrix_write(hlg_matrix *matrix, hlg_matrix_part part, const char *path)
 {
     BEGIN_MATRIX_CALL(matrix, path && (unsigned)part <= HLG_PART_SOLUTION);
+    TRY(system_fetch_solution(matrix));
     const double *solution =
         system_is_solved(matrix) ? solver_solution(matrix->solver)->values : NULL;
     return write_matrix_part(matrix->matrix, solution, part, path);
@@ -130,22 +156,39 @@ hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
 
 const hlg_option_group *const MATRIX_SOLVE_GROUPS[] = {&SOLVER_OPTIONS, NULL};
 
+static hlg_status solve(hlg_matrix *matrix, const hlg_options *options,
+                        const device_vectors *vectors, const hlg_solution **solution)
+{
+    hlg_context *context = matrix->matrix->context;
+    solve_choices choices = solver_read_choices(context, options, matrix->matrix->size);
+    TRY(check_option_names(context, options, MATRIX_SOLVE_GROUPS));
+    if (leaves_iterate(system_solve(matrix, choices, vectors)))
+        *solution = solver_solution(matrix->solver);
+    return context->status;
+}
+
 hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
                             const hlg_solution **solution)
 {
     CLEAR_RESULT(solution);
     BEGIN_MATRIX_CALL(matrix, solution != NULL);
-    hlg_context *context = matrix->matrix->context;
-    solve_choices choices = solver_read_choices(context, options, matrix->matrix->size);
-    TRY(check_option_names(context, options, MATRIX_SOLVE_GROUPS));
-    if (leaves_iterate(system_solve(matrix, choices)))
-        *solution = solver_solution(matrix->solver);
-    return context->status;
+    return solve(matrix, options, NULL, solution);
+}
+
+hlg_status hlg_matrix_solve_device(hlg_matrix *matrix, const hlg_options *options,
+                                   const double *rhs, const double *guess, double *x,
+                                   const hlg_solution **solution)
+{
+    CLEAR_RESULT(solution);
+    int64_t rows = matrix ? matrix->matrix->pattern.rows : 0;
+    BEGIN_MATRIX_CALL(matrix, is_array(rhs, rows) && is_array(x, rows) && solution);
+    return solve(matrix, options, &(device_vectors){rhs, guess, x}, solution);
 }
 
 hlg_status hlg_matrix_verify(hlg_matrix *matrix)
 {
     BEGIN_MATRIX_CALL(matrix, true);
+    TRY(system_fetch_solution(matrix));
     return system_verify(matrix);
 }
 

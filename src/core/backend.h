@@ -23,6 +23,9 @@
     X(aggregation_passes, AGGREGATION_PASSES)                                                      \
     X(cycle_passes, CYCLE_PASSES)                                                                  \
     X(matrix_check_passes, MATRIX_CHECK_PASSES)                                                    \
+    X(csr_passes, CSR_PASSES)                                                                      \
+    X(sampling_passes, SAMPLING_PASSES)                                                            \
+    X(coefficient_passes, COEFFICIENT_PASSES)                                                      \
     X(answer_passes, ANSWER_PASSES)                                                                \
     X(certificate_passes, CERTIFICATE_PASSES)
 

@@ -56,7 +56,7 @@ static inline slice slice_trim(slice text)
 /* Removes and returns what precedes the first `mark`, or everything if there is none. */
 static inline slice slice_cut(slice *text, char mark)
 {
-    const char *found = memchr(text->start, mark, slice_length(*text));
+    const char *found = (const char *)memchr(text->start, mark, slice_length(*text));
     slice head = {text->start, found ? found : text->end};
     text->start = found ? found + 1 : text->end;
     return head;

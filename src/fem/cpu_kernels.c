@@ -30,9 +30,8 @@ ALWAYS_INLINE void scatter_cells(int nodes, int dimension, const element_work wo
             if ((uint64_t)(rows[i] - range.begin) >= count)
                 continue;
             const local_index *places = work.cells.places + (cell * nodes + i) * nodes;
-            double *row = values + offsets[rows[i]];
-            for (int j = 0; j < nodes; j++)
-                row[places[j]] += matrix[i * nodes + j];
+            for (int j = 0; values && j < nodes; j++)
+                values[offsets[rows[i]] + places[j]] += matrix[i * nodes + j];
             if (work.form.load.factor != 0)
                 rhs[rows[i]] += load[i];
         }
@@ -43,7 +42,12 @@ ALWAYS_INLINE void scatter_cells(int nodes, int dimension, const element_work wo
     static void scatter_##kind(const element_work *work, const sparse_rows *pattern,               \
                                double *values, double *rhs)                                        \
     {                                                                                              \
-        scatter_cells(nodes, dimension, *work, pattern, values, rhs);                              \
+        element_work loads = *work;                                                                \
+        loads.form.diffusion.factor = loads.form.mass.factor = 0;                                  \
+        if (values)                                                                                \
+            scatter_cells(nodes, dimension, *work, pattern, values, rhs);                          \
+        else                                                                                       \
+            scatter_cells(nodes, dimension, loads, pattern, NULL, rhs);                            \
     }
 FOR_EACH_ELEMENT(SCATTER_KIND)
 
@@ -89,9 +93,9 @@ ALWAYS_INLINE void repeat_row(int length, stencil_pass pass, const sparse_rows *
     for (int64_t i = 1; pass == STENCIL_COLUMNS && i <= count; i++)
         for (int j = 0; j < length; j++)
             pattern->targets[begin + i * length + j] = columns[j] + (local_index)i;
-    for (int64_t i = 1; pass == STENCIL_VALUES && i <= count; i++) {
+    for (int64_t i = 1; pass >= STENCIL_VALUES && i <= count; i++) {
         rhs[row + i] = rhs[row];
-        for (int j = 0; j < length; j++)
+        for (int j = 0; pass == STENCIL_VALUES && j < length; j++)
             values[begin + i * length + j] = model[j];
     }
 }
@@ -102,7 +106,7 @@ ALWAYS_INLINE void walk_rows(int dimension, stencil_pass pass, const stencil_wor
                              const sparse_rows *pattern, double *values, double *rhs)
 {
     const weak_form *form = &work->form;
-    bool varies = pass == STENCIL_VALUES &&
+    bool varies = pass >= STENCIL_VALUES &&
                   (form->diffusion.values || form->mass.values || form->load.values);
     item_range range = thread_share(work->rows);
     int64_t at[3];

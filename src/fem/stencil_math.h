@@ -151,7 +151,12 @@ GEOMETRY void store_stencil_row(int dimension, const stencil_work *work, int64_t
     }
 }
 
-typedef enum stencil_pass { STENCIL_COUNT, STENCIL_COLUMNS, STENCIL_VALUES } stencil_pass;
+typedef enum stencil_pass {
+    STENCIL_COUNT,
+    STENCIL_COLUMNS,
+    STENCIL_VALUES,
+    STENCIL_LOAD
+} stencil_pass;
 
 GEOMETRY void do_stencil_row(int dimension, stencil_pass pass, const stencil_work *work,
                              const sparse_rows *pattern, int64_t row, const int64_t *at,
@@ -165,7 +170,8 @@ GEOMETRY void do_stencil_row(int dimension, stencil_pass pass, const stencil_wor
                           pattern->targets + pattern->offsets[row], NULL);
     } else {
         rhs[row] = stencil_values(dimension, work, row, at, by_slot);
-        store_stencil_row(dimension, work, row, at, by_slot, NULL, values);
+        if (pass == STENCIL_VALUES)
+            store_stencil_row(dimension, work, row, at, by_slot, NULL, values);
     }
 }
 

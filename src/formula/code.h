@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "formula/formula.h"
+#include "core/base.h"
 
 /* X(opcode, C function), for functions of one argument. */
 #define FOR_EACH_FUNCTION(X)                                                                       \
@@ -51,30 +51,24 @@ enum { ON_PLACE = 1, ON_TIME = 2 };
 typedef struct instruction {
     opcode operation;
     int depends;
-    int operands[3]; /* Indices of earlier instructions. Unused ones repeat the first. */
+    int operands[3]; /* The registers of earlier instructions. Unused ones repeat the first. */
+    int result;      /* Its register. */
     double constant;
 } instruction;
 
-/* What is known of a value over a box of places and a span of time. */
-typedef struct enclosure {
-    double low, high;
-    double drift; /* The most that it changes over the span, at any one place. */
-    /* 0 if the value is smooth in time. ON_TIME is set if it may be rough at times that are the
-     * same for all places, and ON_PLACE if those times depend on the place. */
-    int rough;
-} enclosure;
+/* A GPU's thread has so many registers. */
+enum { DEVICE_REGISTERS = 32 };
 
 typedef struct formula_code {
-    pool *owner;
-    const instruction *instructions;
+    const instruction *instructions; /* Each has the register of its own number. */
     int count;
-    /* Workspace for evaluation. */
-    double (*registers)[FORMULA_BATCH]; /* [count] */
-    enclosure *enclosures;              /* [count] */
-    list cuts;                          /* Of double: where the smooth pieces of a span end. */
+    /* Device, on a GPU: the same with few registers. NULL if it would need too many. */
+    const instruction *compact;
+    int compact_count;
 } formula_code;
 
-ALWAYS_INLINE double apply(opcode operation, double a, double b, double c)
+HOST_DEVICE __attribute__((always_inline)) double apply(opcode operation, double a, double b,
+                                                        double c)
 {
 #define FUNCTION_CASE(name, function)                                                              \
     case OP_##name:                                                                                \
@@ -109,12 +103,5 @@ ALWAYS_INLINE double apply(opcode operation, double a, double b, double c)
         return a;
     }
 }
-
-typedef struct place_box {
-    double low[3], high[3];
-} place_box;
-
-/* enclose.c. Returns enclosure.rough of the formula's result, over the box and the span. */
-int roughness_of(const formula_code *code, const place_box *box, time_span span);
 
 #endif

@@ -4,12 +4,15 @@
  *
  * Powers bind to the right. Comparisons chain as in mathematics, so that a < b < c means
  * a < b && b < c. */
-#include "formula/code.h"
+#include "formula/formula.h"
 
 #include <ctype.h>
 #include <stdio.h>
 
+#include "core/device.h"
 #include "core/number.h"
+#include "formula/compact.h"
+#include "formula/evaluate.h"
 
 enum { DEEPEST_NESTING = 200 };
 
@@ -50,7 +53,7 @@ static int emit3(parser *reading, opcode operation, int a, int b, int c)
     if (failed(reading->owner->context))
         return 0;
     int depends = all[a].depends | all[b].depends | all[c].depends;
-    return depends ? append(reading, (instruction){operation, depends, {a, b, c}, 0})
+    return depends ? append(reading, (instruction){operation, depends, {a, b, c}, 0, 0})
                    : constant(reading,
                               apply(operation, all[a].constant, all[b].constant, all[c].constant));
 }
@@ -293,19 +296,18 @@ static formula *compile(pool *owner, formula given)
     given.code = TAKE(owner, formula_code, 1);
     if (!given.code)
         return NULL;
-    const instruction *all = reading.instructions.items;
+    instruction *all = reading.instructions.items;
     int first = all[last].depends ? 0 : last; /* A constant needs no other instruction. */
-    *given.code =
-        (formula_code){.owner = owner, .instructions = all + first, .count = last + 1 - first};
-    given.code->registers =
-        pool_take_zeroed(owner, given.code->count, sizeof *given.code->registers);
-    given.code->enclosures = TAKE_ZEROED(owner, enclosure, given.code->count);
+    *given.code = (formula_code){.instructions = all + first, .count = last + 1 - first};
+    for (int i = first; i <= last; i++)
+        all[i].result = i - first;
     given.uses_place = all[last].depends & ON_PLACE;
     given.uses_time = all[last].depends & ON_TIME;
     *result = given;
-    double value;
+    if (given.uses_place && !owner->context->device->is_host)
+        compact_code(owner, given.code);
     if (!all[last].depends) /* A value that is not allowed is refused at once. */
-        formula_at(result, &(place_batch){.count = 1}, 0, &value);
+        sample_on_host(result, &(place_array){.count = 1}, (time_span){0, 0}, 1, &(double){0});
     return failed(owner->context) ? NULL : result;
 }
 

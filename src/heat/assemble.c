@@ -17,22 +17,34 @@ const solver_footprint ASSEMBLY_FOOTPRINT = {
     .mirrored = {.arc = 14},
 };
 
+/* Collective. A vertex on several sides takes the last rule, whichever rank holds that side. */
+static hlg_status open_fixed_values(hlg_heat *heat)
+{
+    hlg_context *context = heat->context;
+    sampled_coefficient *fixed = &heat->fixed;
+    TRY(attribute_combine_ghosts(&heat->mesh->layout, max_into_words, heat->dirichlet_rule));
+    *fixed = (sampled_coefficient){.items = mesh_columns(heat->mesh),
+                                   .sites = heat->vertex_sites,
+                                   .rules = rules_of(&heat->problem, RULE_DIRICHLET),
+                                   .rule_count = heat->problem.rules[RULE_DIRICHLET].count};
+    heat_list_by_rule(heat, fixed, heat->dirichlet_rule, 1);
+    heat_add_coefficient(heat, fixed);
+    context->device->fill(context, (double *)fixed->on_device.values, fixed->items, bits_of(NAN));
+    context->device->wait(context);
+    return agree(context);
+}
+
 static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
 {
     hlg_context *context = heat->context;
-    int64_t columns = mesh_columns(heat->mesh);
     heat_read_problem(&heat->memory, heat->mesh, options, &heat->problem);
-    if (heat->problem.rules[RULE_DIRICHLET].count > 0) {
-        heat->dirichlet_rule = TAKE_ZEROED(&heat->memory, int64_t, columns);
-        heat->fixed = TAKE(&heat->memory, double, columns);
-        heat->device_fixed =
-            context->device->is_host ? heat->fixed : TAKE_DEVICE(&heat->memory, double, columns);
-    }
+    if (heat->problem.rules[RULE_DIRICHLET].count > 0)
+        heat->dirichlet_rule = TAKE_ZEROED(&heat->memory, int64_t, mesh_columns(heat->mesh));
+    heat_map_vertices(heat);
     TRY(agree(context));
     TRY(heat->method->open(heat));
-    /* A vertex on several sides takes the last rule, whichever rank holds that side. */
     if (heat->dirichlet_rule)
-        TRY(attribute_combine_ghosts(&heat->mesh->layout, max_into_words, heat->dirichlet_rule));
+        TRY(open_fixed_values(heat));
     return heat_check_conditions(heat);
 }
 
@@ -88,7 +100,10 @@ hlg_status heat_need_pattern(hlg_heat *heat)
 hlg_status heat_fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs)
 {
     heat->method->fill(heat, weights, values, rhs);
-    matrix_sum_boundary(heat->system.matrix, values, rhs);
+    if (values)
+        matrix_sum_boundary(heat->system.matrix, values, rhs);
+    else
+        matrix_sum_rhs(heat->system.matrix, rhs);
     heat->context->device->wait(heat->context);
     return agree(heat->context);
 }
@@ -103,7 +118,7 @@ void heat_eliminate_fixed(hlg_heat *heat, const double *values, const double *su
         matrix_run_pass(matrix, PASS_ELIMINATE,
                         (pass_arguments){.count = matrix->pattern.rows,
                                          .a = values,
-                                         .b = heat->device_fixed,
+                                         .b = heat->fixed.on_device.values,
                                          .scales = sums,
                                          .alpha = sums ? 0 : 1,
                                          .beta = heat->reference,
@@ -118,7 +133,7 @@ void heat_impose_fixed(const hlg_heat *heat, double *out, const double *given, d
         matrix_run_pass(heat->system.matrix, PASS_IMPOSE,
                         (pass_arguments){.count = heat->system.matrix->pattern.rows,
                                          .a = given,
-                                         .b = heat->device_fixed,
+                                         .b = heat->fixed.on_device.values,
                                          .alpha = factor,
                                          .beta = heat->reference,
                                          .out = out});
@@ -133,8 +148,8 @@ static hlg_status fill_operator(hlg_heat *heat, double time)
     heat->reference = 0;
     TRY(heat_sample_coefficients(heat, instant(time)));
     if (heat->method->lump_mass)
-        TRY(heat->method->lump_mass(heat,
-                                    mass && heat->problem.mass == MASS_LUMPED ? 0 : INFINITY));
+        TRY(heat->method->lump_mass(heat, mass && heat->problem.mass == MASS_LUMPED ? 0 : INFINITY,
+                                    &(bool){false}));
     TRY(heat_fill_terms(heat, (term_weights){!mass, !mass, mass, 1}, matrix->values, matrix->rhs));
     heat_eliminate_fixed(heat, matrix->values, NULL, true);
     heat->context->device->wait(heat->context);
@@ -154,7 +169,8 @@ hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix)
 
     system_close(&heat->free_part);
     if (heat->problem.drop_fixed && heat->dirichlet_rule)
-        TRY(matrix_without_fixed(heat->system.matrix, heat->fixed, &heat->free_part.matrix));
+        TRY(matrix_without_fixed(heat->system.matrix, heat->fixed.on_device.values,
+                                 &heat->free_part.matrix));
     *matrix = heat->free_part.matrix ? &heat->free_part : &heat->system;
     return HLG_OK;
 }

@@ -1,5 +1,6 @@
-/* Sampling the coefficients and the fixed temperatures. Formulas are evaluated on the host, and
- * their values sent to the device; a constant is only a kernel's argument.
+/* Sampling the coefficients and the fixed temperatures, on the device. A constant is only a
+ * kernel's argument. A formula is evaluated a piece at a time: one pass finds the places, the
+ * formulas are sampled there, and another pass combines their values.
  *
  * A time step takes a source or a flux by its integral over time, so the heat that goes in is exact
  * however the load switches. BDF2 differences that integral as it does the temperature: it takes
@@ -8,215 +9,248 @@
 #include "heat/private.h"
 
 #include "comm/collective.h"
-#include "core/device.h"
+#include "comm/host_work.h"
+#include "mesh/grid_mesh.h"
 
-enum { ITEMS_PER_REPORT = 1 << 16 };
+/* For each point of a piece: three coordinates, and the values of up to four formulas. */
+enum { WORDS_PER_POINT = 7 };
 
-static void add_place(place_batch *places, vector3 place)
+void heat_map_vertices(hlg_heat *heat)
 {
-    places->axes[0][places->count] = place.x;
-    places->axes[1][places->count] = place.y;
-    places->axes[2][places->count++] = place.z;
+    const hlg_mesh *mesh = heat->mesh;
+    int64_t columns = mesh_columns(mesh);
+    heat->vertex_sites = (site_map){
+        .points = 1,
+        .coordinates = pool_to_device(&heat->memory, mesh->points, columns, sizeof *mesh->points),
+        .width = 1,
+        .grid = mesh->grid,
+        .ids = mesh->is_stencil
+                   ? pool_to_device(&heat->memory, mesh->layout.ids, columns, sizeof(int64_t))
+                   : NULL,
+        .first = mesh->layout.starts[heat->context->rank],
+        .rows = mesh->layout.halo.owned,
+        .ghosts_before = mesh->layout.halo.ghost_starts[heat->context->rank],
+    };
+    vector3 low = {0, 0, 0};
+    vector3 high = mesh->is_grid ? grid_point(&mesh->grid, mesh->vertices - 1) : low;
+    if (!mesh->is_grid)
+        mesh_bounds(mesh, &low, &high);
+    heat->bounds = (place_box){{low.x, low.y, low.z}, {high.x, high.y, high.z}};
 }
 
-static void include_temperature(forcing_limits *forcing, double temperature)
+void heat_list_by_rule(hlg_heat *heat, sampled_coefficient *sampled, const int64_t *choices,
+                       int64_t first_choice)
 {
-    forcing->low = LESSER(forcing->low, temperature);
-    forcing->high = GREATER(forcing->high, temperature);
-}
-
-static void sample_load(time_level level, const formula *load, const place_batch *places,
-                        double *values, forcing_limits *forcing)
-{
-    formula_mean(load, places, level.step, values);
-    for (int i = 0; i < places->count; i++) {
-        forcing->heats |= values[i] > 0;
-        forcing->cools |= values[i] < 0;
-    }
-    if (!level.second_order || !load->uses_time)
+    hlg_context *context = heat->context;
+    if (sampled->items > NO_LOCAL_INDEX)
+        fail(context, HLG_NO_MEMORY,
+             "one rank's memory cannot index over 2^32 cells; use more ranks");
+    int64_t *starts = TAKE_ZEROED(&heat->memory, int64_t, sampled->rule_count + 2);
+    if (!starts)
         return;
-    double earlier[FORMULA_BATCH];
-    time_span last = {fmax(2 * level.step.begin - level.step.end, 0), level.step.begin};
-    formula_mean(load, places, last, earlier);
-    for (int i = 0; i < places->count; i++)
-        values[i] += (values[i] - earlier[i]) / 2;
+    int64_t *cursors = starts + 1; /* Each ends as the start of the next rule. */
+    for (int64_t item = 0; item < sampled->items; item++)
+        if (choices[item] >= first_choice)
+            cursors[choices[item] - first_choice]++;
+    cpu_device.scan(context, cursors, sampled->rule_count + 1);
+    int64_t count = cursors[sampled->rule_count];
+    local_index *listed = TAKE(&heat->memory, local_index, count);
+    for (int64_t item = 0; listed && item < sampled->items; item++)
+        if (choices[item] >= first_choice)
+            listed[cursors[choices[item] - first_choice]++] = (local_index)item;
+    sampled->rule_starts = starts;
+    sampled->by_rule = pool_to_device(&heat->memory, listed, count, sizeof *listed);
 }
 
-/* Multiplies the transfer coefficients in `values` by the ambient temperatures minus the reference.
- * If both vary within an abrupt step, the ambient temperature is averaged with the transfer
- * coefficient as its weight. */
-static void times_ambient(const hlg_heat *heat, const rule *applied, const place_batch *places,
-                          double *values, forcing_limits *forcing)
+static const formula *ambient_of(const sampled_coefficient *sampled, const rule *applied)
 {
-    double ambient[FORMULA_BATCH];
-    formula_for_step(applied->ambient, places, heat->level.step, ambient);
-    if (applied->product && heat->level.is_abrupt) {
-        double product[FORMULA_BATCH];
-        double weight[FORMULA_BATCH];
-        formula_mean(applied->product, places, heat->level.step, product);
-        formula_mean(applied->value, places, heat->level.step, weight);
-        for (int i = 0; i < places->count; i++)
-            ambient[i] = weight[i] > 0 ? product[i] / weight[i] : ambient[i];
-    }
-    for (int i = 0; i < places->count; i++) {
-        if (values[i] != 0)
-            include_temperature(forcing, ambient[i]);
-        values[i] *= ambient[i] - heat->reference;
-    }
+    return sampled->times_ambient ? applied->ambient : NULL;
 }
 
-static void sample_rule(const hlg_heat *heat, sampled_coefficient *sampled, const rule *applied,
-                        const place_batch *places, double *values)
+static bool uses_place(const sampled_coefficient *sampled, const rule *applied)
 {
-    if (applied->kind == RULE_SOURCE || applied->kind == RULE_FLUX)
-        sample_load(heat->level, applied->value, places, values, &sampled->forcing);
-    else
-        formula_for_step(applied->value, places, heat->level.step, values);
-    if (sampled->times_ambient && applied->ambient)
-        times_ambient(heat, applied, places, values, &sampled->forcing);
+    const formula *ambient = ambient_of(sampled, applied);
+    return applied->value->uses_place || (ambient && ambient->uses_place);
 }
 
-static void sample_item(const hlg_heat *heat, sampled_coefficient *sampled, int64_t item,
-                        const place_batch *places, double *values)
+void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled)
 {
-    if (sampled->choices) {
-        sample_rule(heat, sampled, &sampled->rules[sampled->choices[item]], places, values);
-        return;
-    }
-    memset(values, 0, (size_t)places->count * sizeof *values);
-    for (int64_t r = 0; r < sampled->rule_count; r++) {
-        double term[FORMULA_BATCH];
-        sample_rule(heat, sampled, &sampled->rules[r], places, term);
-        for (int i = 0; i < places->count; i++)
-            values[i] += term[i];
-    }
+    bool varies = false;
+    for (int64_t r = 0; r < sampled->rule_count; r++)
+        varies |= uses_place(sampled, &sampled->rules[r]);
+    sampled->sites.points = varies ? sampled->sites.points : 1;
+    sampled->on_device =
+        (coefficient){.factor = sampled->rule_count > 0, .per_item = sampled->sites.points};
+    if (varies || sampled->rule_starts)
+        sampled->on_device.values =
+            TAKE_DEVICE(&heat->memory, double, sampled->items * sampled->sites.points);
+    sampled->forcing = TAKE(&heat->memory, forcing_limits, sampled->rule_count);
+    list_append(&heat->memory, &heat->coefficients, &sampled, 1, sizeof(sampled_coefficient *));
 }
 
-void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled, int64_t items, int points)
+static forcing_limits joined(forcing_limits a, forcing_limits b)
 {
-    bool uses_place = false;
-    for (int64_t r = 0; r < sampled->rule_count; r++) {
-        const formula *parts[] = {sampled->rules[r].value,
-                                  sampled->times_ambient ? sampled->rules[r].ambient : NULL};
-        for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++) {
-            uses_place |= parts[i]->uses_place;
-            sampled->uses_time |= parts[i]->uses_time;
-        }
-    }
-    sampled->items = items;
-    sampled->on_device = (coefficient){.factor = 1, .per_item = uses_place ? points : 1};
-    if (uses_place || sampled->choices) {
-        int64_t count = items * sampled->on_device.per_item;
-        sampled->host = TAKE(&heat->memory, double, count);
-        sampled->on_device.values = heat->context->device->is_host
-                                        ? sampled->host
-                                        : TAKE_DEVICE(&heat->memory, double, count);
-    }
-    sampled->place = uses_place ? sampled->place : NULL;
-    sampled_coefficient **slot =
-        EXTEND(&heat->memory, &heat->coefficients, sampled_coefficient *, 1);
-    if (slot)
-        *slot = sampled;
+    return (forcing_limits){fmin(a.low, b.low), fmax(a.high, b.high), a.heats || b.heats,
+                            a.cools || b.cools};
 }
 
-/* For rules that do not depend on position: evaluates each once, for its first item. */
-static void sample_by_choice(const hlg_heat *heat, sampled_coefficient *sampled)
+/* Samples a rule at the places of `count` items, and applies it. `words` has room for
+ * WORDS_PER_POINT arrays, of which the first three hold the places. */
+static forcing_limits sample_piece(const hlg_heat *heat, time_level level, const rule *applied,
+                                   const formula *ambient, rule_job job, int64_t count,
+                                   double *words)
 {
-    pool scratch = pool_open(heat->context);
-    const double **known = TAKE_ZEROED(&scratch, const double *, sampled->rule_count);
-    for (int64_t item = 0; known && item < sampled->items; item++) {
-        const double **first = &known[sampled->choices[item]];
-        if (*first)
-            sampled->host[item] = **first;
-        else
-            sample_item(heat, sampled, item, &(place_batch){.count = 1}, &sampled->host[item]);
-        *first = &sampled->host[item];
+    int64_t points = count * job.sites.points;
+    place_array places = {points, {words, words + points, words + 2 * points}, heat->bounds};
+    double *arrays[] = {words + 3 * points, words + 4 * points, words + 5 * points,
+                        words + 6 * points};
+    job.is_load = applied->kind == RULE_SOURCE || applied->kind == RULE_FLUX;
+    job.is_temperature = applied->kind == RULE_DIRICHLET;
+    job.reference = heat->reference;
+    job.value = arrays[0];
+    formula_sample(applied->value, &places, level.step, job.is_load ? SAMPLE_MEAN : SAMPLE_FOR_STEP,
+                   arrays[0]);
+    if (job.is_load && level.second_order && applied->value->uses_time) {
+        time_span last = {fmax(2 * level.step.begin - level.step.end, 0), level.step.begin};
+        formula_sample(applied->value, &places, last, SAMPLE_MEAN, arrays[1]);
+        job.earlier = arrays[1];
+    }
+    if (ambient) {
+        formula_sample(ambient, &places, level.step, SAMPLE_FOR_STEP, arrays[1]);
+        job.ambient = arrays[1];
+    }
+    if (ambient && applied->product && level.is_abrupt) {
+        formula_sample(applied->product, &places, level.step, SAMPLE_MEAN, arrays[2]);
+        formula_sample(applied->value, &places, level.step, SAMPLE_MEAN, arrays[3]);
+        job.product = arrays[2];
+        job.weight = arrays[3];
+    }
+    const tally seen = run_apply_rule(heat->context, over_items(count), &job);
+    return (forcing_limits){fmin(-extreme_of_key(seen.minima[LEAST_TEMPERATURE]), INFINITY),
+                            fmax(extreme_of_key(seen.minima[MOST_TEMPERATURE]), -INFINITY),
+                            extreme_of_key(seen.minima[MOST_LOAD]) > 0,
+                            extreme_of_key(seen.minima[LEAST_LOAD]) > 0};
+}
+
+/* For a rule that is the same everywhere, which the host evaluates once. */
+static double sample_constant(const hlg_heat *heat, time_level level, const rule *applied,
+                              const formula *ambient, forcing_limits *forcing)
+{
+    double value = 0;
+    double words[WORDS_PER_POINT] = {0};
+    work_place before = begin_host_work(heat->context, true);
+    *forcing = sample_piece(heat, level, applied, ambient,
+                            (rule_job){.sites.points = 1, .values = &value}, 1, words);
+    end_host_work(heat->context, before);
+    return value;
+}
+
+static forcing_limits sample_by_place(const hlg_heat *heat, time_level level, const rule *applied,
+                                      const formula *ambient, rule_job job, int64_t count)
+{
+    hlg_context *context = heat->context;
+    int64_t points = job.sites.points;
+    size_t item_bytes = WORDS_PER_POINT * (size_t)points * sizeof(double);
+    int64_t piece =
+        LESSER(piece_items(context, (double)count * (double)item_bytes, item_bytes), count);
+    pool scratch = pool_open(context);
+    double *words = pool_take_device(&scratch, piece, item_bytes);
+    forcing_limits forcing = NO_FORCING;
+    for (int64_t done = 0; done < count && !failed(context); done += piece, job.first += piece) {
+        int64_t items = LESSER(count - done, piece);
+        show_progress(context, "evaluating formulas: %.0f%%", 100.0 * (double)done / (double)count);
+        for (int axis = 0; axis < 3; axis++)
+            job.axes[axis] = words + axis * items * points;
+        run_locate_sites(context, over_items(items), &job);
+        forcing = joined(forcing, sample_piece(heat, level, applied, ambient, job, items, words));
     }
     pool_close(&scratch);
+    return forcing;
 }
 
-/* For rules that depend on position. A batch holds the points of consecutive items that have
- * the same rule. */
-static void sample_by_place(const hlg_heat *heat, sampled_coefficient *sampled)
+static void sample_rule(const hlg_heat *heat, time_level level, sampled_coefficient *sampled,
+                        int64_t r)
 {
-    int points = (int)sampled->on_device.per_item;
-    place_batch places = {0};
-    for (int64_t item = 0, first = 0; item < sampled->items && !failed(heat->context); item++) {
-        if (item % ITEMS_PER_REPORT == ITEMS_PER_REPORT - 1)
-            show_progress(heat->context, "evaluating formulas: %.0f%%",
-                          100.0 * (double)item / (double)sampled->items);
-        for (int point = 0; point < points; point++)
-            add_place(&places, sampled->place(sampled->where, item, point));
-        if (item + 1 < sampled->items && places.count + points <= FORMULA_BATCH &&
-            (!sampled->choices || sampled->choices[item + 1] == sampled->choices[item]))
-            continue;
-        sample_item(heat, sampled, item, &places, sampled->host + first * points);
-        places.count = 0;
-        first = item + 1;
-    }
+    const rule *applied = &sampled->rules[r];
+    const formula *ambient = ambient_of(sampled, applied);
+    const int64_t *starts = sampled->rule_starts;
+    int64_t count = starts ? starts[r + 1] - starts[r] : sampled->items;
+    rule_job job = {.sites = sampled->sites,
+                    .items = sampled->by_rule,
+                    .first = starts ? starts[r] : 0,
+                    .adds = !starts && r > 0,
+                    .values = (double *)sampled->on_device.values};
+    sampled->forcing[r] = NO_FORCING;
+    if (uses_place(sampled, applied))
+        sampled->forcing[r] = sample_by_place(heat, level, applied, ambient, job, count);
+    else if (count > 0 || !job.values)
+        job.constant = sample_constant(heat, level, applied, ambient, &sampled->forcing[r]);
+    if (!job.values)
+        sampled->on_device.factor = (job.adds ? sampled->on_device.factor : 0) + job.constant;
+    else if (!uses_place(sampled, applied))
+        run_apply_constant(heat->context, over_items(count), &job);
 }
 
-static void sample_coefficient(const hlg_heat *heat, sampled_coefficient *sampled)
+/* What has changed since a coefficient was last sampled. */
+typedef struct changes {
+    bool everything, time, reference;
+} changes;
+
+static bool is_outdated(const sampled_coefficient *sampled, int64_t r, changes changed)
 {
-    sampled->forcing = NO_FORCING;
-    if (!sampled->host) {
-        sample_item(heat, sampled, 0, &(place_batch){.count = 1}, &sampled->on_device.factor);
-        return;
-    }
-    (sampled->place ? sample_by_place : sample_by_choice)(heat, sampled);
-    heat->context->device->upload(heat->context, (double *)sampled->on_device.values, sampled->host,
-                                  (size_t)(sampled->items * sampled->on_device.per_item) *
-                                      sizeof(double));
+    const formula *ambient = ambient_of(sampled, &sampled->rules[r]);
+    return changed.everything || (changed.reference && ambient) ||
+           (changed.time &&
+            (sampled->rules[r].value->uses_time || (ambient && ambient->uses_time)));
 }
 
-void heat_sample_fixed_values(hlg_heat *heat, time_span step)
+static void sample_coefficient(const hlg_heat *heat, time_level level, sampled_coefficient *sampled,
+                               changes changed)
 {
-    const rule *rules = rules_of(&heat->problem, RULE_DIRICHLET);
-    int64_t columns = heat->dirichlet_rule ? mesh_columns(heat->mesh) : 0;
-    heat->fixed_forcing = NO_FORCING;
-    for (local_index vertex = 0; vertex < columns;) {
-        place_batch places = {0};
-        local_index vertices[FORMULA_BATCH];
-        int64_t chosen = 0;
-        for (; vertex < columns && places.count < FORMULA_BATCH; vertex++) {
-            heat->fixed[vertex] = NAN;
-            if (heat->dirichlet_rule[vertex] == 0)
-                continue;
-            if (chosen != 0 && heat->dirichlet_rule[vertex] != chosen)
-                break;
-            chosen = heat->dirichlet_rule[vertex];
-            vertices[places.count] = vertex;
-            add_place(&places, mesh_point(heat->mesh, vertex));
-        }
-        double values[FORMULA_BATCH];
-        if (chosen != 0)
-            formula_for_step(rules[chosen - 1].value, &places, step, values);
-        for (int i = 0; i < places.count; i++)
-            include_temperature(&heat->fixed_forcing, heat->fixed[vertices[i]] = values[i]);
-    }
+    for (int64_t r = 0; !sampled->rule_starts && r < sampled->rule_count; r++)
+        changed.everything |= is_outdated(sampled, r, changed); /* The rules are summed. */
+    for (int64_t r = 0; r < sampled->rule_count; r++)
+        if (is_outdated(sampled, r, changed))
+            sample_rule(heat, level, sampled, r);
+}
+
+void heat_sample_fixed_values(hlg_heat *heat, double time)
+{
+    sample_coefficient(heat, instant(time), &heat->fixed, (changes){!heat->sampled, true, false});
 }
 
 void heat_sample_initial(const hlg_heat *heat, double *values)
 {
-    int64_t owned = heat->mesh->layout.halo.owned;
-    for (int64_t first = 0; first < owned; first += FORMULA_BATCH) {
-        place_batch places = {0};
-        while (places.count < LESSER(FORMULA_BATCH, owned - first))
-            add_place(&places, mesh_point(heat->mesh, (local_index)(first + places.count)));
-        formula_at(heat->problem.initial, &places, 0, values + first);
-    }
+    rule initial = {.kind = RULE_DIRICHLET, .value = heat->problem.initial};
+    sampled_coefficient sampled = {.items = heat->vertex_sites.rows,
+                                   .sites = heat->vertex_sites,
+                                   .rules = &initial,
+                                   .rule_count = 1,
+                                   .forcing = &(forcing_limits){0}};
+    sampled.on_device.values = values;
+    sample_rule(heat, instant(0), &sampled, 0);
+}
+
+hlg_status heat_shift_temperatures(const hlg_heat *heat, const double *from, double shift,
+                                   bool fixed, double *to, value_range *range)
+{
+    tally found = run_shift_temperature(
+        heat->context, over_items(heat->vertex_sites.rows),
+        &(temperature_job){from, fixed ? heat->fixed.on_device.values : NULL, shift, to});
+    TRY(agree_on_minima(heat->context, found.minima, 2));
+    *range = (value_range){0 - extreme_of_key(found.minima[LEAST_TEMPERATURE]),
+                           0 + extreme_of_key(found.minima[MOST_TEMPERATURE])};
+    return HLG_OK;
 }
 
 /* Collective. Sets heat->forcing from the coefficients and fixed values of all ranks. */
 static hlg_status gather_forcing(hlg_heat *heat)
 {
     sampled_coefficient **coefficients = heat->coefficients.items;
-    forcing_limits own = heat->fixed_forcing;
-    for (int64_t i = 0; i < heat->coefficients.count; i++) {
-        const forcing_limits *forcing = &coefficients[i]->forcing;
-        own = (forcing_limits){fmin(own.low, forcing->low), fmax(own.high, forcing->high),
-                               own.heats || forcing->heats, own.cools || forcing->cools};
-    }
+    forcing_limits own = NO_FORCING;
+    for (int64_t i = 0; i < heat->coefficients.count; i++)
+        for (int64_t r = 0; r < coefficients[i]->rule_count; r++)
+            own = joined(own, coefficients[i]->forcing[r]);
     int64_t words[] = {extreme_key(-own.low), extreme_key(own.high), !own.heats, !own.cools};
     TRY(agree_on_minima(heat->context, words, COUNT_OF(words)));
     heat->forcing =
@@ -226,31 +260,20 @@ static hlg_status gather_forcing(hlg_heat *heat)
 
 hlg_status heat_sample_coefficients(hlg_heat *heat, time_level level)
 {
-    hlg_context *context = heat->context;
     sampled_coefficient **coefficients = heat->coefficients.items;
     bool later = level.step.begin != heat->level.step.begin ||
                  level.step.end != heat->level.step.end ||
                  level.second_order != heat->level.second_order;
-    bool shifted = heat->reference != heat->sampled_reference;
-    bool fixed_changes = !heat->sampled;
+    changes changed = {!heat->sampled, later && heat->problem.depends_on_time,
+                       heat->reference != heat->sampled_reference};
     heat->level = level;
     heat->sampled_reference = heat->reference;
-    if (heat->sampled && !shifted && !(later && heat->problem.depends_on_time))
+    if (!changed.everything && !changed.time && !changed.reference)
         return HLG_OK;
     for (int64_t i = 0; i < heat->coefficients.count; i++)
-        if (!heat->sampled || (later && coefficients[i]->uses_time) ||
-            (shifted && coefficients[i]->times_ambient))
-            sample_coefficient(heat, coefficients[i]);
-    for (int64_t r = 0; r < heat->problem.rules[RULE_DIRICHLET].count; r++)
-        fixed_changes |= rules_of(&heat->problem, RULE_DIRICHLET)[r].value->uses_time;
-    if (fixed_changes)
-        heat_sample_fixed_values(heat, level.step);
-    if (fixed_changes && heat->dirichlet_rule)
-        context->device->upload(context, heat->device_fixed, heat->fixed,
-                                (size_t)mesh_columns(heat->mesh) * sizeof(double));
-    context->device->wait(context);
+        sample_coefficient(heat, level, coefficients[i], changed);
     heat->sampled = gather_forcing(heat) == HLG_OK;
-    return context->status;
+    return heat->context->status;
 }
 
 coefficient weighted(const sampled_coefficient *sampled, double weight)

@@ -6,20 +6,14 @@
 #include "core/device.h"
 #include "mesh/boundary.h"
 
-/* For a cell of diameter h, a step shorter than this times c h^2 / k makes the mass matrix couple
- * neighbours more strongly than conduction does. Heating one node then cools its neighbour. The
- * threshold is exact for a line of linear elements under BDF2. */
-static const double SHORTEST_CONSISTENT_STEP = 0.25;
-
 typedef struct element_part {
-    const hlg_mesh *mesh;
     element_kind kind;
     bool is_boundary;
     cell_list cells;                 /* On the host. */
     reference_element references[2]; /* As in element_work. */
     sampled_coefficient diffusion, mass, load;
-    double *lumped; /* Host: [cells] 1 or 0; allocated only if some cells but not all are lumped. */
-    double *device_lumped;
+    site_map sites;
+    double *lumped; /* Device: [cells] 1 or 0; only once some cells but not all are lumped. */
     element_work work;
 } element_part;
 
@@ -28,14 +22,6 @@ typedef struct element_parts {
     list outer[ELEMENT_KINDS]; /* Of local_index: the facets of the side "all". */
 } element_parts;
 
-static vector3 quadrature_place(const void *where, int64_t cell, int point)
-{
-    const element_part *part = where;
-    vector3 corners[MOST_NODES] = {{0}};
-    mesh_gather_points(part->mesh, &part->cells, cell, corners);
-    return position_at_sample(part->cells.width, corners, &part->references[0].at[point]);
-}
-
 static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells)
 {
     element_parts *all = heat->parts;
@@ -43,12 +29,22 @@ static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells
     element_part **slot = part ? EXTEND(&heat->memory, &all->parts, element_part *, 1) : NULL;
     if (!slot)
         return NULL;
-    part->mesh = heat->mesh;
     part->kind = kind;
     part->is_boundary = ELEMENT_TYPES[kind].dimension < heat->mesh->dimension;
     part->cells = cells;
     make_reference_element(kind, &part->references[0]);
     make_split_element(kind, &part->references[1]);
+    part->work = (element_work){
+        .kind = kind,
+        .list_index = (int)all->parts.count - 1,
+        .cells = cells_to_device(&heat->memory, cells),
+        .references = pool_to_device(&heat->memory, part->references, 2, sizeof *part->references),
+        .points = heat->vertex_sites.coordinates};
+    part->sites = (site_map){.points = part->references[0].points,
+                             .coordinates = part->work.points,
+                             .nodes = part->work.cells.nodes,
+                             .width = cells.width,
+                             .reference = part->work.references};
     return *slot = part;
 }
 
@@ -56,22 +52,21 @@ static void add_part_coefficient(hlg_heat *heat, element_part *part, sampled_coe
                                  sampled_coefficient given)
 {
     *sampled = given;
-    sampled->place = quadrature_place;
-    sampled->where = part;
-    heat_add_coefficient(heat, sampled, part->cells.count, part->references[0].points);
+    sampled->items = part->cells.count;
+    sampled->sites = part->sites;
+    heat_add_coefficient(heat, sampled);
 }
 
 /* Refuses cells that keep the default conductivity or capacity while other regions are given one,
  * because that is almost certainly an oversight. */
 static void check_covered(const hlg_heat *heat, const mesh_block *block,
-                          const sampled_coefficient *material)
+                          const sampled_coefficient *material, const int64_t *choices)
 {
-    if (!material->choices || !material->rules[0].is_default ||
-        material->rules[0].kind == RULE_SOURCE)
+    if (!material->rules[0].is_default || material->rules[0].kind == RULE_SOURCE)
         return;
     const char *option = rule_name(material->rules[0].kind);
     for (int64_t cell = 0; cell < block->cells.count && !failed(heat->context); cell++) {
-        if (material->choices[cell] != 0)
+        if (choices[cell] != 0)
             continue;
         const mesh_group *region =
             block->tags ? mesh_group_of(heat->mesh, heat->mesh->dimension, block->tags[cell])
@@ -95,17 +90,20 @@ static void check_covered(const hlg_heat *heat, const mesh_block *block,
  * holds everywhere. */
 static sampled_coefficient material_of(hlg_heat *heat, const mesh_block *block, rule_kind kind)
 {
-    sampled_coefficient material = {.rules = rules_of(&heat->problem, kind),
+    sampled_coefficient material = {.items = block->cells.count,
+                                    .rules = rules_of(&heat->problem, kind),
                                     .rule_count = heat->problem.rules[kind].count};
-    uint16_t *choices =
-        material.rule_count > 1 ? TAKE_ZEROED(&heat->memory, uint16_t, block->cells.count) : NULL;
-    for (int64_t r = 1; choices && block->tags && r < material.rule_count; r++)
+    int64_t *choices =
+        material.rule_count > 1 ? TAKE_ZEROED(&heat->memory, int64_t, material.items) : NULL;
+    if (!choices)
+        return material;
+    for (int64_t r = 1; block->tags && r < material.rule_count; r++)
         for (int64_t i = 0; i < block->listed; i++)
             if (block->tags[i] == material.rules[r].group->tag)
-                choices[i < block->cells.count ? i : block->originals[i - block->cells.count]] =
-                    (uint16_t)r;
-    material.choices = choices;
-    check_covered(heat, block, &material);
+                choices[i < material.items ? i : block->originals[i - material.items]] = r;
+    check_covered(heat, block, &material, choices);
+    heat_list_by_rule(heat, &material, choices, 0);
+    pool_drop(&heat->memory, choices);
     return material;
 }
 
@@ -203,6 +201,7 @@ static hlg_status open_parts(hlg_heat *heat)
             for (int64_t r = 0; r < heat->problem.rules[applies].count; r++)
                 apply_side_rule(heat, (rule_kind)applies, r, (element_kind)kind);
     }
+    heat->context->device->wait(heat->context);
     return agree(heat->context);
 }
 
@@ -211,19 +210,14 @@ static hlg_status build_pattern(hlg_heat *heat)
     const hlg_mesh *mesh = heat->mesh;
     const element_parts *all = heat->parts;
     pool *memory = &heat->system.matrix->memory;
-    const vector3 *points =
-        pool_to_device(memory, mesh->points, mesh_columns(mesh), sizeof *points);
     cell_list *lists = TAKE(memory, cell_list, all->parts.count + ELEMENT_KINDS + 1);
     int count = 0;
     for (; lists && count < all->parts.count; count++) {
         element_part *part = ((element_part **)all->parts.items)[count];
-        lists[count] = cells_to_device(memory, part->cells);
-        lists[count].places = TAKE_DEVICE(
-            memory, local_index, part->cells.count * part->cells.width * part->cells.width);
-        part->work = (element_work){
-            .kind = part->kind, .list_index = count, .cells = lists[count], .points = points};
-        part->work.references =
-            pool_to_device(memory, part->references, 2, sizeof *part->references);
+        cell_list *cells = &part->work.cells;
+        cells->places =
+            TAKE_DEVICE(memory, local_index, cells->count * cells->width * cells->width);
+        lists[count] = *cells;
     }
     /* The pattern includes every facet, with a condition or without, because other ranks expect its
      * entries in their rows. */
@@ -240,7 +234,7 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
     hlg_context *context = heat->context;
     const element_parts *all = heat->parts;
     const sparse_matrix *matrix = heat->system.matrix;
-    context->device->fill(context, values, matrix->pattern.all_nonzeros, 0);
+    context->device->fill(context, values, values ? matrix->pattern.all_nonzeros : 0, 0);
     context->device->fill(context, rhs, matrix->pattern.all_rows, 0);
     for (int64_t i = 0; i < all->parts.count; i++) {
         element_part *part = ((element_part **)all->parts.items)[i];
@@ -254,77 +248,52 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
     }
 }
 
-static double host_value(const sampled_coefficient *sampled, int64_t cell, int point)
-{
-    coefficient on_host = sampled->on_device;
-    on_host.values = sampled->host;
-    return coefficient_at(on_host, cell, point);
-}
-
-static bool is_step_too_short(const element_part *part, int64_t cell, double step_length)
-{
-    const element_type *type = &ELEMENT_TYPES[part->kind];
-    vector3 corners[MOST_NODES] = {{0}};
-    mesh_gather_points(part->mesh, &part->cells, cell, corners);
-    double squared_diameter = 0;
-    for (int i = 1; i < type->corners; i++)
-        for (int j = 0; j < i; j++) {
-            vector3 edge = plus_scaled(corners[i], corners[j], -1);
-            squared_diameter = GREATER(squared_diameter, dot(edge, edge));
-        }
-    double shortest = SHORTEST_CONSISTENT_STEP * squared_diameter;
-    bool varies = part->diffusion.place || part->mass.place;
-    for (int point = 0; point < (varies ? part->references[0].points : 1); point++)
-        if (host_value(&part->diffusion, cell, point) * step_length <
-            host_value(&part->mass, cell, point) * shortest)
-            return true;
-    return false;
-}
-
-/* Marks the cells for which the step is too short as lumped, and returns whether there are any. */
-static bool lump_cells(hlg_heat *heat, element_part *part, double step_length)
+/* Lumps the first-order cells for which the step is too short, and returns whether there are any.
+ */
+static bool lump_cells(hlg_heat *heat, element_part *part, double step_length, bool *changed)
 {
     hlg_context *context = heat->context;
-    int64_t count = part->cells.count;
-    bool first = is_step_too_short(part, 0, step_length);
-    int64_t alike = step_length > 0 && step_length < INFINITY ? 1 : count;
-    while (alike < count && is_step_too_short(part, alike, step_length) == first)
-        alike++;
-    part->work.form.lumped = (coefficient){.factor = first};
-    if (alike == count)
-        return first;
-
-    if (!part->device_lumped) {
-        part->lumped = TAKE(&heat->memory, double, count);
-        part->device_lumped =
-            context->device->is_host ? part->lumped : TAKE_DEVICE(&heat->memory, double, count);
+    pass_range cells = over_items(part->cells.count);
+    coefficient *chosen = &part->work.form.lumped;
+    lumping_job job = {part->sites, part->diffusion.on_device, part->mass.on_device, step_length,
+                       part->lumped};
+    tally found = {.sums[CELLS_LUMPED] = step_length == 0 ? cells.end : 0};
+    if (step_length > 0 && step_length < INFINITY)
+        found = run_choose_lumping(context, cells, &job);
+    int64_t lumped = found.sums[CELLS_LUMPED];
+    bool mixed = lumped > 0 && lumped < cells.end;
+    if (mixed && !part->lumped) {
+        job.lumped = part->lumped = TAKE_DEVICE_ZEROED(&heat->memory, double, cells.end);
+        run_choose_lumping(context, cells, &job);
     }
-    for (int64_t cell = 0; part->device_lumped && cell < count; cell++)
-        part->lumped[cell] = cell < alike ? first : is_step_too_short(part, cell, step_length);
-    context->device->upload(context, part->device_lumped, part->lumped,
-                            (size_t)count * sizeof(double));
-    part->work.form.lumped = (coefficient){1, part->device_lumped, 1};
-    return true;
+    coefficient now = {lumped > 0, mixed ? part->lumped : NULL, 1};
+    *changed |= found.sums[CELLS_CHANGED] > 0 || now.factor != chosen->factor ||
+                now.values != chosen->values;
+    *chosen = now;
+    return lumped > 0;
 }
 
 /* Convection couples neighbours as the mass does, so facets are lumped if any cell is. */
-static hlg_status lump_mass(hlg_heat *heat, double step_length)
+static hlg_status lump_mass(hlg_heat *heat, double step_length, bool *changed)
 {
+    enum { NONE_LUMPED, NONE_CHANGED };
     const element_parts *all = heat->parts;
     element_part **parts = all->parts.items;
-    int64_t none_lumped = true;
+    int64_t minima[] = {true, true};
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
         if (type->nodes > type->corners)
             parts[i]->work.form.lumped = (coefficient){.factor = step_length == 0};
-        else if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length))
-            none_lumped = false;
+        else if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length, changed))
+            minima[NONE_LUMPED] = false;
     }
-    TRY(agree_on_minima(heat->context, &none_lumped, 1));
+    minima[NONE_CHANGED] = !*changed;
+    TRY(agree_on_minima(heat->context, minima, COUNT_OF(minima)));
+    *changed = !minima[NONE_CHANGED];
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
         if (parts[i]->is_boundary && type->nodes == type->corners)
-            parts[i]->work.form.lumped = (coefficient){.factor = !none_lumped};
+            parts[i]->work.form.lumped = (coefficient){.factor = !minima[NONE_LUMPED]};
     }
     return HLG_OK;
 }
@@ -332,13 +301,20 @@ static hlg_status lump_mass(hlg_heat *heat, double step_length)
 static void mark_convecting(const hlg_heat *heat, int64_t *marks)
 {
     const element_parts *all = heat->parts;
+    pool scratch = pool_open(heat->context);
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_part *part = ((element_part **)all->parts.items)[i];
-        for (int64_t cell = 0; part->is_boundary && cell < part->cells.count; cell++)
-            for (int point = 0; point < part->references[0].points; point++)
+        if (!part->is_boundary)
+            continue;
+        coefficient transfer = part->mass.on_device;
+        transfer.values = pool_to_host(&scratch, transfer.values,
+                                       part->cells.count * transfer.per_item, sizeof(double));
+        for (int64_t cell = 0; cell < part->cells.count && !failed(heat->context); cell++)
+            for (int point = 0; point < transfer.per_item; point++)
                 marks[part->cells.nodes[cell * part->cells.width]] |=
-                    host_value(&part->mass, cell, point) != 0;
+                    coefficient_at(transfer, cell, point) != 0;
     }
+    pool_close(&scratch);
 }
 
 const discretization ELEMENT_DISCRETIZATION = {open_parts, build_pattern, fill, lump_mass,

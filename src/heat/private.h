@@ -2,6 +2,7 @@
 #ifndef HLG_HEAT_PRIVATE_H
 #define HLG_HEAT_PRIVATE_H
 
+#include "fem/coefficient_math.h"
 #include "fem/kernels.h"
 #include "heat/problem.h"
 #include "io/mesh/field_files.h"
@@ -40,12 +41,13 @@ typedef struct discretization {
     hlg_status (*open)(hlg_heat *heat);
     /* Collective. Builds the pattern of heat->system.matrix. */
     hlg_status (*build_pattern)(hlg_heat *heat);
-    /* Sets the rows of values and rhs, ghost rows included, from this rank's part. */
+    /* Sets the rows of values and rhs, ghost rows included, from this rank's part. `values` may
+     * be NULL. */
     void (*fill)(hlg_heat *heat, term_weights weights, double *values, double *rhs);
     /* Collective. Chooses the cells whose mass is lumped for time steps of this length: 0 lumps all
      * cells, and infinity none. Second-order cells are lumped only at 0. The coefficients must have
-     * been sampled. NULL if the mass matrix is diagonal anyway. */
-    hlg_status (*lump_mass)(hlg_heat *heat, double step_length);
+     * been sampled. Sets *changed if the choice has. NULL if the mass matrix is diagonal anyway. */
+    hlg_status (*lump_mass)(hlg_heat *heat, double step_length, bool *changed);
     /* Sets marks[columns] to 1 at a vertex of each convecting facet. NULL for a stencil. */
     void (*mark_convecting)(const hlg_heat *heat, int64_t *marks);
 } discretization;
@@ -55,20 +57,17 @@ extern const discretization ELEMENT_DISCRETIZATION, STENCIL_DISCRETIZATION;
 /* A coefficient's values at the points of some items: cells, or vertices. */
 typedef struct sampled_coefficient {
     coefficient on_device;
-    double *host; /* NULL for a constant. */
     int64_t items;
-    bool uses_time;
+    site_map sites;
 
-    /* An item's value is that of rules[choices[item]] or, without choices, the sum of all rules. */
+    /* Rule r applies to the items by_rule[rule_starts[r]] to before by_rule[rule_starts[r + 1]].
+     * Without those lists, every item's value is the sum of all rules. */
     const rule *rules;
     int64_t rule_count;
-    const uint16_t *choices;
+    const local_index *by_rule; /* Device. */
+    const int64_t *rule_starts;
     bool times_ambient;
-    forcing_limits forcing; /* Of this rank's values when they were last sampled. */
-
-    /* Returns the position of a point of an item. NULL if the value does not depend on position. */
-    vector3 (*place)(const void *where, int64_t item, int point);
-    const void *where;
+    forcing_limits *forcing; /* [rule_count] of this rank's values when they were last sampled. */
 } sampled_coefficient;
 
 struct hlg_heat {
@@ -84,14 +83,15 @@ struct hlg_heat {
     bool sampled;
     time_level level;       /* For which the coefficients and the fixed values were sampled. */
     forcing_limits forcing; /* Over all ranks, at that time. */
-    forcing_limits fixed_forcing;
+    site_map vertex_sites;
+    place_box bounds; /* Of the mesh. */
     /* The unknowns are the temperatures minus `reference`, so that a large offset costs no digits.
      * The coefficients were last sampled with `sampled_reference`. */
     double reference, sampled_reference;
     /* [columns] 1 plus the index of the last Dirichlet rule on each vertex, or 0 for a free vertex.
      * NULL if there are no Dirichlet rules. */
     int64_t *dirichlet_rule;
-    double *fixed, *device_fixed; /* [columns] the fixed temperatures; NaN at a free vertex. */
+    sampled_coefficient fixed; /* Its values, [columns], are NaN at a free vertex. */
 
     hlg_matrix system;
     double *row_sums;     /* Device: the matrix's row sums during a solve. */
@@ -121,7 +121,7 @@ typedef struct heat_run {
 
 /* solve.c. All collective. */
 /* Sets run->full_values, run->load and run->full_sums, with `mass_weight` times the mass matrix
- * included. The sums are kept unless `new_values` is set. */
+ * included. Only the load is filled unless `new_values` is set. */
 hlg_status heat_fill_system(heat_run *run, double mass_weight, bool new_values);
 /* Eliminates the fixed vertices, and solves for the matrix's right-hand side. `guess` is a
  * device array. */
@@ -171,8 +171,7 @@ hlg_status heat_check_anchored(const hlg_heat *heat);
 
 /* checkpoint.c. All collective. */
 hlg_status heat_checkpoint_open(heat_run *run);
-/* Restores run->now, run->before and the counts of heat->solution. Leaves a host copy of run->now
- * in heat->solution.values. */
+/* Restores run->now, run->before and the counts of heat->solution. */
 hlg_status heat_checkpoint_resume(heat_run *run);
 hlg_status heat_checkpoint_save(heat_run *run);
 /* These two append heat->solution.values to the journal, and read them back from it. */
@@ -180,15 +179,25 @@ hlg_status heat_journal_add(heat_run *run);
 hlg_status heat_journal_read(heat_run *run, int64_t state);
 
 /* coefficients.c */
-/* Allocates the values of a coefficient whose rules, choices and places are set, and adds it to
- * those that are sampled. */
-void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled, int64_t items, int points);
+/* Collective. Sets heat->vertex_sites and heat->bounds. */
+void heat_map_vertices(hlg_heat *heat);
+/* Lists the items by rule. choices[items] is the number of each one's rule plus `first_choice`, or
+ * less than that for none. */
+void heat_list_by_rule(hlg_heat *heat, sampled_coefficient *sampled, const int64_t *choices,
+                       int64_t first_choice);
+/* Allocates the values of a coefficient whose items, sites and rules are set, and adds it to those
+ * that are sampled. */
+void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled);
 /* Collective. Evaluates what has changed since heat->level. */
 hlg_status heat_sample_coefficients(hlg_heat *heat, time_level level);
-/* Sets heat->fixed alone. */
-void heat_sample_fixed_values(hlg_heat *heat, time_span step);
-/* Sets values[owned vertices]. */
+/* Samples heat->fixed alone, for an instant. */
+void heat_sample_fixed_values(hlg_heat *heat, double time);
+/* Sets the device's values[owned vertices]. */
 void heat_sample_initial(const hlg_heat *heat, double *values);
+/* Collective. to[owned vertices] = from + shift on the device, except that with `fixed` a fixed
+ * vertex gets its fixed temperature. Sets *range to the extremes of the result. */
+hlg_status heat_shift_temperatures(const hlg_heat *heat, const double *from, double shift,
+                                   bool fixed, double *to, value_range *range);
 /* The coefficient times `weight`, as a kernel takes it. */
 coefficient weighted(const sampled_coefficient *sampled, double weight);
 
@@ -201,7 +210,7 @@ static inline void fix_vertex(hlg_heat *heat, local_index vertex, int64_t rule_i
 /* assemble.c */
 /* Collective. Makes the pattern if there is none. */
 hlg_status heat_need_pattern(hlg_heat *heat);
-/* Collective. Sums the terms into the owned rows. */
+/* Collective. Sums the terms into the owned rows. `values` may be NULL. */
 hlg_status heat_fill_terms(hlg_heat *heat, term_weights weights, double *values, double *rhs);
 /* Sets the matrix to `values`, with the columns of fixed vertices moved to the right-hand side, and
  * their rows replaced by identity rows. `sums` are the row sums of `values` for a solve, and NULL

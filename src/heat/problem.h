@@ -43,7 +43,7 @@ typedef struct heat_problem {
     /* Of rule, in the order given. The first rule of each material kind holds everywhere. */
     list rules[RULE_KINDS];
     formula *initial;
-    bool depends_on_time, matrix_depends_on_time;
+    bool depends_on_time, matrix_depends_on_time, mass_depends_on_time, load_depends_on_time;
 
     double end_time;
     int64_t steps, output_every; /* `steps` is 0 for a steady problem. */

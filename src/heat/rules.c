@@ -205,8 +205,10 @@ void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *optio
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
         for (int64_t r = 0; r < problem->rules[kind].count; r++) {
             const rule *each = &rules_of(problem, kind)[r];
-            problem->depends_on_time |=
-                each->value->uses_time || (each->ambient && each->ambient->uses_time);
+            bool varies = each->value->uses_time || (each->ambient && each->ambient->uses_time);
+            problem->depends_on_time |= varies;
+            problem->load_depends_on_time |= varies && kind != RULE_DIRICHLET;
+            problem->mass_depends_on_time |= varies && kind == RULE_CAPACITY;
             problem->matrix_depends_on_time |=
                 each->value->uses_time && (kind <= RULE_CAPACITY || kind == RULE_CONVECTION);
         }

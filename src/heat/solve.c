@@ -31,14 +31,15 @@ static void add_row_sums(const heat_run *run, const double *values, double weigh
 hlg_status heat_fill_system(heat_run *run, double mass_weight, bool new_values)
 {
     hlg_heat *heat = run->heat;
-    if (new_values)
-        heat->context->device->fill(heat->context, run->full_sums,
-                                    heat->system.matrix->pattern.rows, 0);
-    if (new_values && heat->problem.rules[RULE_CONVECTION].count > 0) {
+    if (!new_values)
+        return heat_fill_terms(heat, (term_weights){.load = 1}, NULL, run->load);
+    heat->context->device->fill(heat->context, run->full_sums, heat->system.matrix->pattern.rows,
+                                0);
+    if (heat->problem.rules[RULE_CONVECTION].count > 0) {
         TRY(heat_fill_terms(heat, (term_weights){.convection = 1}, run->full_values, run->load));
         add_row_sums(run, run->full_values, 1);
     }
-    if (new_values && mass_weight != 0)
+    if (mass_weight != 0)
         add_row_sums(run, run->mass, mass_weight);
     return heat_fill_terms(heat, (term_weights){1, 1, mass_weight, 1}, run->full_values, run->load);
 }
@@ -74,15 +75,17 @@ hlg_status heat_publish_temperatures(heat_run *run, const double *unknowns, doub
     if (!leaves_iterate(context->status))
         return context->status;
     hlg_status outcome = suspend_outcome(context);
-    context->device->download(context, solution->values, unknowns, (size_t)rows * sizeof *unknowns);
-    if (heat->problem.depends_on_time) /* The step may have used the fixed values' mean. */
-        heat_sample_fixed_values(heat, (time_span){time, time});
+    double *temperatures = context->device->is_host
+                               ? solution->values
+                               : solver_lend_scratch(heat->system.solver).spare[0];
+    value_range range;
+    heat_sample_fixed_values(heat, time); /* The step may have used their mean. */
+    TRY(heat_shift_temperatures(heat, unknowns, heat->reference, true, temperatures, &range));
+    solution->minimum = range.low;
+    solution->maximum = range.high;
+    context->device->download(context, solution->values, temperatures,
+                              (size_t)rows * sizeof *unknowns);
     TRY(agree(context));
-    for (int64_t row = 0; row < rows; row++)
-        solution->values[row] = heat->dirichlet_rule && heat->dirichlet_rule[row]
-                                    ? heat->fixed[row]
-                                    : solution->values[row] + heat->reference;
-    range_over_ranks(context, solution->values, rows, &solution->minimum, &solution->maximum);
     return resume_outcome(context, outcome);
 }
 
@@ -152,7 +155,7 @@ static hlg_status solve_steady(heat_run *run)
     heat->reference = reference_within(heat->forcing.low, heat->forcing.high);
     TRY(heat_sample_coefficients(heat, instant(0)));
     if (heat->method->lump_mass)
-        TRY(heat->method->lump_mass(heat, INFINITY));
+        TRY(heat->method->lump_mass(heat, INFINITY, &(bool){false}));
     TRY(heat_fill_system(run, 0, true));
     hlg_status status = heat_solve_system(run, unknowns, heat->problem.solving,
                                           (solve_request){.new_values = true});

@@ -7,7 +7,6 @@
 #include "mesh/grid_mesh.h"
 
 typedef struct stencil_side {
-    const hlg_mesh *mesh;
     list rows; /* Of local_index: this rank's rows on the side, increasing. */
     sampled_coefficient mass, load;
 } stencil_side;
@@ -17,36 +16,6 @@ typedef struct stencil_parts {
     sampled_coefficient diffusion, mass, load;
     stencil_side sides[6];
 } stencil_parts;
-
-static vector3 vertex_place(const void *where, int64_t row, int point)
-{
-    (void)point;
-    return mesh_point(where, (local_index)row);
-}
-
-/* The point half way to the neighbour on a side. Both ends of an edge compute the same bits, which
- * keeps the matrix symmetric. */
-static vector3 edge_place(const void *where, int64_t row, int side)
-{
-    const hlg_mesh *mesh = where;
-    int64_t at[3];
-    double place[3];
-    grid_coordinates(
-        &mesh->grid,
-        mesh->layout.ids ? mesh->layout.ids[row] : mesh_global_index(mesh, (local_index)row), at);
-    double shift = is_on_side(&mesh->grid, at, side) ? 0 : side % 2 - 0.5;
-    for (int axis = 0; axis < 3; axis++)
-        place[axis] =
-            ((double)at[axis] + (axis == side / 2 ? shift : 0)) * mesh->grid.spacing[axis];
-    return vector_of(place[0], place[1], place[2]);
-}
-
-static vector3 side_place(const void *where, int64_t item, int point)
-{
-    const stencil_side *side = where;
-    (void)point;
-    return mesh_point(side->mesh, ((const local_index *)side->rows.items)[item]);
-}
 
 static bool applies_to(const rule *applied, int side)
 {
@@ -75,10 +44,11 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
 {
     const heat_problem *problem = &heat->problem;
     work->side_first[number] = side_vertices_below(&work->grid, number, work->first);
-    *side = (stencil_side){.mesh = heat->mesh, .rows = list_side(heat, work, number)};
+    *side = (stencil_side){.rows = list_side(heat, work, number)};
     int64_t count = work->side_counts[number] = side->rows.count;
-    if (work->ids)
-        work->side_rows[number] =
+    site_map sites = heat->vertex_sites;
+    if (work->ids || problem->rules[RULE_CONVECTION].count + problem->rules[RULE_FLUX].count > 0)
+        sites.nodes = work->side_rows[number] =
             pool_to_device(&heat->memory, side->rows.items, count, sizeof(local_index));
     for (int64_t r = 0; r < problem->rules[RULE_DIRICHLET].count; r++)
         for (int64_t i = 0; applies_to(&rules_of(problem, RULE_DIRICHLET)[r], number) && i < count;
@@ -89,7 +59,7 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
      * and the fluxes. */
     rule *rules = TAKE(&heat->memory, rule,
                        problem->rules[RULE_CONVECTION].count + problem->rules[RULE_FLUX].count);
-    side->load = (sampled_coefficient){.rules = rules, .place = side_place, .where = side};
+    side->load = (sampled_coefficient){.items = count, .sites = sites, .rules = rules};
     for (int kind = RULE_CONVECTION; rules && kind >= RULE_FLUX; kind--) {
         side->mass = side->load;
         for (int64_t r = 0; r < problem->rules[kind].count; r++)
@@ -97,8 +67,8 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
                 rules[side->load.rule_count++] = rules_of(problem, (rule_kind)kind)[r];
     }
     side->load.times_ambient = true;
-    heat_add_coefficient(heat, &side->mass, count, 1);
-    heat_add_coefficient(heat, &side->load, count, 1);
+    heat_add_coefficient(heat, &side->mass);
+    heat_add_coefficient(heat, &side->load);
 }
 
 static hlg_status open_parts(hlg_heat *heat)
@@ -110,23 +80,23 @@ static hlg_status open_parts(hlg_heat *heat)
     work->grid = mesh->grid;
     work->first = mesh->layout.starts[heat->context->rank];
     work->rows = mesh->layout.halo.owned;
-    work->ids =
-        pool_to_device(&heat->memory, mesh->layout.ids, work->rows, sizeof *mesh->layout.ids);
+    work->ids = heat->vertex_sites.ids;
     work->neighbours = pool_to_device(&heat->memory, mesh->neighbours,
                                       work->rows * 2 * mesh->dimension, sizeof(local_index));
     work->ghosts_before = mesh->layout.halo.ghost_starts[heat->context->rank];
 
     sampled_coefficient *materials[MATERIAL_RULES] = {&all->diffusion, &all->mass, &all->load};
     for (int kind = 0; kind < MATERIAL_RULES; kind++) {
-        bool on_edges = kind == RULE_CONDUCTIVITY;
-        *materials[kind] = (sampled_coefficient){.rules = rules_of(&heat->problem, (rule_kind)kind),
-                                                 .rule_count = 1,
-                                                 .place = on_edges ? edge_place : vertex_place,
-                                                 .where = mesh};
-        heat_add_coefficient(heat, materials[kind], work->rows, on_edges ? 2 * mesh->dimension : 1);
+        *materials[kind] = (sampled_coefficient){.items = work->rows,
+                                                 .sites = heat->vertex_sites,
+                                                 .rules = rules_of(&heat->problem, (rule_kind)kind),
+                                                 .rule_count = 1};
+        materials[kind]->sites.points = kind == RULE_CONDUCTIVITY ? 2 * mesh->dimension : 1;
+        heat_add_coefficient(heat, materials[kind]);
     }
     for (int side = 0; side < 2 * mesh->dimension; side++)
         open_side(heat, work, side, &all->sides[side]);
+    heat->context->device->wait(heat->context);
     return agree(heat->context);
 }
 
@@ -160,7 +130,7 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
         all->work.side_mass[side] = weighted(&all->sides[side].mass, weights.convection);
         all->work.side_load[side] = weighted(&all->sides[side].load, weights.load);
     }
-    heat->kernels->run_stencil(heat->context, STENCIL_VALUES, &all->work,
+    heat->kernels->run_stencil(heat->context, values ? STENCIL_VALUES : STENCIL_LOAD, &all->work,
                                &heat->system.matrix->pattern, values, rhs);
 }
 

@@ -81,31 +81,19 @@ static hlg_status start(stepper *state)
 {
     heat_run *run = state->run;
     hlg_heat *heat = run->heat;
-    hlg_context *context = heat->context;
-    int64_t rows = heat->system.matrix->pattern.rows;
-    double *values = heat->solution.values;
     TRY(take_arrays(state));
-    heat_sample_initial(heat, values);
-    heat_sample_fixed_values(heat, (time_span){0, 0});
     heat->sampled = false;
-    TRY(agree(context));
-    for (int64_t row = 0; heat->dirichlet_rule && row < rows; row++)
-        values[row] = heat->dirichlet_rule[row] ? heat->fixed[row] : values[row];
-    range_over_ranks(context, values, rows, &state->initial.low, &state->initial.high);
+    heat_sample_initial(heat, run->now);
+    heat_sample_fixed_values(heat, 0);
+    TRY(heat_shift_temperatures(heat, run->now, 0, true, run->now, &state->initial));
     heat->reference = reference_within(state->initial.low, state->initial.high);
-    state->present.low = state->initial.low -= heat->reference;
-    state->present.high = state->initial.high -= heat->reference;
+    TRY(heat_shift_temperatures(heat, run->now, -heat->reference, false, run->now,
+                                &state->initial));
     if (run->checkpoint.resuming) {
         TRY(heat_checkpoint_resume(run));
-        range_over_ranks(context, values, rows, &state->present.low, &state->present.high);
-        return HLG_OK;
+        return heat_shift_temperatures(heat, run->now, 0, false, run->now, &state->present);
     }
-    for (int64_t row = 0; row < rows; row++)
-        values[row] -= heat->reference;
-    context->device->upload(context, run->now, values, (size_t)rows * sizeof *values);
-    matrix_combine(heat->system.matrix, run->before, 1, run->now, 0, run->now);
-    context->device->wait(context);
-    TRY(agree(context));
+    TRY(heat_shift_temperatures(heat, run->now, 0, false, run->before, &state->present));
     return heat_write_state(run, run->now, 0);
 }
 
@@ -120,18 +108,19 @@ static hlg_status fill_step(stepper *state, time_level level, double mass_weight
     double length = problem->mass == MASS_LUMPED ? 0
                     : problem->mass == MASS_AUTO ? problem->end_time / (double)problem->steps
                                                  : INFINITY;
-    bool new_mass = first || problem->matrix_depends_on_time;
-    *new_values = new_mass || mass_weight != state->filled_weight;
+    bool new_terms = first || problem->matrix_depends_on_time;
+    bool new_mass = first || problem->mass_depends_on_time;
+    *new_values = new_terms || mass_weight != state->filled_weight;
     state->filled_weight = mass_weight;
     enter_phase(heat->context, first ? PHASE_FILL : PHASE_REFILL);
     TRY(heat_sample_coefficients(heat, level));
-    if (new_mass) {
-        if (heat->method->lump_mass)
-            TRY(heat->method->lump_mass(heat, length));
+    if (new_terms && heat->method->lump_mass)
+        TRY(heat->method->lump_mass(heat, length, &new_mass));
+    if (new_mass)
         TRY(heat_fill_terms(heat, (term_weights){.mass = 1}, run->mass, run->load));
-    }
-    return *new_values || problem->depends_on_time ? heat_fill_system(run, mass_weight, *new_values)
-                                                   : HLG_OK;
+    return *new_values || problem->load_depends_on_time
+               ? heat_fill_system(run, mass_weight, *new_values)
+               : HLG_OK;
 }
 
 /* Collective. Solves one step, and leaves the new temperatures in the solver's unknowns. */

@@ -393,6 +393,12 @@ typedef enum hlg_solution_fact {
 HLG_API hlg_status hlg_matrix_create(hlg_context *context, int64_t local_rows, int64_t count,
                                      const int64_t *rows, const int64_t *columns,
                                      hlg_matrix **matrix);
+/* Collective. Works as hlg_matrix_create() does, on this rank's rows in CSR form, in device memory
+ * that the caller has finished writing. offsets[local_rows + 1] start at 0, and `columns` are
+ * global and in any order. Both are signed integers of `index_bytes`, 4 or 8. Neither is kept. */
+HLG_API hlg_status hlg_matrix_create_csr(hlg_context *context, int64_t local_rows, int index_bytes,
+                                         const void *offsets, const void *columns,
+                                         hlg_matrix **matrix);
 /* Collective. Works as hlg_matrix_create() does, on a .mtx or .h5 file. It also loads the values,
  * and any right-hand side that is stored there. */
 HLG_API hlg_status hlg_matrix_load(hlg_context *context, const char *path, hlg_matrix **matrix);
@@ -412,6 +418,12 @@ HLG_API hlg_status hlg_matrix_load_rhs(hlg_matrix *matrix, const char *path);
 HLG_API int64_t hlg_matrix_get(const hlg_matrix *matrix, hlg_matrix_fact fact);
 /* Collective. */
 HLG_API hlg_status hlg_matrix_norms(hlg_matrix *matrix, double *trace, double *frobenius_norm);
+/* Collective. Lends this rank's rows in CSR form, in device memory, for as long as the matrix
+ * lives. A row's columns rise. They are local: column c is global_columns[c] of the whole matrix,
+ * which on one rank is c. *values is NULL before the first fill. */
+HLG_API hlg_status hlg_matrix_device_csr(hlg_matrix *matrix, const int64_t **offsets,
+                                         const uint32_t **columns, const double **values,
+                                         const int64_t **global_columns);
 /* Collective. Computes y = A x. Each rank gives and gets [HLG_MATRIX_LOCAL_ROWS] values. */
 HLG_API hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y);
 /* Collective. Solves A x = b by conjugate gradients, where b is all ones if it has not been set.
@@ -420,6 +432,13 @@ HLG_API hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, doub
  * Options: rtol, max-iterations, preconditioner. */
 HLG_API hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
                                     const hlg_solution **solution);
+/* Collective. Works as hlg_matrix_solve() does, on [HLG_MATRIX_LOCAL_ROWS] values each in device
+ * memory. It sets the right-hand side to `rhs`, starts from `guess` unless that is NULL, and has
+ * finished writing `x` when it returns. `x` may be either of the others. The values stay on the
+ * device, so hlg_solution_values() may give NULL. */
+HLG_API hlg_status hlg_matrix_solve_device(hlg_matrix *matrix, const hlg_options *options,
+                                           const double *rhs, const double *guess, double *x,
+                                           const hlg_solution **solution);
 /* Collective. Checks that the matrix is symmetric, and checks the residual and the error of the
  * last solve. Returns HLG_NOT_VERIFIED if a check fails. */
 HLG_API hlg_status hlg_matrix_verify(hlg_matrix *matrix);

@@ -22,6 +22,7 @@ struct linear_solver {
     preconditioner *preconditioner;
     cg_vectors cg;
     double *unknowns, *product;  /* [rows] */
+    double *host_unknowns;       /* Host: [rows], once they have been fetched. */
     amplification amplification; /* All 0 until known for these values and this preconditioner. */
 
     /* The fields below describe the last solve. */

@@ -213,6 +213,12 @@ hlg_status solver_refine(linear_solver *solver, solve_choices choices, solve_req
         .error = INFINITY};
     if (preconditioner_needs_setup(solver->preconditioner))
         TRY(cg_open_multigrid(&work.cg));
+    if (request.from_guess) {
+        const double *rhs = solver->matrix->rhs;
+        matrix_combine(solver->matrix, solver->cg.residual, 1, rhs, 0, rhs);
+        TRY(cg_start(&work.cg));
+        work.request.least_residual = work.cg.first_norm;
+    }
     cg_state state;
     hlg_status status = refine(&work, &state);
     solver->cg.start = solver->unknowns;

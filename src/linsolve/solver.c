@@ -70,7 +70,6 @@ static linear_solver *solver_open(sparse_matrix *matrix)
     solver->preconditioner = preconditioner_open(memory, matrix);
     solver->product = TAKE_DEVICE(memory, double, rows);
     solver->unknowns = TAKE_DEVICE(memory, double, rows);
-    solver->solution.values = TAKE(memory, double, rows);
     solver->cg = (cg_vectors){.rows = rows,
                               .product = solver->product,
                               .solution = solver->unknowns,
@@ -146,18 +145,43 @@ void warn_of_rounding(hlg_context *context, double error, double tolerance, doub
                error, error / spread);
 }
 
-/* Collective. Copies the solution to the host, even after a solve that was stopped or did not
- * converge. Returns the outcome of that solve. */
-static hlg_status publish_solution(linear_solver *solver)
+static void download_solution(linear_solver *solver)
+{
+    int64_t rows = solver->matrix->pattern.rows;
+    if (!solver->host_unknowns)
+        solver->host_unknowns = TAKE(&solver->memory, double, rows);
+    solver->context->device->download(solver->context, solver->host_unknowns, solver->unknowns,
+                                      (size_t)rows * sizeof(double));
+}
+
+hlg_status system_fetch_solution(hlg_matrix *system)
+{
+    linear_solver *solver = system->solver;
+    if (!system_is_solved(system) || solver->solution.values)
+        return HLG_OK;
+    download_solution(solver);
+    TRY(agree(solver->context));
+    solver->solution.values = solver->host_unknowns;
+    return HLG_OK;
+}
+
+/* Collective. Copies the solution to the caller's array or to the host, even after a solve that was
+ * stopped or did not converge. Returns the outcome of that solve. */
+static hlg_status publish_solution(linear_solver *solver, const device_vectors *vectors)
 {
     hlg_context *context = solver->context;
     hlg_solution *solution = &solver->solution;
     if (!leaves_iterate(context->status))
         return context->status;
     hlg_status outcome = suspend_outcome(context);
-    context->device->download(context, solution->values, solver->unknowns,
-                              (size_t)solver->matrix->pattern.rows * sizeof *solution->values);
+    if (vectors)
+        context->device->copy(context, vectors->solution, solver->unknowns,
+                              (size_t)solver->matrix->pattern.rows * sizeof(double));
+    else
+        download_solution(solver);
+    context->device->wait(context);
     TRY(agree(context));
+    solution->values = vectors ? NULL : solver->host_unknowns;
     solution->minimum = solver->record.low;
     solution->maximum = solver->record.high;
     if (outcome == HLG_OK)
@@ -195,19 +219,31 @@ static hlg_status prepare(hlg_matrix *system, saved_system *saved)
     return matrix_check_symmetry(matrix, HLG_BAD_INPUT);
 }
 
-hlg_status system_solve(hlg_matrix *system, solve_choices choices)
+hlg_status system_solve(hlg_matrix *system, solve_choices choices, const device_vectors *vectors)
 {
-    hlg_context *context = system->matrix->context;
+    sparse_matrix *matrix = system->matrix;
+    hlg_context *context = matrix->context;
+    size_t bytes = (size_t)matrix->pattern.rows * sizeof(double);
+    if (vectors) {
+        context->device->copy(context, matrix->rhs, vectors->rhs, bytes);
+        TRY(agree(context));
+        matrix->has_rhs = true;
+    }
+    bool has_guess = vectors && max_over_ranks(context, vectors->guess != NULL);
     context->stop.deferred = true;
     phase outer = enter_phase(context, PHASE_PREPARE);
     saved_system saved = {.memory = pool_open(context)};
     if (prepare(system, &saved) == HLG_OK) {
         enter_phase(context, PHASE_SOLVE);
+        if (has_guess && vectors->guess)
+            context->device->copy(context, system->solver->unknowns, vectors->guess, bytes);
         solver_refine(system->solver, choices,
-                      (solve_request){.new_values = true, .if_singular = HLG_BAD_INPUT});
+                      (solve_request){.new_values = true,
+                                      .if_singular = HLG_BAD_INPUT,
+                                      .from_guess = has_guess});
     }
     restore_fixed_rows(system->matrix, &saved);
     enter_phase(context, outer);
     context->stop.deferred = false;
-    return system->solver ? publish_solution(system->solver) : context->status;
+    return system->solver ? publish_solution(system->solver, vectors) : context->status;
 }

@@ -20,7 +20,7 @@ struct hlg_solution {
     int64_t iterations, steps, levels;
     double relative_residual, minimum, maximum;
     double error;   /* An overestimate of the largest difference from the exact solution. */
-    double *values; /* Host: [owned rows]. */
+    double *values; /* Host: [owned rows]; NULL while they are only on the device. */
 };
 
 typedef struct solve_choices {
@@ -35,6 +35,7 @@ typedef struct solve_choices {
 typedef struct solve_request {
     bool new_values; /* The matrix has changed since the last solve. */
     hlg_status if_singular;
+    bool from_guess; /* The residual is then relative to the right-hand side, if that is more. */
     /* The other fields are for a time step, and are 0 otherwise. The error of a time step is
      * relative to the change of the unknowns from `start`. */
     const double *start;
@@ -68,9 +69,17 @@ solve_choices solver_read_choices(hlg_context *context, const hlg_options *optio
 hlg_status system_open_solver(hlg_matrix *system);
 /* Destroys the solver and the matrix, and leaves the system empty. */
 void system_close(hlg_matrix *system);
+/* A caller's own arrays in device memory: [rows] each. `guess` may be NULL. */
+typedef struct device_vectors {
+    const double *rhs, *guess;
+    double *solution;
+} device_vectors;
+
 /* Collective. Solves a user's system, which may lack a right-hand side or have rows fixed without
- * their columns. Copies the solution to the host. */
-hlg_status system_solve(hlg_matrix *system, solve_choices choices);
+ * their columns. Without `vectors` it copies the solution to the host. */
+hlg_status system_solve(hlg_matrix *system, solve_choices choices, const device_vectors *vectors);
+/* Collective. Copies the solution to the host, if there is one and it is not there yet. */
+hlg_status system_fetch_solution(hlg_matrix *system);
 /* Whether the solver holds a solution for the present values and right-hand side. */
 bool system_is_solved(const hlg_matrix *system);
 /* Collective. Checks symmetry and, if the system is solved, the solution. */

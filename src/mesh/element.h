@@ -143,8 +143,7 @@ GEOMETRY vector3 gradient_of(int dimension, const local_frame *frame, const doub
     return gradient;
 }
 
-static inline vector3 position_at_sample(int nodes, const vector3 *corners,
-                                         const shape_sample *sample)
+GEOMETRY vector3 position_at_sample(int nodes, const vector3 *corners, const shape_sample *sample)
 {
     vector3 position = corners[0];
     for (int node = 1; node < nodes; node++)

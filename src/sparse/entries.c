@@ -3,13 +3,14 @@
 #include "comm/collective.h"
 #include "core/device.h"
 #include "layout/numbering.h"
+#include "sparse/csr_math.h"
 #include "sparse/host_matrix.h"
 
 const input_footprint MATRIX_FOOTPRINT = {.kept = {.ghost = 8},
                                           .loading = {.ghost = 64, .line = 36}};
 
-static hlg_status build(sparse_matrix *matrix, int64_t local_rows, int64_t count,
-                        const int64_t *rows, const int64_t *columns, pool *scratch)
+/* Collective. Sets *layout's ranges. */
+static hlg_status lay_out_rows(sparse_matrix *matrix, int64_t local_rows, vertex_layout *layout)
 {
     hlg_context *context = matrix->context;
     if (local_rows < 0)
@@ -18,10 +19,31 @@ static hlg_status build(sparse_matrix *matrix, int64_t local_rows, int64_t count
         fail(context, HLG_NO_MEMORY,
              "one rank's memory cannot index over 2^31 rows; use more ranks");
     int64_t *starts = TAKE(&matrix->memory, int64_t, context->ranks + 1);
-    cell_list given = {count, 2, true, TAKE(scratch, local_index, 2 * count), NULL};
     TRY(agree(context));
     gather_starts(context, local_rows, starts);
+    *layout = layout_open(context);
+    layout_set_ranges(layout, starts);
+    return HLG_OK;
+}
 
+/* Collective. The nodes of lists[count] are on the device, and the first list is the caller's. */
+static hlg_status build_from_lists(sparse_matrix *matrix, const vertex_layout *layout,
+                                   cell_list *lists, int count)
+{
+    matrix_set_rows(matrix, layout);
+    lists[0].places = TAKE_DEVICE(&matrix->memory, local_index, lists[0].count);
+    matrix->entries = (cell_list){.count = lists[0].count, .places = lists[0].places};
+    return matrix_build_pattern(matrix, lists, count);
+}
+
+static hlg_status build(sparse_matrix *matrix, int64_t local_rows, int64_t count,
+                        const int64_t *rows, const int64_t *columns, pool *scratch)
+{
+    hlg_context *context = matrix->context;
+    cell_list given = {count, 2, true, TAKE(scratch, local_index, 2 * count), NULL};
+    vertex_layout layout;
+    TRY(lay_out_rows(matrix, local_rows, &layout));
+    int64_t *starts = layout.starts;
     uint64_t size = (uint64_t)starts[context->ranks];
     node_numbering numbering = numbering_open(scratch, starts);
     for (int64_t i = 0; i < count && !failed(context); i++) {
@@ -34,20 +56,57 @@ static hlg_status build(sparse_matrix *matrix, int64_t local_rows, int64_t count
         given.nodes[2 * i + 1] = number_node(&numbering, columns[i]);
     }
     cell_list expected;
-    vertex_layout layout = layout_open(context);
-    layout_set_ranges(&layout, starts);
     TRY(numbering_close(&numbering, &matrix->memory, (cell_list *[]){&given}, 1, 1, &expected,
                         &layout.halo));
-    matrix_set_rows(matrix, &layout);
-
     cell_list lists[] = {cells_to_device(scratch, given), cells_to_device(scratch, expected)};
-    lists[0].places = TAKE_DEVICE(&matrix->memory, local_index, count);
-    matrix->entries = (cell_list){.count = count, .places = lists[0].places};
     if (!context->device->is_host)
         matrix->given_values = TAKE_DEVICE(&matrix->memory, double, count);
-    TRY(matrix_build_pattern(matrix, lists, COUNT_OF(lists)));
+    TRY(build_from_lists(matrix, &layout, lists, COUNT_OF(lists)));
     pool_drop(&matrix->memory, expected.nodes);
     return HLG_OK;
+}
+
+static hlg_status build_from_csr(sparse_matrix *matrix, csr_job job, pool *scratch)
+{
+    hlg_context *context = matrix->context;
+    vertex_layout layout;
+    TRY(lay_out_rows(matrix, job.rows, &layout));
+    job.map = map_of_range(context, layout.starts);
+    job.offsets = TAKE_DEVICE(scratch, int64_t, job.rows + 1);
+    tally offsets = run_read_offset(context, over_items(job.rows + 1), &job);
+    int64_t count = offsets.sums[0];
+    if (offsets.minima[0] <= job.rows)
+        fail(context, HLG_BAD_INPUT,
+             "offset %" PRId64 " of rank %d is wrong: offsets start at 0 and never fall",
+             offsets.minima[0], context->rank);
+    else if (count > 0 && !job.given_columns)
+        fail(context, HLG_BAD_INPUT, "rank %d has entries, but gives no columns", context->rank);
+    job.columns = TAKE_DEVICE(scratch, global_index, count);
+    int64_t outside = run_read_column(context, over_items(count), &job).minima[0];
+    if (outside < count)
+        fail(context, HLG_BAD_INPUT,
+             "entry %" PRId64 " of rank %d has column %" PRId64 ", outside a matrix of %" PRId64
+             " rows",
+             outside, context->rank, download_word(context, job.columns + outside), job.map.total);
+    TRY(agree(context));
+    map_add_ghosts(scratch, &job.map, (index_array){.wide = job.columns}, count);
+    job.entries = TAKE_DEVICE(scratch, local_index, 2 * count);
+    run_list_entry(context, over_entries(job.offsets, job.rows, count), &job);
+    pool_drop(scratch, job.columns);
+    TRY(halo_build_from_map(&matrix->memory, layout.starts, &job.map, &layout.halo));
+    return build_from_lists(matrix, &layout, &(cell_list){count, 2, true, job.entries, NULL}, 1);
+}
+
+static hlg_status finish_pattern(hlg_context *context, sparse_matrix **matrix, pool *scratch,
+                                 phase outer)
+{
+    if (failed(context)) {
+        matrix_destroy(*matrix);
+        *matrix = NULL;
+    }
+    pool_close(scratch);
+    enter_phase(context, outer);
+    return context->status;
 }
 
 hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t count,
@@ -56,13 +115,37 @@ hlg_status matrix_from_entries(hlg_context *context, int64_t local_rows, int64_t
     phase outer = enter_phase(context, PHASE_PATTERN);
     pool scratch = pool_open(context);
     *matrix = matrix_open(context);
-    if (*matrix && build(*matrix, local_rows, count, rows, columns, &scratch) != HLG_OK) {
-        matrix_destroy(*matrix);
-        *matrix = NULL;
-    }
+    if (*matrix)
+        build(*matrix, local_rows, count, rows, columns, &scratch);
+    return finish_pattern(context, matrix, &scratch, outer);
+}
+
+hlg_status matrix_from_csr(hlg_context *context, int64_t local_rows, int index_bytes,
+                           const void *offsets, const void *columns, sparse_matrix **matrix)
+{
+    phase outer = enter_phase(context, PHASE_PATTERN);
+    pool scratch = pool_open(context);
+    *matrix = matrix_open(context);
+    if (*matrix)
+        build_from_csr(*matrix, (csr_job){offsets, columns, index_bytes, .rows = local_rows},
+                       &scratch);
+    return finish_pattern(context, matrix, &scratch, outer);
+}
+
+hlg_status matrix_name_columns(sparse_matrix *matrix)
+{
+    hlg_context *context = matrix->context;
+    if (matrix->global_columns)
+        return HLG_OK;
+    pool scratch = pool_open(context);
+    csr_job job = {.map = halo_to_map(&scratch, matrix->layout.starts, &matrix->layout.halo)};
+    job.columns = TAKE_DEVICE(&matrix->memory, global_index, matrix->pattern.columns);
+    run_name_column(context, over_items(matrix->pattern.columns), &job);
+    context->device->wait(context);
     pool_close(&scratch);
-    enter_phase(context, outer);
-    return context->status;
+    TRY(agree(context));
+    matrix->global_columns = job.columns;
+    return HLG_OK;
 }
 
 hlg_status matrix_fill_entries(sparse_matrix *matrix, const double *values, bool on_host)
@@ -71,7 +154,9 @@ hlg_status matrix_fill_entries(sparse_matrix *matrix, const double *values, bool
     if (!matrix->entries.places)
         return fail(context, HLG_BAD_INPUT, "this matrix was not made from entries");
     phase outer = enter_phase(context, matrix->filled ? PHASE_REFILL : PHASE_FILL);
-    if (on_host && matrix->given_values) {
+    if (on_host && !context->device->is_host) {
+        if (!matrix->given_values)
+            matrix->given_values = TAKE_DEVICE(&matrix->memory, double, matrix->entries.count);
         context->device->upload(context, matrix->given_values, values,
                                 (size_t)matrix->entries.count * sizeof *values);
         values = matrix->given_values;
@@ -101,6 +186,7 @@ static hlg_status copy_free_part(const sparse_matrix *whole, const double *fixed
     int64_t *rows = TAKE(scratch, int64_t, whole->pattern.nonzeros);
     int64_t *columns = TAKE(scratch, int64_t, whole->pattern.nonzeros);
     double *values = TAKE(scratch, double, whole->pattern.nonzeros);
+    fixed = pool_to_host(scratch, fixed, whole->pattern.rows, sizeof *fixed);
     TRY(matrix_to_host(whole, scratch, &copy));
 
     int64_t kept = 0;

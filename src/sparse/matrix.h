@@ -49,6 +49,7 @@ typedef struct sparse_matrix {
 
     cell_list entries;    /* The user's entries, if the matrix was made from entries. */
     double *given_values; /* [entries.count] on a GPU: a staging buffer for their values. */
+    const global_index *global_columns; /* [columns], once a caller has asked for a view. */
 
     /* Set by the first matrix_open_products(). */
     bool products_are_open;

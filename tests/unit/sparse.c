@@ -122,10 +122,105 @@ static void verification_catches_an_error_with_no_residual(void **state)
     hlg_matrix_destroy(matrix);
 }
 
+/* The rows of the chain (-1, 3, -1), each listed backwards, and the right-hand side for x_i = i. */
+static int64_t list_chain(int64_t first, int64_t size, int64_t *offsets, int64_t *columns,
+                          double *values, double *rhs)
+{
+    int64_t count = offsets[0] = 0;
+    for (int64_t row = 0; row < SIZE; offsets[++row] = count) {
+        rhs[row] = 0;
+        for (int64_t column = LESSER(first + row + 1, size - 1);
+             column >= GREATER(first + row - 1, 0); column--) {
+            columns[count] = column;
+            values[count] = column == first + row ? 3 : -1;
+            rhs[row] += values[count++] * (double)column;
+        }
+    }
+    return count;
+}
+
+static void check_view(hlg_matrix *matrix, pool *scratch, int64_t first, int64_t count)
+{
+    const int64_t *offsets;
+    const uint32_t *columns;
+    const double *values;
+    const int64_t *names;
+    assert_int_equal(hlg_matrix_device_csr(matrix, &offsets, &columns, &values, &names), HLG_OK);
+    offsets = pool_to_host(scratch, offsets, SIZE + 1, sizeof *offsets);
+    columns = pool_to_host(scratch, columns, count, sizeof *columns);
+    values = pool_to_host(scratch, values, count, sizeof *values);
+    names = pool_to_host(scratch, names, matrix->matrix->pattern.columns, sizeof *names);
+    assert_int_equal(offsets[SIZE], count);
+    for (int64_t row = 0; row < SIZE; row++)
+        for (int64_t at = offsets[row]; at < offsets[row + 1]; at++) {
+            assert_in_range(names[columns[at]] - (first + row) + 1, 0, 2);
+            assert_true(values[at] == (names[columns[at]] == first + row ? 3 : -1));
+        }
+}
+
+static void a_system_is_solved_without_leaving_the_device(void **state)
+{
+    pool *scratch = *state;
+    hlg_context *context = scratch->context;
+    int64_t first = (int64_t)SIZE * context->rank;
+    int64_t offsets[SIZE + 1];
+    int64_t columns[3 * SIZE];
+    double values[3 * SIZE];
+    double rhs[SIZE];
+    int64_t count =
+        list_chain(first, (int64_t)SIZE * context->ranks, offsets, columns, values, rhs);
+    double *b = pool_to_device(scratch, rhs, SIZE, sizeof *rhs);
+    double *x = TAKE_DEVICE(scratch, double, SIZE);
+    hlg_matrix *matrix;
+    const hlg_solution *solution;
+    assert_int_equal(hlg_matrix_create_csr(context, SIZE, 8,
+                                           pool_to_device(scratch, offsets, SIZE + 1, 8),
+                                           pool_to_device(scratch, columns, count, 8), &matrix),
+                     HLG_OK);
+    assert_int_equal(hlg_matrix_fill_device(matrix, pool_to_device(scratch, values, count, 8)),
+                     HLG_OK);
+    check_view(matrix, scratch, first, count);
+
+    assert_int_equal(hlg_matrix_solve_device(matrix, NULL, b, NULL, x, &solution), HLG_OK);
+    double from_zero = hlg_solution_get(solution, HLG_SOLUTION_ITERATIONS);
+    assert_int_equal(hlg_matrix_solve_device(matrix, NULL, b, x, x, &solution), HLG_OK);
+    assert_true(hlg_solution_get(solution, HLG_SOLUTION_ITERATIONS) < from_zero / 3);
+    assert_int_equal(hlg_matrix_verify(matrix), HLG_OK);
+    const double *found = pool_to_host(scratch, x, SIZE, sizeof *x);
+    for (int64_t row = 0; row < SIZE; row++)
+        assert_true(fabs(found[row] - (double)(first + row)) < 1e-5);
+    hlg_matrix_destroy(matrix);
+}
+
+static void bad_csr_arrays_fail_on_every_rank(void **state)
+{
+    pool *scratch = *state;
+    hlg_context *context = scratch->context;
+    const struct {
+        int32_t offsets[3], columns[2];
+        const char *cause;
+    } faults[] = {{{1, 1, 2}, {0, 0}, "offset 0"},
+                  {{0, 2, 1}, {0, 0}, "offset 2"},
+                  {{0, 1, 2}, {0, -1}, "column -1"},
+                  {{0, 1, 2}, {99, 0}, "column 99"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        hlg_matrix *matrix;
+        clear_failure(context);
+        assert_int_equal(
+            hlg_matrix_create_csr(context, 2, 4, pool_to_device(scratch, faults[i].offsets, 3, 4),
+                                  pool_to_device(scratch, faults[i].columns, 2, 4), &matrix),
+            HLG_BAD_INPUT);
+        assert_null(matrix);
+        assert_non_null(strstr(context->message, faults[i].cause));
+    }
+}
+
 int run_sparse_tests(void)
 {
     const struct CMUnitTest tests[] = {
         POOL_TEST(entries_are_summed_again_and_again_without_allocating),
+        POOL_TEST(a_system_is_solved_without_leaving_the_device),
+        POOL_TEST(bad_csr_arrays_fail_on_every_rank),
         POOL_TEST(an_entry_outside_the_matrix_fails_on_every_rank),
         POOL_TEST(verification_catches_an_error_with_no_residual),
     };

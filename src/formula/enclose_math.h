@@ -6,54 +6,70 @@
  * little compared with the distance to the function's nearest singularity, or with its period.
  * Three-point Gauss quadrature then integrates it to about 1e-5. Bounds are not rounded outwards,
  * since an error in the last digit only moves the time of a switch by as much. */
+#ifndef HLG_FORMULA_ENCLOSE_MATH_H
+#define HLG_FORMULA_ENCLOSE_MATH_H
+
 #include "formula/code.h"
+#include "formula/formula.h"
+
+/* What is known of a value over a box of places and a span of time. */
+typedef struct enclosure {
+    double low, high;
+    double drift; /* The most that it changes over the span, at any one place. */
+    /* 0 if the value is smooth in time. ON_TIME is set if it may be rough at times that are the
+     * same for all places, and ON_PLACE if those times depend on the place. */
+    int rough;
+} enclosure;
 
 /* Below this argument, exp() is lost in rounding beside a term of ordinary size. */
-static const double NEGLIGIBLE_EXPONENT = -40;
+#define NEGLIGIBLE_EXPONENT (-40.0)
 /* Up to this degree, Gauss's rule is exact. */
-static const double EXACT_DEGREE = 5;
+#define EXACT_DEGREE 5.0
 
-static enclosure hull(double a, double b, double c, double d)
+HOST_DEVICE enclosure enclosure_of(double low, double high, double drift)
 {
-    enclosure result = {.low = fmin(fmin(a, b), fmin(c, d)),
-                        .high = fmax(fmax(a, b), fmax(c, d)),
-                        .drift = INFINITY};
-    return result;
+    enclosure made = {low, high, drift, 0};
+    return made;
 }
 
-static enclosure at_corners(opcode operation, enclosure a, enclosure b)
+HOST_DEVICE enclosure hull_of(double a, double b, double c, double d)
 {
-    return hull(apply(operation, a.low, b.low, 0), apply(operation, a.low, b.high, 0),
-                apply(operation, a.high, b.low, 0), apply(operation, a.high, b.high, 0));
+    return enclosure_of(fmin(fmin(a, b), fmin(c, d)), fmax(fmax(a, b), fmax(c, d)), INFINITY);
 }
 
-static const enclosure ANYTHING = {-INFINITY, INFINITY, INFINITY, 0};
+HOST_DEVICE enclosure at_corners(opcode operation, enclosure a, enclosure b)
+{
+    return hull_of(apply(operation, a.low, b.low, 0), apply(operation, a.low, b.high, 0),
+                   apply(operation, a.high, b.low, 0), apply(operation, a.high, b.high, 0));
+}
 
-static double magnitude(enclosure a)
+#define ANYTHING enclosure_of(-INFINITY, INFINITY, INFINITY)
+
+HOST_DEVICE double magnitude_of(enclosure a)
 {
     return fmax(-a.low, a.high);
 }
 
-static double distance_to(enclosure a, double point)
+HOST_DEVICE double distance_to(enclosure a, double point)
 {
-    return fmax(fmax(a.low - point, point - a.high), 0);
+    return fmax(fmax(a.low - point, point - a.high), 0.0);
 }
 
 /* factor times drift, except that 0 times infinity is 0. */
-static double scale_drift(double factor, double drift)
+HOST_DEVICE double scale_drift(double factor, double drift)
 {
     return drift > 0 && factor > 0 ? factor * drift : 0;
 }
 
 /* Whether the interval holds `point` plus a multiple of `period`. */
-static bool holds_periodic(enclosure a, double point, double period)
+HOST_DEVICE bool holds_periodic(enclosure a, double point, double period)
 {
     return !(point + period * ceil((a.low - point) / period) > a.high);
 }
 
 /* Encloses a function of one argument. Sets *smooth_drift to the largest drift of the argument that
  * still counts as smooth. */
-static enclosure enclose_function(opcode operation, enclosure a, double *smooth_drift)
+HOST_DEVICE enclosure enclose_function(opcode operation, enclosure a, double *smooth_drift)
 {
     enclosure result = at_corners(operation, a, a);
     double from_zero = distance_to(a, 0);
@@ -63,16 +79,16 @@ static enclosure enclose_function(opcode operation, enclosure a, double *smooth_
         result.high = holds_periodic(a, crest, 2 * M_PI) ? 1 : result.high;
         result.low = holds_periodic(a, crest + M_PI, 2 * M_PI) ? -1 : result.low;
     } else if (operation == OP_TAN) {
-        *smooth_drift = holds_periodic(a, M_PI / 2, M_PI) ? 0 : atan(1 / magnitude(result)) / 2;
+        *smooth_drift = holds_periodic(a, M_PI / 2, M_PI) ? 0 : atan(1 / magnitude_of(result)) / 2;
         result = *smooth_drift > 0 ? result : ANYTHING;
     } else if (operation == OP_COSH) {
         result.low = cosh(from_zero);
     } else if (operation == OP_EXP) {
-        *smooth_drift = a.high < NEGLIGIBLE_EXPONENT ? INFINITY : 0.5 - fmin(a.high, 0) / 4;
+        *smooth_drift = a.high < NEGLIGIBLE_EXPONENT ? INFINITY : 0.5 - fmin(a.high, 0.0) / 4;
     } else if (operation == OP_FLOOR) {
         *smooth_drift = result.low == result.high ? INFINITY : 0;
     } else if (operation == OP_ATAN || operation == OP_ASINH || operation == OP_TANH) {
-        *smooth_drift = hypot(from_zero, 1) / 2;
+        *smooth_drift = hypot(from_zero, 1.0) / 2;
     } else if (operation != OP_SINH) { /* The others are singular at 0, or at 1 and -1. */
         bool ends_at_zero = operation >= OP_LOG;
         *smooth_drift =
@@ -82,46 +98,48 @@ static enclosure enclose_function(opcode operation, enclosure a, double *smooth_
     return result;
 }
 
-static enclosure enclose_power(enclosure base, enclosure exponent, bool *smooth)
+HOST_DEVICE enclosure enclose_power(enclosure base, enclosure exponent, bool *smooth)
 {
     enclosure result = at_corners(OP_POWER, base, exponent);
     double degree = exponent.low;
     bool whole = degree == exponent.high && degree == floor(degree);
     if (whole && degree > 0) {
-        result.low = fmod(degree, 2) == 0 ? pow(distance_to(base, 0), degree) : result.low;
-        result.drift = scale_drift(degree * pow(magnitude(base), degree - 1), base.drift);
-        *smooth = degree <= EXACT_DEGREE || degree * base.drift <= magnitude(base);
+        result.low = fmod(degree, 2.0) == 0 ? pow(distance_to(base, 0), degree) : result.low;
+        result.drift = scale_drift(degree * pow(magnitude_of(base), degree - 1), base.drift);
+        *smooth = degree <= EXACT_DEGREE || degree * base.drift <= magnitude_of(base);
         return result;
     }
     double logarithm = fmax(fabs(log(fabs(base.low))), fabs(log(fabs(base.high))));
-    *smooth = scale_drift(fmax(magnitude(exponent), 2), base.drift) <= distance_to(base, 0) &&
+    *smooth = scale_drift(fmax(magnitude_of(exponent), 2.0), base.drift) <= distance_to(base, 0) &&
               scale_drift(logarithm, exponent.drift) <= 1;
     return base.low >= 0 || (whole && base.high < 0) ? result : ANYTHING;
 }
 
-static enclosure enclose_comparison(opcode operation, enclosure a, enclosure b, bool *smooth)
+HOST_DEVICE enclosure enclose_comparison(opcode operation, enclosure a, enclosure b, bool *smooth)
 {
     bool always = operation == OP_EQUAL ? a.low == b.high && a.high == b.low
                                         : apply(operation, a.high, b.low, 0) != 0;
     bool never = operation == OP_EQUAL ? a.low > b.high || b.low > a.high
                                        : apply(operation, a.low, b.high, 0) == 0;
     *smooth = always || never;
-    return (enclosure){always, !never, INFINITY, 0};
+    return enclosure_of(always, !never, INFINITY);
 }
 
-static enclosure enclose_arithmetic(opcode operation, enclosure a, enclosure b, bool *smooth)
+HOST_DEVICE enclosure enclose_arithmetic(opcode operation, enclosure a, enclosure b, bool *smooth)
 {
     enclosure result = at_corners(operation, a, b);
     double divisor = distance_to(b, 0);
     if (operation == OP_MULTIPLY) {
-        result.drift = scale_drift(magnitude(a), b.drift) + scale_drift(magnitude(b), a.drift);
+        result.drift =
+            scale_drift(magnitude_of(a), b.drift) + scale_drift(magnitude_of(b), a.drift);
     } else if (operation == OP_DIVIDE) {
         result = divisor > 0 ? result : ANYTHING;
-        result.drift = scale_drift(1 / divisor, a.drift + scale_drift(magnitude(result), b.drift));
+        result.drift =
+            scale_drift(1 / divisor, a.drift + scale_drift(magnitude_of(result), b.drift));
         *smooth = b.drift <= divisor / 2;
     } else if (operation == OP_ATAN2) {
         bool crosses_cut = b.low <= 0 && a.low <= 0 && a.high >= 0;
-        result = crosses_cut ? hull(-M_PI, M_PI, 0, 0) : result;
+        result = crosses_cut ? hull_of(-M_PI, M_PI, 0, 0) : result;
         *smooth = !crosses_cut && a.drift + b.drift <= hypot(distance_to(a, 0), divisor) / 2;
     } else {
         result.drift = a.drift + b.drift;
@@ -131,11 +149,11 @@ static enclosure enclose_arithmetic(opcode operation, enclosure a, enclosure b, 
 }
 
 /* The operand that the instruction certainly passes on, or NULL. */
-static const enclosure *certain_choice(opcode operation, const enclosure *a, const enclosure *b,
-                                       const enclosure *c)
+HOST_DEVICE const enclosure *certain_choice(opcode operation, const enclosure *a,
+                                            const enclosure *b, const enclosure *c)
 {
     if (operation == OP_SELECT)
-        return distance_to(*a, 0) > 0 ? b : magnitude(*a) == 0 ? c : NULL;
+        return distance_to(*a, 0) > 0 ? b : magnitude_of(*a) == 0 ? c : NULL;
     if (operation != OP_MIN && operation != OP_MAX)
         return NULL;
     return a->high <= b->low   ? (operation == OP_MIN ? a : b)
@@ -143,7 +161,7 @@ static const enclosure *certain_choice(opcode operation, const enclosure *a, con
                                : NULL;
 }
 
-static enclosure enclose(const instruction *step, const enclosure *earlier)
+HOST_DEVICE enclosure enclose(const instruction *step, const enclosure *earlier)
 {
     opcode operation = step->operation;
     enclosure a = earlier[step->operands[0]];
@@ -159,10 +177,10 @@ static enclosure enclose(const instruction *step, const enclosure *earlier)
         double smooth_drift;
         result = enclose_function(operation, a, &smooth_drift);
         if (isnan(result.low)) /* Undefined throughout; min() or max() may still ignore it. */
-            return (enclosure){-INFINITY, INFINITY, 0, 0};
+            return enclosure_of(-INFINITY, INFINITY, 0);
         smooth = a.drift <= smooth_drift;
     } else if (operation == OP_SELECT) {
-        result = hull(b.low, b.high, c.low, c.high);
+        result = hull_of(b.low, b.high, c.low, c.high);
         result.drift = a.drift > 0 ? INFINITY : fmax(b.drift, c.drift);
     } else {
         result = operation >= OP_LESS    ? enclose_comparison(operation, a, b, &smooth)
@@ -178,19 +196,18 @@ static enclosure enclose(const instruction *step, const enclosure *earlier)
     return result;
 }
 
-int roughness_of(const formula_code *code, const place_box *box, time_span span)
+/* Returns enclosure.rough of the program's result, over the box and the span. */
+HOST_DEVICE int roughness_of(const instruction *program, int count, enclosure *registers,
+                             const place_box *box, time_span span)
 {
-    enclosure *all = code->enclosures;
-    for (int i = 0; i < code->count; i++) {
-        const instruction *step = &code->instructions[i];
-        if (step->operation < OP_TIME)
-            all[i] = (enclosure){box->low[step->operation], box->high[step->operation], 0, 0};
-        else if (step->operation == OP_TIME)
-            all[i] = (enclosure){span.begin, span.end, span.end - span.begin, 0};
-        else if (step->operation == OP_CONSTANT)
-            all[i] = (enclosure){step->constant, step->constant, 0, 0};
-        else
-            all[i] = enclose(step, all);
-    }
-    return all[code->count - 1].rough;
+    for (const instruction *step = program; step < program + count; step++)
+        registers[step->result] =
+            step->operation < OP_TIME
+                ? enclosure_of(box->low[step->operation], box->high[step->operation], 0)
+            : step->operation == OP_TIME ? enclosure_of(span.begin, span.end, span.end - span.begin)
+            : step->operation == OP_CONSTANT ? enclosure_of(step->constant, step->constant, 0)
+                                             : enclose(step, registers);
+    return registers[program[count - 1].result].rough;
 }
+
+#endif
