@@ -4,14 +4,11 @@
  *
  *     1. steer        one block chooses the next task, and runs small tasks by itself
  *     2. do_task      the whole device runs the task that was too large for that block, if any
- *     3. do_segments  the whole device relaxes the segments into which long rows were cut
- *
- * The window widens when it gives its rounds too little work, and narrows when the frontier is more
- * than the device needs. */
+ *     3. do_segments  the whole device relaxes the segments into which long rows were cut */
 #include <math.h>
 
-#include "cuda/sssp_frontier.cuh"
 #include "cuda/sssp_passes.cuh"
+#include "cuda/sssp_steering.cuh"
 
 enum {
     STEERING_THREADS = 1024,
@@ -19,11 +16,8 @@ enum {
      * line; on several it limits how long the other ranks wait. */
     SINGLE_RANK_TASKS = 4096,
     MULTI_RANK_TASKS = 64,
-    /* A frontier this many times what one block handles fills the device, so a window that was
-     * widened for parallelism then only wastes work. */
-    CROWDED_FACTOR = 32,
-    /* Blocks per multiprocessor. This leaves each thread 64 registers; with fewer, they spill. */
-    RELAXING_BLOCKS = 4,
+    /* Blocks per multiprocessor. This leaves each thread 80 registers; with fewer, they spill. */
+    RELAXING_BLOCKS = 3,
 };
 
 struct cuda_search {
@@ -31,93 +25,6 @@ struct cuda_search {
     search_arrays arrays;
     search_control *control; /* Device. */
 };
-
-static __device__ void finish_task(search_control *control)
-{
-    if (control->task == TASK_SPLIT) {
-        control->far_counts[control->far_side] = 0;
-        control->far_side = 1 - control->far_side;
-    } else if (control->task != TASK_NONE) {
-        control->near_counts[control->near_side] = 0;
-        control->near_side = 1 - control->near_side;
-        control->segment_count = 0;
-    }
-    control->task = TASK_NONE;
-}
-
-static __device__ void spend_arcs(search_control *control)
-{
-    if (control->allowance != UNLIMITED)
-        control->allowance -= control->arcs;
-    control->arcs = 0;
-}
-
-static __device__ void place_window(search_control *control, double start, double width)
-{
-    control->window_start = start;
-    control->width = width;
-    /* The window holds at least its start, also where the width is lost in rounding. */
-    control->window_end = fmax(start + width, double_of(bits_of(start) + 1));
-}
-
-/* Starts the next window, and doubles the width if the last window gave too little work to fill its
- * rounds or to pay for a split. The width stays while a pause is due, because the cutoff will be
- * measured from the window's start. */
-static __device__ void move_window(search_control *control, double start, int64_t small_frontier)
-{
-    int64_t enough = GREATER(control->window_rounds * small_frontier,
-                             (int64_t)control->far_counts[control->far_side] / 4);
-    bool starved =
-        control->window_end > 0 && control->window_arcs < enough && control->allowance == UNLIMITED;
-    control->relaxed_below = control->window_end;
-    control->window_arcs = control->window_rounds = 0;
-    place_window(control, start, starved ? 2 * control->width : control->width);
-}
-
-/* One thread. A single rank moves its window as soon as its near queue is empty. Several ranks move
- * theirs only when no rank has work left in it. */
-static __device__ void choose_task(const sssp_problem &problem, search_control *control,
-                                   int64_t small_frontier)
-{
-    bool alone = problem.ranks == 1;
-    finish_task(control);
-    if (alone) {
-        control->window_arcs += control->arcs;
-        spend_arcs(control);
-    }
-    int64_t frontier = control->near_counts[control->near_side];
-    if (frontier > 0 && control->allowance <= control->arcs)
-        return;
-    if (frontier > 0) {
-        if (frontier > CROWDED_FACTOR * small_frontier && control->width > problem.base_width)
-            place_window(control, control->window_start,
-                         fmax(control->width / 4, problem.base_width));
-        control->window_rounds += alone;
-        control->task = TASK_RELAX;
-        return;
-    }
-    int64_t least = alone ? control->least_far : problem.summary[ROUND_LEAST_PENDING];
-    if (least == UNREACHED_BITS || double_of(least) < control->window_end)
-        return;
-    move_window(control, double_of(least), small_frontier);
-    if (double_of(control->least_far) < control->window_end) {
-        control->least_far = UNREACHED_BITS;
-        control->task = TASK_SPLIT;
-    }
-}
-
-static __device__ bool suits_one_block(const csr &graph, const search_control *control,
-                                       int64_t small_frontier)
-{
-    if (control->task == TASK_RELAX) { /* `small_frontier` assumes 4 arcs for each vertex. */
-        int64_t frontier = control->near_counts[control->near_side];
-        return frontier <= small_frontier &&
-               frontier * graph.arcs <= 4 * small_frontier * graph.rows;
-    }
-    /* Splitting an entry costs about a quarter of relaxing one. */
-    return control->task == TASK_SPLIT &&
-           control->far_counts[control->far_side] <= 4 * small_frontier;
-}
 
 /* One block. The control is kept in shared memory during the launch, where its atomics are many
  * times quicker. */
@@ -128,8 +35,8 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
     __shared__ search_control control;
     __shared__ bool runs_in_block;
     const sssp_problem &problem = arrays.problem;
-    const int64_t warp = threadIdx.x / WARP_LANES;
-    const int64_t warps = STEERING_THREADS / WARP_LANES;
+    const task_team team = {arrays, &control, nullptr, threadIdx.x / WARP_LANES,
+                            STEERING_THREADS / WARP_LANES};
     if (threadIdx.x == 0) {
         control = *stored;
         if (problem.ranks > 1) { /* All ranks count the same work, so their windows stay alike. */
@@ -140,22 +47,22 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
     for (int left = problem.ranks == 1 ? SINGLE_RANK_TASKS : MULTI_RANK_TASKS;; left--) {
         if (threadIdx.x == 0) {
             choose_task(problem, &control, small_frontier);
-            runs_in_block = left > 0 && suits_one_block(problem.graph, &control, small_frontier);
+            runs_in_block = left > 0 && suits_one_block(arrays, &control, small_frontier);
         }
         __syncthreads();
         if (!runs_in_block)
             break;
-        if (control.task == TASK_SPLIT)
-            split_far_pile(arrays, &control, warp, warps);
+        if (control.task == TASK_RELAX)
+            relax_frontier(team);
         else
-            relax_frontier(arrays, &control, warp, warps);
+            sort_lists(team);
 
         /* The barrier hands every thread the same answer, before thread 0 can change it. */
         __syncthreads();
         int64_t segments = control.segment_count;
         bool too_many = segments * WARP_LANES > small_frontier;
         if (!too_many)
-            relax_segments(arrays, &control, warp, warps);
+            relax_segments(team);
         __syncthreads();
         if (too_many) {
             if (threadIdx.x == 0)
@@ -170,16 +77,30 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
 static __global__ void __launch_bounds__(BLOCK_THREADS, RELAXING_BLOCKS)
     do_task(const __grid_constant__ search_arrays arrays, search_control *control)
 {
+    __shared__ warp_stage stages[BLOCK_THREADS / WARP_LANES];
+    const task_team team = {arrays, control, stages, (unsigned)grid_warp(), (unsigned)grid_warps()};
     if (control->task == TASK_RELAX)
-        relax_frontier(arrays, control, grid_warp(), grid_warps());
-    else if (control->task == TASK_SPLIT)
-        split_far_pile(arrays, control, grid_warp(), grid_warps());
+        relax_frontier(team);
+    else if (control->task == TASK_DRAIN || control->task == TASK_SPLIT)
+        sort_lists(team);
 }
 
 static __global__ void __launch_bounds__(BLOCK_THREADS, RELAXING_BLOCKS)
     do_segments(const __grid_constant__ search_arrays arrays, search_control *control)
 {
-    relax_segments(arrays, control, grid_warp(), grid_warps());
+    __shared__ warp_stage stages[BLOCK_THREADS / WARP_LANES];
+    relax_segments({arrays, control, stages, (unsigned)grid_warp(), (unsigned)grid_warps()});
+}
+
+static __global__ void reset_control(search_control *control, double width)
+{
+    if (threadIdx.x > 0)
+        return;
+    *control = {};
+    control->allowance = UNLIMITED;
+    control->width = width;
+    control->buckets.first_open = BUCKETS;
+    control->least_far = control->least_ghost = UNREACHED_BITS;
 }
 
 /* The window is empty at first, so the seeds go to the far pile. */
@@ -187,8 +108,10 @@ static __global__ void queue_seeds(const __grid_constant__ search_arrays arrays,
                                    search_control *control, const local_index *columns,
                                    int64_t count, double least)
 {
-    frontier_writer writer = open_writer(arrays, control, 0, 0);
+    __shared__ warp_stage stages[BLOCK_THREADS / WARP_LANES];
+    frontier_writer writer = open_writer(arrays, control, stages, 0, 0);
     for (int64_t i = grid_thread(); i - lane_index() < count; i += grid_threads()) {
+        make_room(writer, 1);
         local_index column = columns && i < count ? columns[i] : (local_index)i;
         double distance = i < count ? arrays.problem.distances[column] : INFINITY;
         enqueue(writer, distance < INFINITY && distance >= least, column, distance);
@@ -216,8 +139,8 @@ static __global__ void write_summary(const __grid_constant__ search_arrays array
         return;
 
     finish_task(control);
-    bool busy = control->near_counts[control->near_side] > 0;
-    int64_t least_owned = busy ? bits_of(control->window_start) : control->least_far;
+    bool busy = control->counts[NEAR_LIST + control->near_side] > 0;
+    int64_t least_owned = busy ? bits_of(control->window_start) : least_waiting(control);
     problem.summary[ROUND_LEAST_PENDING] = LESSER(least_owned, control->least_ghost);
     problem.summary[ROUND_BACKLOG] = backlog;
     problem.summary[ROUND_WORK] = -control->arcs;
@@ -270,10 +193,13 @@ static __global__ void read_receive_buffer(const __grid_constant__ search_arrays
         retire_sent_ghosts(arrays, control, capacity);
 
     int64_t slots = problem.ranks * capacity;
-    frontier_writer writer = open_writer(arrays, control, control->near_side, control->far_side);
+    __shared__ warp_stage stages[BLOCK_THREADS / WARP_LANES];
+    frontier_writer writer =
+        open_writer(arrays, control, stages, control->near_side, control->far_side);
     for (int64_t i = grid_thread(); i - lane_index() < slots; i += grid_threads()) {
         int64_t rank = i / capacity;
         int64_t slot = i % capacity;
+        make_room(writer, 1);
         bool active = i < slots &&
                       problem.receive_starts[rank] < problem.receive_starts[rank + 1] &&
                       slot < problem.receive_buffer[problem.receive_starts[rank]].vertex;
@@ -306,8 +232,9 @@ static void *open_search(pool *owner, const sssp_problem *problem)
     arrays.problem = *problem;
     arrays.segment_arcs = (unsigned)owner->context->tuning.segment_arcs;
     arrays.marks = (unsigned *)TAKE_DEVICE(owner, int64_t, words_for_unsigned(graph.columns));
-    arrays.near = TAKE_DEVICE(owner, local_index, 2 * graph.rows);
-    arrays.far = TAKE_DEVICE(owner, local_index, 2 * graph.rows);
+    arrays.bucket_room = (unsigned)divide_up(graph.rows, BUCKETS);
+    arrays.lists = TAKE_DEVICE(owner, local_index,
+                               FIRST_BUCKET * graph.rows + (int64_t)BUCKETS * arrays.bucket_room);
     arrays.segments = TAKE_DEVICE(owner, row_segment, most_segments(arrays));
     arrays.waiting = TAKE_DEVICE(owner, local_index, graph.columns - graph.rows);
     arrays.waiting_counts =
@@ -326,13 +253,8 @@ static void start(void *state, bool settled)
     hlg_context *context = search->context;
     const search_arrays &arrays = search->arrays;
     const sssp_problem &problem = arrays.problem;
-    search_control control = {};
-    static_assert(sizeof control <= SMALL_UPLOAD_BYTES, "it is uploaded from the stack");
     search->arrays.band = no_band();
-    control.allowance = UNLIMITED;
-    control.width = problem.base_width;
-    control.least_far = control.least_ghost = UNREACHED_BITS;
-    context->device->upload(context, search->control, &control, sizeof control);
+    launch(context, reset_control, one_block(WARP_LANES), search->control, problem.base_width);
     if (!settled)
         context->device->fill(context, arrays.marks, words_for_unsigned(problem.graph.columns), 0);
     context->device->fill(context, arrays.waiting_counts, words_for_unsigned(problem.ranks), 0);

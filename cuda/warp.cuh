@@ -88,8 +88,10 @@ static __device__ inline Count warp_reserve(unsigned group, Count *counter)
 {
     int leader = group ? lowest_bit(group) : lane_index();
     Count first = 0;
-    if (group && lane_index() == leader)
+    if (group && lane_index() == leader) {
+        NOTE_COUNTER_ATOMIC(counter);
         first = atomic_add(counter, (Count)__popc(group));
+    }
     return __shfl_sync(ALL_LANES, first, leader) + (Count)__popc(group & lanes_below());
 }
 
@@ -101,8 +103,10 @@ static __device__ inline void warp_append(bool wanted, Value value, Value *items
     if (group == 0)
         return;
     Count slot = warp_reserve(group, count);
-    if (wanted)
+    if (wanted) {
+        NOTE_APPEND();
         items[slot] = value;
+    }
 }
 
 /* Whole grid. One thread calls `alone` for each short row; all lanes of a warp call `together` for

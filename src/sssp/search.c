@@ -25,7 +25,7 @@
  * On a GPU a host synchronisation costs more than a small round. So while the exchanges are small,
  * the host queues several rounds at once, with their reductions done on the device, and reads only
  * the last summary. The steps themselves are kernels: cpu_search.c keeps its queue in buckets, and
- * cuda/sssp_search.cu in a near and a far pile. */
+ * cuda/sssp_search.cu in a near queue, a few buckets and a far pile. */
 #include "sssp/search.h"
 
 #include <math.h>

@@ -28,6 +28,8 @@
 #define DYNAMIC_SHARED(type, name)                                                                 \
     type *const name = static_cast<type *>(emulation::dynamic_shared())
 #define RACING(word) emulation::as_volatile(word)
+#define NOTE_APPEND() emulation::note_append()
+#define NOTE_COUNTER_ATOMIC(counter) emulation::note_counter_atomic(counter)
 
 extern uint3 threadIdx, blockIdx;
 extern dim3 blockDim, gridDim;
@@ -51,6 +53,8 @@ void *dynamic_shared();
 /* Each may let other threads of the block run. `line` tells call sites apart. */
 void barrier(int line);
 void maybe_yield();
+void note_append();
+void note_counter_atomic(const void *counter);
 void watch_atomic();
 void watch_fence();
 /* Waits for all lanes, and returns what each gave. Valid until this lane's next but one call. */

@@ -21,6 +21,8 @@ extern "C" double __wrap_hlg_context_measure(hlg_context *context, const char *n
         std::ofstream(std::string(prefix) + "." + std::to_string(hlg_context_rank(context)))
             << "{\"bytes_to_device\": " << counts.bytes_to_device
             << ", \"bytes_to_host\": " << counts.bytes_to_host
+            << ", \"appends\": " << counts.appends
+            << ", \"counter_atomics\": " << counts.counter_atomics
             << ", \"collectives\": " << collectives << ", \"seconds\": " << counts.seconds << "}\n";
     return value;
 }

@@ -111,6 +111,17 @@ bool holds_poison(const void *address, size_t bytes)
     return false;
 }
 
+void note_append()
+{
+    counts.appends++;
+}
+
+/* Those in shared memory are cheap, and do not count. */
+void note_counter_atomic(const void *counter)
+{
+    counts.counter_atomics += is_device_pointer(counter);
+}
+
 void watch_new_grid()
 {
     device_words = Histories();

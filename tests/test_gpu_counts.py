@@ -1,0 +1,68 @@
+"""What a job asks of the GPU and its link, by the emulation's counts."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import run
+
+POISSON = "--dirichlet all=0 --heat-source 1"
+
+
+def counters(line, ranks=1):
+    return run(line, ranks, "nccl", {"HALOGRAPH_SELF_CHECKS": 0})["counters"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_generated_graph_is_not_uploaded(ranks):
+    arcs = 2 * 16 << 12
+    line = "sssp kron:scale=12,weights=1-255 --verify"
+    assert counters(line, ranks)["bytes_to_device"] <= 0.1 * arcs / ranks
+
+
+def test_a_stored_graph_is_uploaded_once():
+    run("convert kron:scale=12,weights=1-255 --output g.h5")
+    assert counters("sssp g.h5 --verify")["bytes_to_device"] <= 1.1 * Path("g.h5").stat().st_size
+
+
+def test_a_search_seldom_appends_and_hardly_meets_at_a_counter():
+    vertices = 1 << 15
+    run("sssp kron:scale=15,weights=1-255", 1, "nccl", {"HALOGRAPH_EMULATION_COUNTS": "counts"})
+    counted = json.loads(Path("counts.0").read_text())
+    assert 0.5 * vertices < counted["appends"] <= 4 * vertices
+    assert 0 < counted["counter_atomics"] <= 0.1 * vertices
+
+
+def test_multigrid_leaves_the_matrix_on_the_device():
+    counted = counters(f"heat grid:100x100 {POISSON} --preconditioner amg")
+    assert counted["bytes_to_device"] + counted["bytes_to_host"] <= 20 * 100**2
+
+
+def launches_per_iteration(line):
+    """The difference of two solves, which leaves the set-up out."""
+    short, long = (run(f"{line} --rtol {rtol}", 1, "nccl") for rtol in (1e-3, 1e-11))
+    launches = long["counters"]["kernel_launches"] - short["counters"]["kernel_launches"]
+    return launches / (long["result"]["iterations"] - short["result"]["iterations"])
+
+
+def test_a_jacobi_iteration_takes_four_launches():
+    # The host queues up to 15 iterations too many, and measures the error a few times.
+    assert launches_per_iteration(f"heat grid:600x4 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi") < 4.5
+
+
+def test_a_multigrid_level_takes_under_seven_launches():
+    line = f"heat grid:100x100 {POISSON} --preconditioner amg"
+    assert launches_per_iteration(line) <= 7 * 4
+
+
+def test_a_time_step_uploads_no_coefficients():
+    line = "heat grid:8x8x8,element=tet --heat-source 'sin(x*t)+(t>0.5)' --end-time 1 --steps"
+    few, many = (counters(f"{line} {steps}")["bytes_to_device"] for steps in (3, 9))
+    assert many - few < 1000
+
+
+def test_rows_that_fit_every_rank_are_fetched_about_once():
+    report = run("clique kron:scale=12 --per-vertex --partition block", 3)
+    rows = 2 * 8 * 16 << 12
+    assert report["counters"]["bytes_sent"] < rows
