@@ -139,7 +139,7 @@ PASS void place_arc(const arrival_job *job, pass_item *item)
 
 /* Rows that are read from a file, and a piece of them as the file has it. */
 typedef struct stored_job {
-    int64_t *offsets;
+    int64_t *offsets, rows;
     index_array columns;
     weight_array weights;
     global_index first;

@@ -28,4 +28,9 @@ hlg_status place_edges(builder *build, const int64_t *starts, int64_t *cursors);
  * into the draft, sets the graph's ranges and sets *adopted. Otherwise it changes nothing. */
 hlg_status adopt_stored_rows(builder *build, bool *adopted);
 
+/* cpu_check.c. Does the work of the passes profile_read_weight and check_stored_arc, for the
+ * `count` arcs that have just been read. The columns must be narrow, and the weights not
+ * WEIGHT_F64. */
+tally cpu_check_stored_piece(hlg_context *context, const stored_job *job, int64_t count);
+
 #endif

@@ -12,6 +12,8 @@ typedef struct slab_reader {
     builder *build;
     stored_job job;
     weight_profile profile;
+    bool checks_pieces; /* The CPU checks each piece as it comes, and not all at the end. */
+    int64_t irregular_arcs;
     int64_t piece_arcs;
     void *host_columns, *host_weights; /* [piece_arcs] */
 } slab_reader;
@@ -38,6 +40,12 @@ static void widen_weights(slab_reader *reader, const weight_profile *profile, in
     pool_drop(&graph->memory, narrow.values);
 }
 
+static void note_checked_arcs(slab_reader *reader, const tally *seen)
+{
+    reader->build->signed_hashes += (uint64_t)seen->sums[SIGNED_HASHES];
+    reader->irregular_arcs += seen->sums[IRREGULAR_ARCS];
+}
+
 /* Stores the weights that have been read. Returns whether they are finite and not negative. */
 static bool store_weights(slab_reader *reader, int64_t count)
 {
@@ -46,7 +54,9 @@ static bool store_weights(slab_reader *reader, int64_t count)
     size_t bytes = weight_bytes(job->read_weights.kind);
     context->device->upload(context, job->read_weights.values, reader->host_weights,
                             (size_t)count * bytes);
-    tally seen = run_profile_read_weight(context, over_items(count), job);
+    tally seen = reader->checks_pieces ? cpu_check_stored_piece(context, job, count)
+                                       : run_profile_read_weight(context, over_items(count), job);
+    note_checked_arcs(reader, &seen);
     add_to_profile(&reader->profile, &seen);
     if (failed(context) || bits_of(reader->profile.least) < 0 || !(reader->profile.most < INFINITY))
         return false;
@@ -76,7 +86,8 @@ static bool read_piece(slab_reader *reader, int64_t count)
                             (size_t)count * (source->stored.wide_columns ? 8 : 4));
     if (!in_place)
         run_store_column(context, over_items(count), job);
-    bool valid = !job->read_weights.values || store_weights(reader, count);
+    bool valid =
+        !(job->read_weights.values || reader->checks_pieces) || store_weights(reader, count);
     context->device->wait(context);
     return valid;
 }
@@ -113,7 +124,10 @@ static bool read_slab(slab_reader *reader, pool *scratch)
     job->offsets = rows->offsets = TAKE_DEVICE(&build->graph->memory, int64_t, rows->rows + 1);
     take_draft_arcs(build->graph, &build->draft, WEIGHT_UNIT);
     job->columns = build->draft.columns;
+    job->rows = rows->rows;
     take_buffers(reader, scratch);
+    reader->checks_pieces =
+        context->device->is_host && job->columns.narrow && job->read_weights.kind != WEIGHT_F64;
     context->device->upload(context, rows->offsets, build->source->stored.offsets,
                             ((size_t)rows->rows + 1) * sizeof *rows->offsets);
     run_rebase_offset(context, over_items(job->first_arc > 0 ? rows->rows + 1 : 0), job);
@@ -127,9 +141,11 @@ static bool read_slab(slab_reader *reader, pool *scratch)
     if (!job->read_weights.values && rows->arcs > 0)
         reader->profile = (weight_profile){
             1, 1, (double)bits_of(1) * (double)rows->arcs, rows->arcs, rows->arcs, false};
-    tally seen = run_check_stored_arc(context, over_arcs(rows), job);
-    build->signed_hashes = (uint64_t)seen.sums[SIGNED_HASHES];
-    return seen.sums[IRREGULAR_ARCS] == 0;
+    if (!reader->checks_pieces) {
+        tally seen = run_check_stored_arc(context, over_arcs(rows), job);
+        note_checked_arcs(reader, &seen);
+    }
+    return reader->irregular_arcs == 0;
 }
 
 hlg_status adopt_stored_rows(builder *build, bool *adopted)
