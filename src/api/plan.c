@@ -108,7 +108,8 @@ static memory_need estimate_need(const input_footprint *input, const solver_foot
     return (memory_need){
         .cpu = with_buffers(kept + (size->kind == INPUT_MATRIX ? loading + working
                                                                : fmax(loading, working + host))),
-        .device = with_buffers(working + meshing + footprint_bytes(solver->copies, size, share)),
+        .device = with_buffers(working + meshing + footprint_bytes(solver->copies, size, share) +
+                               footprint_bytes(solver->more_on_gpu, size, share)),
         .host = with_buffers(kept + fmax(loading, host + mirrored + 16 * share.rows)),
     };
 }

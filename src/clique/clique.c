@@ -27,8 +27,10 @@ const hlg_option_group *const CLIQUE_CREATE_GROUPS[] = {&CLIQUE_OPTIONS, &CHECKP
 
 const solver_footprint CLIQUE_FOOTPRINT = {
     .work = {.arc = 4},
-    .more_work = {.row = 4},
-    .more_host = {.row = 40, .ghost = 16},
+    .more_work = {.row = 8},
+    /* The graph and its peeling. A GPU that lacks the room leaves those to the host. */
+    .more_on_gpu = {.row = 72, .ghost = 48, .arc = 4.5, .weight = 1},
+    .more_host = {.row = 48, .ghost = 40},
     .mirrored = {.arc = 4},
 };
 

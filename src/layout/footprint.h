@@ -41,11 +41,12 @@ typedef struct input_footprint {
 } input_footprint;
 
 typedef struct solver_footprint {
-    footprint work;      /* On the device, in every run. */
-    footprint copies;    /* Device copies of host arrays, on a GPU only. */
-    footprint more_work; /* On the device, for queues, parents and the like. */
-    footprint more_host; /* On the host, for --verify and --output. */
-    footprint mirrored;  /* Host copies of device arrays, on a GPU only. */
+    footprint work;        /* On the device, in every run. */
+    footprint copies;      /* Device copies of host arrays, on a GPU only. */
+    footprint more_work;   /* On the device, for queues, parents and the like. */
+    footprint more_on_gpu; /* The same, on a GPU only. */
+    footprint more_host;   /* On the host, for --verify and --output. */
+    footprint mirrored;    /* Host copies of device arrays, on a GPU only. */
 } solver_footprint;
 
 /* What is known of one input's needs. Each graph, mesh and matrix keeps its own. */

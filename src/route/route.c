@@ -21,6 +21,7 @@ const solver_footprint ROUTE_FOOTPRINT = {
     .work = {.row = 8, .ghost = 13},
     .copies = {.row = 8, .ghost = 4, .arc = 4, .weight = 1},
     .more_work = {.row = 56, .ghost = 48, .arc = 0.25},
+    .more_on_gpu = {.row = 20, .arc = 0.3},
     .more_host = {.row = 48},
 };
 

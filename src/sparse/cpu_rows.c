@@ -21,19 +21,19 @@ static accumulator take_accumulator(pool *owner, int64_t columns)
 {
     accumulator made = {.sums = TAKE_ZEROED(owner, double, columns)};
     made.listed = TAKE_ZEROED(owner, bool, columns);
-    made.columns = TAKE(owner, local_index, columns + 1);
+    made.columns = TAKE(owner, local_index, columns);
     return made;
 }
 
-/* Whether a column is new cannot be predicted, so it is listed without a branch. */
 ALWAYS_INLINE void accumulate_row(accumulator *to, const valued_rows *from, int64_t row,
                                   double factor)
 {
     for (int64_t at = from->offsets[row], end = from->offsets[row + 1]; at < end; at++) {
         local_index column = from->targets[at];
-        to->columns[to->count] = column;
-        to->count += !to->listed[column];
-        to->listed[column] = true;
+        if (!to->listed[column]) {
+            to->listed[column] = true;
+            to->columns[to->count++] = column;
+        }
         to->sums[column] += factor * from->values[at];
     }
 }

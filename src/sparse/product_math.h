@@ -7,9 +7,10 @@
 
 typedef struct product_job {
     valued_rows a, b, result;
-    int64_t *term_starts; /* [a.nonzeros + 1] each entry of a makes a term with a row of b. */
-    int64_t *row_terms;   /* [a.rows + 1] the same by rows. */
-    int64_t first_row, first_term, terms; /* Of the piece in hand. */
+    /* Each entry of a makes a term with each entry in a row of b. */
+    int64_t *row_terms;   /* [a.rows + 1] where the terms of each row start. */
+    int64_t *term_starts; /* The same for the entries of the piece in hand, counted within it. */
+    int64_t first_row, first_of_a, first_term, terms; /* Of that piece. */
     int column_bits;
     sort_arrays
         sorted;      /* A key is a row of the piece and a column, and its value the term's bits. */
@@ -20,12 +21,15 @@ typedef struct product_job {
 PASS void count_terms(const product_job *job, pass_item *item)
 {
     const int64_t *offsets = job->b.offsets + job->a.targets[item->index];
-    job->term_starts[item->index] = offsets[1] - offsets[0];
+    job->term_starts[item->index - job->first_of_a] = offsets[1] - offsets[0];
 }
 
-PASS void find_row_terms(const product_job *job, pass_item *item)
+PASS void count_row_terms(const product_job *job, pass_item *item)
 {
-    job->row_terms[item->index] = job->term_starts[job->a.offsets[item->index]];
+    int64_t terms = 0;
+    for (int64_t at = job->a.offsets[item->index]; at < job->a.offsets[item->index + 1]; at++)
+        terms += job->b.offsets[job->a.targets[at] + 1] - job->b.offsets[job->a.targets[at]];
+    job->row_terms[item->index] = terms;
 }
 
 PASS void find_piece_entries(const product_job *job, pass_item *item)
@@ -37,7 +41,7 @@ PASS void find_piece_entries(const product_job *job, pass_item *item)
 PASS void expand_terms(const product_job *job, pass_item *item)
 {
     const int64_t *offsets = job->b.offsets + job->a.targets[item->index];
-    int64_t to = job->term_starts[item->index] - job->first_term;
+    int64_t to = job->term_starts[item->index - job->first_of_a];
     double factor = job->a.values[item->index];
     for (int64_t at = offsets[0], end = offsets[1]; at < end; at++, to++) {
         job->sorted.keys[to] = (uint64_t)item->row << job->column_bits | job->b.targets[at];
@@ -98,7 +102,7 @@ PASS void find_transposed_offset(const product_job *job, pass_item *item)
 
 #define PRODUCT_PASSES(X, T)                                                                       \
     X(T, count_terms, product_job, 0)                                                              \
-    X(T, find_row_terms, product_job, 0)                                                           \
+    X(T, count_row_terms, product_job, 0)                                                          \
     X(T, find_piece_entries, product_job, PASS_TALLIES)                                            \
     X(T, expand_terms, product_job, PASS_OVER_ROWS)                                                \
     X(T, select_first_term, product_job, PASS_SELECTS)                                             \

@@ -49,7 +49,8 @@ valued_rows rows_transpose(pool *owner, const valued_rows *matrix)
 }
 
 /* Sets the offsets of a piece's rows, and returns its entries. */
-static valued_rows multiply_piece(pool *owner, product_job job, row_piece piece)
+static valued_rows multiply_piece(pool *owner, product_job job, row_piece piece,
+                                  staging_buffer *starts)
 {
     hlg_context *context = owner->context;
     job.first_row = piece.first_row;
@@ -57,8 +58,11 @@ static valued_rows multiply_piece(pool *owner, product_job job, row_piece piece)
     job.terms = piece.end - piece.begin;
     tally entries = run_find_piece_entries(
         context, (pass_range){.begin = piece.end_row, .end = piece.end_row + 1}, &job);
-    piece.begin = entries.sums[0];
+    piece.begin = job.first_of_a = entries.sums[0];
     piece.end = entries.sums[1];
+    job.term_starts = staging_reserve(owner, starts, piece.end - piece.begin, sizeof(int64_t));
+    run_count_terms(context, (pass_range){.begin = piece.begin, .end = piece.end}, &job);
+    context->device->scan(context, job.term_starts, piece.end - piece.begin);
     run_expand_terms(context, over_piece(job.a.offsets, piece), &job);
     context->device->sort(context, &job.sorted, job.terms,
                           job.column_bits + bit_width((uint64_t)(piece.end_row - piece.first_row)));
@@ -76,12 +80,11 @@ static void multiply_in_pieces(product_job *job, pool *owner, list *pieces)
     hlg_context *context = owner->context;
     pool scratch = pool_open(context);
     pool sorting = pool_open(context);
-    job->term_starts = TAKE_DEVICE(&scratch, int64_t, job->a.nonzeros + 1);
+    staging_buffer starts = {0};
     job->row_terms = TAKE_DEVICE(&scratch, int64_t, job->a.rows + 1);
-    run_count_terms(context, over_items(job->a.nonzeros), job);
-    int64_t terms = counts_to_offsets(context, job->term_starts, job->a.nonzeros);
-    run_find_row_terms(context, over_items(job->a.rows + 1), job);
-    int64_t most = piece_items(context, 32.0 * (double)terms, 4 * sizeof(int64_t));
+    run_count_row_terms(context, over_items(job->a.rows), job);
+    int64_t terms = counts_to_offsets(context, job->row_terms, job->a.rows);
+    int64_t most = piece_items(context, 16.0 * (double)terms, 5 * sizeof(int64_t));
     for (int64_t row = 0, room = -1; row < job->a.rows && !failed(context);) {
         row_piece piece =
             next_row_piece(context, (piece_search){job->row_terms, row, job->a.rows - row, most});
@@ -91,11 +94,12 @@ static void multiply_in_pieces(product_job *job, pool *owner, list *pieces)
             job->sorted = take_sort_arrays(&sorting, room, true);
             job->heads = selection_take(&sorting, room);
         }
-        valued_rows made = multiply_piece(owner, *job, piece);
+        valued_rows made = multiply_piece(owner, *job, piece, &starts);
         list_append(owner, pieces, &made, 1, sizeof made);
         job->first_entry += made.nonzeros;
         row = piece.end_row;
     }
+    pool_drop(owner, starts.block);
     pool_close(&sorting);
     pool_close(&scratch);
 }

@@ -1,6 +1,9 @@
 #include "clique/cpu/fill.h"
 
+#include <omp.h>
+
 #include "core/context.h"
+#include "core/device.h"
 #include "core/random.h"
 #include "core/vectors.h"
 
@@ -20,11 +23,12 @@ static int64_t position_of_member(const subproblem *part, int64_t member)
                                      : (int64_t)part->words * WORD_BITS + member - part->candidates;
 }
 
-/* Sets both bits of each edge from a member's row to the members that are in the hash table.
+/* Sets the bit of each edge from a member's row to the members that are in the hash table, and with
+ * `mirror` the bit in the other row too.
  * workspace->indices holds the members' global indices, by number plus 1. */
 ALWAYS_INLINE void fill_row(const build_workspace *workspace, const clique_batch *batch,
                             const subproblem *part, int64_t member, uint64_t stride,
-                            int64_t modulus)
+                            int64_t modulus, bool mirror)
 {
     const batch_vertex vertex = batch->vertices[batch->members[part->first_member + member]];
     const global_index *indices = workspace->indices.items;
@@ -45,13 +49,15 @@ ALWAYS_INLINE void fill_row(const build_workspace *workspace, const clique_batch
         for (; hits; hits &= hits - 1) {
             uint64_t far = (uint64_t)position_of_member(&shape, found[__builtin_ctzll(hits)] - 1);
             row[far / WORD_BITS] |= bit_for((int64_t)far);
-            matrix[row_start(&shape, (int64_t)far) + own / WORD_BITS] |= bit_for(own);
+            if (mirror)
+                matrix[row_start(&shape, (int64_t)far) + own / WORD_BITS] |= bit_for(own);
         }
     }
 }
 
+/* Fills a cleared matrix from the rows of every `step`th member from `first` on. */
 static bool fill_from_rows(build_workspace *workspace, const clique_batch *batch,
-                           const subproblem *part)
+                           const subproblem *part, int first, int step, bool mirror)
 {
     int32_t count = part->candidates + part->excluded;
     global_index *indices = reuse_list(workspace, &workspace->indices, count + 1, sizeof *indices);
@@ -60,7 +66,6 @@ static bool fill_from_rows(build_workspace *workspace, const clique_batch *batch
         workspace->slots ? workspace->slots : TAKE_ZEROED(&workspace->memory, int32_t, SLOTS);
     if (!workspace->slots || !indices || !waiting)
         return false;
-    memset(batch->matrices + part->matrix, 0, (size_t)matrix_words_of(part) * sizeof(bit_word));
     indices[0] = NO_GLOBAL_INDEX;
     for (int32_t member = 0; member < count; member++) {
         const batch_vertex *vertex = &batch->vertices[batch->members[part->first_member + member]];
@@ -76,15 +81,49 @@ static bool fill_from_rows(build_workspace *workspace, const clique_batch *batch
             int32_t *slot = &workspace->slots[slot_for(indices[waiting[i]], stride)];
             *(*slot ? &waiting[left++] : slot) = waiting[i];
         }
-        for (int32_t member = 0; member < count; member++)
+        for (int32_t member = first; member < count; member += step)
             if (batch->modulus > 0)
-                fill_row(workspace, batch, part, member, stride, batch->modulus);
+                fill_row(workspace, batch, part, member, stride, batch->modulus, mirror);
             else
-                fill_row(workspace, batch, part, member, stride, 0);
+                fill_row(workspace, batch, part, member, stride, 0, mirror);
         for (int32_t held = 1; held <= count; held++)
             workspace->slots[slot_for(indices[held], stride)] = 0;
     }
     return true;
+}
+
+/* Transposes a square of bits by swapping ever smaller quadrants (Warren, Hacker's Delight). */
+ALWAYS_INLINE void transpose_square(bit_word *square)
+{
+    bit_word low = UINT32_MAX;
+#pragma GCC unroll 6
+    for (int half = WORD_BITS / 2; half > 0; half /= 2, low ^= low << half)
+        for (int first = 0; first < WORD_BITS; first += 2 * half)
+            for (int row = first; row < first + half; row++) {
+                bit_word swapped = (square[row] >> half ^ square[row + half]) & low;
+                square[row] ^= swapped << half;
+                square[row + half] ^= swapped;
+            }
+}
+
+/* Adds its transpose to the squares of one band of rows that lie left of the diagonal or on it, and
+ * to their mirror images. */
+WITH_VECTORS static void mirror_band(const batch_matrix *whole, int64_t band)
+{
+    int64_t words = whole->words;
+    for (int64_t other = 0; other <= band; other++) {
+        bit_word *own = whole->bits + band * WORD_BITS * words + other;
+        bit_word *image = whole->bits + other * WORD_BITS * words + band;
+        bit_word square[WORD_BITS];
+        for (int row = 0; row < WORD_BITS; row++)
+            square[row] = image[row * words];
+        transpose_square(square);
+        for (int row = 0; row < WORD_BITS; row++)
+            square[row] = own[row * words] |= square[row];
+        transpose_square(square);
+        for (int row = 0; row < WORD_BITS; row++)
+            image[row * words] = square[row];
+    }
 }
 
 /* Clearing BYTES_PER_LOOKUP bytes costs about as much as looking up one edge. A matrix of the whole
@@ -104,7 +143,7 @@ batch_matrix build_batch_matrix(build_workspace *workspace, const clique_batch *
         (size_t)bytes > host_memory_left(workspace->memory.context) / 4)
         return whole;
     local_index *members = TAKE(&workspace->memory, local_index, count);
-    whole.bits = TAKE(&workspace->memory, bit_word, count * whole.words);
+    whole.bits = TAKE_ZEROED(&workspace->memory, bit_word, WORD_BITS * whole.words * whole.words);
     if (!whole.bits)
         return whole;
     for (int64_t vertex = 0; vertex < count; vertex++)
@@ -116,7 +155,17 @@ batch_matrix build_batch_matrix(build_workspace *workspace, const clique_batch *
     subproblem all = {.candidates = (int32_t)count,
                       .words = (int32_t)whole.words,
                       .all_words = (int32_t)whole.words};
-    whole.bits = fill_from_rows(workspace, &single, &all) ? whole.bits : NULL;
+    hlg_context *context = workspace->memory.context;
+#pragma omp parallel num_threads(threads_for(context, count *whole.words))
+    {
+        build_workspace own = {.memory = pool_open(context)};
+        fill_from_rows(&own, &single, &all, omp_get_thread_num(), omp_get_num_threads(), false);
+        pool_close(&own.memory);
+#pragma omp barrier
+#pragma omp for schedule(dynamic)
+        for (int64_t band = whole.words - 1; band >= 0; band--)
+            mirror_band(&whole, band);
+    }
     return whole;
 }
 
@@ -172,6 +221,8 @@ WITH_VECTORS static bool fill_by_cutting(build_workspace *workspace, const cliqu
 bool fill_matrix(build_workspace *workspace, const clique_batch *batch, const batch_matrix *whole,
                  const subproblem *part)
 {
-    return whole->bits ? fill_by_cutting(workspace, batch, whole, part)
-                       : fill_from_rows(workspace, batch, part);
+    if (whole->bits)
+        return fill_by_cutting(workspace, batch, whole, part);
+    memset(batch->matrices + part->matrix, 0, (size_t)matrix_words_of(part) * sizeof(bit_word));
+    return fill_from_rows(workspace, batch, part, 0, 1, true);
 }

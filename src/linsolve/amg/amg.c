@@ -34,7 +34,7 @@ enum {
 
 /* The memory of the levels at the peak of their set-up. Their sizes depend on the values, so this
  * is measured on stencils and elements. */
-const footprint AMG_FOOTPRINT = {.row = 224, .ghost = 450, .arc = 10};
+const footprint AMG_FOOTPRINT = {.row = 240, .ghost = 1200, .arc = 10};
 
 struct amg_hierarchy {
     hlg_context *context;
