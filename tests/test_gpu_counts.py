@@ -48,7 +48,12 @@ def launches_per_iteration(line):
 
 def test_a_jacobi_iteration_takes_four_launches():
     # The host queues up to 15 iterations too many, and measures the error a few times.
-    assert launches_per_iteration(f"heat grid:600x4 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi") < 4.5
+    assert (
+        launches_per_iteration(
+            f"heat grid:600x4 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi"
+        )
+        < 4.5
+    )
 
 
 def test_a_multigrid_level_takes_under_seven_launches():
@@ -63,6 +68,7 @@ def test_a_time_step_uploads_no_coefficients():
 
 
 def test_rows_that_fit_every_rank_are_fetched_about_once():
-    report = run("clique kron:scale=12 --per-vertex --partition block", 3)
-    rows = 2 * 8 * 16 << 12
-    assert report["counters"]["bytes_sent"] < rows
+    edges = run("convert uniform:scale=12,edgefactor=64 --output g.h5")["edges"]
+    report = run("clique g.h5 --maximal", 2)
+    assert report["result"]["batches"] > 10
+    assert report["counters"]["bytes_sent"] < 4 * 8 * edges

@@ -17,6 +17,7 @@ PEERS = {
     "pmc": "the program pmc",
     "igraph": "a Python that has igraph",
     "petsc": "a Python that has petsc4py and SciPy",
+    "amgcl": "the program solver, from AMGCL's examples",
     "dolfinx": "a Python that has DOLFINx 0.5",
 }
 INPUTS = {
@@ -65,6 +66,8 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
     if options.petsc:
         yield assembly.against_petsc(bench, options.petsc)
         yield heat.against_petsc(bench, options.petsc)
+    if options.amgcl:
+        yield heat.against_amgcl(bench, options.amgcl)
     if options.dolfinx:
         yield assembly.against_dolfinx(bench, options.dolfinx)
 

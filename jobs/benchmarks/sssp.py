@@ -44,7 +44,8 @@ def choose_source(bench: Bench, graph: Path) -> tuple[int, int]:
     raise ValueError(f"{graph} has no large component")
 
 
-def compare(bench: Bench, gap: Path, given: str) -> Comparison:
+def compare(bench: Bench, gap: Path, given: str) -> Iterator[Comparison]:
+    """The whole process, which loads the stored graph and searches once; then the search alone."""
     stored, listed, serialized = (bench.scratch / f"graph.{kind}" for kind in ("h5", "wel", "wsg"))
     report, _ = bench.run("convert", given, "--output", stored, "--output", listed)
     direction = [] if report["directed"] else ["-s"]
@@ -58,15 +59,23 @@ def compare(bench: Bench, gap: Path, given: str) -> Comparison:
         report, seconds = bench.run("sssp", stored, "--source", source, "--repeat", TRIALS)
         return Timing(report["seconds"]["solve"], report["seconds"]["prepare"], seconds)
 
-    timings = bench.alternate(ours, lambda: peer.time(delta))
-    return Comparison(f"sssp {Path(given).name}", f"GAP, delta {delta}", *timings)
+    def whole(seconds: float) -> Timing:
+        return Timing(seconds, 0, seconds)
+
+    name, rival = f"sssp {Path(given).name}", f"GAP, delta {delta}"
+    processes = bench.alternate(
+        lambda: whole(bench.run("sssp", stored, "--source", source)[1]),
+        lambda: whole(peer.time(delta, trials=1).process),
+    )
+    yield Comparison(f"{name}, whole process", rival, *processes)
+    yield Comparison(name, rival, *bench.alternate(ours, lambda: peer.time(delta)))
 
 
 def against_gap(bench: Bench, gap: Path, scale: int, roads: Sequence[Path]) -> Iterator[Comparison]:
     side = round(1000 * 2 ** ((scale - 20) / 2))
     generated = [f"kron:scale={scale}", f"uniform:scale={scale}", f"grid:{side}x{side}"]
     for given in [*(f"{graph},weights=1-255" for graph in generated), *map(str, roads)]:
-        yield compare(bench, gap, given)
+        yield from compare(bench, gap, given)
 
 
 def against_graph500(bench: Bench, program: Path, scale: int) -> Comparison:

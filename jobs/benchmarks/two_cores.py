@@ -1,4 +1,4 @@
-"""Two ranks and two threads against one core, beside what two independent runs reach."""
+"""Whole jobs on two ranks and on two threads against one core, beside two independent runs."""
 
 import statistics
 from collections.abc import Iterator
@@ -7,20 +7,21 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.harness import Bench
 
 CASES = [
-    "sssp kron:scale=20,weights=1-255 --source 3 --repeat 9",
-    "sssp uniform:scale=20,weights=1-255 --repeat 9",
-    "sssp grid:2000x2000,weights=1-255 --repeat 5",
+    "sssp kron:scale=19,weights=1-255 --source 3 --verify",
+    "sssp uniform:scale=19,weights=1-255",
+    "sssp grid:2000x2000,weights=1-255",
+    "clique kron:scale=17",
     "clique paley:4201",
     "clique uniform:scale=14,edgefactor=64 --maximal",
-    "assemble grid:80x80x80,element=tet --repeat 3",
+    "assemble grid:80x80x80,element=tet",
     "heat grid:102x102x102 --dirichlet all=0 --heat-source 1",
 ]
 
 
 def speedups(bench: Bench, line: str) -> tuple[float, float, float]:
     def seconds(ranks: int = 1, threads: int = 1) -> float:
-        spent = bench.run(*line.split(), ranks=ranks, threads=threads)[0]["seconds"]
-        return float(spent["solve"] + (spent["prepare"] if line.startswith("heat") else 0))
+        report, _ = bench.run(*line.split(), ranks=ranks, threads=threads)
+        return float(report["seconds"]["total"])
 
     alone = seconds()
     with ThreadPoolExecutor() as pool:

@@ -61,6 +61,8 @@ class Answers:
     def answer(self, layout: Layout, case: Case) -> Answer:
         output = self.session.scratch / "answer.csv"
         output.unlink(missing_ok=True)
+        if cases.STORED in case.arguments and not (self.session.scratch / cases.STORED).exists():
+            self.session.run(CPU, f"convert kron:scale=9,weights=1-999 --output {cases.STORED}")
         writing = f" --output {output.name}" if case.writes_csv else ""
         result = self.session.run(layout, case.arguments + writing)["result"]
         lines = output.read_text().splitlines() if case.writes_csv else []

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+STORED = "stored.h5"
+IN_PIECES = "--knob piece-bytes=4096 --knob narrow-vertices=1"
 TINY_SIZES = "--knob block-frontier=16 --knob segment-arcs=8 --knob mailbox-records=64"
 
 
@@ -41,6 +43,12 @@ def conduction(arguments: str, sanitize: bool = False) -> Case:
     sides = "--dirichlet xmin=1 --convection ymax=2,y --heat-source 1+t --conductivity 1+x"
     line = f"heat {arguments} {sides} --rtol 1e-11 --verify"
     return Case(line, ("minimum", "maximum"), False, sanitize, 1e-7)
+
+
+def transient(grid: str, rules: str) -> Case:
+    """Its steps are short enough for the lumping and the limiter."""
+    line = f"heat {grid} {rules} --dirichlet xmin=1 --end-time 0.01 --steps 3 --rtol 1e-11"
+    return Case(line, ("minimum", "maximum"), False, True, 1e-6)
 
 
 def matrix(arguments: str) -> Case:
@@ -88,6 +96,9 @@ def cases(small: bool) -> list[Case]:
         paths(f"kron:scale={scale - 4},weights=1-9 --partition scotch"),
         paths(f"kron:scale=9,weights=0-9 --target 5,6 {TINY_SIZES}", sanitize=True),
         paths("uniform:scale=9,edgefactor=40,weights=1-255", sanitize=True),
+        paths(f"kron:scale=8,weights=real {IN_PIECES} --partition hash", sanitize=True),
+        paths(STORED, sanitize=True),
+        paths("circulant:n=500,diffs=1-9", sanitize=True),
         paths(f"grid:{side}x{side},weights=0-9 --updates updates.txt"),
         routes(
             f"grid:{side}x{side},weights=1-9 --goal 3,4 --agents agents.txt --events events.txt"
@@ -101,12 +112,18 @@ def cases(small: bool) -> list[Case]:
         cliques("paley:181 --knob search-nodes=4", sanitize=True),
         cliques("kron:scale=6 --per-vertex", sanitize=True),
         cliques("kron:scale=6 --maximal --output cliques.txt", sanitize=True),
+        cliques(f"kron:scale=8 {IN_PIECES} --partition hash", sanitize=True),
+        cliques(f"kron:scale={scale - 2} --memory-limit {'700K' if small else '12M'}"),
         matrix(f"grid:{side // 8}x{side // 8}x9,element=tet"),
         matrix(f"grid:{side // 8}x{side // 8}x9,element=hex"),
         conduction(f"grid:{side // 2}x{side // 2},size=1x1 --knob product-nonzeros=10000"),
         conduction("grid:12x11x5 --partition geometric"),
         conduction(f"grid:{side}x{side} --preconditioner amg"),
         conduction("grid:19x17 --preconditioner amg", sanitize=True),
+        conduction(f"grid:31x29 --preconditioner amg --knob replicated-rows=1 {IN_PIECES}", True),
+        transient("grid:9x7,element=quad", "--initial 'x<4' --capacity 1+x^3"),
+        transient("grid:5x4x4,element=tet", "--heat-source '(t>0.003)+(x<400*t)' --flux xmax=y*t"),
+        transient("grid:9x7", "--convection 'ymax=1+(t>0.003),x*t'"),
         conduction("grid:6x5x4 --end-time 1 --steps 3", sanitize=True),
         conduction("grid:9x7,element=tri", sanitize=True),
         system("--preconditioner jacobi", sanitize=True),

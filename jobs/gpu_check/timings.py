@@ -13,6 +13,7 @@ from pathlib import Path
 from gpu_check.session import CPU, Check, CheckError, Outcome, Report, Session, first_words
 
 PAIRS = 5
+FILE_TO_RESULT = ("read", "partition", "prepare", "solve")
 POISSON = "--dirichlet all=0 --heat-source 1"
 
 
@@ -134,6 +135,16 @@ class Timings:
             f"{seconds['solve']:.3f} s; {whole_job(report)}"
         )
 
+    def within(self, arguments: str, phases: tuple[str, ...], target: float) -> str:
+        """Judges the seconds of some phases, as the median of up to PAIRS runs."""
+
+        def seconds() -> float:
+            spent = self.run(arguments)["seconds"]
+            return float(sum(spent[phase] or 0 for phase in phases))
+
+        ratio, remark = self.ratio(seconds, lambda: target)
+        return self.judge(ratio, 1, f"x as fast as {target:g} s", remark.replace("pair", "run"))
+
     def stored_system(self, side: int) -> str:
         self.session.run(CPU, f"assemble grid:{side}x{side} {POISSON} --output system.h5")
         return self.multigrid("solve system.h5")
@@ -175,7 +186,14 @@ class Timings:
         return [
             Check(f"assemble {tetrahedra}", partial(self.assembly, tetrahedra)),
             Check(f"heat {plane}, Jacobi", partial(self.iteration, wide)),
-            Check(f"heat {plane}, multigrid", partial(self.multigrid, f"heat {plane} {POISSON}")),
+            Check(
+                f"heat {plane}, set up and solved",
+                partial(self.within, f"heat {plane} {POISSON}", ("prepare", "solve"), 0.5),
+            ),
+            Check(
+                f"sssp kron:scale={largest}, generated, built and searched",
+                partial(self.within, f"sssp kron:scale={largest},weights=1-255", FILE_TO_RESULT, 1),
+            ),
             Check(f"sssp {grid}", partial(self.paths, grid)),
             Check(f"sssp {uniform}", partial(self.paths, uniform)),
             Check(f"sssp kron:scale={largest}", partial(self.roots, largest)),
