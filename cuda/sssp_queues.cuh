@@ -222,7 +222,7 @@ static __device__ inline void merge_into_control(search_control *control, int64_
                                                  int64_t least_ghost, int64_t arcs)
 {
     auto lower = [](int64_t *word, int64_t value) {
-        if (value < read_current(word)) {
+        if (value != UNREACHED_BITS && value < read_current(word)) {
             NOTE_COUNTER_ATOMIC(word);
             atomic_min(word, value);
         }

@@ -48,12 +48,8 @@ def launches_per_iteration(line):
 
 def test_a_jacobi_iteration_takes_four_launches():
     # The host queues up to 15 iterations too many, and measures the error a few times.
-    assert (
-        launches_per_iteration(
-            f"heat grid:600x4 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi"
-        )
-        < 4.5
-    )
+    line = "heat grid:600x4 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi"
+    assert launches_per_iteration(line) < 4.5
 
 
 def test_a_multigrid_level_takes_under_seven_launches():
