@@ -14,4 +14,4 @@ target_link_libraries(halograph_gpu
   PUBLIC CUDA::cudart_static CUDA::cusparse ${NCCL_LIBRARY})
 # The dialect is named here because CMake before 3.25.2 ignores CUDA_STANDARD 20 without a word.
 target_compile_options(halograph_gpu PRIVATE -std=c++20 -lineinfo -Xptxas=--warn-on-spills
-  -Xcompiler=-Wall,-Wextra $<$<BOOL:${HALOGRAPH_WERROR}>:--Werror=all-warnings>)
+  -Xfatbin=-compress-all -Xcompiler=-Wall,-Wextra $<$<BOOL:${HALOGRAPH_WERROR}>:--Werror=all-warnings>)

@@ -111,9 +111,9 @@ hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orienta
 void list_root_vertices(const orientation *oriented, const local_index *roots,
                         const int64_t *starts, int64_t count, global_index *vertices)
 {
-    hlg_context *context = oriented->graph->context;
-    if (count == 0 || failed(context))
+    if (count == 0 || failed(oriented->graph->context)) /* An implicit graph has no roots. */
         return;
+    hlg_context *context = oriented->graph->context;
     int64_t total = starts[count];
     pool scratch = pool_open(context);
     work_place before = begin_host_work(context, oriented->on_host);
