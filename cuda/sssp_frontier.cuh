@@ -210,7 +210,7 @@ static __device__ inline void sort_lists(const task_team &team)
         open_writer(arrays, control, stages, control->near_side, control->far_side ^ splits);
     for (int which, end = lists_to_sort(control, &which); which < end; which++) {
         int64_t count = entries_in(arrays, control, which);
-        for (int64_t at = warp * WARP_LANES + lane_index(); at - lane_index() < count;
+        for (int64_t at = (int64_t)warp * WARP_LANES + lane_index(); at - lane_index() < count;
              at += warps * WARP_LANES) {
             make_room(writer, 1);
             local_index vertex = at < count ? list_at(arrays, which)[at] : 0;

@@ -166,7 +166,7 @@ static __device__ inline unsigned reserve_entries(search_control *control, int w
 static __device__ inline void store_staged(frontier_writer &writer)
 {
     warp_stage &stage = *writer.stage;
-    for (unsigned at = (unsigned)lane_index(); at - lane_index() < writer.staged;
+    for (unsigned at = (unsigned)lane_index(); at - (unsigned)lane_index() < writer.staged;
          at += WARP_LANES) {
         bool wanted = at < writer.staged;
         int which = wanted ? stage.lists[at] : 0;
