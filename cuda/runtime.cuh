@@ -20,6 +20,8 @@ static_assert(__cplusplus > 201703L, "nvcc and the emulation must both compile t
 #define DYNAMIC_SHARED(type, name) extern __shared__ __align__(16) type name[]
 /* Marks a plain load or store that races on purpose: any value that the word has held will do. */
 #define RACING(word) (word)
+/* Marks a load or store that may reach mapped host memory. The emulation allows no other to. */
+#define MAY_BE_SPILLED(word) (word)
 /* The emulation counts these, as a profile. */
 #define NOTE_APPEND() ((void)0)
 #define NOTE_COUNTER_ATOMIC(counter) ((void)0)

@@ -79,7 +79,7 @@ static __device__ inline void relax_short_rows(frontier_writer &writer, int64_t 
         bool active = place < total;
         reached += active ? weight_at(graph.weights, arc) : 0;
         active &= reached < writer.arrays.band.cutoff;
-        local_index target = active ? graph.targets[arc] : 0;
+        local_index target = active ? target_at(&graph, arc) : 0;
         relax(writer, active && may_be_shorter(writer.arrays, target, reached), target, reached);
     }
 }
@@ -119,10 +119,16 @@ static __device__ inline void relax_frontier(const task_team &team)
 
         bool outside = active && distance >= control->window_end; /* The window has narrowed. */
         enqueue(writer, outside, vertex, distance);
+        degree = outside || degree >= arrays.problem.hub_degree ? 0 : degree;
+        if (arrays.problem.taken) {
+            warp_append(degree > 0, vertex, arrays.problem.taken, arrays.problem.taken_count);
+            writer.arcs += warp_sum((unsigned)degree);
+            continue;
+        }
         bool is_long = degree > arrays.segment_arcs;
-        if (is_long && !outside)
+        if (is_long)
             cut_into_segments(writer, vertex, degree);
-        relax_short_rows(writer, begin, is_long || outside ? 0 : (unsigned)degree, distance);
+        relax_short_rows(writer, begin, is_long ? 0 : (unsigned)degree, distance);
     }
     close_writer(writer);
 }
@@ -156,7 +162,7 @@ static __device__ inline void relax_segments(const task_team &team)
             for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
                 /* Repeating the last arc avoids a branch. */
                 unsigned nth = done + (unsigned)(k * WARP_LANES + lane_index());
-                targets[k] = graph.targets[begin + LESSER(nth, length - 1)];
+                targets[k] = target_at(&graph, begin + LESSER(nth, length - 1));
                 reached[k] =
                     nth < length ? distance + weight_at(graph.weights, begin + nth) : INFINITY;
             }

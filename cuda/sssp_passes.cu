@@ -11,7 +11,7 @@ static __device__ void for_each_arc(const csr &graph, Visitor visit)
     for_each_entry({0, graph.arcs, graph.offsets, graph.rows, nullptr},
                    [&](int64_t row, int64_t arc) {
                        if (arc < graph.arcs)
-                           visit(row, arc, graph.targets[arc]);
+                           visit(row, arc, target_at(&graph, arc));
                    });
 }
 
@@ -49,8 +49,8 @@ static __device__ double best_distance(const beyond_problem &problem, int64_t ro
 #pragma unroll 4
     for (int64_t arc = graph.offsets[row] + first, end = graph.offsets[row + 1]; arc < end;
          arc += stride)
-        best = fmin(best,
-                    RACING(problem.distances[graph.targets[arc]]) + weight_at(graph.weights, arc));
+        best = fmin(best, RACING(problem.distances[target_at(&graph, arc)]) +
+                              weight_at(graph.weights, arc));
     return best;
 }
 
@@ -120,22 +120,4 @@ static __global__ void claim_parents(tree_problem tree)
 void cuda_claim_parents(hlg_context *context, const tree_problem *tree)
 {
     launch(context, claim_parents, warps_over_tiles(context, tree->graph.arcs), *tree);
-}
-
-static __global__ void collect_flat_arcs(tree_problem tree, int64_t *cursors, local_index *targets)
-{
-    for_each_arc(tree.graph, [&](int64_t row, int64_t arc, local_index target) {
-        if (!is_open_flat_arc(&tree, tree.distances[row], arc, target))
-            return;
-        int64_t at = atomic_add(&cursors[row], 1);
-        if (targets)
-            targets[at] = target;
-    });
-}
-
-void cuda_collect_flat_arcs(hlg_context *context, const tree_problem *tree, int64_t *cursors,
-                            local_index *targets)
-{
-    launch(context, collect_flat_arcs, warps_over_tiles(context, tree->graph.arcs), *tree, cursors,
-           targets);
 }

@@ -12,7 +12,5 @@ void cuda_mark_beyond(hlg_context *context, const beyond_problem *problem);
 void cuda_pull_beyond(hlg_context *context, const beyond_problem *problem);
 void cuda_push_beyond(hlg_context *context, const beyond_problem *problem);
 void cuda_claim_parents(hlg_context *context, const tree_problem *tree);
-void cuda_collect_flat_arcs(hlg_context *context, const tree_problem *tree, int64_t *cursors,
-                            local_index *targets);
 
 #endif

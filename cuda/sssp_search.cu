@@ -60,11 +60,13 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
         /* The barrier hands every thread the same answer, before thread 0 can change it. */
         __syncthreads();
         int64_t segments = control.segment_count;
-        bool too_many = segments * WARP_LANES > small_frontier;
-        if (!too_many)
+        /* A second task could list a row twice. */
+        bool has_listed = problem.taken && control.task == TASK_RELAX;
+        bool leaves = has_listed || segments * WARP_LANES > small_frontier;
+        if (!leaves)
             relax_segments(team);
         __syncthreads();
-        if (too_many) {
+        if (leaves) {
             if (threadIdx.x == 0)
                 control.task = TASK_SEGMENTS;
             break;
@@ -90,6 +92,12 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, RELAXING_BLOCKS)
 {
     __shared__ warp_stage stages[BLOCK_THREADS / WARP_LANES];
     relax_segments({arrays, control, stages, (unsigned)grid_warp(), (unsigned)grid_warps()});
+}
+
+static __global__ void end_task(search_control *control)
+{
+    if (threadIdx.x == 0)
+        finish_task(control);
 }
 
 static __global__ void reset_control(search_control *control, double width)
@@ -145,6 +153,7 @@ static __global__ void write_summary(const __grid_constant__ search_arrays array
     problem.summary[ROUND_BACKLOG] = backlog;
     problem.summary[ROUND_WORK] = -control->arcs;
     problem.summary[ROUND_PAUSED] = -(int64_t)(control->allowance <= control->arcs);
+    problem.summary[ROUND_LEAST_HUB] = UNREACHED_BITS;
     if (problem.ranks > 1)
         spend_arcs(control);
 }
@@ -213,6 +222,23 @@ static __global__ void read_receive_buffer(const __grid_constant__ search_arrays
     close_writer(writer);
 }
 
+static __global__ void apply_relaxations(const __grid_constant__ search_arrays arrays,
+                                         search_control *control, const relaxation *relaxations,
+                                         int64_t count)
+{
+    __shared__ warp_stage stages[BLOCK_THREADS / WARP_LANES];
+    frontier_writer writer =
+        open_writer(arrays, control, stages, control->near_side, control->far_side);
+    for (int64_t i = grid_thread(); i - lane_index() < count; i += grid_threads()) {
+        make_room(writer, 1);
+        relaxation given = relaxations[LESSER(i, count - 1)];
+        auto vertex = (local_index)(given.head - arrays.problem.first);
+        relax(writer, i < count && may_be_shorter(arrays, vertex, given.distance), vertex,
+              given.distance);
+    }
+    close_writer(writer);
+}
+
 static int64_t words_for_unsigned(int64_t count)
 {
     return divide_up(count, 2);
@@ -221,7 +247,7 @@ static int64_t words_for_unsigned(int64_t count)
 /* A long row has at least one full segment and at most one partial one. */
 static int64_t most_segments(const search_arrays &arrays)
 {
-    return 2 * (arrays.problem.graph.arcs / arrays.segment_arcs);
+    return arrays.problem.taken ? 0 : 2 * (arrays.problem.graph.arcs / arrays.segment_arcs);
 }
 
 static void *open_search(pool *owner, const sssp_problem *problem)
@@ -291,6 +317,8 @@ static void advance(void *state)
     launch(context, do_segments,
            one_wave(context, most_segments(search->arrays) * WARP_LANES, RELAXING_BLOCKS),
            search->arrays, search->control);
+    if (search->arrays.problem.taken) /* So that receive() may follow. */
+        launch(context, end_task, one_block(WARP_LANES), search->control);
 }
 
 static void report(void *state)
@@ -315,6 +343,13 @@ static void unpack(void *state, int64_t capacity)
            search->arrays, search->control, capacity);
 }
 
+static void receive(void *state, const relaxation *relaxations, int64_t count)
+{
+    const cuda_search *search = (cuda_search *)state;
+    launch(search->context, apply_relaxations, threads_over(search->context, count), search->arrays,
+           search->control, relaxations, count);
+}
+
 const sssp_kernels CUDA_SSSP_KERNELS = {
     .open = open_search,
     .start = start,
@@ -324,9 +359,9 @@ const sssp_kernels CUDA_SSSP_KERNELS = {
     .report = report,
     .pack = pack,
     .unpack = unpack,
+    .receive = receive,
     .mark_beyond = cuda_mark_beyond,
     .pull_beyond = cuda_pull_beyond,
     .push_beyond = cuda_push_beyond,
     .claim_parents = cuda_claim_parents,
-    .collect_flat_arcs = cuda_collect_flat_arcs,
 };

@@ -23,9 +23,10 @@ static hlg_status choose_method(const hlg_graph *graph, partition_request *reque
     hlg_context *context = graph->context;
     bool to_store = request->parts > 0;
     bool local = graph->vertices < SMALL_GRAPH_VERTICES;
+    bool cuts_little =
+        !has_cold_arcs(&graph->local) && !halos_are_large(context, &graph->layout.halo);
     request->method = PARTITION_STORED;
-    if (!to_store &&
-        (local || graph->layout.parts.count > 0 || !halos_are_large(context, &graph->layout.halo)))
+    if (!to_store && (local || graph->layout.parts.count > 0 || cuts_little))
         return HLG_OK;
     if (graph->lattice.dimension > 0) {
         request->method = PARTITION_GEOMETRIC;

@@ -36,7 +36,7 @@ static void measure_part(quality_count *job, int part, record_exchange *exchange
     int64_t end = LESSER(GREATER(range[1] - graph->layout.first, 0), local->rows);
     job->arcs[part] = local->offsets[end] - local->offsets[begin];
     for (int64_t arc = local->offsets[begin]; arc < local->offsets[end]; arc++) {
-        global_index neighbour = graph_global_index(graph, local->targets[arc]);
+        global_index neighbour = graph_head(graph, arc);
         if (neighbour >= range[0] && neighbour < range[1])
             continue;
         job->cut_arcs++;
@@ -88,6 +88,7 @@ static hlg_status measure_parts(const hlg_graph *graph, int parts, pool *scratch
 
 hlg_status partition_measure(const hlg_graph *graph, int ranks, part_quality *quality)
 {
+    TRY(graph_need_halo(graph));
     TRY(graph_need_host_rows(graph));
     pool scratch = pool_open(graph->context);
     hlg_status status = measure_parts(graph, ranks, &scratch, quality);

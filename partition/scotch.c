@@ -187,6 +187,7 @@ hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *star
                         partition_request request, vertex_order *order)
 {
     hlg_context *context = graph->context;
+    TRY(graph_need_halo(graph));
     TRY(graph_need_host_rows(graph));
     global_index *found = order->positions = TAKE(owner, global_index, graph->local.rows);
     order->parts = take_parts(owner, request.parts > 0 ? request.parts : context->ranks);

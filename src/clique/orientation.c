@@ -88,6 +88,7 @@ hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orienta
     hlg_context *context = graph->context;
     int64_t rows = graph->local.rows;
     *result = (orientation){.graph = graph, .mode = mode};
+    TRY(graph_need_halo(graph));
     result->on_host = !context->device->is_host && !fits_the_gpus(graph);
     TRY(result->on_host ? graph_leave_device(graph) : graph_need_device_rows(graph));
     graph->stays_on_device |= !result->on_host;

@@ -69,6 +69,14 @@ exchange_plan exchange_open_aligned(pool *owner, size_t from_bytes, size_t to_by
 /* Returns the size of the largest message that is moved without staging, however it is aligned. */
 size_t largest_unaligned_message(const hlg_context *context);
 
+/* Returns the plan for the same messages on their way back. */
+static inline exchange_plan reversed_exchange(const exchange_plan *plan)
+{
+    exchange_plan back = {plan->receives, plan->sends,     NULL,
+                          NULL,           plan->staged_to, plan->staged_from};
+    return back;
+}
+
 /* Sets extents[ranks] to the consecutive ranges that starts[ranks + 1] gives in items. */
 void extents_from_starts(extent *extents, const int64_t *starts, int ranks, size_t item_bytes);
 

@@ -13,6 +13,8 @@
     X(draw_passes, DRAW_PASSES)                                                                    \
     X(build_passes, BUILD_PASSES)                                                                  \
     X(row_passes, ROW_PASSES)                                                                      \
+    X(outbox_passes, OUTBOX_PASSES)                                                                \
+    X(ball_passes, BALL_PASSES)                                                                    \
     X(cascade_passes, CASCADE_PASSES)                                                              \
     X(peel_passes, PEEL_PASSES)                                                                    \
     X(orient_passes, ORIENT_PASSES)                                                                \
@@ -26,6 +28,9 @@
     X(csr_passes, CSR_PASSES)                                                                      \
     X(sampling_passes, SAMPLING_PASSES)                                                            \
     X(coefficient_passes, COEFFICIENT_PASSES)                                                      \
+    X(cold_passes, COLD_PASSES)                                                                    \
+    X(hub_passes, HUB_PASSES)                                                                      \
+    X(flat_passes, FLAT_PASSES)                                                                    \
     X(answer_passes, ANSWER_PASSES)                                                                \
     X(certificate_passes, CERTIFICATE_PASSES)
 

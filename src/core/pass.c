@@ -4,7 +4,7 @@
 /* A multiple of 64, so that no two tasks share a word of a selection. */
 enum { ITEMS_PER_TASK = 2048 };
 
-static void add_tally(tally *total, const tally *part)
+void add_tally(tally *total, const tally *part)
 {
     for (int i = 0; i < TALLY_WORDS; i++) {
         total->sums[i] = (int64_t)((uint64_t)total->sums[i] + (uint64_t)part->sums[i]);

@@ -75,7 +75,8 @@ static inline pass_range over_entries(const int64_t *offsets, int64_t rows, int6
 #else
 #define PASS ALWAYS_INLINE
 #define PREFETCH(address) __builtin_prefetch(address)
-#define RACING(word) (word) /* See cuda/runtime.cuh. */
+#define RACING(word) (word) /* For both, see cuda/runtime.cuh. */
+#define MAY_BE_SPILLED(word) (word)
 #endif
 
 PASS void tally_add(pass_item *item, int which, int64_t amount)
@@ -117,13 +118,16 @@ PASS void pass_set_bit(const pass_item *item, uint64_t *bits, int64_t position)
                          atomicOr((unsigned long long *)word, bit));
 }
 
-/* Whatever order the threads take, the word ends as the least of their values. */
-PASS void pass_lower(const pass_item *item, int64_t *word, int64_t value)
+/* Whatever order the threads take, the word ends as the least of their values. It may hold the bits
+ * of a double. */
+PASS void pass_lower(const pass_item *item, void *place, int64_t value)
 {
 #ifdef __cplusplus
     (void)item;
-    atomic_min(word, value);
+    atomic_min(place, value);
 #else
+    typedef int64_t __attribute__((may_alias)) any_word;
+    any_word *word = place;
     int64_t held = __atomic_load_n(word, __ATOMIC_RELAXED);
     if (item->alone)
         *word = LESSER(held, value);
@@ -147,6 +151,7 @@ PASS void pass_lower(const pass_item *item, int64_t *word, int64_t value)
 typedef void (*pass_task)(const void *job, const pass_range *range, int64_t begin, int64_t end,
                           pass_item *thread);
 
+void add_tally(tally *total, const tally *part);
 tally cpu_run_pass(hlg_context *context, pass_range range, pass_task task, const void *job);
 
 /* The loop of a task. It is inlined with constant `work` and `traits`. `begin` lies a multiple of

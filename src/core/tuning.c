@@ -13,6 +13,9 @@ static const struct knob {
     /* A piece of this size stays in a core's L2 cache while it is parsed or scattered. */
     {"piece-bytes", offsetof(struct tuning, piece_bytes), 1 << 20, 1 << 28},
     {"narrow-vertices", offsetof(struct tuning, narrow_vertices), UINT32_MAX, UINT32_MAX},
+    /* By default these two follow from the graph. */
+    {"cold-arcs", offsetof(struct tuning, cold_arcs), 0, 1},
+    {"hub-degree", offsetof(struct tuning, hub_degree), 0, INT64_MAX},
     /* 3 MiB a round, which is enough to be limited by bandwidth and not by latency. */
     {"mailbox-records", offsetof(struct tuning, round_messages), 1 << 18, 1 << 26},
     /* About 20 microseconds of work, ten times the cost of waking the threads. */

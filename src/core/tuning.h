@@ -9,6 +9,8 @@ struct tuning {
     int64_t message_bytes;   /* Largest single MPI message or HDF5 transfer. */
     int64_t piece_bytes;     /* Text, or records for all ranks, that one step moves. */
     int64_t narrow_vertices; /* Up to this many vertices, global columns are held in 32 bits. */
+    int64_t cold_arcs;       /* 1 to leave any graph without a halo. */
+    int64_t hub_degree;      /* Unless 0, replaces the degree from which a row is split. */
     int64_t round_messages;  /* Distances sent to all ranks together in one round. */
     int64_t parallel_work;   /* Less work than this, in arcs, is not shared among threads. */
     int64_t block_frontier;  /* Frontiers up to this size are left to a single CUDA block. */

@@ -239,7 +239,7 @@ static hlg_status take_steps(builder *build, pool *scratch)
         graph->parallel_edges = GREATER(graph->parallel_edges - graph->edges, 0);
 
     phase outer = enter_phase(context, PHASE_PARTITION);
-    localize_columns(graph, &build->draft);
+    finish_rows(graph, &build->draft);
     enter_phase(context, outer);
     graph_assert_valid(graph);
     return context->status;

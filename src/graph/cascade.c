@@ -4,7 +4,7 @@
 
 enum { LOSS_WORDS = 2 };
 
-static void take_losses(void *user, const void *records, int64_t count)
+static void take_losses(void *user, void *records, int64_t count)
 {
     const cascade *open = user;
     cascade_job job = open->job;
@@ -31,7 +31,7 @@ hlg_status cascade_open(const hlg_graph *graph, pool *owner, cascade *open)
                      LESSER(ghosts, piece)));
     open->to_owners.on_arrival = take_losses;
     open->to_owners.user = open;
-    job->losses = open->to_owners.job.records;
+    job->losses = open->to_owners.batch;
     return HLG_OK;
 }
 

@@ -1,7 +1,6 @@
 /* A cascade spreads through a graph in rounds. Each vertex has a counter. In a round the queued
  * vertices fall, and each takes 1 from the counters of its neighbours. Those whose counters reach
- * the level are queued for the next round. With degrees for counters that is core peeling; with
- * ones, and level 0, it is a breadth-first search. */
+ * the level are queued for the next round. With degrees for counters that is core peeling. */
 #ifndef HLG_GRAPH_CASCADE_H
 #define HLG_GRAPH_CASCADE_H
 
@@ -94,27 +93,11 @@ PASS void charge_loss(const cascade_job *job, pass_item *item)
         queue_vertex(job, item, vertex);
 }
 
-/* These two start a breadth-first search. */
-PASS void count_from_one(const cascade_job *job, pass_item *item)
-{
-    job->counters[item->index] = 1;
-}
-
-PASS void seed_vertex(const cascade_job *job, pass_item *item)
-{
-    if (job->counters[item->index] == 1) {
-        job->counters[item->index] = 0;
-        queue_vertex(job, item, (local_index)item->index);
-    }
-}
-
 #define CASCADE_PASSES(X, T)                                                                       \
     X(T, fell_vertex, cascade_job, 0)                                                              \
     X(T, charge_neighbour, cascade_job, PASS_OVER_ROWS)                                            \
     X(T, list_loss, cascade_job, 0)                                                                \
-    X(T, charge_loss, cascade_job, 0)                                                              \
-    X(T, count_from_one, cascade_job, 0)                                                           \
-    X(T, seed_vertex, cascade_job, 0)
+    X(T, charge_loss, cascade_job, 0)
 DECLARE_PASSES(cascade_passes, CASCADE_PASSES)
 
 #endif

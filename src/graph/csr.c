@@ -62,6 +62,7 @@ static csr copy_rows(pool *owner, const csr *from,
     copy.targets = copy_array(owner, from->targets, from->arcs, sizeof *from->targets);
     copy.weights.values =
         copy_array(owner, from->weights.values, from->arcs, weight_bytes(from->weights.kind));
+    copy.high_bits = copy_array(owner, from->high_bits, from->arcs, sizeof *from->high_bits);
     return copy;
 }
 
@@ -80,4 +81,5 @@ void csr_drop(pool *owner, const csr *rows)
     pool_drop(owner, rows->offsets);
     pool_drop(owner, rows->targets);
     pool_drop(owner, rows->weights.values);
+    pool_drop(owner, rows->high_bits);
 }

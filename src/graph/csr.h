@@ -2,7 +2,7 @@
 #ifndef HLG_GRAPH_CSR_H
 #define HLG_GRAPH_CSR_H
 
-#include "core/pass.h"
+#include "layout/columns.h"
 
 typedef enum weight_kind { WEIGHT_UNIT, WEIGHT_U8, WEIGHT_U32, WEIGHT_F64 } weight_kind;
 
@@ -24,6 +24,11 @@ typedef struct csr {
     int64_t *offsets;            /* [rows + 1] */
     local_index *targets;        /* [arcs], within a row in order of global index. */
     weight_array weights;        /* [arcs] */
+
+    /* Rows without a halo have no ghosts, and their arcs to other ranks are cold. The target of a
+     * cold arc is `columns` plus the low `cold_bits` of its head's global index. */
+    int cold_bits;      /* 0 if there is a halo. */
+    uint8_t *high_bits; /* [arcs] the rest of those indices, or NULL if there is none. */
 } csr;
 
 HOST_DEVICE size_t weight_bytes(weight_kind kind)
@@ -34,9 +39,9 @@ HOST_DEVICE size_t weight_bytes(weight_kind kind)
 /* Hot loops pass `kind` as a constant, and the choice compiles away. */
 HOST_DEVICE double weight_as(weight_kind kind, const void *values, int64_t arc)
 {
-    return kind == WEIGHT_U8    ? ((const uint8_t *)values)[arc]
-           : kind == WEIGHT_U32 ? ((const uint32_t *)values)[arc]
-           : kind == WEIGHT_F64 ? ((const double *)values)[arc]
+    return kind == WEIGHT_U8    ? MAY_BE_SPILLED(((const uint8_t *)values)[arc])
+           : kind == WEIGHT_U32 ? MAY_BE_SPILLED(((const uint32_t *)values)[arc])
+           : kind == WEIGHT_F64 ? MAY_BE_SPILLED(((const double *)values)[arc])
                                 : 1.0;
 }
 
@@ -104,6 +109,30 @@ void csr_drop(pool *owner, const csr *rows);
 HOST_DEVICE int64_t degree_of(const csr *graph, int64_t row)
 {
     return graph->offsets[row + 1] - graph->offsets[row];
+}
+
+HOST_DEVICE bool has_cold_arcs(const csr *graph)
+{
+    return graph->cold_bits > 0;
+}
+
+HOST_DEVICE local_index target_at(const csr *graph, int64_t arc)
+{
+    return MAY_BE_SPILLED(graph->targets[arc]);
+}
+
+/* Returns the global index of a cold arc's head. */
+HOST_DEVICE global_index cold_head(const csr *graph, int64_t arc, local_index target)
+{
+    global_index high = graph->high_bits ? MAY_BE_SPILLED(graph->high_bits[arc]) : 0;
+    return high << graph->cold_bits | (target - graph->columns);
+}
+
+/* Returns the global index of any arc's head. */
+HOST_DEVICE global_index head_of(const csr *graph, const column_map *map, int64_t arc)
+{
+    local_index target = target_at(graph, arc);
+    return target < graph->columns ? global_column(map, target) : cold_head(graph, arc, target);
 }
 
 static inline pass_range over_arcs(const csr *graph)

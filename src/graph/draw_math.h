@@ -173,11 +173,11 @@ typedef struct graph_edges {
 
 PASS void draw_stored_arc(const graph_edges *edges, pass_item *item)
 {
-    local_index target = edges->graph.targets[item->index];
-    edges->batch[item->index - edges->begin] = edge_between(
-        edges->positions ? edges->positions[item->row] : edges->map.first + item->row,
-        edges->positions ? edges->positions[target] : global_column(&edges->map, target),
-        weight_at(edges->graph.weights, item->index));
+    edges->batch[item->index - edges->begin] =
+        edge_between(edges->positions ? edges->positions[item->row] : edges->map.first + item->row,
+                     edges->positions ? edges->positions[target_at(&edges->graph, item->index)]
+                                      : head_of(&edges->graph, &edges->map, item->index),
+                     weight_at(edges->graph.weights, item->index));
 }
 
 #define DRAW_PASSES(X, T)                                                                          \

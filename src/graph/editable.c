@@ -24,8 +24,7 @@ static void add_arcs(const hlg_graph *model, const weighted_arc *more, int64_t c
     for (int64_t row = 0; row < old->rows; row++)
         for (int64_t arc = old->offsets[row]; arc < old->offsets[row + 1]; arc++)
             if (weight_at(old->weights, arc) < INFINITY)
-                add_arc(local, columns, row, graph_global_index(model, old->targets[arc]),
-                        weight_at(old->weights, arc));
+                add_arc(local, columns, row, graph_head(model, arc), weight_at(old->weights, arc));
     for (int64_t i = 0; i < count; i++)
         if (graph_owns(model, more[i].tail))
             add_arc(local, columns, more[i].tail - model->layout.first, more[i].head,

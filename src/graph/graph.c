@@ -43,7 +43,7 @@ int64_t hlg_graph_get(const hlg_graph *graph, hlg_graph_fact fact)
     case HLG_GRAPH_LOCAL_VERTICES:
         return graph->local.rows;
     case HLG_GRAPH_LOCAL_COLUMNS:
-        return graph->local.columns;
+        return GREATER(graph->local.columns, graph->columns_with_halo);
     case HLG_GRAPH_LOCAL_ARCS:
         return graph->local.arcs;
     case HLG_GRAPH_WEIGHT_BYTES:
@@ -87,7 +87,11 @@ void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees)
 
 static csr sizes_of(csr rows)
 {
-    return (csr){rows.rows, rows.columns, rows.arcs, NULL, NULL, {rows.weights.kind, NULL}};
+    return (csr){.rows = rows.rows,
+                 .columns = rows.columns,
+                 .arcs = rows.arcs,
+                 .weights.kind = rows.weights.kind,
+                 .cold_bits = rows.cold_bits};
 }
 
 const csr *graph_rows(const hlg_graph *graph)
@@ -151,6 +155,7 @@ hlg_status hlg_graph_device_csr(hlg_graph *graph, const int64_t **offsets, const
     BEGIN_CALL_ON(graph, graph->layout, offsets && columns && weights && ids);
     hlg_context *context = graph->context;
     TRY(graph_require_edges(graph));
+    TRY(graph_need_halo(graph));
     TRY(graph_need_device_rows(graph));
     graph->stays_on_device = true;
     if (!graph->lent_ids) {
@@ -252,7 +257,7 @@ int64_t graph_find_arc(const hlg_graph *graph, local_index tail, global_index he
     const csr *local = &graph->local;
     for (int64_t low = local->offsets[tail], high = local->offsets[tail + 1]; low < high;) {
         int64_t middle = low + (high - low) / 2;
-        global_index found = graph_global_index(graph, local->targets[middle]);
+        global_index found = graph_head(graph, middle);
         if (found == head)
             return middle;
         if (found < head)

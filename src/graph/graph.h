@@ -1,7 +1,9 @@
 /* The partitioned graph. It is simple, and stores each undirected edge in the rows of both ends.
  *
  * Each rank holds the CSR rows of its own range of vertices, with 64-bit offsets and 32-bit local
- * columns. No rank holds an array whose size is that of the whole graph. */
+ * columns. No rank holds an array whose size is that of the whole graph. In a graph without
+ * locality nearly every vertex would be a ghost of every rank, so such a graph gets its halo only
+ * when some work asks for it. Until then its arcs to other ranks are cold (csr.h). */
 #ifndef HLG_GRAPH_GRAPH_H
 #define HLG_GRAPH_GRAPH_H
 
@@ -38,6 +40,7 @@ struct hlg_graph {
     /* The rows, on the host and on the device. Both always have the sizes. On a GPU only the one on
      * which the graph was built has arrays, until the functions below are called for the other. */
     csr local, on_device;
+    int64_t columns_with_halo;
     key_value *by_id;        /* [local.rows] (id, local index), made when first needed. */
     const int64_t *lent_ids; /* Device: made by the first call of hlg_graph_device_csr(). */
     bool stays_on_device;    /* A solver or the user has kept pointers into `on_device`. */
@@ -58,6 +61,9 @@ static inline bool graph_owns(const hlg_graph *graph, global_index vertex)
  * counts as constant, since they only add a copy. */
 hlg_status graph_need_host_rows(const hlg_graph *graph);
 hlg_status graph_need_device_rows(const hlg_graph *graph);
+/* Collective. Gives the graph its halo, unless it has one. A solver that is using the cold rows
+ * keeps them. */
+hlg_status graph_need_halo(const hlg_graph *graph);
 /* Collective. Moves the rows to the host to make room on a GPU, unless someone is using them. */
 hlg_status graph_leave_device(hlg_graph *graph);
 /* Returns the rows for the context's present device, which is the CPU during host work. */
@@ -70,11 +76,13 @@ void graph_set_rows(hlg_graph *graph, csr rows);
 /* Fails if the graph is implicit. */
 hlg_status graph_require_edges(const hlg_graph *graph);
 
-/* `vertex` may be an owned vertex or a ghost. */
-static inline global_index graph_global_index(const hlg_graph *graph, local_index vertex)
+/* Returns the global index of the head of one of the host's arcs. */
+static inline global_index graph_head(const hlg_graph *graph, int64_t arc)
 {
-    return vertex < graph->local.rows ? graph->layout.first + vertex
-                                      : layout_global_index(&graph->layout, vertex);
+    local_index target = graph->local.targets[arc];
+    return target < graph->local.rows      ? graph->layout.first + target
+           : target < graph->local.columns ? layout_global_index(&graph->layout, target)
+                                           : cold_head(&graph->local, arc, target);
 }
 
 /* Returns the owned vertex with this id, or NO_LOCAL_INDEX. */

@@ -92,6 +92,7 @@ static hlg_status renumber(edge_source *source, const global_index *own_position
 hlg_status graph_reordered_copy(const hlg_graph *model, const global_index *positions,
                                 part_list parts, hlg_graph **copy)
 {
+    TRY(graph_need_halo(model));
     graph_edges edges = {0};
     edge_source source = source_of(model, &edges);
     source.parts = parts;

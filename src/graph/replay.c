@@ -30,7 +30,7 @@ void report_replay(const edge_sink *sink, int64_t done, int64_t total)
                   sink->counting ? "counting" : "placing", 100.0 * (double)done / (double)total);
 }
 
-static void take_arcs(void *user, const void *records, int64_t count)
+static void take_arcs(void *user, void *records, int64_t count)
 {
     edge_sink *sink = user;
     sink->arrived.records = records;
@@ -124,7 +124,7 @@ static hlg_status replay(builder *build, const int64_t *starts, int64_t *cursors
                      sink.capacity << build->mirror));
     sink.to_owners.on_arrival = take_arcs;
     sink.to_owners.user = &sink;
-    sink.batch.records = sink.to_owners.job.records;
+    sink.batch.records = sink.to_owners.batch;
 
     pool *buffers = &sink.to_owners.memory;
     edge *batch = TAKE_DEVICE(buffers, edge, sink.capacity);

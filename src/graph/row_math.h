@@ -9,6 +9,7 @@ typedef struct row_job {
     csr graph;
     column_map map;
     int64_t first_id, *ids;
+    index_array heads; /* [arcs] global indices. */
 } row_job;
 
 /* Past this, a degree counts no more in the sum of squares, which then cannot overflow. */
@@ -26,6 +27,22 @@ PASS void count_up_ids(const row_job *job, pass_item *item)
     job->ids[item->index] = job->first_id + global_column(&job->map, item->index);
 }
 
+PASS void make_cold(const row_job *job, pass_item *item)
+{
+    const csr *graph = &job->graph;
+    global_index head = index_at(job->heads, item->index);
+    global_index cold = graph->columns + (head & ((INT64_C(1) << graph->cold_bits) - 1));
+    graph->targets[item->index] =
+        (local_index)(owns_column(&job->map, head) ? head - job->map.first : cold);
+    if (graph->high_bits)
+        graph->high_bits[item->index] = (uint8_t)(head >> graph->cold_bits);
+}
+
+PASS void list_head(const row_job *job, pass_item *item)
+{
+    set_index(job->heads, item->index, head_of(&job->graph, &job->map, item->index));
+}
+
 /* The offsets rise from 0 to the number of arcs. */
 PASS void count_invalid_rows(const row_job *job, pass_item *item)
 {
@@ -39,13 +56,15 @@ PASS void count_invalid_rows(const row_job *job, pass_item *item)
 PASS void count_invalid_arcs(const row_job *job, pass_item *item)
 {
     const csr *graph = &job->graph;
-    const local_index *target = graph->targets + item->index;
-    bool is_first = item->index == graph->offsets[item->row];
-    bool valid =
-        *target < graph->columns && *target != item->row &&
-        weight_at(graph->weights, item->index) >= 0 &&
-        (is_first || (target[-1] < graph->columns &&
-                      global_column(&job->map, target[-1]) < global_column(&job->map, *target)));
+    int64_t arc = item->index;
+    if (target_at(graph, arc) >= graph->columns && !has_cold_arcs(graph)) {
+        tally_add(item, 0, 1);
+        return;
+    }
+    global_index head = head_of(graph, &job->map, arc);
+    bool valid = head < job->map.total && head != job->map.first + item->row &&
+                 weight_at(graph->weights, arc) >= 0 &&
+                 (arc == graph->offsets[item->row] || head_of(graph, &job->map, arc - 1) < head);
     tally_add(item, 0, !valid);
 }
 
@@ -101,6 +120,8 @@ PASS void move_row_start(const merge_job *job, pass_item *item)
 #define ROW_PASSES(X, T)                                                                           \
     X(T, tally_degree, row_job, PASS_TALLIES)                                                      \
     X(T, count_up_ids, row_job, 0)                                                                 \
+    X(T, make_cold, row_job, 0)                                                                    \
+    X(T, list_head, row_job, 0)                                                                    \
     X(T, count_invalid_rows, row_job, PASS_TALLIES)                                                \
     X(T, count_invalid_arcs, row_job, PASS_OVER_ROWS | PASS_TALLIES)                               \
     X(T, make_arc_key, merge_job, PASS_OVER_ROWS)                                                  \

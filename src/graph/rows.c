@@ -6,10 +6,7 @@
 void take_draft_arcs(hlg_graph *graph, draft_rows *draft, weight_kind kind)
 {
     int64_t arcs = draft->rows.arcs;
-    if (graph->vertices <= graph->context->tuning.narrow_vertices)
-        draft->columns.narrow = TAKE_DEVICE(&graph->memory, local_index, arcs);
-    else
-        draft->columns.wide = TAKE_DEVICE(&graph->memory, global_index, arcs);
+    draft->columns = take_indices(&graph->memory, graph->vertices, arcs);
     draft->rows.weights = take_device_weights(&graph->memory, kind, arcs);
 }
 
@@ -71,30 +68,4 @@ int64_t merge_parallel_arcs(const hlg_graph *graph, draft_rows *draft)
     else
         merge_in_pieces(graph, draft);
     return given - draft->rows.arcs;
-}
-
-hlg_status localize_columns(hlg_graph *graph, const draft_rows *draft)
-{
-    hlg_context *context = graph->context;
-    pool *memory = &graph->memory;
-    pool scratch = pool_open(context);
-    csr rows = draft->rows;
-    column_map map = map_of_range(context, graph->layout.starts);
-    map_add_ghosts(&scratch, &map, draft->columns, rows.arcs);
-    rows.columns = rows.rows + map.ghost_count;
-    rows.targets =
-        draft->columns.wide ? TAKE_DEVICE(memory, local_index, rows.arcs) : draft->columns.narrow;
-    map_to_local(context, &map, draft->columns, rows.arcs, rows.targets);
-    pool_drop(memory, draft->columns.wide);
-
-    /* Give back the room of the arcs that were merged. */
-    rows.targets = pool_shrink_device(memory, rows.targets, rows.arcs, sizeof *rows.targets);
-    rows.weights.values =
-        pool_shrink_device(memory, rows.weights.values, rows.arcs, weight_bytes(rows.weights.kind));
-    graph_set_rows(graph, rows);
-    context->device->wait(context);
-    hlg_status status =
-        halo_build_from_map(memory, graph->layout.starts, &map, &graph->layout.halo);
-    pool_close(&scratch);
-    return status;
 }

@@ -18,8 +18,9 @@ void take_draft_arcs(hlg_graph *graph, draft_rows *draft, weight_kind kind);
 int64_t merge_parallel_arcs(const hlg_graph *graph, draft_rows *draft);
 void cpu_merge_parallel_arcs(hlg_context *context, csr *local, index_array columns);
 
-/* Collective. Renumbers the columns as owned vertices and ghosts, builds the halo, and gives the
- * rows to the graph. */
+/* ghosts.c. Both collective. They turn the columns into targets, and give the rows to the graph.
+ * The first builds the halo. The second does so unless that would be too large. */
 hlg_status localize_columns(hlg_graph *graph, const draft_rows *draft);
+hlg_status finish_rows(hlg_graph *graph, const draft_rows *draft);
 
 #endif

@@ -7,6 +7,7 @@ static hlg_status spool_stored_edges(hlg_graph *whole, const int64_t *ids, int64
                                      pool *scratch, spool *edges)
 {
     const csr *local = &whole->local;
+    TRY(graph_need_halo(whole));
     TRY(graph_need_host_rows(whole));
     const int64_t *column_ids = graph_column_ids(whole, scratch);
     for (int64_t i = 0; column_ids && i < count; i++) {

@@ -3,6 +3,13 @@
  * its own. Otherwise the ghosts are sorted, a piece at a time, and found again by bisection. */
 #include "layout/columns.h"
 
+index_array take_indices(pool *owner, int64_t total, int64_t count)
+{
+    return total <= owner->context->tuning.narrow_vertices
+               ? (index_array){.narrow = TAKE_DEVICE(owner, local_index, count)}
+               : (index_array){.wide = TAKE_DEVICE(owner, global_index, count)};
+}
+
 column_map map_of_range(const hlg_context *context, const int64_t *starts)
 {
     return (column_map){.total = starts[context->ranks],
@@ -81,6 +88,32 @@ void map_add_ghosts(pool *owner, column_map *map, index_array indices, int64_t c
         fail(context, HLG_NO_MEMORY,
              "one rank's memory cannot index %" PRId64 " vertices and ghosts; use more ranks",
              map->owned + map->ghost_count);
+}
+
+int64_t count_foreign(hlg_context *context, const column_map *map, index_array indices,
+                      int64_t count)
+{
+    return run_tally_foreign(context, over_items(count),
+                             &(column_job){.map = *map, .indices = indices})
+        .sums[0];
+}
+
+int64_t count_ghosts(hlg_context *context, const column_map *map, index_array indices,
+                     int64_t count)
+{
+    /* A window's bitmap and counts take a byte for four indices. */
+    int64_t window =
+        64 * divide_up(LESSER(map->total, GREATER(count, context->tuning.piece_bytes)), 64);
+    int64_t ghosts = 0;
+    column_job job = {.map = *map, .indices = indices};
+    for (; job.begin < map->total && !failed(context); job.begin += window) {
+        pool scratch = pool_open(context);
+        job.chosen = selection_take(&scratch, window);
+        run_mark_ghost_in_window(context, over_items(count), &job);
+        ghosts += selection_count(context, &job.chosen);
+        pool_close(&scratch);
+    }
+    return ghosts;
 }
 
 void map_to_local(hlg_context *context, const column_map *map, index_array indices, int64_t count,

@@ -24,6 +24,9 @@ HOST_DEVICE void set_index(index_array indices, int64_t at, global_index index)
         indices.narrow[at] = (local_index)index;
 }
 
+/* Returns device memory for `count` indices below `total`. */
+index_array take_indices(pool *owner, int64_t total, int64_t count);
+
 /* A rank's columns: the `owned` indices from `first` on, and then the ghosts. Device memory. */
 typedef struct column_map {
     int64_t total; /* The number of global indices. An index past them stands for no column. */
@@ -63,6 +66,12 @@ column_map map_of_range(const hlg_context *context, const int64_t *starts);
 /* Adds the ghosts among indices[count] to the map. That renumbers the ghosts that it had. The old
  * arrays are not freed, so a copy of the old map stays valid. */
 void map_add_ghosts(pool *owner, column_map *map, index_array indices, int64_t count);
+/* Both count those of indices[count] that the map does not own; the second counts each only once.
+ * It reads them all for each window of the global range, so it suits many indices. */
+int64_t count_foreign(hlg_context *context, const column_map *map, index_array indices,
+                      int64_t count);
+int64_t count_ghosts(hlg_context *context, const column_map *map, index_array indices,
+                     int64_t count);
 /* Sets columns[count] to the indices' local columns. `columns` may be indices.narrow. */
 void map_to_local(hlg_context *context, const column_map *map, index_array indices, int64_t count,
                   local_index *columns);
@@ -74,7 +83,7 @@ typedef struct column_job {
     column_map map, former;
     index_array indices;
     local_index *columns;
-    int64_t begin; /* The item that is bit 0 of `chosen`. */
+    int64_t begin; /* The item, or the global index, that is bit 0 of `chosen`. */
     selection chosen;
     global_index *packed;
 } column_job;
@@ -84,6 +93,19 @@ PASS void mark_ghost(const column_job *job, pass_item *item)
     global_index index = index_at(job->indices, item->index);
     if (index < job->map.total && !owns_column(&job->map, index))
         pass_set_bit(item, job->map.marks.bits, index);
+}
+
+PASS void tally_foreign(const column_job *job, pass_item *item)
+{
+    tally_add(item, 0, !owns_column(&job->map, index_at(job->indices, item->index)));
+}
+
+PASS void mark_ghost_in_window(const column_job *job, pass_item *item)
+{
+    global_index index = index_at(job->indices, item->index);
+    if ((uint64_t)(index - job->begin) < 64 * (uint64_t)(job->chosen.words - 1) &&
+        !owns_column(&job->map, index))
+        pass_set_bit(item, job->chosen.bits, index - job->begin);
 }
 
 PASS void list_marked_word(const column_job *job, pass_item *item)
@@ -129,6 +151,8 @@ PASS void renumber_column(const column_job *job, pass_item *item)
 
 #define COLUMN_PASSES(X, T)                                                                        \
     X(T, mark_ghost, column_job, 0)                                                                \
+    X(T, tally_foreign, column_job, PASS_TALLIES)                                                  \
+    X(T, mark_ghost_in_window, column_job, 0)                                                      \
     X(T, list_marked_word, column_job, 0)                                                          \
     X(T, select_new_ghost, column_job, PASS_SELECTS)                                               \
     X(T, select_distinct, column_job, PASS_SELECTS)                                                \

@@ -152,12 +152,7 @@ void halo_update(halo_link *link, void *words)
 
 void halo_collect(halo_link *link, const void *words)
 {
-    exchange_plan inward = {
-        .sends = link->outward.receives,
-        .receives = link->outward.sends,
-        .staged_from = link->outward.staged_to,
-        .staged_to = link->outward.staged_from,
-    };
+    exchange_plan inward = reversed_exchange(&link->outward);
     exchange_device(link->context, &inward, (const int64_t *)words + link->owned,
                     link->boundary_words);
 }

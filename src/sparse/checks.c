@@ -10,7 +10,7 @@ typedef struct symmetry_check {
     hlg_status if_asymmetric;
 } symmetry_check;
 
-static void compare_with_transpose(void *user, const void *records, int64_t count)
+static void compare_with_transpose(void *user, void *records, int64_t count)
 {
     const symmetry_check *check = user;
     hlg_context *context = check->context;
@@ -49,7 +49,7 @@ hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status if_asym
         to_owners.on_arrival = compare_with_transpose;
         to_owners.user = &check;
         matrix_check job = check.job;
-        job.mirrored = (mirror_entry *)to_owners.job.records;
+        job.mirrored = (mirror_entry *)to_owners.batch;
         for (pass_range part = all; part.begin < all.end && !failed(context);
              part.begin = part.end) {
             job.first_entry = part.begin;

@@ -172,7 +172,7 @@ hlg_status hlg_sssp_verify(hlg_sssp *sssp)
     TRY(sssp_derive_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
     hlg_status status =
-        sssp_verify(sssp->graph, &sssp->engine->link,
+        sssp_verify(sssp->graph, &sssp->engine->search.problem.graph, &sssp->engine->link,
                     (path_certificate){sssp->engine->search.problem.distances, sssp->device_parents,
                                        sssp->hops, sssp->device_sources, sssp->source_count});
     enter_phase(sssp->context, outer);

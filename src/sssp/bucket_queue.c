@@ -50,7 +50,7 @@ static queue_chunk *take_everything(bucket_queue *queue)
 {
     queue_chunk *taken = NULL;
     int64_t count = 0;
-    for (int bucket = HUB_LIST; bucket >= queue->current; bucket--)
+    for (int bucket = LONG_ROW_LIST; bucket >= queue->current; bucket--)
         taken = take_onto(queue, bucket, taken, &count);
     return taken;
 }
@@ -145,10 +145,10 @@ void bucket_queue_assert_valid(const bucket_queue *queue)
     for (const thread_buckets *own = queue->threads; own < queue->threads + queue->thread_count;
          own++) {
         in_use += own->in_use;
-        for (int bucket = 0; bucket <= HUB_LIST; bucket++)
+        for (int bucket = 0; bucket <= LONG_ROW_LIST; bucket++)
             for (const queue_chunk *items = own->buckets[bucket]; items;
                  items = items->next, listed++) {
-                ASSERT(context, bucket >= queue->current && bucket != HUB_LIST);
+                ASSERT(context, bucket >= queue->current && bucket != LONG_ROW_LIST);
                 ASSERT(context, items->count > 0 && items->count <= CHUNK_ENTRIES);
                 /* An entry may wait in a later bucket than its distance belongs to, but never in an
                  * earlier one. */

@@ -13,7 +13,7 @@
 enum {
     BUCKETS = 256,             /* One open chunk of 1 KiB for each stays in the L2 cache. */
     OVERFLOW_BUCKET = BUCKETS, /* For distances past the last bucket. */
-    HUB_LIST,                  /* Not a range of distances: the caller's own list. */
+    LONG_ROW_LIST,             /* Not a range of distances: the caller's own list. */
     CHUNK_ENTRIES = 63,        /* Fit a 64-bit mask, and are enough loads to hide memory latency. */
 };
 
@@ -30,7 +30,7 @@ typedef struct queue_chunk {
 } queue_chunk;
 
 typedef struct thread_buckets {
-    queue_chunk *buckets[HUB_LIST + 1];
+    queue_chunk *buckets[LONG_ROW_LIST + 1];
     queue_chunk *spare;
     int64_t allocated, in_use; /* Chunks. */
     double least_overflow;

@@ -12,8 +12,6 @@ void cpu_push_beyond(hlg_context *context, const beyond_problem *problem);
 
 /* cpu_tree.c */
 void cpu_claim_parents(hlg_context *context, const tree_problem *tree);
-void cpu_collect_flat_arcs(hlg_context *context, const tree_problem *tree, int64_t *cursors,
-                           local_index *targets);
 
 /* Passes over all arcs are shared among threads by arcs and not by rows, so that a vertex of high
  * degree delays no thread. */

@@ -8,8 +8,8 @@
  *
  * A comparison decides neither a branch nor the address of a store; compacting the survivors by a
  * data-dependent store takes 1.6 times as long. With a cutoff, step 2 lists only the light arcs and
- * step 3 compares one-byte codes. Threads share a bucket, or the row of a hub (a vertex of very
- * high degree), only when it is large enough to pay for waking them. */
+ * step 3 compares one-byte codes. Threads share a bucket, or a long row, only when it is large
+ * enough to pay for waking them. */
 #include "sssp/cpu_relax.h"
 
 #include <math.h>
@@ -20,9 +20,9 @@
 #include "sssp/cpu_light.h"
 
 enum {
-    ROWS_AHEAD = 4, /* Rows whose arcs are being fetched while one is relaxed. */
-    HUB_FACTOR = 4, /* A row this many times `parallel_work` is itself shared among threads. */
-    HUB_TASK_ARCS = 2048,
+    ROWS_AHEAD = 4,      /* Rows whose arcs are being fetched while one is relaxed. */
+    LONG_ROW_FACTOR = 4, /* A row this many times `parallel_work` is itself shared among threads. */
+    LONG_ROW_TASK_ARCS = 2048,
 };
 
 typedef struct row_span {
@@ -229,7 +229,7 @@ static void relax_chunk(worker *self, const queue_chunk *items)
     const hlg_context *context = search->context;
     const int64_t *offsets = search->problem.graph.offsets;
     const double *distances = search->problem.distances;
-    int64_t hub_size = context->threads > 1 ? context->tuning.parallel_work : INT64_MAX;
+    int64_t long_size = context->threads > 1 ? context->tuning.parallel_work : INT64_MAX;
     bool banded = search->band.cutoff < INFINITY;
     uint64_t fresh = banded ? fresh_in_band(search, items) : (UINT64_C(1) << items->count) - 1;
     for (uint64_t rest = fresh; rest; rest &= rest - 1)
@@ -240,10 +240,12 @@ static void relax_chunk(worker *self, const queue_chunk *items)
     for (fresh = banded ? fresh : fresh_entries(items, distances); fresh; fresh &= fresh - 1) {
         queue_entry item = items->entries[__builtin_ctzll(fresh)];
         row_span span = {offsets[item.vertex], offsets[item.vertex + 1], item.distance};
-        if ((span.end - span.begin) / HUB_FACTOR < hub_size)
+        if (span.end - span.begin >= search->problem.hub_degree)
+            continue;
+        if ((span.end - span.begin) / LONG_ROW_FACTOR < long_size)
             spans[live++] = span;
         else
-            bucket_queue_append(&search->queue, self->own, HUB_LIST, item);
+            bucket_queue_append(&search->queue, self->own, LONG_ROW_LIST, item);
     }
     self->done.vertices += live;
     relax_spans(self, spans, live);
@@ -290,19 +292,20 @@ static void relax_together(cpu_search *search, queue_chunk *items, int64_t count
         bucket_queue_recycle(&search->queue, shared_chunks[i]);
 }
 
-static void relax_hubs(cpu_search *search, const queue_chunk *hubs, work_count *total)
+static void relax_long_rows(cpu_search *search, const queue_chunk *long_rows, work_count *total)
 {
     const int64_t *offsets = search->problem.graph.offsets;
 #pragma omp parallel num_threads(search->context->threads)
     {
         worker self;
         start_worker(&self, search, false);
-        for (int i = 0; i < hubs->count; i++) {
-            queue_entry hub = hubs->entries[i];
-            int64_t end = offsets[hub.vertex + 1];
+        for (int i = 0; i < long_rows->count; i++) {
+            queue_entry row = long_rows->entries[i];
+            int64_t end = offsets[row.vertex + 1];
 #pragma omp for schedule(dynamic) nowait
-            for (int64_t arc = offsets[hub.vertex]; arc < end; arc += HUB_TASK_ARCS)
-                relax_spans(&self, &(row_span){arc, LESSER(arc + HUB_TASK_ARCS, end), hub.distance},
+            for (int64_t arc = offsets[row.vertex]; arc < end; arc += LONG_ROW_TASK_ARCS)
+                relax_spans(&self,
+                            &(row_span){arc, LESSER(arc + LONG_ROW_TASK_ARCS, end), row.distance},
                             1);
         }
 #pragma omp critical(halograph_work)
@@ -323,11 +326,11 @@ work_count relax_current_bucket(cpu_search *search)
     else
         relax_together(search, items, count, &total);
 
-    for (queue_chunk *hubs = bucket_queue_take(&search->queue, HUB_LIST, &count), *next; hubs;
-         hubs = next) {
-        next = hubs->next;
-        relax_hubs(search, hubs, &total);
-        bucket_queue_recycle(&search->queue, hubs);
+    for (queue_chunk *long_rows = bucket_queue_take(&search->queue, LONG_ROW_LIST, &count), *next;
+         long_rows; long_rows = next) {
+        next = long_rows->next;
+        relax_long_rows(search, long_rows, &total);
+        bucket_queue_recycle(&search->queue, long_rows);
     }
     return total;
 }

@@ -30,6 +30,7 @@ typedef struct cpu_search {
     int64_t *waiting_counts; /* [ranks] */
     unsigned char *is_waiting;
     double least_waiting;
+    double taken_below; /* With cold arcs, where the last bucket that was taken ends. */
 
     int64_t allowance; /* Of arcs, before the search pauses. */
     distance_band band;

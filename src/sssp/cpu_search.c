@@ -51,6 +51,7 @@ static void start(void *state, bool settled)
         memset(search->is_waiting, 0, (size_t)(problem->graph.columns - problem->graph.rows));
     memset(problem->summary, 0, ROUND_WORDS * sizeof *problem->summary);
     search->least_waiting = INFINITY;
+    search->taken_below = 0;
     search->allowance = INT64_MAX;
     search->band = no_band();
     search->window_width = problem->base_width;
@@ -141,6 +142,30 @@ static double next_window_end(cpu_search *search)
     return double_of(problem->summary[ROUND_LEAST_PENDING]) + search->window_width;
 }
 
+/* Lists the rows of the current bucket. No distance falls meanwhile, so none is listed twice. */
+static work_count take_current_bucket(cpu_search *search)
+{
+    const sssp_problem *problem = &search->problem;
+    work_count done = {0};
+    int64_t count;
+    search->taken_below = search->queue.origin + (search->queue.current + 1) * search->queue.width;
+    for (queue_chunk *items = bucket_queue_take(&search->queue, search->queue.current, &count),
+                     *next;
+         items; items = next) {
+        next = items->next;
+        for (uint64_t fresh = fresh_entries(items, problem->distances); fresh; fresh &= fresh - 1) {
+            local_index vertex = items->entries[__builtin_ctzll(fresh)].vertex;
+            int64_t degree = degree_of(&problem->graph, vertex);
+            if (degree < problem->hub_degree) {
+                problem->taken[(*problem->taken_count)++] = vertex;
+                add_work(&done, (work_count){.arcs = degree, .vertices = 1});
+            }
+        }
+        bucket_queue_recycle(&search->queue, items);
+    }
+    return done;
+}
+
 static void advance(void *state)
 {
     cpu_search *search = state;
@@ -162,7 +187,8 @@ static void advance(void *state)
         } else if (is_wasteful(search)) {
             rebuild(search, 1.0 / 16);
         } else {
-            work_count done = relax_current_bucket(search);
+            work_count done =
+                (search->problem.taken ? take_current_bucket : relax_current_bucket)(search);
             search->allowance -= done.arcs;
             add_work(&search->round, done);
             add_work(&search->in_bucket, done);
@@ -183,6 +209,7 @@ static void report(void *state)
     problem->summary[ROUND_BACKLOG] = -backlog;
     problem->summary[ROUND_WORK] = -search->round.arcs;
     problem->summary[ROUND_PAUSED] = -(search->allowance <= 0);
+    problem->summary[ROUND_LEAST_HUB] = UNREACHED_BITS;
 }
 
 static void pack(void *state, int64_t capacity)
@@ -210,11 +237,25 @@ static void pack(void *state, int64_t capacity)
         search->least_waiting = INFINITY;
 }
 
+/* Applies a distance that comes from outside the kernels, and may lie below the current bucket. */
+static void admit(cpu_search *search, queue_entry candidate)
+{
+    const sssp_problem *problem = &search->problem;
+    bucket_queue *queue = &search->queue;
+    if (candidate.distance >= problem->distances[candidate.vertex])
+        return;
+    problem->distances[candidate.vertex] = candidate.distance;
+    if (search->band.cutoff < INFINITY)
+        problem->code_bounds[candidate.vertex] = code_bound_of(search->band, candidate.distance);
+    queue->least_in_first = LESSER(queue->least_in_first, candidate.distance);
+    queue->current = LESSER(queue->current, bucket_for(queue, candidate.distance));
+    bucket_queue_push(queue, queue->threads, candidate);
+}
+
 static void unpack(void *state, int64_t capacity)
 {
     cpu_search *search = state;
     const sssp_problem *problem = &search->problem;
-    bucket_queue *queue = &search->queue;
     for (int rank = 0; rank < problem->ranks; rank++) {
         if (problem->receive_starts[rank] == problem->receive_starts[rank + 1])
             continue;
@@ -222,18 +263,28 @@ static void unpack(void *state, int64_t capacity)
         for (int64_t i = 1, count = LESSER(buffer[0].vertex, capacity); i <= count; i++) {
             __builtin_prefetch(
                 &problem->distances[buffer[LESSER(i + MESSAGES_AHEAD, count)].vertex]);
-            queue_entry candidate = {distance_in(buffer[i]), buffer[i].vertex};
-            if (candidate.distance >= problem->distances[candidate.vertex])
-                continue;
-            problem->distances[candidate.vertex] = candidate.distance;
-            if (search->band.cutoff < INFINITY)
-                problem->code_bounds[candidate.vertex] =
-                    code_bound_of(search->band, candidate.distance);
-            queue->least_in_first = LESSER(queue->least_in_first, candidate.distance);
-            queue->current = LESSER(queue->current, bucket_for(queue, candidate.distance));
-            bucket_queue_push(queue, queue->threads, candidate);
+            admit(search, (queue_entry){distance_in(buffer[i]), buffer[i].vertex});
         }
     }
+}
+
+static void receive(void *state, const relaxation *relaxations, int64_t count)
+{
+    cpu_search *search = state;
+    const double *distances = search->problem.distances;
+    global_index first = search->problem.first;
+    work_count done = {0};
+    for (int64_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &distances[relaxations[LESSER(i + MESSAGES_AHEAD, count - 1)].head - first]);
+        queue_entry candidate = {relaxations[i].distance,
+                                 (local_index)(relaxations[i].head - first)};
+        double before = distances[candidate.vertex];
+        done.repeats += (candidate.distance < before) & (before < search->taken_below);
+        admit(search, candidate);
+    }
+    add_work(&search->in_bucket, done);
+    add_work(&search->since_rebuild, done);
 }
 
 const sssp_kernels CPU_SSSP_KERNELS = {
@@ -245,9 +296,9 @@ const sssp_kernels CPU_SSSP_KERNELS = {
     .report = report,
     .pack = pack,
     .unpack = unpack,
+    .receive = receive,
     .mark_beyond = cpu_mark_beyond,
     .pull_beyond = cpu_pull_beyond,
     .push_beyond = cpu_push_beyond,
     .claim_parents = cpu_claim_parents,
-    .collect_flat_arcs = cpu_collect_flat_arcs,
 };

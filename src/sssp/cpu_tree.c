@@ -7,8 +7,6 @@
 #include "core/device.h"
 #include "sssp/cpu_light.h"
 
-enum { ROWS_PER_TASK = 512 };
-
 ALWAYS_INLINE void claim(const tree_problem *tree, int64_t tail, local_index head, bool alone)
 {
     int64_t id = id_of_column(tree, tail);
@@ -105,26 +103,5 @@ void cpu_claim_parents(hlg_context *context, const tree_problem *tree)
             FOR_WEIGHT_KIND(kind, claim_within_cutoff, tree, arc, end, context->threads == 1);
         else
             FOR_WEIGHT_KIND(kind, claim_along_all, tree, arc, end, context->threads == 1);
-    }
-}
-
-void cpu_collect_flat_arcs(hlg_context *context, const tree_problem *tree, int64_t *cursors,
-                           local_index *targets)
-{
-    const csr graph = tree->graph;
-    if (failed(context))
-        return;
-#pragma omp parallel for schedule(dynamic, ROWS_PER_TASK)                                          \
-    num_threads(threads_for(context, graph.arcs))
-    for (int64_t row = 0; row < graph.rows; row++) {
-        double distance = tree->distances[row];
-        for (int64_t arc = graph.offsets[row]; arc < graph.offsets[row + 1]; arc++) {
-            local_index target = graph.targets[arc];
-            if (!is_open_flat_arc(tree, distance, arc, target))
-                continue;
-            if (targets)
-                targets[cursors[row]] = target;
-            cursors[row]++;
-        }
     }
 }

@@ -116,7 +116,9 @@ void cutoff_prepare(sssp_engine *engine)
     const sssp_problem *searched = &engine->search.problem;
     int64_t given = engine->graph->context->tuning.cutoff_width;
     engine->cutoff_width = given > 0 ? (double)given : choose_cutoff_width(engine->graph);
-    if (engine->editable) /* Its weights will change. */
+    /* An editable graph's weights will change. Pushing over cold arcs would send all that was
+     * skipped. */
+    if (engine->editable || (has_cold_arcs(&searched->graph) && engine->graph->directed))
         engine->cutoff_width = INFINITY;
     engine->beyond = (beyond_problem){.graph = searched->graph, .distances = searched->distances};
     engine->beyond.beyond_bits =
@@ -124,28 +126,34 @@ void cutoff_prepare(sssp_engine *engine)
     engine->beyond.arcs = TAKE_DEVICE(&engine->memory, int64_t, 1);
 }
 
-/* Collective. Makes up for the skipped relaxations, from the side of the cutoff that has fewer
- * arcs, and finishes the search. */
-static hlg_status catch_up(sssp_engine *engine)
+/* Collective. Makes up for the skipped relaxations from the side of the cutoff that has fewer
+ * arcs. */
+static hlg_status catch_up_over_halo(sssp_engine *engine)
 {
     const hlg_graph *graph = engine->graph;
     hlg_context *context = graph->context;
     const beyond_problem *beyond = &engine->beyond;
-    sssp_search *search = &engine->search;
-    int64_t arcs = 0;
+    const sssp_kernels *kernels = engine->search.kernels;
     halo_update(&engine->link, beyond->distances);
     context->device->fill(context, beyond->arcs, 1, 0);
-    search->kernels->mark_beyond(context, beyond);
-    context->device->download(context, &arcs, beyond->arcs, sizeof arcs);
+    kernels->mark_beyond(context, beyond);
+    int64_t arcs = download_word(context, beyond->arcs);
     TRY(agree(context));
     /* A row lists its vertex's incoming arcs only if the graph is undirected. */
     engine->pulled = !graph->directed && sum_over_ranks(context, arcs) <= graph->edges;
-    (engine->pulled ? search->kernels->pull_beyond : search->kernels->push_beyond)(context, beyond);
-    search->kernels->start(search->state, false);
-    search->kernels->seed(search->state, NULL,
-                          engine->pulled ? beyond->graph.rows : beyond->graph.columns,
-                          beyond->cutoff);
-    return search_resume(search);
+    (engine->pulled ? kernels->pull_beyond : kernels->push_beyond)(context, beyond);
+    return HLG_OK;
+}
+
+/* Collective. Makes up for the skipped relaxations, and finishes the search. */
+static hlg_status catch_up(sssp_engine *engine)
+{
+    const csr *rows = &engine->beyond.graph;
+    engine->pulled = has_cold_arcs(rows);
+    TRY(has_cold_arcs(rows) ? pull_over_cold_arcs(engine) : catch_up_over_halo(engine));
+    search_start(&engine->search, engine->pulled ? rows->rows : rows->columns,
+                 engine->beyond.cutoff);
+    return search_resume(&engine->search);
 }
 
 static distance_band band_from(double core, double cutoff_width, bool whole)
@@ -165,8 +173,7 @@ hlg_status cutoff_search(sssp_engine *engine)
     engine->pulled = false;
     if (engine->cutoff_width == INFINITY)
         return search_settle(search);
-    search->kernels->start(search->state, false);
-    search->kernels->seed(search->state, NULL, graph->local.rows, 0);
+    search_start(search, graph->local.rows, 0);
     int64_t mean_arcs = (graph->directed ? 1 : 2) * graph->edges / graph->context->ranks;
     TRY(search_with_limits(search, 1 + mean_arcs / CORE_ONE_IN, no_band()));
     if (search->least_pending == INFINITY)

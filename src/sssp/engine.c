@@ -97,8 +97,18 @@ static hlg_status prepare(sssp_engine *engine)
     double *distances = TAKE_DEVICE(&engine->memory, double, graph->local.columns);
     /* Touching the pages now keeps their faults out of the first query. */
     context->device->fill(context, distances, graph->local.columns, UNREACHED_BITS);
-    TRY(search_open(&engine->memory, &graph->on_device, &graph->layout.halo, distances, base_width,
-                    &engine->search));
+    sssp_search *search = &engine->search;
+    sssp_problem problem = {.graph = graph->on_device,
+                            .distances = distances,
+                            .base_width = base_width,
+                            .first = graph->layout.first};
+    /* The copies of a hub's row would miss its changes. */
+    problem.hub_degree = engine->editable ? INT64_MAX : choose_hub_degree(graph);
+    TRY(search_open(&engine->memory, problem, &graph->layout.halo, search));
+    if (problem.hub_degree < INT64_MAX || has_cold_arcs(&problem.graph)) {
+        search->relay = &engine->relay;
+        TRY(relay_open(&engine->memory, graph, &search->problem, search->state, search->relay));
+    }
     engine->link = halo_link_open(&engine->memory, &graph->layout.halo);
     cutoff_prepare(engine);
     if (engine->editable)
@@ -127,6 +137,7 @@ void engine_close(sssp_engine *engine)
 {
     if (!engine)
         return;
+    relay_close(&engine->relay);
     pool_close(&engine->memory);
     hlg_graph_destroy(engine->editable ? engine->graph : NULL);
     free(engine);

@@ -26,6 +26,8 @@ typedef struct sssp_kernels {
     void (*pack)(void *state, int64_t capacity);
     /* Applies the receive buffers, which were packed with the same capacity. */
     void (*unpack)(void *state, int64_t capacity);
+    /* Applies relaxations[count], whose heads this rank owns. */
+    void (*receive)(void *state, const relaxation *relaxations, int64_t count);
 
     /* Sets the bits of the columns beyond the cutoff, and adds their rows' arcs to the counter. */
     void (*mark_beyond)(hlg_context *context, const beyond_problem *problem);
@@ -38,10 +40,6 @@ typedef struct sssp_kernels {
     /* Along each tight arc that is not flat, lowers the head's parent to the tail's id and, if
      * `hops` is given, sets the head's hops to 0. */
     void (*claim_parents)(hlg_context *context, const tree_problem *tree);
-    /* Each flat arc into a vertex with no parent advances its row's cursor and, if there are
-     * `targets`, is stored there. */
-    void (*collect_flat_arcs)(hlg_context *context, const tree_problem *tree, int64_t *cursors,
-                              local_index *targets);
 } sssp_kernels;
 
 extern const sssp_kernels CPU_SSSP_KERNELS;

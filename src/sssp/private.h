@@ -13,6 +13,7 @@ typedef struct sssp_engine {
     hlg_graph *graph;
     sssp_search search;
     halo_link link;
+    relay relay;
 
     /* How far past the core's distance the cutoff lies (see cutoff.c); infinite if none would
      * pay. */
@@ -57,7 +58,7 @@ struct hlg_sssp {
     double *distances;       /* Host: [rows], once asked for. */
     int64_t *parents;        /* Host: [rows], once asked for. */
     int64_t *device_parents; /* Device: [columns], once derived. */
-    double *hops; /* Device: [columns] over flat arcs, if some parent needs them; see tree.c. */
+    double *hops; /* Device: [columns] over flat arcs, if some parent needs them; see flat.c. */
     list path;    /* Of ids. */
 };
 
@@ -88,12 +89,22 @@ void sssp_forget_answer(hlg_sssp *sssp);
 /* Sets the device array to 0 at the sources. Its entries there must not be negative. */
 void sssp_zero_at_sources(hlg_sssp *sssp, double *words);
 
+/* offers.c. Both collective. They do what the kernels pull_beyond() and claim_parents() do, on a
+ * graph with cold arcs. */
+hlg_status pull_over_cold_arcs(const sssp_engine *engine);
+hlg_status claim_over_cold_arcs(const sssp_engine *engine, const tree_problem *tree);
+
+/* flat.c. Collective. Finds parents and hops for the reached vertices whose hops are not 0. */
+hlg_status claim_over_flat_arcs(const hlg_graph *graph, const tree_problem *tree,
+                                bool *were_needed);
+
 /* tree.c. Collective. Sets device_parents and hops, unless they are set. */
 hlg_status sssp_derive_parents(hlg_sssp *sssp);
 
 /* verify.c */
-/* Collective. Checks an answer against the graph's rows on the device, with no solver code. It
+/* Collective. Checks an answer against the graph's `rows` on the device, with no solver code. It
  * overwrites the ghosts' values. */
-hlg_status sssp_verify(const hlg_graph *graph, halo_link *link, path_certificate proof);
+hlg_status sssp_verify(const hlg_graph *graph, const csr *rows, halo_link *link,
+                       path_certificate proof);
 
 #endif

@@ -22,6 +22,9 @@
  * next window and is infinite at the end; the most ghosts waiting for one rank, which sizes the
  * next exchange; and whether a rank has failed.
  *
+ * A graph with cold arcs has no ghosts. Step 2 then only takes the vertices from the queue, and
+ * relay.c sends the relaxations. The rows of hubs are relaxed by all ranks together (hubs.c).
+ *
  * On a GPU a host synchronisation costs more than a small round. So while the exchanges are small,
  * the host queues several rounds at once, with their reductions done on the device, and reads only
  * the last summary. The steps themselves are kernels: cpu_search.c keeps its queue in buckets, and
@@ -105,18 +108,18 @@ static void exchange_buffers(sssp_search *search, int64_t capacity)
                     search->problem.receive_buffer);
 }
 
-hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double *distances,
-                       double base_width, sssp_search *search)
+hlg_status search_open(pool *owner, sssp_problem problem, const halo *ghosts, sssp_search *search)
 {
     hlg_context *context = owner->context;
-    *search = (sssp_search){
-        .context = context,
-        .kernels = context->backend->sssp,
-        .problem = {.graph = *graph, .base_width = base_width, .ranks = context->ranks},
-    };
-    search->problem.distances = distances;
-    search->problem.code_bounds = TAKE_DEVICE(owner, uint8_t, graph->columns);
-    search->problem.summary = TAKE_DEVICE(owner, int64_t, ROUND_WORDS);
+    problem.ranks = context->ranks;
+    problem.code_bounds = TAKE_DEVICE(owner, uint8_t, problem.graph.columns);
+    problem.summary = TAKE_DEVICE(owner, int64_t, ROUND_WORDS);
+    if (has_cold_arcs(&problem.graph)) {
+        problem.taken = TAKE_DEVICE(owner, local_index, problem.graph.rows);
+        problem.taken_count = TAKE_DEVICE(owner, int64_t, 1);
+    }
+    *search =
+        (sssp_search){.context = context, .kernels = context->backend->sssp, .problem = problem};
     open_buffers(owner, ghosts, search);
     search->state = search->kernels->open(owner, &search->problem);
     return agree(context);
@@ -133,6 +136,13 @@ static void exchange_improved_ghosts(sssp_search *search, int64_t wanted_capacit
     search->kernels->unpack(search->state, capacity);
 }
 
+static void report(const sssp_search *search)
+{
+    search->kernels->report(search->state);
+    if (search->relay)
+        hubs_report(search->context, &search->problem, &search->relay->hubs);
+}
+
 /* Collective. Queues rounds on the device. The host neither waits for them nor reads their
  * summaries. */
 static void queue_rounds(sssp_search *search)
@@ -142,7 +152,7 @@ static void queue_rounds(sssp_search *search)
         search->kernels->advance(search->state);
         if (context->ranks == 1)
             continue;
-        search->kernels->report(search->state);
+        report(search);
         context->transport->reduce_min(context, search->problem.summary, ROUND_WORDS);
         exchange_improved_ghosts(search, QUEUED_ROUND_CAPACITY);
     }
@@ -154,7 +164,7 @@ static hlg_status reduce_round(sssp_search *search, int64_t *summary)
 {
     hlg_context *context = search->context;
     size_t bytes = ROUND_WORDS * sizeof *summary;
-    search->kernels->report(search->state);
+    report(search);
     context->device->download(context, summary, search->problem.summary, bytes);
     TRY(agree_on_minima(context, summary, ROUND_WORDS));
     if (context->ranks > 1)
@@ -166,16 +176,22 @@ static hlg_status reduce_round(sssp_search *search, int64_t *summary)
 static hlg_status run_rounds(sssp_search *search, double until)
 {
     hlg_context *context = search->context;
-    bool runs_ahead = can_run_ahead(context);
+    bool runs_ahead = can_run_ahead(context) && !search->problem.taken;
     int64_t summary[ROUND_WORDS] = {0};
     const double despite_rounding = 1 - 1e-9; /* A bucket's start is not exact. */
     for (search->least_pending = 0; search->least_pending < until && !summary[ROUND_PAUSED];) {
         exchange_improved_ghosts(search, -summary[ROUND_BACKLOG]);
-        if (runs_ahead && -summary[ROUND_BACKLOG] <= QUEUED_ROUND_CAPACITY)
+        double least = double_of(summary[ROUND_LEAST_PENDING]);
+        double hub_bound = nextafter(least + search->problem.base_width / 2, INFINITY);
+        if (search->problem.hub_degree < INT64_MAX &&
+            double_of(summary[ROUND_LEAST_HUB]) < hub_bound)
+            TRY(relay_hubs(search->relay, hub_bound, until));
+        else if (runs_ahead && -summary[ROUND_BACKLOG] <= QUEUED_ROUND_CAPACITY)
             queue_rounds(search);
-        show_progress(context, "shortest paths: settled up to distance %g",
-                      double_of(summary[ROUND_LEAST_PENDING]));
+        show_progress(context, "shortest paths: settled up to distance %g", least);
         search->kernels->advance(search->state);
+        if (search->problem.taken)
+            TRY(relay_taken_rows(search->relay, until));
         context->measures.rounds++;
         TRY(reduce_round(search, summary));
         search->least_pending = despite_rounding * double_of(summary[ROUND_LEAST_PENDING]);
@@ -194,9 +210,16 @@ hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_b
     return run_rounds(search, band.cutoff);
 }
 
-hlg_status search_settle(sssp_search *search)
+void search_start(sssp_search *search, int64_t columns, double least)
 {
     search->kernels->start(search->state, false);
-    search->kernels->seed(search->state, NULL, search->problem.graph.rows, 0);
+    search->kernels->seed(search->state, NULL, columns, least);
+    if (search->relay)
+        relay_start(search->relay, least);
+}
+
+hlg_status search_settle(sssp_search *search)
+{
+    search_start(search, search->problem.graph.rows, 0);
     return search_resume(search);
 }

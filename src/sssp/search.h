@@ -2,14 +2,14 @@
 #ifndef HLG_SSSP_SEARCH_H
 #define HLG_SSSP_SEARCH_H
 
-#include "layout/halo.h"
-#include "sssp/kernels.h"
+#include "sssp/relay.h"
 
 typedef struct sssp_search {
     hlg_context *context;
     const sssp_kernels *kernels;
     sssp_problem problem;
     void *state;
+    relay *relay; /* The caller sets it if the problem has hubs or cold arcs. */
 
     int64_t buffer_capacity;               /* The most messages for one rank in one round. */
     int64_t *send_starts, *receive_starts; /* Host copies of the problem's. */
@@ -18,10 +18,13 @@ typedef struct sssp_search {
     double least_pending;
 } sssp_search;
 
-/* Collective. `graph` and distances[graph->columns] are device memory. The search is allocated from
- * `owner`. */
-hlg_status search_open(pool *owner, const csr *graph, const halo *ghosts, double *distances,
-                       double base_width, sssp_search *search);
+/* Collective. Of the problem, the caller gives the graph, the distances, the base width and the hub
+ * degree, and with a relay `first`. The search is allocated from `owner`. */
+hlg_status search_open(pool *owner, sssp_problem problem, const halo *ghosts, sssp_search *search);
+
+/* Forgets the last search, and queues those of the first `columns` whose distances are finite and
+ * at least `least`. */
+void search_start(sssp_search *search, int64_t columns, double least);
 
 /* Collective. Lowers the owned distances to their final values, starting from all that are
  * finite. */

@@ -15,6 +15,7 @@ enum {
     ROUND_BACKLOG,       /* Minus the most ghosts that wait to be sent to one rank. */
     ROUND_WORK,          /* Minus the arcs relaxed in the round. */
     ROUND_PAUSED,        /* -1 if the allowance of arcs is used up. */
+    ROUND_LEAST_HUB,     /* Bits of the least distance of a hub whose row is yet to be relaxed. */
     ROUND_WORDS
 };
 
@@ -37,6 +38,12 @@ HOST_DEVICE double distance_in(sssp_message message)
 {
     return double_of((int64_t)((uint64_t)message.high_bits << 32 | message.low_bits));
 }
+
+/* The same as a record of the shuffle, for a vertex that has no ghost. */
+typedef struct relaxation {
+    global_index head;
+    double distance;
+} relaxation;
 
 /* Within a narrow band of distances, a one-byte code can stand for each distance, so that the codes
  * of all vertices fit a cache (they are meant for a GPU's L2). A vertex's code bound is the highest
@@ -72,6 +79,13 @@ typedef struct sssp_problem {
     double base_width;    /* A window of distances this wide wastes little work. */
     int64_t *summary;     /* [ROUND_WORDS] */
 
+    /* The kernels leave some rows to relay.c. They skip those of `hub_degree` arcs or more. If the
+     * graph has cold arcs they relax no row, and only list those that they take from the queue. */
+    int64_t hub_degree;
+    local_index *taken; /* [rows], or NULL if there are no cold arcs. */
+    int64_t *taken_count;
+    global_index first;
+
     int ranks;
     const int64_t *ghost_starts; /* As in the halo. */
     const local_index *ghost_origin;
@@ -103,16 +117,6 @@ HOST_DEVICE bool leads_from_to(double tail, double weight, double head)
 HOST_DEVICE int64_t id_of_column(const tree_problem *tree, int64_t column)
 {
     return tree->ids ? tree->ids[column] : tree->first_id + column;
-}
-
-/* Returns whether an arc from a vertex at `distance` is flat, and its target still lacks a
- * parent. */
-HOST_DEVICE bool is_open_flat_arc(const tree_problem *tree, double distance, int64_t arc,
-                                  local_index target)
-{
-    return bits_of(distance) != UNREACHED_BITS &&
-           distance + weight_at(tree->graph.weights, arc) == distance &&
-           tree->distances[target] == distance && tree->hops[target] != 0;
 }
 
 /* Making up for the relaxations that a search with a cutoff has skipped. The distances below the

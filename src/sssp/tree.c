@@ -3,64 +3,12 @@
  *
  *     parent[v] = the least id u with an arc (u, v) of weight w, d[u] + w = d[v] and d[u] < d[v]
  *
- * A vertex has no such u if it is reached only over flat arcs, those with d[u] + w = d[u]. A second
- * run of the search then counts the hops over flat arcs from the vertices that have a parent, and
- * the same rule is applied to those counts. So the parents form a tree even round cycles of weight
- * 0. */
+ * A vertex has no such u if it is reached only over arcs with d[u] + w = d[u]; flat.c finds its
+ * parent. */
 #include "sssp/private.h"
 
 #include "comm/collective.h"
 #include "sssp/answer_math.h"
-
-/* Collective. Builds a device graph, with all weights 1, of the flat arcs into vertices that have
- * no parent. */
-static hlg_status gather_flat_arcs(hlg_sssp *sssp, const tree_problem *tree, pool *scratch,
-                                   csr *flat)
-{
-    hlg_context *context = sssp->context;
-    const device *on = context->device;
-    int64_t rows = tree->graph.rows;
-    *flat = (csr){.rows = rows, .columns = tree->graph.columns};
-    flat->offsets = TAKE_DEVICE(scratch, int64_t, rows + 2);
-    TRY(agree(context));
-
-    int64_t *cursors = flat->offsets + 1; /* Each ends as the start of the next row. */
-    on->fill(context, flat->offsets, rows + 2, 0);
-    sssp->engine->search.kernels->collect_flat_arcs(context, tree, cursors, NULL);
-    on->scan(context, cursors, rows + 1);
-    on->download(context, &flat->arcs, cursors + rows, sizeof flat->arcs);
-    flat->targets = TAKE_DEVICE(scratch, local_index, flat->arcs);
-    sssp->engine->search.kernels->collect_flat_arcs(context, tree, cursors, flat->targets);
-    return agree(context);
-}
-
-/* Collective. */
-static hlg_status claim_over_flat_arcs(hlg_sssp *sssp, tree_problem tree, pool *scratch)
-{
-    hlg_context *context = sssp->context;
-    halo_link *link = &sssp->engine->link;
-    sssp_zero_at_sources(sssp, tree.hops);
-    halo_reduce_min(link, tree.hops);
-    halo_update(link, tree.hops);
-    context->device->wait(context);
-
-    csr flat;
-    sssp_search hop_search;
-    TRY(gather_flat_arcs(sssp, &tree, scratch, &flat));
-    if (sum_over_ranks(context, flat.arcs) == 0)
-        return HLG_OK;
-    sssp->hops = pool_adopt(&sssp->answer, scratch, tree.hops);
-    TRY(search_open(scratch, &flat, &sssp->graph->layout.halo, tree.hops, 1, &hop_search));
-    TRY(search_settle(&hop_search));
-    halo_update(link, tree.hops);
-
-    tree.graph = flat;
-    tree.distances = tree.hops;
-    tree.hops = NULL;
-    tree.cutoff = INFINITY;
-    sssp->engine->search.kernels->claim_parents(context, &tree);
-    return HLG_OK;
-}
 
 static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
 {
@@ -68,7 +16,7 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     hlg_graph *graph = sssp->graph;
     const sssp_problem *solved = &sssp->engine->search.problem;
     int64_t rows = graph->local.rows;
-    int64_t columns = graph->local.columns;
+    int64_t columns = solved->graph.columns;
     tree_problem tree = {.graph = solved->graph, .distances = solved->distances};
     tree.first_id = graph->smallest_id + graph->layout.first;
     tree.cutoff = sssp->engine->pulled ? sssp->engine->beyond.cutoff : INFINITY;
@@ -85,11 +33,20 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     context->device->fill(context, tree.parents, columns, INT64_MAX);
     if (tree.hops)
         context->device->fill(context, tree.hops, columns, UNREACHED_BITS);
-    halo_update(link, solved->distances);
-    sssp->engine->search.kernels->claim_parents(context, &tree);
-    if (tree.hops)
-        TRY(claim_over_flat_arcs(sssp, tree, scratch));
-    halo_reduce_min(link, tree.parents);
+    if (solved->taken) {
+        TRY(claim_over_cold_arcs(sssp->engine, &tree));
+    } else {
+        halo_update(link, solved->distances);
+        sssp->engine->search.kernels->claim_parents(context, &tree);
+        halo_reduce_min(link, tree.parents);
+    }
+    bool needs_hops = false;
+    if (tree.hops) {
+        sssp_zero_at_sources(sssp, tree.hops);
+        halo_reduce_min(link, tree.hops);
+        TRY(claim_over_flat_arcs(graph, &tree, &needs_hops));
+    }
+    sssp->hops = needs_hops ? pool_adopt(&sssp->answer, scratch, tree.hops) : NULL;
     answer_job finishing = {.tree = tree, .sources = sssp->device_sources};
     run_orphan_unreached(context, over_items(rows), &finishing);
     run_root_source(context, over_items(sssp->source_count), &finishing);

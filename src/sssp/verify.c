@@ -24,6 +24,46 @@ static void refute(const hlg_graph *graph, const certificate_job *job, int64_t v
          graph_id(graph, (local_index)vertex), distance, fault);
 }
 
+typedef struct cold_check {
+    hlg_context *context;
+    certificate_job job;
+    tally found;
+} cold_check;
+
+static void post_all_evidence(void *user, const outbox *box, pass_range arcs)
+{
+    cold_check *check = user;
+    check->job.box = *box;
+    run_post_evidence(check->context, arcs, &check->job);
+}
+
+static void take_evidence(void *user, void *records, int64_t count)
+{
+    cold_check *check = user;
+    check->job.arrived = records;
+    tally found = run_check_evidence(check->context, over_items(count), &check->job);
+    add_tally(&check->found, &found);
+}
+
+/* Collective. Tallies the findings. */
+static tally check_arcs(const hlg_graph *graph, const certificate_job *job)
+{
+    hlg_context *context = graph->context;
+    if (!has_cold_arcs(&job->graph))
+        return run_check_arc(context, over_arcs(&job->graph), job);
+    cold_check check = {context, *job, empty_tally()};
+    arc_sender sender;
+    context->device->wait(context);
+    if (arc_sender_open(context, &sender, graph->layout.starts, sizeof(arc_evidence),
+                        job->graph.arcs) == HLG_OK) {
+        sender.to_owners.on_arrival = take_evidence;
+        sender.to_owners.user = &check;
+        send_along_arcs(&sender, &job->graph, NULL, 0, post_all_evidence);
+        arc_sender_close(&sender);
+    }
+    return check.found;
+}
+
 /* Collective. */
 static hlg_status name_the_fault(const hlg_graph *graph, halo_link *link, certificate_job job,
                                  bool has_shorter_path, pool *scratch)
@@ -34,7 +74,7 @@ static hlg_status name_the_fault(const hlg_graph *graph, halo_link *link, certif
     job.findings = TAKE_DEVICE(scratch, int64_t, job.graph.columns);
     TRY(agree(context));
     context->device->fill(context, job.findings, job.graph.columns, FOUND_NOTHING);
-    run_check_arc(context, over_arcs(&job.graph), &job);
+    check_arcs(graph, &job);
     halo_reduce_min(link, job.findings);
     int64_t *findings = pool_to_host(scratch, job.findings, rows, sizeof *findings);
     const double *distances = pool_to_host(scratch, proof->distances, rows, sizeof *distances);
@@ -54,11 +94,12 @@ static hlg_status name_the_fault(const hlg_graph *graph, halo_link *link, certif
     return fail(context, HLG_NOT_VERIFIED, "verification failed: the parents do not form a tree");
 }
 
-static hlg_status check(const hlg_graph *graph, halo_link *link, path_certificate proof,
-                        pool *scratch)
+static hlg_status check(const hlg_graph *graph, const csr *rows, halo_link *link,
+                        path_certificate proof, pool *scratch)
 {
     hlg_context *context = graph->context;
-    certificate_job job = {.graph = graph->on_device,
+    certificate_job job = {.graph = *rows,
+                           .first = graph->layout.first,
                            .proof = proof,
                            .first_id = graph->smallest_id + graph->layout.first};
     job.ids = pool_to_device(scratch, graph->layout.ids, job.graph.rows, sizeof *job.ids);
@@ -70,7 +111,7 @@ static hlg_status check(const hlg_graph *graph, halo_link *link, path_certificat
     if (sources.minima[0] != INT64_MAX)
         refute(graph, &job, sources.minima[0],
                "is a source, and should be its own parent at distance 0");
-    tally arcs = run_check_arc(context, over_arcs(&job.graph), &job);
+    tally arcs = check_arcs(graph, &job);
     int64_t reached = run_count_certified_vertex(context, over_items(job.graph.rows), &job).sums[0];
     context->device->wait(context);
     TRY(agree(context));
@@ -84,10 +125,11 @@ static hlg_status check(const hlg_graph *graph, halo_link *link, path_certificat
                : name_the_fault(graph, link, job, faults[SHORTER_PATHS] > 0, scratch);
 }
 
-hlg_status sssp_verify(const hlg_graph *graph, halo_link *link, path_certificate proof)
+hlg_status sssp_verify(const hlg_graph *graph, const csr *rows, halo_link *link,
+                       path_certificate proof)
 {
     pool scratch = pool_open(graph->context);
-    hlg_status status = check(graph, link, proof, &scratch);
+    hlg_status status = check(graph, rows, link, proof, &scratch);
     pool_close(&scratch);
     return status;
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "graph/csr.h"
+#include "graph/arc_sender.h"
 
 /* Device memory. The arrays over the columns need values only for the owned vertices. */
 typedef struct path_certificate {
@@ -19,12 +19,25 @@ typedef struct path_certificate {
 /* What the arcs into a vertex show. The least finding counts. */
 enum { FOUND_SHORTER_PATH, FOUND_NO_DESCENT, FOUND_PARENT, FOUND_NOTHING };
 
+/* What an arc shows its head. */
+typedef struct arc_evidence {
+    global_index head;
+    double distance;
+    int64_t tail;     /* Its id. */
+    double tail_hops; /* -1 if the tail is nearer than `distance`. */
+} arc_evidence;
+
 typedef struct certificate_job {
     csr graph;
     path_certificate proof;
     const int64_t *ids; /* [rows], or NULL for first_id + row. */
     int64_t first_id;
     int64_t *findings; /* Optional, [columns]. */
+
+    /* For cold arcs, whose evidence goes to the owners of their heads. */
+    outbox box;
+    const arc_evidence *arrived;
+    global_index first;
 } certificate_job;
 
 PASS int64_t certified_id(const certificate_job *job, int64_t row)
@@ -40,25 +53,61 @@ PASS void note_finding(const certificate_job *job, pass_item *item, local_index 
         pass_lower(item, &job->findings[head], finding);
 }
 
+PASS arc_evidence evidence_of(const certificate_job *job, int64_t row, double tentative,
+                              global_index head)
+{
+    const path_certificate *proof = &job->proof;
+    arc_evidence shown = {head, tentative, certified_id(job, row),
+                          proof->distances[row] < tentative ? -1
+                          : proof->hops                     ? proof->hops[row]
+                                                            : INFINITY};
+    return shown;
+}
+
+PASS void judge(const certificate_job *job, pass_item *item, local_index head, arc_evidence shown)
+{
+    const path_certificate *proof = &job->proof;
+    double held = proof->distances[head];
+    if (held < shown.distance)
+        return;
+    if (held != shown.distance)
+        note_finding(job, item, head, FOUND_SHORTER_PATH);
+    else if (held < INFINITY && proof->parents[head] == shown.tail)
+        note_finding(job, item, head,
+                     shown.tail_hops < 0 || (proof->hops && shown.tail_hops < proof->hops[head])
+                         ? FOUND_PARENT
+                         : FOUND_NO_DESCENT);
+}
+
 PASS void check_arc(const certificate_job *job, pass_item *item)
 {
     enum { AHEAD = 48 };
-    const path_certificate *proof = &job->proof;
-    const local_index *head = job->graph.targets + item->index;
+    const double *distances = job->proof.distances;
+    local_index head = target_at(&job->graph, item->index);
     if (item->index + AHEAD < job->graph.arcs)
-        PREFETCH(&proof->distances[head[AHEAD]]);
-    double from = proof->distances[item->row];
+        PREFETCH(&distances[job->graph.targets[item->index + AHEAD]]);
+    double from = distances[item->row];
     double tentative = from + weight_at(job->graph.weights, item->index);
-    double held = proof->distances[*head];
-    if (held < tentative || from == INFINITY)
+    if (!(distances[head] < tentative || from == INFINITY))
+        judge(job, item, head, evidence_of(job, item->row, tentative, head));
+}
+
+PASS void post_evidence(const certificate_job *job, pass_item *item)
+{
+    double from = job->proof.distances[item->row];
+    if (from == INFINITY)
         return;
-    if (held != tentative)
-        note_finding(job, item, *head, FOUND_SHORTER_PATH);
-    else if (held < INFINITY && proof->parents[*head] == certified_id(job, item->row))
-        note_finding(job, item, *head,
-                     from < held || (proof->hops && proof->hops[item->row] < proof->hops[*head])
-                         ? FOUND_PARENT
-                         : FOUND_NO_DESCENT);
+    local_index target = target_at(&job->graph, item->index);
+    global_index head = target < job->graph.columns ? job->first + target
+                                                    : cold_head(&job->graph, item->index, target);
+    *(arc_evidence *)outbox_post(&job->box, item) =
+        evidence_of(job, item->row, from + weight_at(job->graph.weights, item->index), head);
+}
+
+PASS void check_evidence(const certificate_job *job, pass_item *item)
+{
+    arc_evidence shown = job->arrived[item->index];
+    judge(job, item, (local_index)(shown.head - job->first), shown);
 }
 
 /* Tallies the distinct sources, and those that are not their own parent at distance 0. */
@@ -78,6 +127,8 @@ PASS void count_certified_vertex(const certificate_job *job, pass_item *item)
 
 #define CERTIFICATE_PASSES(X, T)                                                                   \
     X(T, check_arc, certificate_job, PASS_OVER_ROWS | PASS_TALLIES)                                \
+    X(T, post_evidence, certificate_job, PASS_OVER_ROWS)                                           \
+    X(T, check_evidence, certificate_job, PASS_TALLIES)                                            \
     X(T, check_source, certificate_job, PASS_TALLIES)                                              \
     X(T, count_certified_vertex, certificate_job, PASS_TALLIES)
 DECLARE_PASSES(certificate_passes, CERTIFICATE_PASSES)

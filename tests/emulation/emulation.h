@@ -28,6 +28,7 @@
 #define DYNAMIC_SHARED(type, name)                                                                 \
     type *const name = static_cast<type *>(emulation::dynamic_shared())
 #define RACING(word) emulation::as_volatile(word)
+#define MAY_BE_SPILLED(word) (word)
 #define NOTE_APPEND() emulation::note_append()
 #define NOTE_COUNTER_ATOMIC(counter) emulation::note_counter_atomic(counter)
 

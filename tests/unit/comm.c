@@ -106,6 +106,7 @@ static void blocks_are_balanced_by_arcs_and_ghosts_mirror_their_owners(void **st
     hlg_context *context = scratch->context;
     hlg_graph *graph;
     assert_int_equal(hlg_graph_load(context, "kron:scale=9", NULL, &graph), HLG_OK);
+    assert_int_equal(graph_need_halo(graph), HLG_OK);
     const csr *local = &graph->local;
     assert_true(local->arcs <= 2 * graph->edges / context->ranks * 5 / 4);
 
@@ -117,7 +118,7 @@ static void blocks_are_balanced_by_arcs_and_ghosts_mirror_their_owners(void **st
     halo_update(&link, on_device);
     words = pool_to_host(scratch, on_device, local->columns, sizeof *words);
     for (local_index vertex = 0; vertex < local->columns; vertex++)
-        assert_int_equal(words[vertex], graph_global_index(graph, vertex));
+        assert_int_equal(words[vertex], layout_global_index(&graph->layout, vertex));
     hlg_graph_destroy(graph);
 }
 

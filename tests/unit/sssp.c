@@ -30,7 +30,7 @@ static hlg_status verdict_on(hlg_context *context, const char *path, const doubl
                               pool_to_device(&scratch, &source, 1, sizeof source),
                               source != NO_LOCAL_INDEX};
     halo_link link = halo_link_open(&scratch, &graph->layout.halo);
-    hlg_status verdict = sssp_verify(graph, &link, proof);
+    hlg_status verdict = sssp_verify(graph, &graph->on_device, &link, proof);
     pool_close(&scratch);
     hlg_graph_destroy(graph);
     return verdict;

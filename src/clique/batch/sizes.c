@@ -37,7 +37,7 @@ void batch_fetch_sizes(clique_search *search)
     negate_sizes(search, sizes);
 }
 
-static void raise_sizes(void *user, const void *records, int64_t count)
+static void raise_sizes(void *user, void *records, int64_t count)
 {
     const clique_search *search = user;
     run_raise_size(search->context, over_items(count),
@@ -63,7 +63,7 @@ hlg_status return_vertex_sizes(clique_search *search, bool retiring)
         run_list_size(context, over_items(sending),
                       &(size_job){.indices = batch->numbering.ghosts + first,
                                   .sizes = batch->on_device.vertex_sizes + first,
-                                  .records = to_owners.job.records});
+                                  .records = to_owners.batch});
         shuffle_send(&to_owners, sending);
     }
     return shuffle_close(&to_owners);

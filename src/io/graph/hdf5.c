@@ -224,7 +224,7 @@ static hlg_status write_hdf5(const hlg_graph *graph, const char *path, pool *scr
     hid_t index_type = graph->vertices <= INT32_MAX ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;
     stream = hdf5_stream_open(&file, "/graph/targets", index_type, local->arcs, 0);
     for (int64_t arc = 0; arc < local->arcs; arc++)
-        hdf5_put(&stream, graph_global_index(graph, local->targets[arc]));
+        hdf5_put(&stream, graph_head(graph, arc));
     hdf5_stream_close(&stream);
 
     if (graph->layout.ids || graph->smallest_id != 0) {

@@ -83,6 +83,8 @@ static hlg_status write_text(const hlg_graph *graph, text_format format, const c
     else if (has_extension(path, ".tsv"))
         text.separator = '\t';
     text.weighted = format == TEXT_DIMACS || graph->local.weights.kind != WEIGHT_UNIT;
+    TRY(graph_need_halo(graph));
+    TRY(graph_need_host_rows(graph));
     text.labels = graph_column_ids(graph, scratch);
     TRY(graph->context->status);
     if (format == TEXT_MARKET || format == TEXT_DIMACS)

@@ -1,0 +1,104 @@
+/* Parents for the vertices that are reached only over flat arcs, those with d[u] + w = d[u] = d[v].
+ *
+ * The flat arcs are gathered into a graph with a halo of its own, and with weights of 1. A second
+ * search counts the hops in it from the vertices that have a parent, and the rule of tree.c is
+ * applied to those counts. So the parents form a tree even round cycles of weight 0. */
+#include "sssp/private.h"
+
+#include "comm/collective.h"
+#include "sssp/flat_math.h"
+
+/* Collective. Sets job->flat to the arcs whose weights vanish in their tails' distances. */
+static hlg_status gather_arcs(const hlg_graph *graph, flat_job *job, halo *ghosts, pool *owner)
+{
+    hlg_context *context = graph->context;
+    const int64_t *starts = graph->layout.starts;
+    pool scratch = pool_open(context);
+    csr *flat = &job->flat;
+    job->map = halo_to_map(&scratch, starts, &graph->layout.halo);
+    job->chosen = selection_take(&scratch, job->graph.arcs);
+    run_select_absorbed_arc(context, selecting(context, &job->chosen, over_arcs(&job->graph)), job);
+    *flat = (csr){.rows = job->graph.rows, .arcs = selection_count(context, &job->chosen)};
+    flat->offsets = TAKE_DEVICE(owner, int64_t, flat->rows + 1);
+    job->heads = take_indices(owner, graph->vertices, flat->arcs);
+    run_find_flat_start(context, over_items(flat->rows + 1), job);
+    run_pack_flat_heads(context, over_items(job->chosen.words), job);
+
+    column_map map = map_of_range(context, starts);
+    map_add_ghosts(&scratch, &map, job->heads, flat->arcs);
+    flat->columns = flat->rows + map.ghost_count;
+    flat->targets =
+        job->heads.wide ? TAKE_DEVICE(owner, local_index, flat->arcs) : job->heads.narrow;
+    map_to_local(context, &map, job->heads, flat->arcs, flat->targets);
+    context->device->wait(context);
+    halo_build_from_map(owner, starts, &map, ghosts);
+    pool_close(&scratch);
+    *job = (flat_job){.flat = *flat};
+    return context->status;
+}
+
+/* Returns a copy of the owned vertices' words, with room for the ghosts of the flat arcs. */
+static void *widened(pool *owner, const csr *flat, const void *words, int64_t for_ghosts)
+{
+    hlg_context *context = owner->context;
+    int64_t *copy = TAKE_DEVICE(owner, int64_t, flat->columns);
+    context->device->fill(context, copy, flat->columns, for_ghosts);
+    context->device->copy(context, copy, words, (size_t)flat->rows * sizeof *copy);
+    return copy;
+}
+
+/* Collective. */
+static hlg_status claim_by_hops(const hlg_graph *graph, const tree_problem *tree, flat_job job,
+                                pool *scratch)
+{
+    hlg_context *context = graph->context;
+    halo ghosts;
+    TRY(gather_arcs(graph, &job, &ghosts, scratch));
+    halo_link link = halo_link_open(scratch, &ghosts);
+    double *distances = widened(scratch, &job.flat, tree->distances, UNREACHED_BITS);
+    TRY(agree(context));
+    halo_update(&link, distances);
+    job.distances = distances;
+    run_disarm_slack_arc(context, over_arcs(&job.flat), &job);
+    context->device->wait(context);
+    pool_drop(scratch, distances);
+
+    double *hops = widened(scratch, &job.flat, tree->hops, UNREACHED_BITS);
+    tree_problem by_hops = {.graph = job.flat,
+                            .distances = hops,
+                            .cutoff = INFINITY,
+                            .ids = tree->ids,
+                            .first_id = tree->first_id};
+    by_hops.parents = widened(scratch, &job.flat, tree->parents, INT64_MAX);
+    sssp_search search;
+    TRY(search_open(
+        scratch,
+        (sssp_problem){
+            .graph = job.flat, .distances = hops, .base_width = 1, .hub_degree = INT64_MAX},
+        &ghosts, &search));
+    halo_update(&link, hops);
+    context->device->wait(context);
+    TRY(search_settle(&search));
+    halo_update(&link, hops);
+    search.kernels->claim_parents(context, &by_hops);
+    halo_reduce_min(&link, by_hops.parents);
+    size_t bytes = (size_t)job.flat.rows * sizeof *hops;
+    context->device->copy(context, tree->parents, by_hops.parents, bytes);
+    context->device->copy(context, tree->hops, hops, bytes);
+    context->device->wait(context);
+    return agree(context);
+}
+
+hlg_status claim_over_flat_arcs(const hlg_graph *graph, const tree_problem *tree, bool *were_needed)
+{
+    hlg_context *context = graph->context;
+    flat_job job = {.graph = tree->graph, .distances = tree->distances, .hops = tree->hops};
+    tally orphans = run_count_orphan(context, over_items(job.graph.rows), &job);
+    context->device->wait(context);
+    TRY(agree(context));
+    *were_needed = sum_over_ranks(context, orphans.sums[0]) > 0;
+    pool scratch = pool_open(context);
+    hlg_status status = *were_needed ? claim_by_hops(graph, tree, job, &scratch) : HLG_OK;
+    pool_close(&scratch);
+    return status;
+}
