@@ -31,6 +31,7 @@ void wait_for_stream(hlg_context *context)
     context->measures.host_syncs++;
     cuda_ok(context, cuda->nccl ? wait_watching_nccl(context) : cudaStreamSynchronize(cuda->stream),
             "a kernel or a copy");
+    context->measures.bytes_to_device += SPILLED_BYTES_READ();
 }
 
 static void *allocate(hlg_context *context, size_t bytes, bool pinned)
@@ -45,19 +46,43 @@ static void *allocate(hlg_context *context, size_t bytes, bool pinned)
     return result == cudaSuccess ? block : nullptr;
 }
 
-/* Queued kernels may still use the block, and cudaFree does not promise to wait for them. Memory is
- * freed after the ranks have agreed on their status, so an error here must not fail this rank
- * alone. Ignoring it loses nothing: it comes from a kernel, and CUDA reports such an error again in
- * every later call. */
-static void release(hlg_context *context, void *block, bool pinned)
+static void *map_block(hlg_context *context, void *block, size_t bytes)
 {
     gpu_call_timer timer(context);
+    void *mapped = nullptr;
+    if (cuda_ok(context, cudaHostRegister(block, bytes, cudaHostRegisterMapped),
+                "pinning the arcs that its GPU has no room for") &&
+        !cuda_ok(context, cudaHostGetDevicePointer(&mapped, block, 0), "mapping pinned memory"))
+        cudaHostUnregister(block);
+    return mapped;
+}
+
+/* Queued kernels may still use a block, and freeing it does not promise to wait for them. Memory is
+ * freed after the ranks have agreed on their status, so an error there must not fail this rank
+ * alone. Ignoring it loses nothing: it comes from a kernel, and CUDA reports such an error again in
+ * every later call. */
+static void wait_before_freeing(hlg_context *context)
+{
     const cuda_state *cuda = context->cuda;
     if (cudaStreamQuery(cuda->stream) == cudaErrorNotReady) {
         context->measures.host_syncs++;
         (void)(cuda->nccl ? wait_watching_nccl(context) : cudaStreamSynchronize(cuda->stream));
     }
+}
+
+static void release(hlg_context *context, void *block, bool pinned)
+{
+    gpu_call_timer timer(context);
+    wait_before_freeing(context);
     (void)(pinned ? cudaFreeHost(block) : cudaFree(block));
+    cudaGetLastError();
+}
+
+static void unmap_block(hlg_context *context, void *block)
+{
+    gpu_call_timer timer(context);
+    wait_before_freeing(context);
+    (void)cudaHostUnregister(block);
     cudaGetLastError();
 }
 
@@ -158,6 +183,8 @@ static const device CUDA_DEVICE = {
     .select = select_device,
     .allocate = allocate,
     .release = release,
+    .map = map_block,
+    .unmap = unmap_block,
     .upload = upload,
     .download = download,
     .copy = copy_within_device,

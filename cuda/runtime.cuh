@@ -23,6 +23,7 @@ static_assert(__cplusplus > 201703L, "nvcc and the emulation must both compile t
 /* Marks a load or store that may reach mapped host memory. The emulation allows no other to. */
 #define MAY_BE_SPILLED(word) (word)
 /* The emulation counts these, as a profile. */
+#define SPILLED_BYTES_READ() 0
 #define NOTE_APPEND() ((void)0)
 #define NOTE_COUNTER_ATOMIC(counter) ((void)0)
 #endif

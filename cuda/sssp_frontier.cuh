@@ -153,18 +153,24 @@ static __device__ inline void relax_segments(const task_team &team)
         auto length = (unsigned)LESSER(graph.offsets[segment.vertex + 1] - begin,
                                        (int64_t)arrays.segment_arcs);
         writer.arcs += length;
-        for (unsigned done = 0; done < length; done += LOADS_IN_FLIGHT * WARP_LANES) {
+        /* The loads start at a line of 128 bytes, which the link to spilled arcs moves fastest. */
+        auto lead =
+            (unsigned)((uintptr_t)(graph.targets + begin) / sizeof(local_index) % WARP_LANES);
+        for (unsigned done = 0; done < lead + length; done += LOADS_IN_FLIGHT * WARP_LANES) {
             make_room(writer, LOADS_IN_FLIGHT);
             local_index targets[LOADS_IN_FLIGHT];
             double reached[LOADS_IN_FLIGHT];
             bool shorter[LOADS_IN_FLIGHT];
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
-                /* Repeating the last arc avoids a branch. */
-                unsigned nth = done + (unsigned)(k * WARP_LANES + lane_index());
-                targets[k] = target_at(&graph, begin + LESSER(nth, length - 1));
+                unsigned nth = done + (unsigned)(k * WARP_LANES + lane_index()) - lead;
                 reached[k] =
                     nth < length ? distance + weight_at(graph.weights, begin + nth) : INFINITY;
+            }
+#pragma unroll
+            for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
+                unsigned nth = done + (unsigned)(k * WARP_LANES + lane_index()) - lead;
+                targets[k] = reached[k] < arrays.band.cutoff ? target_at(&graph, begin + nth) : 0;
             }
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)

@@ -11,7 +11,7 @@ static __device__ void for_each_arc(const csr &graph, Visitor visit)
     for_each_entry({0, graph.arcs, graph.offsets, graph.rows, nullptr},
                    [&](int64_t row, int64_t arc) {
                        if (arc < graph.arcs)
-                           visit(row, arc, target_at(&graph, arc));
+                           visit(row, arc);
                    });
 }
 
@@ -86,9 +86,11 @@ void cuda_pull_beyond(hlg_context *context, const beyond_problem *problem)
 /* Targets are tested by their bits, which fit the L2 cache where the distances would not. */
 static __global__ void push_beyond(beyond_problem problem)
 {
-    for_each_arc(problem.graph, [&](int64_t row, int64_t arc, local_index target) {
-        if (!is_beyond(problem.beyond_bits, (local_index)row) &&
-            is_beyond(problem.beyond_bits, target))
+    for_each_arc(problem.graph, [&](int64_t row, int64_t arc) {
+        if (is_beyond(problem.beyond_bits, (local_index)row))
+            return;
+        local_index target = target_at(&problem.graph, arc);
+        if (is_beyond(problem.beyond_bits, target))
             atomic_min(&problem.distances[target],
                        bits_of(problem.distances[row] + weight_at(problem.graph.weights, arc)));
     });
@@ -101,12 +103,13 @@ void cuda_push_beyond(hlg_context *context, const beyond_problem *problem)
 
 static __global__ void claim_parents(tree_problem tree)
 {
-    for_each_arc(tree.graph, [&](int64_t row, int64_t arc, local_index target) {
+    for_each_arc(tree.graph, [&](int64_t row, int64_t arc) {
         double distance = tree.distances[row];
         double weight = weight_at(tree.graph.weights, arc);
         bool backwards = distance >= tree.cutoff;
         if (distance == INFINITY || (!backwards && distance + weight >= tree.cutoff))
             return;
+        local_index target = target_at(&tree.graph, arc);
         int64_t tail = backwards ? target : row;
         int64_t head = backwards ? row : target;
         if (!leads_from_to(tree.distances[tail], weight, tree.distances[head]))

@@ -25,6 +25,7 @@ const char *const MEASURES[] = {
     "seconds.host",
     "memory.peak_host_bytes",
     "memory.peak_device_bytes",
+    "memory.spilled_bytes",
     "counters.rounds",
     "counters.bytes_sent",
     "counters.kernel_launches",

@@ -132,6 +132,11 @@ static void print_costs(json_t *report)
     if (integer_at(memory, "peak_device_bytes") > 0)
         printf(", %.1f MiB device", (double)integer_at(memory, "peak_device_bytes") / mebibyte);
     printf(" on the largest rank\n");
+    if (integer_at(memory, "spilled_bytes") > 0) {
+        print_label("spilled");
+        printf("%.1f MiB of arcs that the GPU has no room for, and reads from the host\n",
+               (double)integer_at(memory, "spilled_bytes") / mebibyte);
+    }
 }
 
 void print_summary(json_t *report)

@@ -32,6 +32,7 @@ const solver_footprint CLIQUE_FOOTPRINT = {
     .more_on_gpu = {.row = 72, .ghost = 48, .arc = 4.5, .weight = 1},
     .more_host = {.row = 48, .ghost = 40},
     .mirrored = {.arc = 4},
+    .can_spill = true,
 };
 
 static void read_options(hlg_clique *solver, const hlg_options *options)

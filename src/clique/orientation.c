@@ -80,7 +80,28 @@ static bool fits_the_gpus(const hlg_graph *graph)
     const csr *rows = &graph->local;
     size_t arc_bytes = 5 + (graph->on_device.offsets ? 0 : 4 + weight_bytes(rows->weights.kind));
     size_t bytes = arc_bytes * (size_t)rows->arcs + 64 * (size_t)rows->columns;
-    return min_over_ranks(graph->context, 2 * bytes <= device_memory_left(graph->context));
+    return min_over_ranks(graph->context,
+                          !graph->is_spilled && 2 * bytes <= device_memory_left(graph->context));
+}
+
+/* Collective. Gives the GPU an orientation that the host has made. The rows are spilled if they
+ * would leave the search less than a quarter of the memory, or too little for its largest task. */
+static void hand_to_gpu(orientation *result, pool *owner)
+{
+    hlg_context *context = owner->context;
+    result->offsets =
+        pool_to_device(owner, result->offsets, result->graph->local.rows + 1, sizeof(int64_t));
+    double left = (double)device_memory_left(context);
+    double task =
+        16.0 * (double)(context->tuning.piece_bytes + result->longest_row * result->longest_row);
+    result->is_spilled =
+        max_over_ranks(context, 8 * (double)result->edges + GREATER(left / 4, task) > left &&
+                                    result->edges > result->longest_row * result->longest_row);
+    void *rows = result->made.rows;
+    result->rows = result->is_spilled
+                       ? pool_spill(owner, &rows)
+                       : pool_to_device(owner, rows, result->edges, sizeof(global_index));
+    result->made.rows = rows;
 }
 
 hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orientation *result)
@@ -101,10 +122,8 @@ hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orienta
     TRY(status);
     result->offsets = result->made.offsets;
     result->rows = result->made.rows;
-    if (result->on_host) {
-        result->offsets = pool_to_device(owner, result->offsets, rows + 1, sizeof(int64_t));
-        result->rows = pool_to_device(owner, result->rows, result->edges, sizeof(global_index));
-    }
+    if (result->on_host)
+        hand_to_gpu(result, owner);
     result->ids = pool_to_device(owner, graph->layout.ids, rows, sizeof(int64_t));
     return agree(context);
 }

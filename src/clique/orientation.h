@@ -14,6 +14,8 @@ typedef struct orientation {
      * host then makes it, and keeps what is in `made`. */
     bool on_host;
     orient_job made;
+    /* If it has no room even for that, each batch fetches its rows from the host's. */
+    bool is_spilled;
 
     const int64_t *offsets;   /* Device: [rows + 1] */
     const global_index *rows; /* Device: each owned vertex's later neighbours, increasing. */

@@ -90,7 +90,7 @@ hlg_status comm_open(hlg_context *context, int handle)
     int ranks;
     MPI_Comm_size(given, &ranks);
     struct communicator *own =
-        context ? malloc(sizeof *own + 2 * (size_t)ranks * sizeof(MPI_Request)) : NULL;
+        context ? malloc(sizeof *own + 3 * (size_t)ranks * sizeof(MPI_Request)) : NULL;
     int allocated = own != NULL;
     MPI_Allreduce(MPI_IN_PLACE, &allocated, 1, MPI_INT, MPI_MIN, given);
     if (!allocated || !own) {
@@ -99,7 +99,7 @@ hlg_status comm_open(hlg_context *context, int handle)
     }
     context->communicator = own;
     context->ranks = ranks;
-    for (int i = 0; i < 2 * ranks; i++)
+    for (int i = 0; i < 3 * ranks; i++)
         own->requests[i] = MPI_REQUEST_NULL;
     MPI_Comm_dup(given, &own->all);
     MPI_Comm_set_errhandler(own->all, MPI_ERRORS_ARE_FATAL);

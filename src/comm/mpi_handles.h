@@ -8,10 +8,11 @@
 
 struct communicator {
     MPI_Comm all, node;
-    MPI_Request requests[]; /* [2 ranks] the receives, then the sends, of the exchange in flight. */
+    /* [3 ranks] the receives and the sends of the exchange in flight, then those of its wave. */
+    MPI_Request requests[];
 };
 
-/* The tags keep the messages of exchanges apart from those of comm_send(). */
-enum { TAG_EXCHANGE = 1, TAG_BLOCKING = 2 };
+/* The tags keep the messages of exchanges, their replies and comm_send() apart. */
+enum { TAG_EXCHANGE = 1, TAG_REPLY = 2, TAG_BLOCKING = 3 };
 
 #endif

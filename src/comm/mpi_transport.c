@@ -30,21 +30,26 @@ static bool post_messages(hlg_context *context, const exchange_plan *plan, const
     return any;
 }
 
+/* They are waited for one by one, because in MPI_Waitall GCC takes MPICH's MPI_STATUSES_IGNORE for
+ * an array that is too short. */
+static void wait_for_requests(hlg_context *context, MPI_Request *requests, int count)
+{
+    double since = clock_seconds();
+    for (int i = 0; i < count; i++)
+        if (requests[i] != MPI_REQUEST_NULL)
+            MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    charge_communication(context, clock_seconds() - since);
+}
+
 /* Waits for the first messages, then moves what did not fit in them. */
 static void finish_messages(hlg_context *context, const exchange_plan *plan, const char *from,
                             char *to)
 {
     size_t done = 0;
-    double since = clock_seconds();
     do {
-        /* The requests are waited for one by one, because in MPI_Waitall GCC takes MPICH's
-         * MPI_STATUSES_IGNORE for an array that is too short. */
-        for (int i = 0; i < 2 * context->ranks; i++)
-            if (context->communicator->requests[i] != MPI_REQUEST_NULL)
-                MPI_Wait(&context->communicator->requests[i], MPI_STATUS_IGNORE);
+        wait_for_requests(context, context->communicator->requests, 2 * context->ranks);
         done += (size_t)context->tuning.message_bytes;
     } while (post_messages(context, plan, from, to, done));
-    charge_communication(context, clock_seconds() - since);
 }
 
 void(exchange_host)(hlg_context *context, exchange_plan *plan, const void *from, void *to)
@@ -55,6 +60,49 @@ void(exchange_host)(hlg_context *context, exchange_plan *plan, const void *from,
                own.bytes);
     post_messages(context, plan, from, to, 0);
     finish_messages(context, plan, from, to);
+}
+
+/* Takes the messages of the peers from `first` on that fit together. Returns the next peer. */
+static int receive_wave(hlg_context *context, const extent *receives, int first,
+                        const wave_receiver *receiver, bool replies)
+{
+    MPI_Comm all = context->communicator->all;
+    MPI_Request *requests = context->communicator->requests + 2 * (size_t)context->ranks;
+    size_t used = 0;
+    int end = first;
+    for (; end < context->ranks && used + receives[end].bytes <= receiver->room;
+         used += receives[end++].bytes)
+        if (receives[end].bytes > 0)
+            MPI_Irecv(receiver->buffer + used, (int)receives[end].bytes, MPI_BYTE, end,
+                      TAG_EXCHANGE, all, &requests[end]);
+    wait_for_requests(context, requests + first, end - first);
+    receiver->on_wave(receiver->user, used);
+    used = 0;
+    for (int peer = first; peer < end && replies; used += receives[peer++].bytes)
+        if (receives[peer].bytes > 0)
+            MPI_Isend(receiver->buffer + used, (int)receives[peer].bytes, MPI_BYTE, peer, TAG_REPLY,
+                      all, &requests[peer]);
+    wait_for_requests(context, requests + first, end - first);
+    return end;
+}
+
+void exchange_in_waves(hlg_context *context, const exchange_plan *plan, const char *from,
+                       const wave_receiver *receiver, char *replies)
+{
+    MPI_Comm all = context->communicator->all;
+    MPI_Request *requests = context->communicator->requests;
+    for (int peer = 0; peer < context->ranks; peer++) {
+        extent out = plan->sends[peer];
+        if (out.bytes > 0 && replies)
+            MPI_Irecv(replies + out.offset, (int)out.bytes, MPI_BYTE, peer, TAG_REPLY, all,
+                      &requests[peer]);
+        if (out.bytes > 0)
+            MPI_Isend(from + out.offset, (int)out.bytes, MPI_BYTE, peer, TAG_EXCHANGE, all,
+                      &requests[context->ranks + peer]);
+    }
+    for (int peer = 0; peer < context->ranks;)
+        peer = receive_wave(context, plan->receives, peer, receiver, replies != NULL);
+    wait_for_requests(context, requests, 2 * context->ranks);
 }
 
 static void begin(hlg_context *context, exchange_plan *plan)

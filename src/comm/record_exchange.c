@@ -4,11 +4,11 @@
 #include "core/sort.h"
 
 enum {
-    /* A send buffer takes piece_bytes / ranks, with the divisor kept between these two limits. With
-     * many ranks the buffers together outgrow a piece, so that a step still moves enough. */
-    MOST_BUFFERS_PER_PIECE = 64,
-    /* A single rank's buffer would otherwise fill its whole cache. */
-    LEAST_BUFFERS_PER_PIECE = 4,
+    /* The rank's own records are handled while they are still in its cache. */
+    OWN_BUFFERS_PER_PIECE = 4,
+    /* The buffer for the others is half a piece. With many ranks it grows, so that a step still
+       moves enough to each. */
+    MOST_PEERS_PER_PIECE = 128,
 };
 
 typedef enum sender_state { SENDER_DONE, SENDER_HAS_MORE, SENDER_FAILED } sender_state;
@@ -17,30 +17,51 @@ typedef struct buffer_header {
     int32_t bytes, state;
 } buffer_header;
 
+static record_buffer take_buffer(record_exchange *exchange, int64_t bytes)
+{
+    int64_t capacity = GREATER(LESSER(bytes, 1 << 30) / (int64_t)exchange->record_bytes, 1);
+    return (record_buffer){pool_take(&exchange->memory, capacity, exchange->record_bytes), 0,
+                           capacity};
+}
+
 hlg_status(record_exchange_open)(hlg_context *context, record_exchange *exchange,
                                  size_t record_bytes, record_handler on_arrival, void *user)
 {
-    int buffers = LESSER(GREATER(context->ranks, LEAST_BUFFERS_PER_PIECE), MOST_BUFFERS_PER_PIECE);
-    size_t records = (size_t)(context->tuning.piece_bytes / buffers) / record_bytes;
-    *exchange = (record_exchange){
-        .memory = pool_open(context),
-        .record_bytes = record_bytes,
-        .buffer_bytes = GREATER(records, 1) * record_bytes,
-        .on_arrival = on_arrival,
-        .user = user,
-    };
-    exchange->send_buffer = pool_take(&exchange->memory, context->ranks, exchange->buffer_bytes);
-    exchange->receive_buffer = pool_take(&exchange->memory, context->ranks, exchange->buffer_bytes);
-    exchange->headers = TAKE(&exchange->memory, buffer_header, 2 * (int64_t)context->ranks);
-    exchange->plan = exchange_open(&exchange->memory);
-    if (agree(context) != HLG_OK) {
-        pool_close(&exchange->memory);
-        return context->status;
-    }
-    for (int rank = 0; rank < context->ranks; rank++)
-        exchange->plan.sends[rank].offset = exchange->plan.receives[rank].offset =
-            (size_t)rank * exchange->buffer_bytes;
-    return HLG_OK;
+    int64_t piece = context->tuning.piece_bytes;
+    *exchange = (record_exchange){.memory = pool_open(context),
+                                  .record_bytes = record_bytes,
+                                  .on_arrival = on_arrival,
+                                  .user = user};
+    pool *owner = &exchange->memory;
+    exchange->own = take_buffer(exchange, piece / OWN_BUFFERS_PER_PIECE);
+    exchange->remote = take_buffer(
+        exchange, context->ranks == 1
+                      ? 0
+                      : GREATER(piece / 2, piece * context->ranks / MOST_PEERS_PER_PIECE));
+    exchange->destinations = TAKE(owner, int, exchange->remote.capacity);
+    exchange->sorted = pool_take(owner, exchange->remote.capacity, record_bytes);
+    exchange->received = pool_take(owner, exchange->remote.capacity, record_bytes);
+    exchange->headers = TAKE(owner, buffer_header, 2 * (int64_t)context->ranks);
+    exchange->plan = exchange_open(owner);
+    if (agree(context) != HLG_OK)
+        pool_close(owner);
+    return context->status;
+}
+
+/* A counting sort, which also gives the plan its sends. */
+static void sort_by_destination(record_exchange *exchange)
+{
+    extent *sends = exchange->plan.sends;
+    int ranks = exchange->memory.context->ranks;
+    size_t bytes = exchange->record_bytes;
+    memset(sends, 0, (size_t)ranks * sizeof *sends);
+    for (int64_t i = 0; i < exchange->remote.count; i++)
+        sends[exchange->destinations[i]].bytes += bytes;
+    for (int rank = 0; rank < ranks; rank++)
+        sends[rank].offset = (rank > 0 ? sends[rank - 1].offset : 0) + sends[rank].bytes;
+    for (int64_t i = exchange->remote.count; i-- > 0;)
+        memcpy(exchange->sorted + (sends[exchange->destinations[i]].offset -= bytes),
+               exchange->remote.records + (size_t)i * bytes, bytes);
 }
 
 /* Collective. Sends every rank the size of the buffer that it is about to get. Returns the worst
@@ -64,55 +85,60 @@ static sender_state exchange_headers(record_exchange *exchange, sender_state own
     return worst;
 }
 
-static void handle_records(const record_exchange *exchange, record_handler handle, char *buffer,
-                           extent part)
+static void handle_records(const record_exchange *exchange, record_handler handle, char *records,
+                           int64_t count)
 {
-    if (part.bytes > 0 && !failed(exchange->memory.context))
-        handle(exchange->user, buffer + part.offset,
-               (int64_t)(part.bytes / exchange->record_bytes));
+    if (handle && count > 0 && !exchange->stopped && !failed(exchange->memory.context))
+        handle(exchange->user, records, count);
+}
+
+static void handle_own_records(record_exchange *exchange)
+{
+    stop_if_due(exchange->memory.context);
+    handle_records(exchange, exchange->on_arrival, exchange->own.records, exchange->own.count);
+    handle_records(exchange, exchange->on_return, exchange->own.records, exchange->own.count);
+    exchange->own.count = 0;
+}
+
+static void handle_wave(void *user, size_t bytes)
+{
+    const record_exchange *exchange = user;
+    handle_records(exchange, exchange->on_arrival, exchange->received,
+                   (int64_t)(bytes / exchange->record_bytes));
 }
 
 static void deliver(record_exchange *exchange)
 {
-    hlg_context *context = exchange->memory.context;
-    exchange_plan *plan = &exchange->plan;
-    extent own = plan->sends[context->rank]; /* Handled in place, without being sent. */
-    plan->sends[context->rank].bytes = plan->receives[context->rank].bytes = 0;
-
-    exchange_host(context, plan, exchange->send_buffer, exchange->receive_buffer);
-    handle_records(exchange, exchange->on_arrival, exchange->send_buffer, own);
-    for (int rank = 0; rank < context->ranks; rank++)
-        handle_records(exchange, exchange->on_arrival, exchange->receive_buffer,
-                       plan->receives[rank]);
-    if (!exchange->on_return)
-        return;
-
-    exchange_plan back = {.sends = plan->receives, .receives = plan->sends};
-    exchange_host(context, &back, exchange->receive_buffer, exchange->send_buffer);
-    handle_records(exchange, exchange->on_return, exchange->send_buffer, own);
-    for (int rank = 0; rank < context->ranks; rank++)
-        handle_records(exchange, exchange->on_return, exchange->send_buffer, plan->sends[rank]);
+    const record_buffer *remote = &exchange->remote;
+    wave_receiver receiver = {exchange->received, (size_t)remote->capacity * exchange->record_bytes,
+                              handle_wave, exchange};
+    exchange_in_waves(exchange->memory.context, &exchange->plan, exchange->sorted, &receiver,
+                      exchange->on_return ? remote->records : NULL);
+    handle_records(exchange, exchange->on_return, remote->records, remote->count);
 }
 
 /* Takes one collective step. Returns whether another must follow. */
 static bool step(record_exchange *exchange, sender_state own)
 {
     hlg_context *context = exchange->memory.context;
-    stop_if_due(context);
+    handle_own_records(exchange);
+    sort_by_destination(exchange);
     sender_state worst = exchange->stopped
                              ? SENDER_FAILED
                              : exchange_headers(exchange, failed(context) ? SENDER_FAILED : own);
     exchange->stopped = worst == SENDER_FAILED;
     if (!exchange->stopped)
         deliver(exchange);
-    for (int rank = 0; rank < context->ranks; rank++)
-        exchange->plan.sends[rank].bytes = 0;
+    exchange->remote.count = 0;
     return worst == SENDER_HAS_MORE;
 }
 
-void record_exchange_flush(record_exchange *exchange)
+void record_exchange_flush(record_exchange *exchange, const record_buffer *full)
 {
-    step(exchange, SENDER_HAS_MORE);
+    if (full == &exchange->own)
+        handle_own_records(exchange);
+    else
+        step(exchange, SENDER_HAS_MORE);
 }
 
 hlg_status record_exchange_drain(record_exchange *exchange)

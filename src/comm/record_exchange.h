@@ -1,9 +1,11 @@
 /* The record exchange sends any number of fixed-size host records to any ranks, in bounded memory.
  *
- * Each rank has a send buffer of fixed size for every rank. When one is full, all ranks take a
- * collective step: they exchange the buffers' sizes and their own states, then the buffers,
- * and pass the records that arrive to a handler. Ranks with nothing left to post join these
- * steps from record_exchange_close().
+ * A rank's records for itself go straight to the handler, a buffer at a time. Those for all other
+ * ranks share one buffer. When that is full, all ranks take a collective step: they exchange the
+ * sizes of their messages and their own states, then the messages, and pass the records that arrive
+ * to the handler. So the steps follow the bytes that leave a rank, wherever they go. Records from
+ * one rank arrive in the order of posting. Ranks with nothing left to post join the steps from
+ * record_exchange_close().
  *
  * So between record_exchange_open() and record_exchange_close() a rank must call no other
  * collective. A rank that fails just closes, and the next step spreads its failure. */
@@ -14,10 +16,18 @@
 
 typedef void (*record_handler)(void *user, void *records, int64_t count);
 
+typedef struct record_buffer {
+    char *records;
+    int64_t count, capacity;
+} record_buffer;
+
 typedef struct record_exchange {
     pool memory;
-    size_t record_bytes, buffer_bytes; /* buffer_bytes is the room for each peer. */
-    char *send_buffer, *receive_buffer;
+    size_t record_bytes;
+    record_buffer own, remote;
+    int *destinations; /* [remote.capacity] */
+    char *sorted;      /* [remote.capacity] the remote records, by destination. */
+    char *received;    /* [remote.capacity] */
     exchange_plan plan;
     struct buffer_header *headers; /* [2 ranks]: those sent, then those received. */
     bool stopped;                  /* Some rank has failed; what is posted is dropped. */
@@ -38,18 +48,19 @@ hlg_status record_exchange_drain(record_exchange *exchange);
 /* Collective. Delivers the remaining records, and frees the buffers. */
 hlg_status record_exchange_close(record_exchange *exchange);
 
-/* Takes one collective step. record_exchange_post() calls it when a send buffer is full. */
-void record_exchange_flush(record_exchange *exchange);
+/* Empties one of the two buffers. record_exchange_post() calls it when that is full. */
+void record_exchange_flush(record_exchange *exchange, const record_buffer *full);
 
 /* Returns a record bound for `rank`, to be filled before the next call. */
 static inline void *record_exchange_post(record_exchange *exchange, int rank)
 {
-    extent *pending = &exchange->plan.sends[rank];
-    if (pending->bytes == exchange->buffer_bytes)
-        record_exchange_flush(exchange);
-    void *record = exchange->send_buffer + pending->offset + pending->bytes;
-    pending->bytes += exchange->record_bytes;
-    return record;
+    bool stays = rank == exchange->memory.context->rank;
+    record_buffer *buffer = stays ? &exchange->own : &exchange->remote;
+    if (buffer->count == buffer->capacity)
+        record_exchange_flush(exchange, buffer);
+    if (!stays)
+        exchange->destinations[buffer->count] = rank;
+    return buffer->records + (size_t)buffer->count++ * exchange->record_bytes;
 }
 
 /* A record_handler for key_value records: words[key] = max(words[key], value), as int64_t. */

@@ -85,6 +85,21 @@ void exchange_host(hlg_context *context, exchange_plan *plan, const void *from, 
 #define exchange_host(context, ...) exchange_host(HERE(context), __VA_ARGS__)
 void exchange_device(hlg_context *context, exchange_plan *plan, const void *from, void *to);
 
+/* Takes messages that together may be larger than its buffer, though no single one is. */
+typedef struct wave_receiver {
+    char *buffer;
+    size_t room; /* Under 2 GiB. */
+    /* Called for each wave, when the first `bytes` of the buffer hold whole messages. */
+    void (*on_wave)(void *user, size_t bytes);
+    void *user;
+} wave_receiver;
+
+/* Collective. An exchange of host memory in which no rank sends to itself, and each receives in
+ * waves at its own pace. Unless `replies` is NULL, each message goes back as on_wave left it, to
+ * the place there that it had in `from`. */
+void exchange_in_waves(hlg_context *context, const exchange_plan *plan, const char *from,
+                       const wave_receiver *receiver, char *replies);
+
 /* Collective. Redistributes a device array of words from the ranges before[ranks + 1] to the ranges
  * after[ranks + 1]. `from` is this rank's old range, and `to` receives its new one. */
 hlg_status shift_words(hlg_context *context, const int64_t *before, const int64_t *from,

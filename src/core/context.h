@@ -40,6 +40,7 @@ struct hlg_context {
     int64_t *reduction_words; /* Device: [REDUCTION_WORDS]. */
 
     memory_account host_memory, device_memory;
+    memory_account spilled_memory; /* The part of the host's that the GPU uses. It has no limit. */
     /* Records the failure that a total of `bytes` exceeds the account's limit, with advice
      * on what would fit. It is a pointer because the advice needs the solvers, which lie
      * in higher layers. */

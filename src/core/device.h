@@ -65,10 +65,13 @@ typedef struct device {
     /* Makes this the calling thread's device; the caller may have used another meanwhile. */
     void (*select)(hlg_context *context);
 
-    /* Only pools call these two, and never on the CPU. A `pinned` block is host memory that the
+    /* Only pools call these four, and never on the CPU. A `pinned` block is host memory that the
      * GPU can copy from at the link's full rate. */
     void *(*allocate)(hlg_context *context, size_t bytes, bool pinned);
     void (*release)(hlg_context *context, void *block, bool pinned);
+    /* Pins a block of host memory, and returns the address at which kernels reach it, or NULL. */
+    void *(*map)(hlg_context *context, void *block, size_t bytes);
+    void (*unmap)(hlg_context *context, void *block);
 
     /* `from` must stay as it is until the next wait, unless it is SMALL_UPLOAD_BYTES or fewer. */
     void (*upload)(hlg_context *context, void *to, const void *from, size_t bytes);

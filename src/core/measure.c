@@ -80,6 +80,7 @@ double local_measure(const hlg_context *context, const char *name)
     } counts[] = {
         {"memory.peak_host_bytes", (int64_t)context->host_memory.peak},
         {"memory.peak_device_bytes", (int64_t)context->device_memory.peak},
+        {"memory.spilled_bytes", (int64_t)context->spilled_memory.peak},
         {"counters.rounds", measures->rounds},
         {"counters.bytes_sent", measures->bytes_sent},
         {"counters.kernel_launches", measures->kernel_launches},

@@ -13,6 +13,7 @@ typedef struct pool_block {
     void *address;
     size_t bytes;
     block_kind kind;
+    void *mapped; /* The GPU's address of a host block that is spilled, or NULL. */
 } pool_block;
 
 /* The size of two huge pages. A smaller block might not contain an aligned one. */
@@ -155,7 +156,7 @@ void pool_set_aside(pool *owner, int64_t bytes)
         !make_room_for_block(owner))
         return;
     charge(&context->host_memory, (size_t)bytes);
-    owner->blocks[owner->count++] = (pool_block){NULL, (size_t)bytes, BLOCK_HOST};
+    owner->blocks[owner->count++] = (pool_block){.bytes = (size_t)bytes, .kind = BLOCK_HOST};
 }
 
 static pool_block *find_block(const pool *owner, const void *address)
@@ -179,6 +180,10 @@ void *pool_resize(pool *owner, void *block, int64_t count, size_t item_bytes)
 static void release(hlg_context *context, const pool_block *block)
 {
     account_for(context, block->kind)->used -= block->bytes;
+    if (block->mapped) {
+        context->gpu_device->unmap(context, block->address);
+        context->spilled_memory.used -= block->bytes;
+    }
     if (is_from_gpu(block->kind))
         context->gpu_device->release(context, block->address, block->kind == BLOCK_PINNED);
     else
@@ -255,6 +260,32 @@ void *pool_to_device(pool *owner, const void *host, int64_t count, size_t item_b
     if (copy)
         context->device->upload(context, copy, host, (size_t)count * item_bytes);
     return copy;
+}
+
+void *pool_spill(pool *owner, void **host)
+{
+    hlg_context *context = owner->context;
+    pool_block *block = find_block(owner, *host);
+    if (!block || block->mapped)
+        return block ? block->mapped : NULL;
+    /* CUDA pins whole pages, and none twice. The margin keeps the next block off the last one. */
+    size_t bytes = block->bytes;
+    if (!allocate(context, block, bytes + (size_t)sysconf(_SC_PAGESIZE)))
+        return NULL;
+    *host = block->address;
+    block->mapped = context->gpu_device->map(context, block->address, bytes);
+    charge(&context->spilled_memory, block->mapped ? block->bytes : 0);
+    return block->mapped;
+}
+
+void *pool_to_device_or_spill(pool *owner, void **host, int64_t count, size_t item_bytes,
+                              size_t reserve)
+{
+    hlg_context *context = owner->context;
+    return context->device->is_host ||
+                   bytes_for(count, item_bytes) + reserve <= device_memory_left(context)
+               ? pool_to_device(owner, *host, count, item_bytes)
+               : pool_spill(owner, host);
 }
 
 void *pool_to_host(pool *owner, const void *on_device, int64_t count, size_t item_bytes)

@@ -53,11 +53,11 @@ HOST_DEVICE double weight_at(weight_array weights, int64_t arc)
 HOST_DEVICE void set_weight(weight_array weights, int64_t arc, double weight)
 {
     if (weights.kind == WEIGHT_U8)
-        ((uint8_t *)weights.values)[arc] = (uint8_t)weight;
+        MAY_BE_SPILLED(((uint8_t *)weights.values)[arc]) = (uint8_t)weight;
     else if (weights.kind == WEIGHT_U32)
-        ((uint32_t *)weights.values)[arc] = (uint32_t)weight;
+        MAY_BE_SPILLED(((uint32_t *)weights.values)[arc]) = (uint32_t)weight;
     else if (weights.kind == WEIGHT_F64)
-        ((double *)weights.values)[arc] = weight;
+        MAY_BE_SPILLED(((double *)weights.values)[arc]) = weight;
 }
 
 HOST_DEVICE bool is_fractional(double weight)

@@ -44,6 +44,7 @@ struct hlg_graph {
     key_value *by_id;        /* [local.rows] (id, local index), made when first needed. */
     const int64_t *lent_ids; /* Device: made by the first call of hlg_graph_device_csr(). */
     bool stays_on_device;    /* A solver or the user has kept pointers into `on_device`. */
+    bool is_spilled;         /* On some rank, `on_device` may point to the host's arcs. */
 };
 
 static inline int64_t graph_id(const hlg_graph *graph, local_index vertex)
@@ -61,6 +62,9 @@ static inline bool graph_owns(const hlg_graph *graph, global_index vertex)
  * counts as constant, since they only add a copy. */
 hlg_status graph_need_host_rows(const hlg_graph *graph);
 hlg_status graph_need_device_rows(const hlg_graph *graph);
+/* Collective. As graph_need_device_rows(), for a solver that keeps pointers into the rows and takes
+ * `reserve` bytes besides. A GPU without room for both gets the arcs spilled. */
+hlg_status graph_lend_to_solver(hlg_graph *graph, size_t reserve);
 /* Collective. Gives the graph its halo, unless it has one. A solver that is using the cold rows
  * keeps them. */
 hlg_status graph_need_halo(const hlg_graph *graph);
@@ -68,7 +72,8 @@ hlg_status graph_need_halo(const hlg_graph *graph);
 hlg_status graph_leave_device(hlg_graph *graph);
 /* Returns the rows for the context's present device, which is the CPU during host work. */
 const csr *graph_rows(const hlg_graph *graph);
-/* Collective. Sets the GPU aside, as begin_host_work() does, if the rows are not on it. */
+/* Collective. Sets the GPU aside, as begin_host_work() does, if the rows are not on it or are
+ * spilled. */
 work_place graph_begin_work(const hlg_graph *graph);
 /* Gives the graph the rows that have just been built on that device. */
 void graph_set_rows(hlg_graph *graph, csr rows);

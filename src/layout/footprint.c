@@ -46,10 +46,12 @@ hlg_status plan_require_room_to_solve(hlg_context *context)
     const problem_size *size = &plan->size;
     /* A mesh's nonzeros are only an estimate, so just four fifths of its size are counted. */
     rank_share share = mean_share(size, context->ranks * (size->kind == INPUT_MESH ? 1.25 : 1));
-    double work = plan->solver ? footprint_bytes(plan->solver->work, size, share) : 0;
-    double copies = plan->solver ? footprint_bytes(plan->solver->copies, size, share) : 0;
-    return context->device->is_host
-               ? require(context, &context->host_memory,
-                         work + footprint_bytes(plan->input->kept, size, share))
-               : require(context, &context->device_memory, work + copies);
+    bool on_cpu = context->device->is_host;
+    static const solver_footprint NO_SOLVER;
+    const solver_footprint *solver = plan->solver ? plan->solver : &NO_SOLVER;
+    if (solver->can_spill && !on_cpu)
+        share.arcs = 0;
+    return require(context, on_cpu ? &context->host_memory : &context->device_memory,
+                   footprint_bytes(solver->work, size, share) +
+                       footprint_bytes(on_cpu ? plan->input->kept : solver->copies, size, share));
 }

@@ -47,6 +47,7 @@ typedef struct solver_footprint {
     footprint more_on_gpu; /* The same, on a GPU only. */
     footprint more_host;   /* On the host, for --verify and --output. */
     footprint mirrored;    /* Host copies of device arrays, on a GPU only. */
+    bool can_spill;        /* What it has for each arc may stay on the host. */
 } solver_footprint;
 
 /* What is known of one input's needs. Each graph, mesh and matrix keeps its own. */

@@ -23,6 +23,7 @@ const solver_footprint ROUTE_FOOTPRINT = {
     .more_work = {.row = 56, .ghost = 48, .arc = 0.25},
     .more_on_gpu = {.row = 20, .arc = 0.3},
     .more_host = {.row = 48},
+    .can_spill = true,
 };
 
 static hlg_status prepare(hlg_route *route, bool turned)
@@ -31,6 +32,7 @@ static hlg_status prepare(hlg_route *route, bool turned)
         return route->context->status;
     if (route->graph->directed && !turned) {
         TRY(graph_reversed_copy(route->graph, &route->copy));
+        TRY(graph_leave_device(route->graph));
         route->graph = route->copy;
     }
     return hlg_sssp_create(route->graph, NULL, &route->sssp);

@@ -87,10 +87,15 @@ HOST_DEVICE double old_distance(const affected_problem *problem, int64_t column)
     return double_of(label_of(problem, column) & INT64_MAX);
 }
 
+HOST_DEVICE local_index inward_tail(const inward_arcs *inward, int64_t at)
+{
+    return MAY_BE_SPILLED(inward->tails[at]);
+}
+
 HOST_DEVICE double inward_weight(const csr *graph, const inward_arcs *inward, int64_t at)
 {
     return weight_as(WEIGHT_F64, graph->weights.values,
-                     graph->offsets[inward->tails[at]] + inward->places[at]);
+                     graph->offsets[inward_tail(inward, at)] + MAY_BE_SPILLED(inward->places[at]));
 }
 
 HOST_DEVICE bool is_source(const affected_problem *problem, local_index column)
@@ -110,7 +115,7 @@ HOST_DEVICE bool is_affected_without(const affected_problem *problem, local_inde
         return false;
     const inward_arcs *inward = &problem->inward;
     for (int64_t at = inward->offsets[column]; at < inward->offsets[column + 1]; at++, ++*work) {
-        int64_t nearer = label_of(problem, inward->tails[at]);
+        int64_t nearer = label_of(problem, inward_tail(inward, at));
         if (nearer >= 0 && nearer < label &&
             double_of(nearer) + inward_weight(&problem->graph, inward, at) <= double_of(label))
             return false;
@@ -123,7 +128,7 @@ HOST_DEVICE bool is_affected_without(const affected_problem *problem, local_inde
 HOST_DEVICE local_index follow_arc(const affected_problem *problem, double distance, int64_t arc,
                                    int64_t *work)
 {
-    local_index head = problem->graph.targets[arc];
+    local_index head = target_at(&problem->graph, arc);
     double tentative = distance + weight_as(WEIGHT_F64, problem->graph.weights.values, arc);
     ++*work;
     return is_affected_without(problem, head, tentative, work) ? head : NO_LOCAL_INDEX;
@@ -143,7 +148,7 @@ HOST_DEVICE local_index test_item(repair_pass pass, const affected_problem *prob
                    : NO_LOCAL_INDEX;
     }
     arc_edit edit = items->edits[i];
-    local_index head = problem->graph.targets[edit.arc];
+    local_index head = target_at(&problem->graph, edit.arc);
     if (pass == REPAIR_STORE_WEIGHTS)
         set_weight(problem->graph.weights, edit.arc, edit.after);
     bool is_affected =
@@ -182,7 +187,7 @@ HOST_DEVICE double best_unaffected_distance(const affected_problem *problem, loc
     double best = INFINITY;
     for (int64_t at = inward->offsets[column] + first; at < inward->offsets[column + 1];
          at += stride) {
-        int64_t label = label_of(problem, inward->tails[at]);
+        int64_t label = label_of(problem, inward_tail(inward, at));
         double tentative = double_of(label) + inward_weight(&problem->graph, inward, at);
         best = label >= 0 ? LESSER(best, tentative) : best;
     }

@@ -12,6 +12,7 @@ const solver_footprint SSSP_FOOTPRINT = {
     .more_work = {.row = 40, .ghost = 48, .arc = 0.25},
     .more_on_gpu = {.row = 4, .arc = 0.3},
     .more_host = {.row = 16},
+    .can_spill = true,
 };
 
 /* Delta-stepping wastes little while a window is about one weight divided by the degree (Meyer and
@@ -46,6 +47,22 @@ static inward_arcs list_inward_arcs(pool *owner, const csr *local)
     return inward;
 }
 
+/* What a GPU must keep free for the search, the tree and the repairs. */
+static size_t device_bytes_beside_rows(const sssp_engine *engine)
+{
+    const footprint repairs = {.row = 12, .ghost = 48};
+    const csr *rows = &engine->graph->local;
+    rank_share share = {.rows = (double)rows->rows,
+                        .ghosts = (double)(rows->columns - rows->rows),
+                        .arcs = (double)rows->arcs};
+    const problem_size any = {0};
+    return (size_t)(footprint_bytes(SSSP_FOOTPRINT.work, &any, share) +
+                    footprint_bytes(SSSP_FOOTPRINT.more_work, &any, share) +
+                    footprint_bytes(SSSP_FOOTPRINT.more_on_gpu, &any, share) +
+                    engine->editable * footprint_bytes(repairs, &any, share)) +
+           4 * (size_t)engine->graph->context->tuning.piece_bytes;
+}
+
 static void prepare_repairs(sssp_engine *engine)
 {
     pool *owner = &engine->memory;
@@ -54,7 +71,7 @@ static void prepare_repairs(sssp_engine *engine)
     const halo *ghosts = &engine->graph->layout.halo;
     const sssp_problem *searched = &engine->search.problem;
     int64_t boundary = ghosts->boundary_starts[context->ranks];
-    inward_arcs inward = engine->inward = list_inward_arcs(owner, local);
+    inward_arcs inward = list_inward_arcs(owner, local);
     affected_problem *affected = &engine->affected;
     *affected = (affected_problem){
         .graph = searched->graph,
@@ -68,9 +85,6 @@ static void prepare_repairs(sssp_engine *engine)
     };
     affected->inward.offsets =
         pool_to_device(owner, inward.offsets, local->columns + 1, sizeof(int64_t));
-    affected->inward.tails = pool_to_device(owner, inward.tails, local->arcs, sizeof(local_index));
-    affected->inward.places =
-        pool_to_device(owner, inward.places, local->arcs, sizeof(local_index));
     affected->boundary_starts =
         pool_to_device(owner, ghosts->boundary_starts, context->ranks + 1, sizeof(int64_t));
     affected->boundary = engine->link.boundary;
@@ -79,6 +93,14 @@ static void prepare_repairs(sssp_engine *engine)
     affected->ghost_messages = TAKE_DEVICE(owner, sssp_message, ghosts->ghosts);
     affected->boundary_messages = TAKE_DEVICE(owner, sssp_message, boundary);
     affected->message_counts = TAKE_DEVICE(owner, int64_t, context->ranks);
+    size_t reserve = device_bytes_beside_rows(engine);
+    void *tails = inward.tails;
+    void *places = inward.places;
+    affected->inward.tails =
+        pool_to_device_or_spill(owner, &tails, local->arcs, sizeof(local_index), reserve);
+    affected->inward.places =
+        pool_to_device_or_spill(owner, &places, local->arcs, sizeof(local_index), reserve);
+    engine->inward = (inward_arcs){inward.offsets, tails, places};
 
     size_t ghost_bytes = (size_t)ghosts->ghosts * sizeof(sssp_message);
     size_t boundary_bytes = (size_t)boundary * sizeof(sssp_message);
@@ -92,8 +114,7 @@ static hlg_status prepare(sssp_engine *engine)
     hlg_graph *graph = engine->graph;
     hlg_context *context = graph->context;
     double base_width = choose_base_width(&graph->weight_profile, graph->typical_degree);
-    TRY(graph_need_device_rows(graph));
-    graph->stays_on_device = true;
+    TRY(graph_lend_to_solver(graph, device_bytes_beside_rows(engine)));
     double *distances = TAKE_DEVICE(&engine->memory, double, graph->local.columns);
     /* Touching the pages now keeps their faults out of the first query. */
     context->device->fill(context, distances, graph->local.columns, UNREACHED_BITS);

@@ -15,14 +15,14 @@ static hlg_status gather_arcs(const hlg_graph *graph, flat_job *job, halo *ghost
     const int64_t *starts = graph->layout.starts;
     pool scratch = pool_open(context);
     csr *flat = &job->flat;
+    *flat = (csr){.rows = job->graph.rows,
+                  .offsets = TAKE_DEVICE_ZEROED(owner, int64_t, job->graph.rows + 2)};
+    TRY(agree(context));
     job->map = halo_to_map(&scratch, starts, &graph->layout.halo);
-    job->chosen = selection_take(&scratch, job->graph.arcs);
-    run_select_absorbed_arc(context, selecting(context, &job->chosen, over_arcs(&job->graph)), job);
-    *flat = (csr){.rows = job->graph.rows, .arcs = selection_count(context, &job->chosen)};
-    flat->offsets = TAKE_DEVICE(owner, int64_t, flat->rows + 1);
+    run_collect_absorbed_arc(context, over_arcs(&job->graph), job);
+    flat->arcs = counts_to_offsets(context, flat->offsets + 1, flat->rows);
     job->heads = take_indices(owner, graph->vertices, flat->arcs);
-    run_find_flat_start(context, over_items(flat->rows + 1), job);
-    run_pack_flat_heads(context, over_items(job->chosen.words), job);
+    run_collect_absorbed_arc(context, over_arcs(&job->graph), job);
 
     column_map map = map_of_range(context, starts);
     map_add_ghosts(&scratch, &map, job->heads, flat->arcs);

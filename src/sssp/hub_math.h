@@ -70,7 +70,7 @@ PASS void place_hub_arc(const hub_job *job, pass_item *item)
     int64_t at = pass_increment(item, &parts->offsets[arc.hub + 1]);
     if (!parts->targets)
         return;
-    MAY_BE_SPILLED(parts->targets[at]) = (local_index)(arc.head - job->map.first);
+    parts->targets[at] = (local_index)(arc.head - job->map.first);
     set_weight(parts->weights, at, arc.weight);
 }
 

@@ -26,7 +26,8 @@ int64_t choose_hub_degree(const hlg_graph *graph)
 {
     hlg_context *context = graph->context;
     int64_t arcs = graph->edges * (graph->directed ? 1 : 2);
-    int64_t most_copies = GREATER(arcs / ARCS_PER_COPY, COPIES_PER_VERTEX * graph->vertices);
+    int64_t most_copies =
+        GREATER(graph->is_spilled ? 0 : arcs / ARCS_PER_COPY, COPIES_PER_VERTEX * graph->vertices);
     int64_t degree = GREATER(TIMES_THE_MEAN * divide_up(arcs, graph->vertices),
                              GREATER(arcs / context->ranks / SHARE_PER_HUB, LEAST_DEGREE));
     if (context->tuning.hub_degree > 0) {

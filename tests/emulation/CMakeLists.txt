@@ -1,6 +1,7 @@
 # The emulation, and the real cuda/*.cu compiled for it as C++.
 add_library(emulation OBJECT
-  counts.cpp cub.cpp cusparse.cpp device.cpp fibers.cpp memory.cpp nccl.cpp streams.cpp watch.cpp)
+  counts.cpp cub.cpp cusparse.cpp device.cpp fibers.cpp mapped.cpp memory.cpp nccl.cpp
+  streams.cpp watch.cpp)
 target_include_directories(emulation PUBLIC .)
 target_include_directories(emulation SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${NCCL_INCLUDE_DIR})
 target_link_libraries(emulation PUBLIC halograph_settings)

@@ -28,7 +28,8 @@
 #define DYNAMIC_SHARED(type, name)                                                                 \
     type *const name = static_cast<type *>(emulation::dynamic_shared())
 #define RACING(word) emulation::as_volatile(word)
-#define MAY_BE_SPILLED(word) (word)
+#define MAY_BE_SPILLED(word) emulation::through_link(word)
+#define SPILLED_BYTES_READ() emulation::take_spilled_bytes_read()
 #define NOTE_APPEND() emulation::note_append()
 #define NOTE_COUNTER_ATOMIC(counter) emulation::note_counter_atomic(counter)
 
@@ -60,6 +61,18 @@ void watch_atomic();
 void watch_fence();
 /* Waits for all lanes, and returns what each gave. Valid until this lane's next but one call. */
 const uint64_t *meet_in_warp(unsigned mask, uint64_t given, int line, bool orders_memory = false);
+
+/* Returns the host's address for one in mapped host memory, and counts the traffic. Any other
+ * address is returned as it is. */
+void *follow_mapping(const void *address);
+/* Returns that traffic since the last call. */
+int64_t take_spilled_bytes_read();
+
+template <typename Value>
+Value &through_link(Value &word)
+{
+    return *static_cast<Value *>(follow_mapping(&word));
+}
 
 template <typename Value>
 volatile Value &as_volatile(Value &word)

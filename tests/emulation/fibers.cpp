@@ -165,6 +165,7 @@ void run_block(unsigned threads, size_t shared_bytes)
     dl_iterate_phdr(find_static_shared, nullptr);
     std::ranges::fill(static_shared_block, POISON);
     watch_new_block();
+    forget_cached_lines();
     block_meeting.members = threads;
     finished_threads = 0;
     for (unsigned warp = 0; warp * LANES < threads; warp++)

@@ -33,6 +33,10 @@ void close_device_memory();
  * once the program has asked what is free, since that figure is then too high. */
 void take_library_memory(size_t bytes);
 
+/* mapped.cpp */
+bool is_mapped_pointer(const void *address);
+void forget_cached_lines();
+
 /* streams.cpp */
 void enqueue(cudaStream_t stream, std::function<void()> work);
 /* For work that needs other ranks. To wait for it, a program must keep MPI making progress. */

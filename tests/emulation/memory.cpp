@@ -99,7 +99,7 @@ void close_device_memory()
         mprotect(arena.base, arena.used, PROT_NONE);
 }
 
-/* Any word of an argument that is the address of mapped host memory is taken for a pointer. */
+/* Any word of an argument that is an address in the host's memory is taken for a pointer. */
 void refuse_host_pointers(const void *argument, size_t bytes)
 {
     constexpr uintptr_t LOWEST_MAPPING = uintptr_t{0x55}
@@ -115,7 +115,8 @@ void refuse_host_pointers(const void *argument, size_t bytes)
                        */
         if (is_device_pointer(word))
             require_device_range(word, 0, "a kernel's argument");
-        else if (number >= LOWEST_MAPPING && mincore(word - number % page, 1, &resident) == 0)
+        else if (number >= LOWEST_MAPPING && !is_mapped_pointer(word) &&
+                 mincore(word - number % page, 1, &resident) == 0)
             violation("a kernel's argument holds a host pointer");
     }
 }

@@ -56,13 +56,16 @@ static hlg_status exchange_facts(row_fetch *fetch)
 }
 
 /* row_starts[ranks + 1] says where each rank's rows start. */
-static void measure_stream(row_stream *stream, const int64_t *row_starts, pool *scratch)
+static void measure_stream(const row_fetch *fetch, row_stream *stream, const int64_t *row_starts)
 {
+    pool *scratch = fetch->scratch;
     hlg_context *context = scratch->context;
+    bool own_stay = !fetch->search->solver->oriented.is_spilled;
     size_t bytes = ((size_t)context->ranks + 1) * sizeof *row_starts;
     stream->starts = TAKE_DEVICE(scratch, int64_t, stream->rows + 1);
-    stream_job job = {stream->facts, row_starts[context->rank], row_starts[context->rank + 1],
-                      stream->starts, TAKE_DEVICE(scratch, int64_t, context->ranks + 1)};
+    stream_job job = {stream->facts, row_starts[context->rank],
+                      row_starts[context->rank + own_stay], stream->starts,
+                      TAKE_DEVICE(scratch, int64_t, context->ranks + 1)};
     context->device->upload(context, job.rank_starts, row_starts, bytes);
     run_count_row_words(context, over_items(stream->rows), &job);
     counts_to_offsets(context, stream->starts, stream->rows);
@@ -168,8 +171,8 @@ static hlg_status supply_rows(row_fetch *fetch)
     clique_search *search = fetch->search;
     hlg_context *context = search->context;
     batch_loader *loader = search->loader;
-    measure_stream(&fetch->out, fetch->queries.boundary_starts, fetch->scratch);
-    measure_stream(&fetch->in, fetch->queries.ghost_starts, fetch->scratch);
+    measure_stream(fetch, &fetch->out, fetch->queries.boundary_starts);
+    measure_stream(fetch, &fetch->in, fetch->queries.ghost_starts);
     int64_t minima[] = {0, 0, batch_bytes_free(context)};
     for (int rank = 0; rank < context->ranks && !failed(context); rank++) {
         const int64_t *out = fetch->out.rank_starts + rank;
@@ -180,7 +183,8 @@ static hlg_status supply_rows(row_fetch *fetch)
     TRY(agree_on_minima(context, minima, COUNT_OF(minima)));
     int64_t edges = search->solver->graph->edges;
     int64_t remote_edges = edges - edges / context->ranks;
-    bool has_room = 8 * edges + roots_largest_batch_bytes(search) <= minima[ROOM] / 4;
+    bool has_room = !search->solver->oriented.is_spilled &&
+                    8 * edges + roots_largest_batch_bytes(search) <= minima[ROOM] / 4;
     return has_room && -2 * minima[MINUS_FETCHED] >= remote_edges
                ? replicate_rows(search, fetch->scratch)
                : send_rows(fetch, -minima[MINUS_LONGEST]);
@@ -193,8 +197,9 @@ static const row_source *list_sources(const row_fetch *fetch)
     row_source *sources = TAKE_ZEROED(fetch->scratch, row_source, context->ranks);
     for (int rank = 0; sources && rank < context->ranks; rank++) {
         sources[rank].first_vertex = fetch->queries.ghost_starts[rank];
-        sources[rank].whole = rank == context->rank || loader->replica;
-        sources[rank].rows = rank == context->rank ? fetch->search->solver->oriented.rows
+        bool stays = rank == context->rank && !fetch->search->solver->oriented.is_spilled;
+        sources[rank].whole = stays || loader->replica;
+        sources[rank].rows = stays ? fetch->search->solver->oriented.rows
                              : loader->replica
                                  ? loader->replica + arrival_start(loader->replica_starts, rank)
                                  : fetch->fetched + arrival_start(fetch->in.rank_starts, rank);
@@ -223,12 +228,18 @@ static void place_vertices(const row_fetch *fetch)
     run_place_vertex(context, over_items(count), &job);
 }
 
+bool batch_fetches_rows(const clique_search *search)
+{
+    return search->solver->oriented.is_spilled ||
+           (search->context->ranks > 1 && !search->loader->replica);
+}
+
 hlg_status fetch_vertices(clique_search *search, resident_batch *staged)
 {
     row_fetch fetch = {.search = search, .scratch = &search->loader->fetching, .batch = staged};
     if (!search->solver->graph->implicit) {
         TRY(exchange_facts(&fetch));
-        if (search->context->ranks > 1 && !search->loader->replica)
+        if (batch_fetches_rows(search))
             TRY(supply_rows(&fetch));
     }
     if (staged)

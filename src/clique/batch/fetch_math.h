@@ -37,8 +37,8 @@ PASS void tell_facts(const row_answers *job, pass_item *item)
 
 PASS void pack_row_word(const row_answers *job, pass_item *item)
 {
-    job->packed[item->index - job->first_word] =
-        job->rows[job->facts[item->row].start + item->index - job->starts[item->row]];
+    job->packed[item->index - job->first_word] = MAY_BE_SPILLED(
+        job->rows[job->facts[item->row].start + item->index - job->starts[item->row]]);
 }
 
 /* Lays rows end to end, leaving out those from `own_begin` to before `own_end`, which stay. */

@@ -113,9 +113,7 @@ static int64_t bytes_for_subproblem(const subproblem *part)
 /* Returns the most bytes that the fetched row of one vertex takes. */
 static int64_t bytes_for_row(const clique_search *search)
 {
-    return search->context->ranks > 1 && !search->loader->replica
-               ? 8 * search->solver->oriented.longest_row
-               : 0;
+    return batch_fetches_rows(search) ? 8 * search->solver->oriented.longest_row : 0;
 }
 
 /* Returns the bytes of the buffers for fetching rows and listing cliques, which any batch needs. */

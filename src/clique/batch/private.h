@@ -59,6 +59,7 @@ void start_staged_batch(clique_search *search);
 /* fetch.c. Collective. Gives a staged batch its vertices' ids and per-vertex sizes, and starts to
  * fetch their rows. A rank that passes NULL only answers. */
 hlg_status fetch_vertices(clique_search *search, resident_batch *staged);
+bool batch_fetches_rows(const clique_search *search);
 
 /* sizes.c. Collective. Sends the per-vertex sizes of the retiring batches to the vertices' owners,
  * who keep the largest. */

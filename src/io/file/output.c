@@ -9,7 +9,7 @@
 
 #include "comm/collective.h"
 #include "core/number.h"
-#include "io/file/shared_file.h"
+#include "io/file/stripe_writer.h"
 
 enum { SINK_BYTES = 1 << 16 };
 
@@ -169,16 +169,17 @@ hlg_status commit_file(hlg_context *context, const staged_file *staged)
 }
 
 struct text_sink {
-    shared_file to; /* Its descriptor is negative while the text is only measured. */
-    int64_t offset; /* Where in the file the buffer's first byte belongs. */
+    const text_output *file;
+    stripe_writer *writer; /* NULL while the text is only measured. */
+    int64_t offset;        /* Where in the file the buffer's first byte belongs. */
     size_t used;
     char buffer[SINK_BYTES + NUMBER_BYTES + 1];
 };
 
 static void flush(text_sink *sink)
 {
-    if (sink->to.descriptor >= 0)
-        write_range(&sink->to, sink->offset, sink->buffer, (int64_t)sink->used);
+    if (sink->writer)
+        stripe_write(sink->writer, sink->offset, sink->buffer, (int64_t)sink->used);
     sink->offset += (int64_t)sink->used;
     sink->used = 0;
 }
@@ -189,7 +190,7 @@ static void finish_item(text_sink *sink, char *end, char after)
     sink->used = (size_t)(end - sink->buffer);
     if (sink->used >= SINK_BYTES) {
         flush(sink);
-        show_progress(sink->to.context, "writing %s", sink->to.path);
+        show_progress(sink->file->context, "writing %s", sink->file->staged.path);
     }
 }
 
@@ -219,7 +220,7 @@ hlg_status text_output_append(text_output *file, text_composer compose, const vo
 {
     hlg_context *context = file->context;
     TRY(agree(context));
-    text_sink sink = {.to = {context, file->staged.path, -1, file->staged.locks}};
+    text_sink sink = {.file = file};
     /* A rank's text starts where that of the earlier ranks ends, so every rank but the last first
      * composes its text only to measure it. */
     if (context->rank + 1 < context->ranks) {
@@ -228,13 +229,14 @@ hlg_status text_output_append(text_output *file, text_composer compose, const vo
     }
     sink.offset = file->length + sum_over_earlier_ranks(context, sink.offset);
 
-    sink.to.descriptor = open(file->staged.temporary, O_WRONLY | O_CLOEXEC);
-    if (sink.to.descriptor >= 0) {
-        compose(user, &sink);
-        flush(&sink);
-    }
-    if (sink.to.descriptor < 0 || close(sink.to.descriptor) != 0)
-        fail_to_write(context, sink.to.path);
+    stripe_writer writer;
+    sink.writer = &writer;
+    stripe_writer_open(&writer, (shared_file){context, file->staged.path, -1, file->staged.locks},
+                       file->staged.temporary);
+    compose(user, &sink);
+    flush(&sink);
+    stripe_writer_flush(&writer);
+    stripe_writer_close(&writer);
     file->length = max_over_ranks(context, sink.offset);
     return agree(context);
 }

@@ -6,15 +6,12 @@
  * a failed write in the context and reports success to HDF5, and no rank waits for another. */
 #include "io/hdf5/driver.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/file/shared_file.h"
-
 typedef struct driver_file {
     H5FD_t base; /* HDF5's part comes first. */
-    shared_file to;
+    stripe_writer writer;
     haddr_t allocated;
 } driver_file;
 
@@ -29,23 +26,19 @@ static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t
         fail_for_host_memory(to->context);
         return NULL;
     }
-    file->to = *to;
-    file->to.descriptor = open(name, O_WRONLY | O_CLOEXEC);
-    if (file->to.descriptor < 0)
-        fail_to_write(to->context, to->path);
+    stripe_writer_open(&file->writer, *to, name);
     return &file->base;
 }
 
 static herr_t close_file(H5FD_t *base)
 {
     driver_file *file = (driver_file *)base;
-    hlg_context *context = file->to.context;
+    const shared_file *to = &file->writer.to;
     /* The last dataset may end in space that no rank has written. */
-    if (context->rank == 0 && !failed(context) &&
-        ftruncate(file->to.descriptor, (off_t)file->allocated) != 0)
-        fail_to_write(context, file->to.path);
-    if (file->to.descriptor >= 0 && close(file->to.descriptor) != 0)
-        fail_to_write(context, file->to.path);
+    if (to->context->rank == 0 && !failed(to->context) &&
+        ftruncate(to->descriptor, (off_t)file->allocated) != 0)
+        fail_to_write(to->context, to->path);
+    stripe_writer_close(&file->writer);
     free(file);
     return 0;
 }
@@ -82,10 +75,17 @@ static herr_t refuse_read(H5FD_t *base, H5FD_mem_t kind, hid_t properties, haddr
 static herr_t write_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t properties, haddr_t at, size_t count,
                           const void *bytes)
 {
-    const driver_file *file = (const driver_file *)base;
+    stripe_writer *writer = &((driver_file *)base)->writer;
     (void)properties;
-    if (kind == H5FD_MEM_DRAW || file->to.context->rank == 0)
-        write_range(&file->to, (int64_t)at, bytes, (int64_t)count);
+    if (kind == H5FD_MEM_DRAW || writer->to.context->rank == 0)
+        stripe_write(writer, (int64_t)at, bytes, (int64_t)count);
+    return 0;
+}
+
+static herr_t get_writer(H5FD_t *base, hid_t access, void **writer)
+{
+    (void)access;
+    *writer = &((driver_file *)base)->writer;
     return 0;
 }
 
@@ -104,6 +104,7 @@ static const H5FD_class_t DRIVER = {
     .get_eoa = get_allocated,
     .set_eoa = set_allocated,
     .get_eof = get_allocated,
+    .get_handle = get_writer,
     .read = refuse_read,
     .write = write_bytes,
     .fl_map = H5FD_FLMAP_DICHOTOMY,
@@ -135,4 +136,11 @@ hid_t create_shared_hdf5(hlg_context *context, const staged_file *staged)
     H5Pclose(access);
     H5FDunregister(driver); /* An open file holds its own reference to the driver. */
     return file;
+}
+
+stripe_writer *writer_of_shared_hdf5(hid_t file)
+{
+    void *writer = NULL;
+    H5Fget_vfd_handle(file, H5P_DEFAULT, &writer);
+    return writer;
 }

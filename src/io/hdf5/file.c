@@ -338,9 +338,16 @@ hlg_status hdf5_create(hlg_context *context, const char *path, hdf5_file *file)
     return HLG_OK;
 }
 
+hlg_status hdf5_flush(const hdf5_file *file)
+{
+    TRY(agree(file->context));
+    return stripe_writer_flush(writer_of_shared_hdf5(file->id));
+}
+
 void hdf5_close_output(hdf5_file *file)
 {
     hsize_t size = 0;
+    hdf5_flush(file);
     H5Fget_filesize(file->id, &size);
     int64_t sizes[] = {(int64_t)size, -(int64_t)size};
     if (agree_on_minima(file->context, sizes, 2) == HLG_OK && sizes[0] != -sizes[1])
@@ -445,6 +452,7 @@ void hdf5_write_slabs(const hdf5_file *file, const char *name, hid_t type, const
     hdf5_array array = hdf5_create_array(file, name, type, sum_over_ranks(file->context, count));
     hdf5_write(&array, type, first, count, values);
     hdf5_close_array(&array);
+    hdf5_flush(file);
 }
 
 hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type, int64_t rows,
@@ -456,7 +464,7 @@ hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type
     stream.array = create_array(file, name, type, sum_over_ranks(context, rows), width, false);
     stream.word_type = type == H5T_NATIVE_DOUBLE ? type : H5T_NATIVE_INT64;
     stream.capacity =
-        GREATER(width, 1) * divide_up(context->tuning.piece_bytes, 8 * (int64_t)GREATER(width, 1));
+        GREATER(width, 1) * divide_up(context->tuning.piece_bytes, 64 * (int64_t)GREATER(width, 1));
     stream.words = TAKE(&stream.memory, int64_t, stream.capacity);
     return stream;
 }
@@ -483,4 +491,5 @@ void hdf5_stream_close(hdf5_stream *stream)
     flush_stream(stream);
     hdf5_close_array(&stream->array);
     pool_close(&stream->memory);
+    hdf5_flush(stream->array.file);
 }

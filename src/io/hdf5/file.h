@@ -104,6 +104,8 @@ void hdf5_write_slabs(const hdf5_file *file, const char *name, hid_t type, const
 /* Local. */
 void hdf5_write(const hdf5_array *array, hid_t type, int64_t first, int64_t count,
                 const void *values);
+/* Collective. Joins the ends of what the ranks have just written into whole stripes. */
+hlg_status hdf5_flush(const hdf5_file *file);
 
 /* A new dataset that each rank fills with its own rows, in rank order, a word at a time. */
 typedef struct hdf5_stream {

@@ -91,6 +91,7 @@ hlg_status field_file_add(field_file *file, double time, const double *values, b
         if (file->times.id >= 0 && context->rank == 0)
             hdf5_write(&file->times, H5T_NATIVE_DOUBLE, file->states, 1, &time);
         file->states++;
+        hdf5_flush(&file->hdf5);
     } else if (last) {
         file->format->write(mesh, file->path, values);
     }

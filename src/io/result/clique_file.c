@@ -68,7 +68,7 @@ static hlg_status append_hdf5(clique_file *file, const clique_list *cliques)
     if (rows.numbers)
         write_rows(&rows, cliques, first_number);
     pool_close(&scratch);
-    return agree(context);
+    return hdf5_flush(&file->hdf5);
 }
 
 hlg_status clique_file_open(hlg_context *context, const char *path, clique_file *file)
