@@ -231,6 +231,7 @@ const uint64_t *meet_in_warp(unsigned mask, uint64_t given, int line, bool order
     values[lane()] = given;
     if (arrive(warp.meeting, line, "a warp operation")) {
         warp.turn ^= 1;
+        age_cached_lines();
         if (orders_memory)
             watch_syncwarp();
     }

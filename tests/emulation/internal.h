@@ -35,7 +35,9 @@ void take_library_memory(size_t bytes);
 
 /* mapped.cpp */
 bool is_mapped_pointer(const void *address);
+/* For a new block, and for the running warp when its lanes have met. */
 void forget_cached_lines();
+void age_cached_lines();
 
 /* streams.cpp */
 void enqueue(cudaStream_t stream, std::function<void()> work);

@@ -1,11 +1,15 @@
 /* Mapped host memory. Its device addresses lie in a range that faults on any access, so a kernel
- * reaches it only through MAY_BE_SPILLED(), which counts the lines that cross the link. A block
- * keeps the lines that it has read last, as an L1 cache would. */
+ * reaches it only through MAY_BE_SPILLED(), which counts the 128-byte lines that cross the link.
+ *
+ * Lanes that run in step share a request, so a line counts once for a warp between two meetings of
+ * its lanes. The warp also keeps the lines that it read just before, as the L1 cache would. Warps
+ * share nothing. */
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 #include <map>
+#include <unordered_set>
 #include <utility>
 
 #include "internal.h"
@@ -17,11 +21,14 @@ namespace
 
 constexpr size_t RESERVED_BYTES = size_t{1} << 37;
 constexpr size_t LINE_BYTES = 128;
-constexpr size_t CACHED_LINES = 256;
 
 struct Mapping {
     char *host;
     size_t bytes;
+};
+
+struct WarpLines {
+    std::unordered_set<uintptr_t> present, previous;
 };
 
 struct Window {
@@ -29,7 +36,7 @@ struct Window {
                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     size_t used = 0;
     std::map<const char *, Mapping> live; /* By device address. */
-    std::array<uintptr_t, CACHED_LINES> cached{};
+    std::array<WarpLines, 1024 / LANES> warps;
     int64_t unreported_bytes = 0;
 
     ~Window()
@@ -64,7 +71,14 @@ bool is_mapped_pointer(const void *address)
 void forget_cached_lines()
 {
     if (!window.live.empty())
-        window.cached.fill(0);
+        window.warps = {};
+}
+
+void age_cached_lines()
+{
+    WarpLines &lines = window.warps[threadIdx.x / LANES];
+    if (!lines.present.empty())
+        lines.previous = std::exchange(lines.present, {});
 }
 
 void *follow_mapping(const void *address)
@@ -77,7 +91,8 @@ void *follow_mapping(const void *address)
         place >= std::prev(after)->first + std::prev(after)->second.bytes)
         violation("an access to mapped memory outside a kernel, or out of bounds");
     uintptr_t line = reinterpret_cast<uintptr_t>(address) / LINE_BYTES;
-    if (std::exchange(window.cached[line % CACHED_LINES], line) != line) {
+    WarpLines &lines = window.warps[threadIdx.x / LANES];
+    if (lines.present.insert(line).second && !lines.previous.contains(line)) {
         window.unreported_bytes += LINE_BYTES;
         counts.bytes_to_device += LINE_BYTES;
     }

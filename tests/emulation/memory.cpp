@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <utility>
 
 #include "internal.h"
 
@@ -17,11 +18,12 @@ namespace
 
 constexpr size_t RESERVED_BYTES = size_t{1} << 37;
 constexpr size_t ALIGNMENT = 256; /* As cudaMalloc's, and also the least gap. */
+constexpr size_t SWEEP_BYTES = 2 << 20;
 
 struct Arena {
     char *base = static_cast<char *>(mmap(nullptr, RESERVED_BYTES, PROT_NONE,
                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-    size_t used = 0;
+    size_t used = 0, used_at_sweep = 0;
     int openings = 0;
     /* By the driver for this process, and by other processes. */
     size_t taken = static_cast<size_t>(300 + setting("HALOGRAPH_EMULATION_OCCUPIED_MIB", 0)) << 20;
@@ -49,6 +51,24 @@ bool lies_within(const std::map<const char *, size_t> &blocks, const void *addre
         return false;
     --block;
     return start + bytes <= block->first + block->second;
+}
+
+/* Protecting the arena takes time for each page in it, so the pages of blocks that were freed long
+ * ago are given back. Those freed lately keep their poison. */
+void sweep_freed_pages()
+{
+    const auto page = static_cast<size_t>(getpagesize());
+    if (arena.used < arena.used_at_sweep + SWEEP_BYTES)
+        return;
+    size_t old = std::exchange(arena.used_at_sweep, arena.used);
+    size_t gap = 0;
+    for (const auto &[block, bytes] : arena.live) {
+        auto offset = static_cast<size_t>(block - arena.base);
+        size_t end = std::min(offset, old) / page * page;
+        if (gap < end)
+            madvise(arena.base + gap, end - gap, MADV_DONTNEED);
+        gap = (offset + with_gap(bytes) + page - 1) / page * page;
+    }
 }
 
 size_t total_bytes()
@@ -142,6 +162,7 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     char *block = arena.base + arena.used;
     arena.used += with_gap(size);
     arena.live[block] = size;
+    sweep_freed_pages();
     open_device_memory();
     std::memset(block, POISON, with_gap(size));
     close_device_memory();
