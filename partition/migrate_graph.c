@@ -6,6 +6,9 @@
 /* With fewer vertices, no partitioner saves as much time as it takes. */
 enum { SMALL_GRAPH_VERTICES = 1 << 15 };
 
+/* On a road map in random order, Scotch takes as long as it saves in about this many searches. */
+enum { SEARCHES_TO_REPAY_SCOTCH = 32 };
+
 static void place_on_lattice(const void *user, local_index vertex, double *place)
 {
     const hlg_graph *graph = user;
@@ -17,7 +20,8 @@ static void place_on_lattice(const void *user, local_index vertex, double *place
 
 /* Collective. Resolves PARTITION_AUTO. Unless a partition is to be stored, the input's order stays
  * if the graph is small, has stored parts or has small halos. Otherwise a graph on a grid takes the
- * geometric order, and any other takes Scotch's if it has small cuts and Scotch fits in memory. */
+ * geometric order. Any other takes Scotch's if it has small cuts, Scotch fits in memory, and the
+ * order is to be stored or will serve many searches. */
 static hlg_status choose_method(const hlg_graph *graph, partition_request *request)
 {
     hlg_context *context = graph->context;
@@ -34,12 +38,15 @@ static hlg_status choose_method(const hlg_graph *graph, partition_request *reque
     }
     if (!local)
         TRY(partition_probe_locality(graph, &local));
-    if (local && scotch_has_room(graph))
+    if (!local)
+        return HLG_OK;
+    if ((to_store || context->plan->searches >= SEARCHES_TO_REPAY_SCOTCH) && scotch_has_room(graph))
         request->method = PARTITION_SCOTCH;
-    if (request->method == PARTITION_SCOTCH && !to_store)
+    if (!to_store)
         notify(context, HLG_EVENT_NOTE,
-               "neighbours are far apart in the input's order, so Scotch partitions it; "
-               "'halograph partition' does that once for all runs");
+               "neighbours are far apart in the input's order%s; 'halograph partition' stores an "
+               "order that suits all runs",
+               request->method == PARTITION_SCOTCH ? ", so Scotch partitions it" : "");
     return HLG_OK;
 }
 

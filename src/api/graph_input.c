@@ -47,6 +47,8 @@ static hlg_status prepare_for_solver(hlg_graph **graph, const hlg_options *optio
     problem_size *size = &context->plan->size;
     size->vertices = (double)(*graph)->vertices;
     size->arcs = (double)sum_over_ranks(context, (*graph)->local.arcs);
+    size->merged_arcs = (double)((*graph)->parallel_edges * ((*graph)->directed ? 1 : 2));
+    size->suits_cold_arcs = suits_cold_arcs(&(*graph)->lattice, (*graph)->typical_degree);
     size->max_degree = (double)(*graph)->max_degree;
     plan_require_room_to_solve(context);
     TRY(agree(context));

@@ -7,7 +7,7 @@
 #include "core/options.h"
 #include "layout/footprint.h"
 
-/* The option "solver". */
+/* The options "solver" and "searches". */
 extern const hlg_option_group PLAN_OPTIONS;
 
 /* Starts the plan for a new input of this footprint, and for the solver that the options name. */

@@ -9,8 +9,10 @@
 /* Tells the loader what the input is for. A command that solves names its solver, so that an input
  * too large for that solver is refused early. Other commands keep the input's stored partition,
  * unless the user has asked for another. */
-static void describe_purpose(const session *run, hlg_options *options)
+static void describe_purpose(session *run, hlg_options *options)
 {
+    if (setting_count(run, "roots", 1) > 1)
+        set_option(options, "searches", setting(run, "roots"));
     if (run->command->groups & GROUP_SOLVING)
         set_option(options, "solver",
                    run->command == &HEAT_COMMAND && setting(run, "steps") ? "transient_heat"

@@ -44,13 +44,18 @@ sort_arrays take_sort_arrays(pool *owner, int64_t count, bool with_values)
     return arrays;
 }
 
-int64_t piece_items(const hlg_context *context, double data_bytes, size_t scratch_bytes)
+double gpu_piece_bytes(const hlg_context *context, double data_bytes)
 {
     double piece = (double)context->tuning.piece_bytes;
-    double bytes = CPU_PIECES * piece;
-    if (!context->device->is_host) {
-        double wanted = LESSER(data_bytes / DATA_PER_PIECE, MOST_GPU_PIECES * piece);
-        bytes = GREATER(bytes, LESSER(wanted, (double)device_memory_left(context) / 4));
-    }
+    return GREATER(CPU_PIECES * piece,
+                   LESSER(data_bytes / DATA_PER_PIECE, MOST_GPU_PIECES * piece));
+}
+
+int64_t piece_items(const hlg_context *context, double data_bytes, size_t scratch_bytes)
+{
+    double bytes = CPU_PIECES * (double)context->tuning.piece_bytes;
+    if (!context->device->is_host)
+        bytes = GREATER(bytes, LESSER(gpu_piece_bytes(context, data_bytes),
+                                      (double)device_memory_left(context) / 4));
     return (int64_t)LESSER(bytes / (double)scratch_bytes + 1, (double)(1 << 28));
 }

@@ -118,5 +118,7 @@ sort_arrays take_sort_arrays(pool *owner, int64_t count, bool with_values);
  * needs `scratch_bytes` and the rank's data takes `data_bytes`. A CPU's pieces fit its cache. A
  * GPU's grow with the data, to pay for their launches. */
 int64_t piece_items(const hlg_context *context, double data_bytes, size_t scratch_bytes);
+/* The most scratch space that such a piece takes on a GPU. */
+double gpu_piece_bytes(const hlg_context *context, double data_bytes);
 
 #endif

@@ -14,6 +14,11 @@ enum { MOST_COLD_BITS = 31, HIGH_BITS = 8 };
  * their searches take many rounds, which are quicker with a halo. */
 static const double LEAST_COLD_DEGREE = 4.5;
 
+bool suits_cold_arcs(const grid_shape *lattice, double typical_degree)
+{
+    return lattice->dimension == 0 && typical_degree > LEAST_COLD_DEGREE;
+}
+
 /* Narrow columns become the targets in place. */
 static csr take_targets(hlg_graph *graph, const draft_rows *draft)
 {
@@ -65,8 +70,7 @@ static bool has_too_many_ghosts(hlg_graph *graph, const draft_rows *draft)
     const csr *rows = &draft->rows;
     column_map map = map_of_range(context, graph->layout.starts);
     bool forced = context->tuning.cold_arcs && context->ranks > 1;
-    bool is_likely = context->ranks > 2 && graph->lattice.dimension == 0 &&
-                     graph->typical_degree > LEAST_COLD_DEGREE;
+    bool is_likely = context->ranks > 2 && suits_cold_arcs(&graph->lattice, graph->typical_degree);
     if (!(forced || is_likely) ||
         bit_width((uint64_t)graph->vertices) > MOST_COLD_BITS + HIGH_BITS ||
         max_over_ranks(context, rows->rows) >> MOST_COLD_BITS)

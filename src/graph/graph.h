@@ -78,6 +78,9 @@ work_place graph_begin_work(const hlg_graph *graph);
 /* Gives the graph the rows that have just been built on that device. */
 void graph_set_rows(hlg_graph *graph, csr rows);
 
+/* Whether such a graph leaves its arcs cold, on ranks that would have more ghosts than rows. */
+bool suits_cold_arcs(const grid_shape *lattice, double typical_degree);
+
 /* Fails if the graph is implicit. */
 hlg_status graph_require_edges(const hlg_graph *graph);
 

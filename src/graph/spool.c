@@ -10,8 +10,8 @@
 #include "core/intern.h"
 #include "core/marks.h"
 #include "core/vectors.h"
+#include "graph/graph.h"
 #include "layout/directory.h"
-#include "layout/footprint.h"
 
 /* Edges are kept in blocks of about piece_bytes, so that each can have its own weight type. */
 typedef struct spool_block {
@@ -102,18 +102,17 @@ static void forecast(const spool *edges)
     double factor = context->ranks / context->measures.fraction_read;
     double lines = factor * (double)edges->count;
     double span = (double)edges->largest_key - (double)edges->least_key + 1;
-    plan_expect(context, (problem_size){
-                             .vertices = edges->numbered
-                                             ? (double)source->vertices
-                                             : fmin(span, factor * (double)(edges->id_table.count +
-                                                                            edges->marks.count)),
-                             .arcs = source->sense == EDGES_UNDIRECTED || context->plan->undirected
-                                         ? 2 * lines
-                                         : lines,
-                             .weight_bytes = (double)edges->weight_bytes,
-                             .lines = lines,
-                             .stores_ids = !edges->numbered,
-                         });
+    problem_size size = {
+        .vertices = edges->numbered
+                        ? (double)source->vertices
+                        : fmin(span, factor * (double)(edges->id_table.count + edges->marks.count)),
+        .arcs = source->sense == EDGES_UNDIRECTED || context->plan->undirected ? 2 * lines : lines,
+        .weight_bytes = (double)edges->weight_bytes,
+        .lines = lines,
+        .stores_ids = !edges->numbered,
+    };
+    size.suits_cold_arcs = suits_cold_arcs(&source->lattice, size.arcs / size.vertices);
+    plan_expect(context, size);
     /* Later lines may be longer, as where ids rise, but hardly twice as long. */
     plan_require_room_to_load(context, 0.5);
 }

@@ -167,15 +167,16 @@ typedef enum hlg_graph_fact {
 /* Collective. Loads `input`, which is a file name or a generator such as "kron:scale=20". The
  * caller owns *graph, which is NULL after a failure.
  * Options: format, columns, no-edge, header, directed, dataset, undirected, unweighted, reverse,
- * partition, vertices, parts, solver, terrain, implicit. "parts" partitions the graph for that many
- * ranks, and stores the partition with it. "solver" names the solver to come, so that a graph too
- * large for it is refused early. With the switch "terrain", a table, an HDF5 file or a grid is a
+ * partition, vertices, parts, solver, searches, terrain, implicit. "parts" partitions the graph for
+ * that many ranks, and stores the partition with it. "solver" names the solver to come, so that a
+ * graph too large for it is refused early. "searches" says how many will follow, so that "auto" can
+ * tell whether partitioning pays. With the switch "terrain", a table, an HDF5 file or a grid is a
  * raster. With "implicit", a circulant or Paley graph stores no edges and serves only cliques. */
 HLG_API hlg_status hlg_graph_load(hlg_context *context, const char *input,
                                   const hlg_options *options, hlg_graph **graph);
 /* Collective. Works as hlg_graph_load() does, on each rank's own edges from[i] to to[i]. A rank may
  * give any share of the edges. The vertices are the ids that occur. `weights` may be NULL.
- * Options: undirected, unweighted, reverse, partition, parts, solver. */
+ * Options: undirected, unweighted, reverse, partition, parts, solver, searches. */
 HLG_API hlg_status hlg_graph_from_edges(hlg_context *context, int64_t count, const int64_t *from,
                                         const int64_t *to, const double *weights,
                                         const hlg_options *options, hlg_graph **graph);

@@ -8,6 +8,12 @@ void plan_expect(hlg_context *context, problem_size size)
     context->plan->size = size;
 }
 
+void plan_expect_results(hlg_context *context, result_need need)
+{
+    if (context->plan)
+        context->plan->results = need;
+}
+
 rank_share mean_share(const problem_size *size, double ranks)
 {
     return (rank_share){size->vertices / ranks,   0,

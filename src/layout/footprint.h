@@ -5,6 +5,8 @@
 #ifndef HLG_LAYOUT_FOOTPRINT_H
 #define HLG_LAYOUT_FOOTPRINT_H
 
+#include <math.h>
+
 #include "core/pool.h"
 
 typedef enum input_kind { INPUT_GRAPH, INPUT_STENCIL, INPUT_MESH, INPUT_MATRIX } input_kind;
@@ -13,13 +15,15 @@ typedef enum input_kind { INPUT_GRAPH, INPUT_STENCIL, INPUT_MESH, INPUT_MATRIX }
  * or exceed 2^63. */
 typedef struct problem_size {
     input_kind kind;
-    double vertices; /* 0 while nothing is known. */
-    double arcs;     /* The stored arcs; for a mesh or a matrix, the nonzeros. */
+    double vertices;    /* 0 while nothing is known. */
+    double arcs;        /* The stored arcs; for a mesh or a matrix, the nonzeros. */
+    double merged_arcs; /* Parallel arcs, which take room until the rows are sorted. */
     double weight_bytes, max_degree;
     double cell_nodes, cell_terms; /* Sums over the cells of n and n^2, for n nodes. */
     double cut_ghosts;      /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
     double lines;           /* Edges, cells' nodes or entries that are held while a file is read. */
     bool stores_ids;        /* The ids do not just count up, and must be stored. */
+    bool suits_cold_arcs;   /* See graph/ghosts.c. */
     double implicit_degree; /* The degree of an implicit graph, which stores no edges; else 0. */
 } problem_size;
 
@@ -47,8 +51,16 @@ typedef struct solver_footprint {
     footprint more_on_gpu; /* The same, on a GPU only. */
     footprint more_host;   /* On the host, for --verify and --output. */
     footprint mirrored;    /* Host copies of device arrays, on a GPU only. */
-    bool can_spill;        /* What it has for each arc may stay on the host. */
+    footprint when_cold;   /* On the device, in place of all ghosts, if the arcs are cold. */
+    bool takes_cold_arcs;
+    bool can_spill;         /* What it has for each arc may stay on the host. */
+    const char *leaves_out; /* What else may be large, but cannot be told from the input's size. */
 } solver_footprint;
+
+/* The bytes of results that a solver's footprint leaves out. */
+typedef struct result_need {
+    double on_each_rank, shared;
+} result_need;
 
 /* What is known of one input's needs. Each graph, mesh and matrix keeps its own. */
 typedef struct input_plan {
@@ -56,11 +68,17 @@ typedef struct input_plan {
     const input_footprint *input;
     const solver_footprint *solver;  /* NULL if the input is only to be stored or described. */
     const footprint *preconditioner; /* NULL unless the solver cannot do without one. */
+    int64_t searches;                /* How many the user expects to run. */
+    result_need results;             /* 0 until the results are begun; see below. */
     bool undirected;                 /* Each edge of the file will make two arcs. */
 } input_plan;
 
 /* Reports the sizes of the input that is being loaded. */
 void plan_expect(hlg_context *context, problem_size size);
+/* Reports what the results will take. While that is RESULTS_UNKNOWN, a refusal names no number of
+ * ranks. */
+void plan_expect_results(hlg_context *context, result_need need);
+#define RESULTS_UNKNOWN ((result_need){.on_each_rank = INFINITY})
 
 rank_share mean_share(const problem_size *size, double ranks);
 double footprint_bytes(footprint each, const problem_size *size, rank_share share);

@@ -25,7 +25,8 @@ static void measure_segments(hlg_context *context, const walk_problem *walk, pat
     }
 }
 
-/* Once a vertex has been written, its memo holds the key 0 and the vertex's place in `ids`. */
+/* Once a vertex has been written, its memo holds the key 0 and the vertex's place in `ids`. Those
+ * memos are erased at the end, since the next call has other `ids`. */
 static void extract_segments(hlg_context *context, const walk_problem *walk,
                              const path_segment *segments, int64_t count, int64_t *ids)
 {
@@ -42,6 +43,11 @@ static void extract_segments(hlg_context *context, const walk_problem *walk,
         if (place < end)
             memcpy(ids + place, ids + memos[vertex].value, (size_t)(end - place) * sizeof *ids);
     }
+    global_index exit;
+    for (int64_t i = 0; i < count && !failed(context); i++)
+        for (int64_t vertex = segments[i].start; vertex >= 0 && memos[vertex].key == 0;
+             vertex = walk_on(walk, vertex, &exit))
+            memos[vertex].key = 1;
 }
 
 typedef struct searcher {

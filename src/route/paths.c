@@ -3,12 +3,14 @@
  *
  *     1. Each rank measures the segments that start on it, and passes each agent on to the rank
  *        where its next segment starts. This repeats until all agents are at the goal.
- *     2. Each rank writes its segments into a buffer of exactly their size.
- *     3. The segments are sent to the ranks that hold their agents.
+ *     2. The ranks that hold the agents make room for their paths.
+ *     3. Each rank writes out its segments, a piece at a time, and sends them to those ranks. Paths
+ *        converge on the goal, whose owner could not hold all of its segments at once.
  *
  * A GPU walks each segment with one thread; the CPU shares the work where paths merge. */
 #include "comm/public_call.h"
 #include "comm/record_exchange.h"
+#include "core/device.h"
 #include "route/private.h"
 
 typedef struct planner {
@@ -16,7 +18,8 @@ typedef struct planner {
     pool scratch;
     walk_problem walk;
     list segments;
-    staging_buffer device_segments;
+    int64_t piece_steps;
+    staging_buffer device_segments, device_ids;
 } planner;
 
 typedef struct delivered_step {
@@ -30,8 +33,8 @@ static void place_steps(void *user, void *records, int64_t count)
         paths->ids[paths->starts[given->agent - paths->first_agent] + given->step] = given->id;
 }
 
-hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments, int64_t count,
-                                  int64_t *ids, pool *scratch)
+/* Collective. Sets the starts of the paths that this rank holds. */
+static hlg_status size_paths(hlg_route *route, const path_segment *segments, int64_t count)
 {
     hlg_context *context = route->context;
     agent_paths *paths = &route->paths;
@@ -45,19 +48,40 @@ hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments
     }
     TRY(record_exchange_close(&exchange));
     cpu_device.scan(context, paths->starts, paths->agents + 1);
-    if (context->ranks == 1) { /* Each path is one segment, and they lie in order. */
-        paths->ids = pool_adopt(&route->answer, scratch, ids);
-        return context->status;
-    }
+    return HLG_OK;
+}
 
+/* Collective. */
+static hlg_status open_delivery(hlg_route *route, record_exchange *exchange)
+{
+    agent_paths *paths = &route->paths;
     paths->ids = TAKE(&route->answer, int64_t, paths->starts[paths->agents]);
-    TRY(record_exchange_open(context, &exchange, sizeof(delivered_step), place_steps, paths));
+    return record_exchange_open(route->context, exchange, sizeof(delivered_step), place_steps,
+                                paths);
+}
+
+static void post_steps(const hlg_route *route, record_exchange *exchange,
+                       const path_segment *segments, int64_t count, const int64_t *ids)
+{
     for (const path_segment *segment = segments; segment < segments + count; segment++) {
         int holder = agent_holder(route, segment->agent);
         for (int64_t step = 0; step < segment->length; step++)
-            *(delivered_step *)record_exchange_post(&exchange, holder) = (delivered_step){
+            *(delivered_step *)record_exchange_post(exchange, holder) = (delivered_step){
                 segment->agent, segment->first_step + step, ids[segment->place + step]};
     }
+}
+
+hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments, int64_t count,
+                                  int64_t *ids, pool *scratch)
+{
+    TRY(size_paths(route, segments, count));
+    if (route->context->ranks == 1) { /* Each path is one segment, and they lie in order. */
+        route->paths.ids = pool_adopt(&route->answer, scratch, ids);
+        return route->context->status;
+    }
+    record_exchange exchange;
+    TRY(open_delivery(route, &exchange));
+    post_steps(route, &exchange, segments, count, ids);
     return record_exchange_close(&exchange);
 }
 
@@ -136,11 +160,92 @@ static hlg_status advance_segments(planner *job, int64_t first, int64_t end)
     return record_exchange_close(&exchange);
 }
 
-static hlg_status find_paths(planner *job)
+/* Collective. Tells the memory plan what the paths take, now that their lengths are known. */
+static void plan_for_paths(const planner *job)
+{
+    const hlg_route *route = job->route;
+    const path_segment *segments = job->segments.items;
+    int64_t steps = 0;
+    for (int64_t i = 0; i < job->segments.count; i++)
+        steps += segments[i].length;
+    /* The goal's owner has a segment of every path. Off a grid, each step may start another. */
+    const double segment_bytes = 3 * sizeof(path_segment); /* Their list grows by doubling. */
+    /* The paths of some ranks' agents may be twice as long as the mean. */
+    double step_bytes =
+        2 * sizeof(int64_t) + (route->graph->lattice.dimension > 0 ? 0 : segment_bytes);
+    plan_expect_results(route->context,
+                        (result_need){
+                            .on_each_rank = (32 + segment_bytes) * (double)route->agents.count,
+                            .shared = step_bytes * (double)sum_over_ranks(route->context, steps),
+                        });
+}
+
+/* Gives places to the first of segments[count], until they have `enough` steps. Returns how many
+ * those are, and sets *steps. */
+static int64_t place_segments(path_segment *segments, int64_t count, int64_t enough, int64_t *steps)
+{
+    int64_t placed = 0;
+    for (*steps = 0; placed < count && *steps < enough; *steps += segments[placed++].length)
+        segments[placed].place = *steps;
+    return placed;
+}
+
+/* Writes a piece of segments[count] to the host's `ids`, and returns how many segments it had. */
+static int64_t extract_piece(planner *job, path_segment *segments, int64_t count, int64_t *ids)
 {
     hlg_context *context = job->route->context;
-    TRY(sssp_need_distances(job->route->sssp));
-    TRY(sssp_need_parents(job->route->sssp));
+    int64_t steps;
+    int64_t placed = place_segments(segments, count, job->piece_steps, &steps);
+    int64_t *on_device = context->device->is_host
+                             ? ids
+                             : staging_reserve(&job->scratch, &job->device_ids, steps, sizeof *ids);
+    job->route->kernels->extract_segments(
+        context, &job->walk,
+        staging_upload(&job->scratch, &job->device_segments, segments, placed, sizeof *segments),
+        placed, on_device);
+    if (on_device != ids)
+        context->device->download(context, ids, on_device, (size_t)steps * sizeof *ids);
+    return placed;
+}
+
+/* On one rank each path is one segment, and they lie in order. */
+static hlg_status extract_in_place(planner *job)
+{
+    agent_paths *paths = &job->route->paths;
+    path_segment *segments = job->segments.items;
+    paths->ids = TAKE(&job->route->answer, int64_t, paths->starts[paths->agents]);
+    for (int64_t done = 0; done < job->segments.count && !failed(job->route->context);)
+        done += extract_piece(job, segments + done, job->segments.count - done,
+                              paths->ids + paths->starts[segments[done].agent]);
+    return job->route->context->status;
+}
+
+/* Collective. */
+static hlg_status extract_and_deliver(planner *job)
+{
+    path_segment *segments = job->segments.items;
+    int64_t steps = 0;
+    int64_t longest = 0;
+    for (int64_t i = 0; i < job->segments.count; steps += segments[i++].length)
+        longest = GREATER(longest, segments[i].length);
+    int64_t *ids = TAKE(&job->scratch, int64_t, LESSER(steps, job->piece_steps + longest));
+    record_exchange exchange;
+    TRY(open_delivery(job->route, &exchange));
+    for (int64_t done = 0, some; done < job->segments.count; done += some) {
+        some = extract_piece(job, segments + done, job->segments.count - done, ids);
+        if (failed(job->route->context))
+            break;
+        post_steps(job->route, &exchange, segments + done, some, ids);
+    }
+    return record_exchange_close(&exchange);
+}
+
+static hlg_status find_paths(planner *job)
+{
+    hlg_route *route = job->route;
+    hlg_context *context = route->context;
+    TRY(sssp_need_distances(route->sssp));
+    TRY(sssp_need_parents(route->sssp));
     TRY(open_walk(job));
     TRY(start_segments(job));
     for (int64_t first = 0, end; sum_over_ranks(context, job->segments.count - first) > 0;
@@ -148,20 +253,12 @@ static hlg_status find_paths(planner *job)
         end = job->segments.count;
         TRY(advance_segments(job, first, end));
     }
-
-    path_segment *segments = job->segments.items;
-    int64_t total = 0;
-    for (int64_t i = 0; i < job->segments.count; total += segments[i++].length)
-        segments[i].place = total;
-    int64_t *ids = TAKE_DEVICE(&job->scratch, int64_t, total);
-    job->route->kernels->extract_segments(context, &job->walk,
-                                          staging_upload(&job->scratch, &job->device_segments,
-                                                         segments, job->segments.count,
-                                                         sizeof *segments),
-                                          job->segments.count, ids);
-    return route_deliver_segments(job->route, segments, job->segments.count,
-                                  pool_to_host(&job->scratch, ids, total, sizeof *ids),
-                                  &job->scratch);
+    plan_for_paths(job);
+    TRY(size_paths(route, job->segments.items, job->segments.count));
+    /* On a GPU a piece should have a segment for each of many threads. */
+    job->piece_steps =
+        piece_items(context, (double)device_memory_left(context), 2 * sizeof(int64_t));
+    return context->ranks == 1 ? extract_in_place(job) : extract_and_deliver(job);
 }
 
 hlg_status hlg_route_plan(hlg_route *route)

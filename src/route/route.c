@@ -20,9 +20,12 @@ const hlg_option_group *const ROUTE_CREATE_GROUPS[] = {&ROUTE_OPTIONS, NULL};
 const solver_footprint ROUTE_FOOTPRINT = {
     .work = {.row = 8, .ghost = 13},
     .copies = {.row = 8, .ghost = 4, .arc = 4, .weight = 1},
-    .more_work = {.row = 56, .ghost = 48, .arc = 0.25},
-    .more_on_gpu = {.row = 20, .arc = 0.3},
+    .more_work = {.row = 56, .ghost = 48, .arc = 0.1},
+    .more_on_gpu = {.row = 2},
     .more_host = {.row = 48},
+    .when_cold = SSSP_WHEN_COLD,
+    .takes_cold_arcs = true,
+    .leaves_out = "the agents' paths",
     .can_spill = true,
 };
 
@@ -87,6 +90,7 @@ hlg_status route_begin_paths(hlg_route *route)
     hlg_context *context = route->context;
     agent_paths *paths = &route->paths;
     forget_routes(route);
+    plan_expect_results(context, RESULTS_UNKNOWN);
     /* Earlier events have happened before the new paths start. */
     for (int64_t i = 0; i < route->log.count; i++)
         ((logged_arc *)route->log.items)[i].tick = INT64_MIN;

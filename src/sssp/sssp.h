@@ -7,6 +7,11 @@
 #include "graph/editable.h"
 
 extern const solver_footprint SSSP_FOOTPRINT;
+/* The list of taken rows, the cache of what has been sent, and the copies of the hubs' rows. */
+#define SSSP_WHEN_COLD                                                                             \
+    {                                                                                              \
+        .row = 8, .arc = 0.25, .weight = 1.0 / 16                                                  \
+    }
 extern const hlg_option_group *const SSSP_CREATE_GROUPS[];
 
 /* Collective. The sources are ids. */
