@@ -103,12 +103,13 @@ typedef struct planned_run {
 static double with_host_buffers(const planned_run *run, double bytes)
 {
     double piece = (double)run->context->tuning.piece_bytes;
-    return ceil(bytes + fmin(8 * piece, fmax(bytes / 7, fmin(3 * piece, 8 * bytes))) + (384 << 10));
+    return ceil(bytes + fmin(8 * piece, fmax(bytes / 7, fmin(3 * piece, 40 * bytes))) +
+                (384 << 10));
 }
 
 static double with_gpu_buffers(const planned_run *run, double bytes)
 {
-    return ceil(bytes + fmin(gpu_piece_bytes(run->context, bytes), 16 * bytes) + (128 << 10));
+    return ceil(bytes + fmin(gpu_piece_bytes(run->context, bytes), 40 * bytes) + (64 << 10));
 }
 
 static double gpu_bytes(const planned_run *run, rank_share share, double working)
@@ -179,7 +180,8 @@ static memory_need planned_need(const hlg_context *context, double ranks)
                              &plan->size,
                              ranks};
     memory_need need = estimate_need(&run, share_of(&plan->size, ranks));
-    double results = plan->results.on_each_rank + plan->results.shared / ranks;
+    /* Some rank may hold twice the mean of what is shared. */
+    double results = plan->results.on_each_rank + plan->results.shared / fmax(ranks / 2, 1);
     need.cpu += results;
     need.host += results;
     need.least_device += plan->results.on_each_rank;

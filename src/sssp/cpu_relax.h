@@ -35,6 +35,8 @@ typedef struct cpu_search {
     int64_t allowance; /* Of arcs, before the search pauses. */
     distance_band band;
     double window_width; /* How far past the least pending distance of all ranks a round may go. */
+    double window_end;   /* Of the last round. */
+    int64_t overtaken;   /* Vertices within that window which other ranks have improved since. */
     /* The work in this round, in the current bucket, and since the queue was last rebuilt. */
     work_count round, in_bucket, since_rebuild;
 } cpu_search;

@@ -23,6 +23,9 @@ enum {
      * exchange, and well below what is wasted by not exchanging. */
     SHORT_ROUND_ARCS = 1 << 11,
     LONG_ROUND_ARCS = 1 << 15,
+    /* A vertex that another rank improves after its relaxation counts as this many arcs, as the
+     * same will happen to all that it has reached. A poor partition thus gets narrow windows. */
+    OVERTAKEN_ARCS = 256,
     /* Fewer repeats than this in one bucket are no reason to rebuild the queue. */
     TOLERATED_REPEATS = 1 << 10,
     MESSAGES_AHEAD = 16, /* Messages whose distances are being prefetched. */
@@ -51,7 +54,8 @@ static void start(void *state, bool settled)
         memset(search->is_waiting, 0, (size_t)(problem->graph.columns - problem->graph.rows));
     memset(problem->summary, 0, ROUND_WORDS * sizeof *problem->summary);
     search->least_waiting = INFINITY;
-    search->taken_below = 0;
+    search->taken_below = search->window_end = 0;
+    search->overtaken = 0;
     search->allowance = INT64_MAX;
     search->band = no_band();
     search->window_width = problem->base_width;
@@ -170,7 +174,7 @@ static void advance(void *state)
 {
     cpu_search *search = state;
     bucket_queue *queue = &search->queue;
-    double window_end = next_window_end(search);
+    double window_end = search->window_end = next_window_end(search);
     int64_t budget = search->problem.ranks == 1 ? SINGLE_RANK_ROUND_ARCS : MULTI_RANK_ROUND_ARCS;
     bucket_queue_assert_valid(queue);
     search->round = (work_count){0};
@@ -207,7 +211,8 @@ static void report(void *state)
     problem->summary[ROUND_LEAST_PENDING] =
         bits_of(fmin(bucket_queue_least(&search->queue), search->least_waiting));
     problem->summary[ROUND_BACKLOG] = -backlog;
-    problem->summary[ROUND_WORK] = -search->round.arcs;
+    problem->summary[ROUND_WORK] = -(search->round.arcs + OVERTAKEN_ARCS * search->overtaken);
+    search->overtaken = 0;
     problem->summary[ROUND_PAUSED] = -(search->allowance <= 0);
     problem->summary[ROUND_LEAST_HUB] = UNREACHED_BITS;
 }
@@ -244,6 +249,7 @@ static void admit(cpu_search *search, queue_entry candidate)
     bucket_queue *queue = &search->queue;
     if (candidate.distance >= problem->distances[candidate.vertex])
         return;
+    search->overtaken += problem->distances[candidate.vertex] < search->window_end;
     problem->distances[candidate.vertex] = candidate.distance;
     if (search->band.cutoff < INFINITY)
         problem->code_bounds[candidate.vertex] = code_bound_of(search->band, candidate.distance);

@@ -9,7 +9,7 @@
 const solver_footprint SSSP_FOOTPRINT = {
     .work = {.row = 8, .ghost = 13},
     .copies = {.row = 8, .ghost = 4, .arc = 4, .weight = 1},
-    .more_work = {.row = 40, .ghost = 48, .arc = 0.1},
+    .more_work = {.row = 40, .ghost = 44, .arc = 0.1},
     .more_on_gpu = {.row = 2},
     .more_host = {.row = 16},
     .when_cold = SSSP_WHEN_COLD,

@@ -13,7 +13,7 @@
 enum {
     ROUND_LEAST_PENDING, /* Bits of a lower bound on distances still to be relaxed or sent. */
     ROUND_BACKLOG,       /* Minus the most ghosts that wait to be sent to one rank. */
-    ROUND_WORK,          /* Minus the arcs relaxed in the round. */
+    ROUND_WORK,          /* Minus the round's work, in arcs. */
     ROUND_PAUSED,        /* -1 if the allowance of arcs is used up. */
     ROUND_LEAST_HUB,     /* Bits of the least distance of a hub whose row is yet to be relaxed. */
     ROUND_WORDS
