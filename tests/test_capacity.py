@@ -26,8 +26,12 @@ def answer(report):
     return [report["result"][key] for key in ANSWERS if key in report["result"]]
 
 
-@pytest.mark.parametrize("backend", ["cpu", "nccl"])
-@pytest.mark.parametrize("line", TOO_LARGE_FOR_ONE)
+# A GPU would spill a graph's arcs, which test_spilling.py covers.
+@pytest.mark.parametrize(
+    ("line", "backend"),
+    [(line, "cpu") for line in TOO_LARGE_FOR_ONE]
+    + [(line, "nccl") for line in TOO_LARGE_FOR_ONE if line.startswith(("assemble", "heat", "solve"))],
+)
 def test_four_ranks_meet_a_limit_that_one_refuses(line, backend):
     if "system.h5" in line:
         run("assemble grid:80x80,element=tri --operator mass --heat-source x --output system.h5")
@@ -60,17 +64,33 @@ def test_the_advised_number_of_ranks_fits(line, limit):
     run(f"{line} --memory-limit {limit}", ranks)
 
 
+def test_the_advice_is_not_far_above_what_fits():
+    assert "; 4 ranks with" in refusal("sssp kron:scale=17,weights=1-255 --memory-limit 12M", code=3)
+
+
+@pytest.mark.parametrize("graph", ["grid:150x150,weights=1-9", "circulant:n=9000,diffs=1-12"])
+def test_the_advice_counts_the_agents_paths(graph):
+    rng = random.Random(1)
+    on_grid = graph.startswith("grid")
+    place = lambda: f"{rng.randrange(150)} {rng.randrange(150)}" if on_grid else rng.randrange(9000)  # noqa: E731
+    write("agents.txt", "".join(f"{place()}\n" for _ in range(20000)))
+    line = f"route {graph} --goal {'3,4' if on_grid else 3} --agents agents.txt --memory-limit"
+    assert "not counting the agents' paths" in refusal(f"{line} 1M", code=3)
+    ranks = int(re.search(r"(\d+) ranks with as much each would fit$", refusal(f"{line} 16M", code=3))[1])
+    run(f"{line} 16M", ranks)
+
+
 @pytest.mark.parametrize(
     ("solver", "given", "options"),
     [
         ("sssp", "kron:scale=14,weights=1-255", "--verify --output d.csv"),
         ("assemble", "grid:20x20x40,element=tet", "--output a.h5"),
-        ("transient_heat", "grid:200x200", HEAT),
+        ("transient_heat", "grid:200x200", f"{HEAT} --preconditioner amg"),
     ],
 )
 @pytest.mark.parametrize(("backend", "ranks"), [("cpu", 1), ("cpu", 4), ("nccl", 2)])
 def test_the_plan_is_close_above_the_peak(solver, given, options, backend, ranks):
-    plan = run(f"info {given} --ranks {ranks}")["result"]
+    plan = run(f"info {given} --ranks {ranks} --knob piece-bytes=16384")["result"]
     line = f"{solver.removeprefix('transient_')} {given} {options} --knob piece-bytes=16384"
     peaks = run(line, ranks, backend)["memory"]
     key, peak = (
@@ -79,6 +99,22 @@ def test_the_plan_is_close_above_the_peak(solver, given, options, backend, ranks
         else ("cuda_device_bytes", "peak_device_bytes")
     )
     assert peaks[peak] <= plan[key][solver] <= 2 * peaks[peak]
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 4])
+def test_the_plan_of_a_search_on_gpus_is_within_a_third(ranks):
+    graph = "kron:scale=14,weights=1-255"
+    plan = run(f"info {graph} --ranks {ranks}")["result"]["cuda_device_bytes"]["sssp"]
+    peak = run(f"sssp {graph}", ranks, "nccl")["memory"]["peak_device_bytes"]
+    assert peak <= plan <= 1.3 * peak
+
+
+def test_the_plan_of_a_search_falls_with_the_gpus():
+    one, eight, many = (
+        run(f"info kron:scale=30,weights=1-255 --ranks {ranks} --memory-limit 1G")["result"]["cuda_device_bytes"]["sssp"]
+        for ranks in (1, 8, 64)
+    )
+    assert one >= max(6 * eight, 40 * many)
 
 
 @pytest.mark.parametrize("line", ["sssp kron:scale=36", "assemble grid:9000x9000x9000,element=tet"])

@@ -34,6 +34,10 @@ ON_ONE_RANK = {
     "misaligned-matrix": "not aligned",
     "repeated-column": "repeats a column",
     "leak": "never freed",
+    "mapped-past-end": "mapped memory",
+    "uncounted-mapped-read": "Segmentation fault|SEGV",
+    "early-unregister": "mapped memory|host pointer",
+    "never-unregistered": "never unregistered",
 }
 ON_TWO_RANKS = {
     "shared-gpu": "two ranks on one GPU",
@@ -73,5 +77,5 @@ def test_a_planted_fault_is_caught(fault):
     if failure.returncode == UNWATCHED:
         pytest.skip("this build cannot watch loads and stores")
     assert any(sign in failure.stderr for sign in (ON_ONE_RANK | ON_TWO_RANKS)[fault].split("|"))
-    if SANITIZED and fault.endswith("past-end"):
+    if SANITIZED and fault in ("write-past-end", "read-past-end"):
         assert "AddressSanitizer" in failure.stderr

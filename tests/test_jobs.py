@@ -48,7 +48,7 @@ def test_a_moved_bundle_uses_its_own_mpi_and_passes_the_dry_check():
     assert done.returncode == 0, done.stdout + done.stderr
     rows = table_rows()
     assert {row["stage"] for row in rows} == {path.stem for path in Path("results").glob("*.log")}
-    assert len({row["stage"] for row in rows}) == 5
+    assert len({row["stage"] for row in rows}) == 6
     assert [row["check"] for row in rows if row["outcome"] != "ok"] == [
         "assemble grid:60x60, CuPy",
         "heat grid:60x60, Jacobi, CuPy",

@@ -108,8 +108,9 @@ def test_auto_partitions_only_where_it_pays():
     def choice(given):
         return run(f"sssp {given}", 2)["options"]["partition"]
 
-    assert choice(shuffled_grid(190)) == "scotch"
-    assert choice("grid:190x190") == choice("kron:scale=15,edgefactor=4") == "block"
+    roads = shuffled_grid(190)
+    assert (choice(roads), choice(f"{roads} --roots 40")) == ("block", "scotch")
+    assert choice("grid:190x190") == choice("kron:scale=15,edgefactor=4 --roots 40") == "block"
     assert choice("grid:130x130x2") == "geometric"
 
 

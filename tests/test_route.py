@@ -161,6 +161,7 @@ def test_directed_graphs_with_events(seed):
         return {pair: cost for pair, cost in changed.items() if cost < math.inf}
 
     line = f"route graph.txt --goal {goal} --agents agents.txt --events events.txt --verify"
+    line += " --knob cold-arcs=1 --knob hub-degree=4" * (seed % 2)
     how = (1 + seed % 4, BACKENDS[seed % 5])
     distance = distances_to(goal, steps_at(math.inf), ids)
     result = run(f"{line} --output paths.csv", *how)["result"]

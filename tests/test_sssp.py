@@ -18,6 +18,8 @@ TINY_QUEUES = (
     "--knob mailbox-records=5 --knob block-frontier=2 --knob segment-arcs=3 "
     "--knob parallel-work=2 --knob narrow-vertices=4"
 )
+# Ways to search without ghosts, and to split the rows of hubs.
+RELAYS = ["", "--knob cold-arcs=1", "--knob hub-degree=3", "--knob cold-arcs=1 --knob hub-degree=5"]
 WEIGHTS = [
     lambda rng: 1,
     lambda rng: rng.randint(1, 255),
@@ -109,6 +111,7 @@ def test_random_graphs_equal_scipy(seed, backend):
     if seed % 3:  # Any bound must give the same tree.
         options += f" --knob push-reach={max(1, math.ceil(rng.choice(edges)[2]) % 2**62)}"
     sources, targets = (rng.choices(ids, k=rng.choice([1, 3])) for _ in range(2))
+    options += f" {rng.choice(RELAYS)}"
     how = {"ranks": 1 + seed % 4, "backend": backend, "env": {"HALOGRAPH_EMULATION_SEED": seed}}
     check_against_oracle(f"graph.txt {options}", arcs, ids, sources, targets, **how)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from harness import TINY_PIECES, refusal, run, seeds, write
-from test_sssp import TINY_QUEUES, WEIGHTS, check_against_oracle
+from test_sssp import RELAYS, TINY_QUEUES, WEIGHTS, check_against_oracle
 
 # Each takes another way: in place, through new rows, and by solving afresh.
 KNOBS = ["", f"--knob loose-arcs=2 {TINY_QUEUES}", f"--knob repair-work=1 {TINY_PIECES}"]
@@ -30,7 +30,7 @@ def test_random_updates_equal_a_fresh_solve(seed):
     pairs = [*pairwise(ids), *(rng.sample(ids, 2) for _ in ids)]
     write("graph.txt", "".join(change(u, v, weight(rng)) for u, v in pairs if (u, v) not in arcs))
     line = f"graph.txt --updates updates.txt {KNOBS[seed % 3]} {'--undirected' * undirected}"
-    line += f" --partition {rng.choice(['block', 'hash'])}"
+    line += f" --partition {rng.choice(['block', 'hash'])} {RELAYS[seed // 2 % 4]}"
     how = {"ranks": 1 + seed % 4, "backend": ["cpu", "nccl", "cpu", "staged", "nccl"][seed % 5]}
     sources, updates = rng.sample(ids, rng.randint(1, 2)), ""
     for batch in range(3):

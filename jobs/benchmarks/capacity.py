@@ -71,6 +71,9 @@ def figures(bench: Bench) -> Iterator[list[str]]:
     megabytes = (bench.scratch / "kron.txt").stat().st_size / 1e6
     yield [f"Import of a {megabytes:.0f} MB edge list", f"{megabytes / seconds:.0f} MB/s"]
     yield from shares_of_four(bench, idle)
+    line = "sssp kron:scale=21,weights=1-255"
+    one, many = (measure(bench, line, n).report["memory"]["peak_host_bytes"] for n in (1, 16))
+    yield [f"`{line}`: the largest of 16 ranks", f"1/{one / many:.1f} of {one / 1e6:.0f} MB"]
     large = measure(bench, "sssp kron:scale=22,weights=1-255")
     each = (large.resident - idle) / (2 * large.report["edges"])
     yield ["`sssp` on Kronecker 22", f"{each:.1f} bytes an arc"]

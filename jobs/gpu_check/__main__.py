@@ -13,7 +13,7 @@ from gpu_check.session import Check, Session
 from gpu_check.timings import Timings
 
 # Each stage's seconds, less a few for killing a last child.
-STAGES = {"first": 115, "answers": 470, "timings": 470, "sanitizers": 470, "oracles": 470}
+STAGES = {"first": 115, "answers": 470, "timings": 470, "spilling": 470, "sanitizers": 470, "oracles": 470}
 
 
 def first_checks(answers: Answers, timings: Timings) -> list[Check]:
@@ -54,6 +54,7 @@ def main() -> int:
             "first": partial(first_checks, answers, timings),
             "answers": answers.all_answers,
             "timings": timings.others,
+            "spilling": answers.spilling,
             "sanitizers": answers.sanitizers,
             "oracles": partial(oracles.checks, session),
         }

@@ -121,6 +121,36 @@ class Answers:
         self.compare(replace(four, options=f"{four.options} {case.limit}"), case)
         return "1 rank refuses it; 4 equal the CPU's"
 
+    def check_spilling(self, case: Case) -> str:
+        gpu = self.session.gpu
+        whole = self.session.run(gpu, case.arguments)
+        if self.session.dry:
+            return "ran without a limit"
+        limit = whole["memory"]["peak_device_bytes"] // 10
+        spilled = self.session.run(gpu, f"{case.arguments} --memory-limit {limit}")
+        if not spilled["memory"]["spilled_bytes"]:
+            raise CheckError(f"nothing was spilled under a limit of {limit} bytes")
+        for key in case.keys:
+            if (ours := spilled["result"][key]) != whole["result"][key]:
+                raise CheckError(f"result.{key} is {ours!r}, and unlimited {whole['result'][key]!r}")
+        slowdown = spilled["seconds"]["solve"] / whole["seconds"]["solve"]
+        found = f"verified in {limit} bytes, and took {slowdown:.1f} times as long"
+        if case.command != "sssp":
+            return found
+        search = self.session.run(gpu, f"{case.arguments.removesuffix('--verify')} --memory-limit {limit}")
+        # The hardware does not count mapped reads, so there this is only what was copied.
+        copies = search["counters"]["bytes_to_device"] / (5 * 2 * search["edges"])
+        if copies > 2:
+            raise CheckError(f"a search moved {copies:.1f} times the arcs", Outcome.MISSED)
+        rate = search["memory"]["spilled_bytes"] / search["seconds"]["solve"] / 1e9
+        return f"{found}; a search covers {rate:.1f} GB of spilled arcs a second"
+
+    def spilling(self) -> list[Check]:
+        return [
+            Check(f"in a tenth of the memory: {case.arguments}", partial(self.check_spilling, case))
+            for case in cases.spilling_cases(self.session.small)
+        ]
+
     def all_answers(self) -> list[Check]:
         return [
             *self.comparisons(self.session.layout(1, "nccl"), self.cases),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 STORED = "stored.h5"
 IN_PIECES = "--knob piece-bytes=4096 --knob narrow-vertices=1"
+RELAYED = "--knob cold-arcs=1 --knob hub-degree=40"
 TINY_SIZES = "--knob block-frontier=16 --knob segment-arcs=8 --knob mailbox-records=64"
 
 
@@ -76,6 +77,7 @@ def write_inputs(folder: Path) -> None:
         "updates.txt": [f"{i // 4} {i} {i + 1 + i % 3} {'inf' if i % 2 else 1}" for i in range(40)],
         "springs.mtx": springs(300),
         "agents.txt": [f"{x} {y}" for x, y in cells],
+        "starts.txt": [str(17 * i) for i in range(40)],
         "events.txt": [
             f"{i // 4} {y} {x} {'inf' if i % 3 else 4}" for i, (x, y) in enumerate(cells)
         ],
@@ -97,6 +99,8 @@ def cases(small: bool) -> list[Case]:
         paths(f"kron:scale=9,weights=0-9 --target 5,6 {TINY_SIZES}", sanitize=True),
         paths("uniform:scale=9,edgefactor=40,weights=1-255", sanitize=True),
         paths(f"kron:scale=8,weights=real {IN_PIECES} --partition hash", sanitize=True),
+        paths(f"kron:scale=8,weights=0-9 {RELAYED} --knob narrow-vertices=1", sanitize=True),
+        paths("kron:scale=8,weights=1-99 --knob hub-degree=20", sanitize=True),
         paths(STORED, sanitize=True),
         paths("circulant:n=500,diffs=1-9", sanitize=True),
         paths(f"grid:{side}x{side},weights=0-9 --updates updates.txt"),
@@ -133,11 +137,16 @@ def cases(small: bool) -> list[Case]:
 
 def capacity_cases() -> list[Case]:
     """Each with a limit that one rank refuses and four meet."""
-    limited = [
-        (paths("uniform:scale=12,edgefactor=64,weights=1-255"), 1800),
-        (routes("grid:120x120,weights=1-9 --goal 3,4 --agents agents.txt"), 1200),
-        (cliques("uniform:scale=15"), 3800),
-        (matrix("grid:20x20x30"), 900),
-        (conduction("grid:100x100,size=1x1"), 1000),
-    ]
+    limited = [(matrix("grid:20x20x30"), 900), (conduction("grid:100x100,size=1x1"), 1000)]
     return [replace(case, limit=f"--memory-limit {kib}K") for case, kib in limited]
+
+
+def spilling_cases(small: bool) -> list[Case]:
+    """Each runs again in a tenth of its memory. The first has 268 million arcs at full size."""
+    graph = "kron:scale={},edgefactor=128,weights=1-255"
+    found = [
+        paths(graph.format(10 if small else 20)),
+        routes(f"{graph.format(10 if small else 16)} --goal 0 --agents starts.txt"),
+        cliques("uniform:scale=11,edgefactor=16" if small else "uniform:scale=15,edgefactor=128"),
+    ]
+    return [replace(case, writes_csv=False) for case in found]

@@ -89,6 +89,30 @@ static hlg_status claim_by_hops(const hlg_graph *graph, const tree_problem *tree
     return agree(context);
 }
 
+/* Collective. A GPU that has no room for the arcs may have none for the flat ones either. */
+static hlg_status claim_on_host(const hlg_graph *graph, const tree_problem *tree, pool *scratch)
+{
+    hlg_context *context = graph->context;
+    int64_t rows = graph->local.rows;
+    tree_problem copy = {.ids = graph->layout.ids, .first_id = tree->first_id};
+    copy.distances = pool_to_host(scratch, tree->distances, rows, sizeof *copy.distances);
+    copy.hops = pool_to_host(scratch, tree->hops, rows, sizeof *copy.hops);
+    copy.parents = pool_to_host(scratch, tree->parents, rows, sizeof *copy.parents);
+    TRY(agree(context));
+    pool on_host = pool_open(context);
+    work_place before = begin_host_work(context, true);
+    hlg_status status = claim_by_hops(
+        graph, &copy, (flat_job){.graph = graph->local, .distances = copy.distances}, &on_host);
+    pool_close(&on_host);
+    end_host_work(context, before);
+    TRY(status);
+    context->device->upload(context, tree->hops, copy.hops, (size_t)rows * sizeof *copy.hops);
+    context->device->upload(context, tree->parents, copy.parents,
+                            (size_t)rows * sizeof *copy.parents);
+    context->device->wait(context);
+    return agree(context);
+}
+
 hlg_status claim_over_flat_arcs(const hlg_graph *graph, const tree_problem *tree, bool *were_needed)
 {
     hlg_context *context = graph->context;
@@ -97,8 +121,11 @@ hlg_status claim_over_flat_arcs(const hlg_graph *graph, const tree_problem *tree
     context->device->wait(context);
     TRY(agree(context));
     *were_needed = sum_over_ranks(context, orphans.sums[0]) > 0;
+    if (!*were_needed)
+        return HLG_OK;
     pool scratch = pool_open(context);
-    hlg_status status = *were_needed ? claim_by_hops(graph, tree, job, &scratch) : HLG_OK;
+    hlg_status status = graph->is_spilled ? claim_on_host(graph, tree, &scratch)
+                                          : claim_by_hops(graph, tree, job, &scratch);
     pool_close(&scratch);
     return status;
 }

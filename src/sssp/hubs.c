@@ -12,11 +12,15 @@
 #include "comm/collective.h"
 
 enum {
-    /* A hub has at least this many arcs, this many times the mean, and one in so many of a rank's.
+    /* A hub has at least this many arcs, this many times the mean, and this fraction of a rank's.
      */
     LEAST_DEGREE = 128,
     TIMES_THE_MEAN = 16,
     SHARE_PER_HUB = 256,
+    /* A halo gathers what a row sends, and above this mean degree a search has too few rounds to
+     * send it often. Splitting then pays only for a row that is a larger fraction. */
+    DENSE_DEGREE = 8,
+    SHARE_PER_HUB_IN_HALO = 16,
     /* The copies are at most one in so many of the arcs, or so many for each vertex. */
     ARCS_PER_COPY = 16,
     COPIES_PER_VERTEX = 2,
@@ -28,8 +32,11 @@ int64_t choose_hub_degree(const hlg_graph *graph)
     int64_t arcs = graph->edges * (graph->directed ? 1 : 2);
     int64_t most_copies =
         GREATER(graph->is_spilled ? 0 : arcs / ARCS_PER_COPY, COPIES_PER_VERTEX * graph->vertices);
+    bool is_dense = arcs > DENSE_DEGREE * graph->vertices;
+    int64_t share =
+        is_dense && !has_cold_arcs(&graph->local) ? SHARE_PER_HUB_IN_HALO : SHARE_PER_HUB;
     int64_t degree = GREATER(TIMES_THE_MEAN * divide_up(arcs, graph->vertices),
-                             GREATER(arcs / context->ranks / SHARE_PER_HUB, LEAST_DEGREE));
+                             GREATER(arcs / context->ranks / share, LEAST_DEGREE));
     if (context->tuning.hub_degree > 0) {
         degree = context->tuning.hub_degree;
         most_copies = arcs;

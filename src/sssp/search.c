@@ -118,8 +118,8 @@ hlg_status search_open(pool *owner, sssp_problem problem, const halo *ghosts, ss
         problem.taken = TAKE_DEVICE(owner, local_index, problem.graph.rows);
         problem.taken_count = TAKE_DEVICE(owner, int64_t, 1);
     }
-    *search =
-        (sssp_search){.context = context, .kernels = context->backend->sssp, .problem = problem};
+    *search = (sssp_search){.context = context, .problem = problem};
+    search->kernels = context->device->is_host ? &CPU_SSSP_KERNELS : context->backend->sssp;
     open_buffers(owner, ghosts, search);
     search->state = search->kernels->open(owner, &search->problem);
     return agree(context);

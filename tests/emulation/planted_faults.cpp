@@ -193,6 +193,32 @@ bool product_is_right()
     return host.y[0] == 32;
 }
 
+__global__ void copy_over_link(const int *mapped, int *out, bool declared)
+{
+    if (threadIdx.x == 0)
+        *out = declared ? MAY_BE_SPILLED(*mapped) : *mapped;
+}
+
+bool mapped_memory_is_right()
+{
+    int value = 7;
+    int copy = 0;
+    int *mapped;
+    int *out;
+    cudaMalloc(&out, sizeof *out);
+    cudaHostRegister(&value, sizeof value, cudaHostRegisterMapped);
+    cudaHostGetDevicePointer(reinterpret_cast<void **>(&mapped), &value, 0);
+    LAUNCH_KERNEL(copy_over_link, 1, THREADS, 0, stream, mapped + has("mapped-past-end"), out,
+                  !has("uncounted-mapped-read"));
+    cudaMemcpyAsync(&copy, out, sizeof copy, cudaMemcpyDeviceToHost, stream);
+    if (!has("early-unregister"))
+        cudaStreamSynchronize(stream);
+    if (!has("never-unregistered"))
+        cudaHostUnregister(&value);
+    cudaFree(out);
+    return copy == value;
+}
+
 bool run(int rank, int ranks)
 {
     int host[THREADS];
@@ -204,7 +230,7 @@ bool run(int rank, int ranks)
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     cudaStreamCreateWithFlags(&other_stream, cudaStreamNonBlocking);
     cudaEventCreateWithFlags(&uploaded, cudaEventDisableTiming);
-    bool right = product_is_right();
+    bool right = product_is_right() && mapped_memory_is_right();
     cudaMalloc(&in, BYTES);
     cudaMalloc(&out, BYTES);
 
