@@ -30,7 +30,11 @@ def answer(report):
 @pytest.mark.parametrize(
     ("line", "backend"),
     [(line, "cpu") for line in TOO_LARGE_FOR_ONE]
-    + [(line, "nccl") for line in TOO_LARGE_FOR_ONE if line.startswith(("assemble", "heat", "solve"))],
+    + [
+        (line, "nccl")
+        for line in TOO_LARGE_FOR_ONE
+        if line.startswith(("assemble", "heat", "solve"))
+    ],
 )
 def test_four_ranks_meet_a_limit_that_one_refuses(line, backend):
     if "system.h5" in line:
@@ -65,7 +69,9 @@ def test_the_advised_number_of_ranks_fits(line, limit):
 
 
 def test_the_advice_is_not_far_above_what_fits():
-    assert "; 4 ranks with" in refusal("sssp kron:scale=17,weights=1-255 --memory-limit 12M", code=3)
+    assert "; 4 ranks with" in refusal(
+        "sssp kron:scale=17,weights=1-255 --memory-limit 12M", code=3
+    )
 
 
 @pytest.mark.parametrize("graph", ["grid:150x150,weights=1-9", "circulant:n=9000,diffs=1-12"])
@@ -76,7 +82,9 @@ def test_the_advice_counts_the_agents_paths(graph):
     write("agents.txt", "".join(f"{place()}\n" for _ in range(20000)))
     line = f"route {graph} --goal {'3,4' if on_grid else 3} --agents agents.txt --memory-limit"
     assert "not counting the agents' paths" in refusal(f"{line} 1M", code=3)
-    ranks = int(re.search(r"(\d+) ranks with as much each would fit$", refusal(f"{line} 16M", code=3))[1])
+    ranks = int(
+        re.search(r"(\d+) ranks with as much each would fit$", refusal(f"{line} 16M", code=3))[1]
+    )
     run(f"{line} 16M", ranks)
 
 
@@ -111,7 +119,9 @@ def test_the_plan_of_a_search_on_gpus_is_within_a_third(ranks):
 
 def test_the_plan_of_a_search_falls_with_the_gpus():
     one, eight, many = (
-        run(f"info kron:scale=30,weights=1-255 --ranks {ranks} --memory-limit 1G")["result"]["cuda_device_bytes"]["sssp"]
+        run(f"info kron:scale=30,weights=1-255 --ranks {ranks} --memory-limit 1G")["result"][
+            "cuda_device_bytes"
+        ]["sssp"]
         for ranks in (1, 8, 64)
     )
     assert one >= max(6 * eight, 40 * many)

@@ -33,7 +33,11 @@ def test_a_hub_that_keeps_improving_is_not_sent_again(hubs, backend, length):
 
 
 def test_a_poor_partition_repeats_little_work():
-    run("partition grid:300x300,weights=1-999 --partition hash --parts 2 --output hashed.h5", 1, "cpu")
+    run(
+        "partition grid:300x300,weights=1-999 --partition hash --parts 2 --output hashed.h5",
+        1,
+        "cpu",
+    )
     loading, searching = (run(f"{command} hashed.h5", 2, "cpu") for command in ("info", "sssp"))
     sent = searching["counters"]["bytes_sent"] - loading["counters"]["bytes_sent"]
     assert sent < 4 * 12 * 300**2  # A message has 12 bytes.

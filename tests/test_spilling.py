@@ -34,7 +34,9 @@ def at_a_tenth(line, ranks=1):
 def test_paths_equal_the_cpus(line, ranks):
     rng = random.Random(0)
     write("agents.txt", "".join(f"{rng.randrange(1024)}\n" for _ in range(30)))
-    write("updates.txt", "".join(f"{i // 5} 0 {1 + i} {'inf' if i % 2 else 0}\n" for i in range(10)))
+    write(
+        "updates.txt", "".join(f"{i // 5} 0 {1 + i} {'inf' if i % 2 else 0}\n" for i in range(10))
+    )
     assert at_a_tenth(f"{line} --verify --output gpu.csv", ranks)["verified"] is True
     assert run(f"{line} --output cpu.csv", backend="cpu")["memory"]["spilled_bytes"] == 0
     assert Path("gpu.csv").read_text() == Path("cpu.csv").read_text()

@@ -13,7 +13,14 @@ from gpu_check.session import Check, Session
 from gpu_check.timings import Timings
 
 # Each stage's seconds, less a few for killing a last child.
-STAGES = {"first": 115, "answers": 470, "timings": 470, "spilling": 470, "sanitizers": 470, "oracles": 470}
+STAGES = {
+    "first": 115,
+    "answers": 470,
+    "timings": 470,
+    "spilling": 470,
+    "sanitizers": 470,
+    "oracles": 470,
+}
 
 
 def first_checks(answers: Answers, timings: Timings) -> list[Check]:

@@ -132,12 +132,16 @@ class Answers:
             raise CheckError(f"nothing was spilled under a limit of {limit} bytes")
         for key in case.keys:
             if (ours := spilled["result"][key]) != whole["result"][key]:
-                raise CheckError(f"result.{key} is {ours!r}, and unlimited {whole['result'][key]!r}")
+                raise CheckError(
+                    f"result.{key} is {ours!r}, and unlimited {whole['result'][key]!r}"
+                )
         slowdown = spilled["seconds"]["solve"] / whole["seconds"]["solve"]
         found = f"verified in {limit} bytes, and took {slowdown:.1f} times as long"
         if case.command != "sssp":
             return found
-        search = self.session.run(gpu, f"{case.arguments.removesuffix('--verify')} --memory-limit {limit}")
+        search = self.session.run(
+            gpu, f"{case.arguments.removesuffix('--verify')} --memory-limit {limit}"
+        )
         # The hardware does not count mapped reads, so there this is only what was copied.
         copies = search["counters"]["bytes_to_device"] / (5 * 2 * search["edges"])
         if copies > 2:
