@@ -170,8 +170,9 @@ static void plan_for_paths(const planner *job)
         steps += segments[i].length;
     /* The goal's owner has a segment of every path. Off a grid, each step may start another. */
     const double segment_bytes = 3 * sizeof(path_segment); /* Their list grows by doubling. */
-    double step_bytes = sizeof(int64_t) + (route->graph->lattice.dimension > 0 ? 0 : segment_bytes / 2);
-plan_expect_results(route->context,
+    double step_bytes =
+        sizeof(int64_t) + (route->graph->lattice.dimension > 0 ? 0 : segment_bytes / 2);
+    plan_expect_results(route->context,
                         (result_need){
                             .on_each_rank = (32 + segment_bytes) * (double)route->agents.count,
                             .shared = step_bytes * (double)sum_over_ranks(route->context, steps),
