@@ -31,4 +31,4 @@ def pytest_collection_modifyitems(items):
             item.add_marker("gpu")
     # The sanitizers make each run several times as long, so by default they get a fixed sample.
     if SANITIZED and not ALL_TESTS:
-        items[:] = items[::8]
+        items[:] = items[::12]

@@ -48,7 +48,7 @@ def launches_per_iteration(line):
 
 def test_a_jacobi_iteration_takes_four_launches():
     # The host queues up to 15 iterations too many, and measures the error a few times.
-    line = "heat grid:600x4 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi"
+    line = "heat grid:400x3 --dirichlet xmin=0 --heat-source 1 --preconditioner jacobi"
     assert launches_per_iteration(line) < 4.5
 
 

@@ -9,7 +9,7 @@ import pytest
 from scipy import io, sparse
 from scipy.sparse.linalg import spsolve
 
-from harness import TINY_PIECES, refusal, run, seeds
+from harness import refusal, run, seeds
 from meshes import box_mesh, write_gmsh
 
 POISSON = "--dirichlet all=0 --heat-source 1"
@@ -35,7 +35,9 @@ def test_temperatures_equal_a_direct_solve(seed, backend):
     line = f"{given[seed // 2 % 4]} {POISSON} --conductivity '{rng.choice(['1', '1+99*(x>y)'])}'"
     run(f"assemble {line} --output system.h5")
     layout = f"--partition {rng.choice(['block', 'hash', 'geometric'])} --threads 2"
-    small = rng.choice(["", f"{TINY_PIECES} --knob parallel-work=2"])
+    small = rng.choice(
+        ["", "--knob piece-bytes=2048 --knob message-bytes=480 --knob parallel-work=64"]
+    )
     report = run(
         f"heat {line} {AMG} {layout} {small} --rtol 1e-11 --verify --output u.h5",
         rng.randint(1, 4),

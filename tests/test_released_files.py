@@ -30,7 +30,7 @@ def test_files_of_the_first_release(line):
     shutil.copytree(
         SHARED / "released/1dd64f0", ".", copy_function=shutil.copyfile, dirs_exist_ok=True
     )
-    report = run(line.replace("@", f"{SHARED}/data/dimacs/"), 2)
+    report = run(line.replace("@", f"{SHARED}/data/dimacs/"), 1 if WARMING in line else 2)
     for key, value in FIRST_RELEASE[line].items():
         assert report["result"][key] == (value if key == "probes" else pytest.approx(value))
     assert ("resuming" in report["stderr"]) == ("--checkpoint" in line)

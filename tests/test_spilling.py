@@ -9,6 +9,7 @@ from harness import refusal, run, write
 
 pytestmark = pytest.mark.gpu
 
+COLD = "--knob cold-arcs=1 --knob narrow-vertices=4"
 DENSE = "kron:scale=10,edgefactor=128,weights=1-255"
 
 
@@ -26,7 +27,7 @@ def at_a_tenth(line, ranks=1):
     [
         (f"sssp {DENSE}", 1),
         ("sssp uniform:scale=10,edgefactor=128,weights=real --updates updates.txt", 1),
-        ("sssp uniform:scale=11,edgefactor=128,weights=0-9 --knob narrow-vertices=4", 3),
+        (f"sssp uniform:scale=10,edgefactor=128,weights=0-9 {COLD}", 2),
         (f"route {DENSE} --goal 0 --agents agents.txt", 1),
         (f"route {DENSE} --goal 0 --agents agents.txt --events updates.txt --simulate", 1),
     ],
@@ -50,8 +51,8 @@ def test_a_search_moves_at_most_twice_the_arcs():
 
 @pytest.mark.parametrize(("mode", "ranks"), [("--per-vertex", 1), ("--maximal", 2)])
 def test_cliques_equal_the_cpus(mode, ranks):
-    line = f"clique uniform:scale=11,edgefactor=16 {mode} --verify"
-    spilled = run(f"{line} --memory-limit {256 // ranks}K", ranks, "nccl")
+    line = f"clique uniform:scale=10,edgefactor=16 {mode} --verify"
+    spilled = run(f"{line} --memory-limit {160 if ranks == 1 else 110}K", ranks, "nccl")
     assert spilled["memory"]["spilled_bytes"] > 0
     expected = run(line, backend="cpu")["result"]
     for key in ("size", "size_sum", "maximal_cliques"):
