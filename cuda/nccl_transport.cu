@@ -163,9 +163,6 @@ static const transport NCCL_TRANSPORT = {
  * and means that the free memory is measured after those buffers exist. */
 static hlg_status connect_peers(hlg_context *context)
 {
-    /* Connections take time, and most pairs in a large job never communicate. Ranks this close in
-     * number include those of the same node, whose buffers are the large ones. */
-    const int farthest_peer = 64;
     int ranks = context->ranks;
     size_t bytes = (size_t)ranks * MESSAGE_ALIGNMENT;
     pool scratch = pool_open(context);
@@ -173,7 +170,7 @@ static hlg_status connect_peers(hlg_context *context)
     char *messages = TAKE_DEVICE_ZEROED(&scratch, char, 2 * (int64_t)bytes);
     if (agree(context) == HLG_OK) {
         for (int peer = 0; peer < ranks; peer++)
-            if (peer != context->rank && abs(peer - context->rank) <= farthest_peer)
+            if (peer != context->rank && abs(peer - context->rank) <= FARTHEST_CONNECTED_PEER)
                 plan.sends[peer] =
                     plan.receives[peer] = {aligned_offset(0, peer), MESSAGE_ALIGNMENT};
         exchange_device(context, &plan, messages, messages + bytes);

@@ -221,7 +221,10 @@ static hlg_status limit_device_memory(hlg_context *context, int gpu_users)
     /* The reserve is for what CUDA allocates later outside the pools: kernels' code and stacks,
      * cuSPARSE's handles, and the rounding of each block to 2 MiB. It is a guess on the safe side,
      * not a measurement. */
-    const size_t reserve = (size_t)512 << 20;
+    size_t reserve = (size_t)512 << 20;
+    /* So are 4 MiB for each peer that NCCL has yet to connect. */
+    if (context->transport->on_stream)
+        reserve += (size_t)GREATER(context->ranks - 1 - FARTHEST_CONNECTED_PEER, 0) << 22;
     TRY(agree(context));
     size_t share = gpu_free_bytes(context) / (size_t)gpu_users;
     lower_limit(

@@ -97,11 +97,9 @@ static void hand_to_gpu(orientation *result, pool *owner)
     result->is_spilled =
         max_over_ranks(context, 8 * (double)result->edges + GREATER(left / 4, task) > left &&
                                     result->edges > result->longest_row * result->longest_row);
-    void *rows = result->made.rows;
-    result->rows = result->is_spilled
-                       ? pool_spill(owner, &rows)
-                       : pool_to_device(owner, rows, result->edges, sizeof(global_index));
-    result->made.rows = rows;
+    result->rows = result->is_spilled ? pool_spill(owner, result->made.rows)
+                                      : pool_to_device(owner, result->made.rows, result->edges,
+                                                       sizeof(global_index));
 }
 
 hlg_status orient_graph(hlg_graph *graph, clique_mode mode, pool *owner, orientation *result)

@@ -30,6 +30,9 @@ size_t gpu_free_bytes(hlg_context *context);
 
 /* Collective. Makes NCCL the context's transport, and connects it. No two ranks may share a GPU. */
 hlg_status gpu_open_nccl(hlg_context *context);
+/* That connects only ranks this close in number, since connections take time and many jobs use no
+ * others. They include the ranks of the same node, whose buffers are the large ones. */
+enum { FARTHEST_CONNECTED_PEER = 64 };
 
 gpu_versions gpu_library_versions(void);
 

@@ -67,16 +67,31 @@ static void prefer_huge_pages(char *address, size_t bytes)
     madvise(address - lead, bytes + lead, MADV_HUGEPAGE);
 }
 
+/* CUDA pins whole pages, and none twice. So a host block that might be spilled ends in a margin,
+ * which keeps the next block off its last page. Returns 0 for a block that is never spilled. */
+static size_t margin_for(const hlg_context *context, size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return context->gpu_device && bytes >= page && bytes < SIZE_MAX - page ? page : 0;
+}
+
+/* A GPU's page table has 8 bytes for each page of 4 KiB that is mapped. */
+static size_t page_table_bytes(const pool_block *block)
+{
+    return block->bytes / 512;
+}
+
 /* Gives `block` its new size, keeping what it holds. */
 static void *allocate(hlg_context *context, pool_block *block, size_t bytes)
 {
     if (bytes > block->bytes && (failed(context) || //
                                  !within_limit(context, block->kind, bytes - block->bytes)))
         return NULL;
+    size_t on_host = bytes + margin_for(context, bytes);
     void *address = is_from_gpu(block->kind)
                         ? context->gpu_device->allocate(context, bytes, block->kind == BLOCK_PINNED)
-                    : block->kind == BLOCK_ZEROED ? calloc(bytes, 1)
-                                                  : realloc(block->address, bytes);
+                    : block->kind == BLOCK_ZEROED ? calloc(on_host, 1)
+                                                  : realloc(block->address, on_host);
     if (!address) {
         fail(context, HLG_NO_MEMORY, "rank %d ran out of %s memory asking for %zu bytes",
              context->rank, block->kind == BLOCK_DEVICE ? "device" : "host", bytes);
@@ -183,6 +198,7 @@ static void release(hlg_context *context, const pool_block *block)
     if (block->mapped) {
         context->gpu_device->unmap(context, block->address);
         context->spilled_memory.used -= block->bytes;
+        context->device_memory.used -= page_table_bytes(block);
     }
     if (is_from_gpu(block->kind))
         context->gpu_device->release(context, block->address, block->kind == BLOCK_PINNED);
@@ -262,29 +278,31 @@ void *pool_to_device(pool *owner, const void *host, int64_t count, size_t item_b
     return copy;
 }
 
-void *pool_spill(pool *owner, void **host)
+void *pool_spill(pool *owner, const void *host)
 {
     hlg_context *context = owner->context;
-    pool_block *block = find_block(owner, *host);
+    pool_block *block = find_block(owner, host);
     if (!block || block->mapped)
         return block ? block->mapped : NULL;
-    /* CUDA pins whole pages, and none twice. The margin keeps the next block off the last one. */
-    size_t bytes = block->bytes;
-    if (!allocate(context, block, bytes + (size_t)sysconf(_SC_PAGESIZE)))
+    if (margin_for(context, block->bytes) == 0)
+        return pool_to_device(owner, host, (int64_t)block->bytes, 1);
+    if (failed(context) || !within_limit(context, BLOCK_DEVICE, page_table_bytes(block)))
         return NULL;
-    *host = block->address;
-    block->mapped = context->gpu_device->map(context, block->address, bytes);
-    charge(&context->spilled_memory, block->mapped ? block->bytes : 0);
+    block->mapped = context->gpu_device->map(context, block->address, block->bytes);
+    if (block->mapped) {
+        charge(&context->spilled_memory, block->bytes);
+        charge(&context->device_memory, page_table_bytes(block));
+    }
     return block->mapped;
 }
 
-void *pool_to_device_or_spill(pool *owner, void **host, int64_t count, size_t item_bytes,
+void *pool_to_device_or_spill(pool *owner, const void *host, int64_t count, size_t item_bytes,
                               size_t reserve)
 {
     hlg_context *context = owner->context;
     return context->device->is_host ||
                    bytes_for(count, item_bytes) + reserve <= device_memory_left(context)
-               ? pool_to_device(owner, *host, count, item_bytes)
+               ? pool_to_device(owner, host, count, item_bytes)
                : pool_spill(owner, host);
 }
 

@@ -52,12 +52,12 @@ size_t device_memory_left(const hlg_context *context);
 void *pool_to_device(pool *owner, const void *host, int64_t count, size_t item_bytes);
 void *pool_to_host(pool *owner, const void *on_device, int64_t count, size_t item_bytes);
 
-/* Pins the pool's block *host, which may move, and returns the address at which the GPU's kernels
- * reach it over the link. They must use MAY_BE_SPILLED(). The address lasts as long as the block,
- * and must not itself be dropped. */
-void *pool_spill(pool *owner, void **host);
+/* Pins the pool's block `host`, and returns the address at which the GPU's kernels reach it over
+ * the link. They must use MAY_BE_SPILLED(). The address lasts as long as the block, and must not
+ * itself be dropped. A block of less than a page is copied instead. */
+void *pool_spill(pool *owner, const void *host);
 /* Works as pool_to_device() does if that leaves `reserve` bytes free, and else as pool_spill(). */
-void *pool_to_device_or_spill(pool *owner, void **host, int64_t count, size_t item_bytes,
+void *pool_to_device_or_spill(pool *owner, const void *host, int64_t count, size_t item_bytes,
                               size_t reserve);
 
 #define TAKE(owner, type, count) ((type *)pool_take(owner, count, sizeof(type)))

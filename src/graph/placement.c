@@ -72,19 +72,15 @@ hlg_status graph_leave_device(hlg_graph *graph)
 
 /* A search reads more of the weights than of the targets, so they come first for any room that is
  * left. As much again as the reserve stays free, for a copy of the graph to be edited. */
-static csr spill_rows(pool *owner, csr *host, size_t reserve)
+static csr spill_rows(pool *owner, const csr *host, size_t reserve)
 {
     csr copy = *host;
     copy.offsets = pool_to_device(owner, host->offsets, host->rows + 1, sizeof *host->offsets);
-    copy.weights.values = pool_to_device_or_spill(owner, &host->weights.values, host->arcs,
+    copy.weights.values = pool_to_device_or_spill(owner, host->weights.values, host->arcs,
                                                   weight_bytes(host->weights.kind), 2 * reserve);
-    void *targets = host->targets;
-    void *high_bits = host->high_bits;
     copy.targets =
-        pool_to_device_or_spill(owner, &targets, host->arcs, sizeof *host->targets, reserve);
-    copy.high_bits = pool_to_device_or_spill(owner, &high_bits, host->arcs, 1, reserve);
-    host->targets = targets;
-    host->high_bits = high_bits;
+        pool_to_device_or_spill(owner, host->targets, host->arcs, sizeof *host->targets, reserve);
+    copy.high_bits = pool_to_device_or_spill(owner, host->high_bits, host->arcs, 1, reserve);
     return copy;
 }
 

@@ -57,11 +57,13 @@ static size_t device_bytes_beside_rows(const sssp_engine *engine)
     rank_share share = {.rows = (double)rows->rows,
                         .ghosts = (double)(rows->columns - rows->rows),
                         .arcs = (double)rows->arcs};
-    const problem_size any = {0};
-    return (size_t)(footprint_bytes(SSSP_FOOTPRINT.work, &any, share) +
-                    footprint_bytes(SSSP_FOOTPRINT.more_work, &any, share) +
-                    footprint_bytes(SSSP_FOOTPRINT.more_on_gpu, &any, share) +
-                    engine->editable * footprint_bytes(repairs, &any, share)) +
+    const problem_size size = {.weight_bytes = (double)weight_bytes(rows->weights.kind)};
+    bool may_relay = engine->graph->context->ranks > 1;
+    return (size_t)(footprint_bytes(SSSP_FOOTPRINT.work, &size, share) +
+                    footprint_bytes(SSSP_FOOTPRINT.more_work, &size, share) +
+                    footprint_bytes(SSSP_FOOTPRINT.more_on_gpu, &size, share) +
+                    may_relay * footprint_bytes(SSSP_FOOTPRINT.when_cold, &size, share) +
+                    engine->editable * footprint_bytes(repairs, &size, share)) +
            4 * (size_t)engine->graph->context->tuning.piece_bytes;
 }
 
@@ -96,13 +98,11 @@ static void prepare_repairs(sssp_engine *engine)
     affected->boundary_messages = TAKE_DEVICE(owner, sssp_message, boundary);
     affected->message_counts = TAKE_DEVICE(owner, int64_t, context->ranks);
     size_t reserve = device_bytes_beside_rows(engine);
-    void *tails = inward.tails;
-    void *places = inward.places;
     affected->inward.tails =
-        pool_to_device_or_spill(owner, &tails, local->arcs, sizeof(local_index), reserve);
+        pool_to_device_or_spill(owner, inward.tails, local->arcs, sizeof(local_index), reserve);
     affected->inward.places =
-        pool_to_device_or_spill(owner, &places, local->arcs, sizeof(local_index), reserve);
-    engine->inward = (inward_arcs){inward.offsets, tails, places};
+        pool_to_device_or_spill(owner, inward.places, local->arcs, sizeof(local_index), reserve);
+    engine->inward = inward;
 
     size_t ghost_bytes = (size_t)ghosts->ghosts * sizeof(sssp_message);
     size_t boundary_bytes = (size_t)boundary * sizeof(sssp_message);
