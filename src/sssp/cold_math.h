@@ -14,7 +14,8 @@ typedef struct sent_cache {
     int bits;
 } sent_cache;
 
-PASS uint64_t *slot_of(sent_cache sent, global_index vertex)
+/* Volatile, or the compiler may read the halves of a slot apart. */
+PASS volatile uint64_t *slot_of(sent_cache sent, global_index vertex)
 {
     return sent.slots + (vertex & ((INT64_C(1) << sent.bits) - 1));
 }
