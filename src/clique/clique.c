@@ -162,7 +162,7 @@ const int64_t *hlg_clique_vertices(const hlg_clique *clique)
     return clique->answer.solved ? clique->answer.best.items : NULL;
 }
 
-static hlg_status sssp_require_solved(hlg_clique *clique)
+static hlg_status require_solved(hlg_clique *clique)
 {
     return clique->answer.solved
                ? HLG_OK
@@ -188,7 +188,7 @@ static hlg_status need_sizes(hlg_clique *clique)
 hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 {
     BEGIN_CALL_ON(clique, clique->graph->layout, sizes != NULL);
-    TRY(sssp_require_solved(clique));
+    TRY(require_solved(clique));
     TRY(need_sizes(clique));
     *sizes = clique->answer.sizes;
     return HLG_OK;
@@ -197,7 +197,7 @@ hlg_status hlg_clique_sizes(hlg_clique *clique, const int64_t **sizes)
 hlg_status hlg_clique_verify(hlg_clique *clique)
 {
     BEGIN_CALL_ON(clique, clique->graph->layout, true);
-    TRY(sssp_require_solved(clique));
+    TRY(require_solved(clique));
     const clique_answer *answer = &clique->answer;
     phase outer = enter_phase(clique->context, PHASE_VERIFY);
     hlg_status status = clique_verify(clique->graph, answer->best.items, answer->size);
@@ -233,7 +233,7 @@ static hlg_status write_best(hlg_clique *clique, const char *path, pool *scratch
 hlg_status hlg_clique_write(hlg_clique *clique, const char *path)
 {
     BEGIN_CALL_ON(clique, clique->graph->layout, path != NULL);
-    TRY(sssp_require_solved(clique));
+    TRY(require_solved(clique));
     char partial[PATH_MAX];
     if (clique->answer.partial) {
         name_partial_output(clique->context, path, partial);
