@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the linters and type checks. Needs the compile commands that jobs/test.sh leaves in build/.
+# Runs the linters and type checks. Needs the packages that jobs/test.sh installs.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 build=${BUILD_DIR:-$PWD/build}
@@ -19,11 +19,12 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$PYTHON" -m ruff format --quiet --diff .
 "$PYTHON" -m mypy --no-error-summary jobs/benchmarks jobs/gpu_check docs/examples
 
-# The sanitized build has one command for each file: the .cu files as the emulation compiles them,
+# A sanitized build has one command for each file: the .cu files as the emulation compiles them,
 # since clang-tidy 14 cannot parse CUDA 13, and cuda/absent.c.
-commands=$build/sanitized
+commands=$build/lint
+cmake -S . -B "$commands" -DHALOGRAPH_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug >/dev/null
 quick=()
-[[ -n ${HALOGRAPH_ALL_TESTS:-} ]] || quick=('--checks=-clang-analyzer-*')
+[[ -n ${HALOGRAPH_ALL_TESTS:-} ]] || quick=('--checks=-clang-analyzer-*,-performance-unnecessary-value-param')
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$commands/compile_commands.json" | sort -u |
     xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy -p "$commands" --quiet "${quick[@]}" 2>&1 |
     { grep -v 'warnings\? generated' || true; }

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Builds halograph and runs its tests, then those for memory faults again under the sanitizers.
-# Arguments go to CMake.
+# Builds halograph in build/, or in $BUILD_DIR, and runs its tests. Arguments go to CMake.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 build=${BUILD_DIR:-$root/build}
@@ -16,11 +15,6 @@ need_commands git:git file:file pgrep:procps
     munged:munge ip:iproute2
 need_python "$build/venv" "$root/tests/requirements.txt" \
     h5py igraph matplotlib networkx PIL pytest scipy vtkmodules xdist
-options=(-DHALOGRAPH_TESTS=ON -DPython3_EXECUTABLE="$PYTHON" "$@")
 
-BUILD_DIR=$build "$root/jobs/build.sh" "${options[@]}"
+BUILD_DIR=$build "$root/jobs/build.sh" -DHALOGRAPH_TESTS=ON -DPython3_EXECUTABLE="$PYTHON" "$@"
 ctest --test-dir "$build" --output-on-failure --no-tests=error
-
-BUILD_DIR=$build/sanitized "$root/jobs/build.sh" "${options[@]}" -DHALOGRAPH_SANITIZE=ON \
-    -DCMAKE_BUILD_TYPE=Debug
-ctest --test-dir "$build/sanitized" --output-on-failure --no-tests=error

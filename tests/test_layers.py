@@ -1,5 +1,6 @@
 """The code keeps to the table of layers in docs/architecture.md, by include and by symbol."""
 
+import functools
 import graphlib
 import re
 import subprocess
@@ -38,6 +39,7 @@ def includes_of(path):
         )
 
 
+@functools.cache
 def read_symbols():
     """Returns where each symbol is defined, and a (source, symbol) for each that a source needs."""
     defined, needed = {}, []
