@@ -183,7 +183,7 @@ def test_only_listed_vertices_are_kept(graph):
     cliques = maximal_cliques_of(edges + [(v, v) for v in kept])
     check_all_modes(f"{graph} --vertices kept.csv", cliques, ranks=3)
     write("kept.csv", "5\n99\n")
-    assert "kept.csv: id 99 is not a vertex" in refusal(f"clique {graph} --vertices kept.csv", 2)
+    assert "kept.csv:2: id 99 is not a vertex" in refusal(f"clique {graph} --vertices kept.csv", 2)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@
 #include "graph/subgraph.h"
 #include "io/graph/formats.h"
 #include "io/graph/hdf5.h"
+#include "io/graph/id_list.h"
 #include "io/graph/number_lists.h"
 #include "io/graph/records.h"
 #include "io/graph/terrain.h"
@@ -239,13 +240,11 @@ static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
     hlg_graph *whole = *graph;
     pool scratch = pool_open(whole->context);
     list ids = {0};
-    char role[MESSAGE_BYTES / 2];
-    snprintf(role, sizeof role, "%s: id", path);
     *graph = NULL;
-    hlg_status status = read_id_list(&scratch, path, &ids);
+    hlg_status status = read_id_list(&scratch, whole, path, "id", &ids);
     if (status == HLG_OK)
-        status = graph_induced_subgraph(whole, ids.items, ids.count, role, whole->layout.partition,
-                                        graph);
+        status =
+            graph_induced_subgraph(whole, ids.items, ids.count, whole->layout.partition, graph);
     if (*graph) {
         (*graph)->reversed = whole->reversed;
         (*graph)->unweighted = whole->unweighted;

@@ -63,6 +63,7 @@ hlg_status graph_editable_copy(const hlg_graph *model, const weighted_arc *more,
     made->memory = pool_open(context);
     made->by_id = NULL;
     made->lent_ids = NULL;
+    made->lent_id_list = (list){0};
     made->terrain = NULL;
     made->symmetry = NULL;
     made->stays_on_device = false;

@@ -224,11 +224,13 @@ int64_t graph_find_arc(const hlg_graph *graph, local_index tail, global_index he
     return -1;
 }
 
-hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count, const char *role)
+hlg_status graph_find_unknown_id(hlg_graph *graph, const int64_t *ids, int64_t count,
+                                 int64_t *position)
 {
     enum { BATCH = 1024 };
     hlg_context *context = graph->context;
-    for (int64_t done = 0; done < count; done += BATCH) {
+    *position = count;
+    for (int64_t done = 0; done < *position; done += BATCH) {
         unsigned char found[BATCH];
         int batch = (int)LESSER(count - done, BATCH);
         for (int i = 0; i < batch; i++)
@@ -238,13 +240,24 @@ hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count
         all_reduce(context, found, batch, AS_BYTE, REDUCE_OR);
         const unsigned char *missing = memchr(found, 0, (size_t)batch);
         if (missing)
-            return fail(context, HLG_BAD_INPUT,
-                        "%s %" PRId64 " is not a vertex of the graph, whose %" PRId64
-                        " ids lie from %" PRId64 " to %" PRId64,
-                        role, ids[done + (missing - found)], graph->vertices, graph->smallest_id,
-                        graph->largest_id);
+            *position = done + (missing - found);
     }
     return HLG_OK;
+}
+
+hlg_status graph_refuse_id(const hlg_graph *graph, int64_t id, const char *role)
+{
+    return fail(graph->context, HLG_BAD_INPUT,
+                "%s %" PRId64 " is not a vertex of the graph, whose %" PRId64
+                " ids lie from %" PRId64 " to %" PRId64,
+                role, id, graph->vertices, graph->smallest_id, graph->largest_id);
+}
+
+hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count, const char *role)
+{
+    int64_t unknown;
+    TRY(graph_find_unknown_id(graph, ids, count, &unknown));
+    return unknown < count ? graph_refuse_id(graph, ids[unknown], role) : HLG_OK;
 }
 
 int64_t *graph_column_ids(const hlg_graph *graph, pool *owner)

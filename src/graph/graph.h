@@ -49,6 +49,7 @@ struct hlg_graph {
     int64_t *vertex_weights; /* Host: [local.rows], or NULL on all ranks; see vertex_weights.h. */
     key_value *by_id;        /* [local.rows] (id, local index), made when first needed. */
     const int64_t *lent_ids; /* Device: made by the first call of hlg_graph_device_csr(). */
+    list lent_id_list;       /* Of int64_t: what hlg_graph_read_ids() has read last. */
     bool stays_on_device;    /* A solver or the user has kept pointers into `on_device`. */
     bool is_spilled;         /* On some rank, `on_device` may point to the host's arcs. */
 };
@@ -130,8 +131,13 @@ hlg_status graph_locate_own(const hlg_graph *graph, const int64_t *ids, int64_t 
 /* Returns the index of the arc from the owned vertex `tail` to `head`, or -1 if there is none. */
 int64_t graph_find_arc(const hlg_graph *graph, local_index tail, global_index head);
 
-/* Collective. Fails on the first of ids[count] that no rank owns. `role` is what the message
- * calls that id. */
+/* Collective. Sets *position to that of the first of ids[count] that no rank owns, or to `count` if
+ * all are vertices. */
+hlg_status graph_find_unknown_id(hlg_graph *graph, const int64_t *ids, int64_t count,
+                                 int64_t *position);
+/* Fails because the id is not a vertex. `role` is what the message calls that id. */
+hlg_status graph_refuse_id(const hlg_graph *graph, int64_t id, const char *role);
+/* Collective. Refuses the first of ids[count] that no rank owns. */
 hlg_status graph_require_ids(hlg_graph *graph, const int64_t *ids, int64_t count, const char *role);
 
 /* Collective. Returns the [local.columns] ids of the owned vertices and the ghosts, or NULL

@@ -44,10 +44,9 @@ static void spool_implicit_edges(const hlg_graph *whole, const int64_t *ids, int
     }
 }
 
-static hlg_status induce(hlg_graph *whole, const int64_t *ids, int64_t count, const char *role,
-                         edge_source *source, pool *scratch)
+static hlg_status induce(hlg_graph *whole, const int64_t *ids, int64_t count, edge_source *source,
+                         pool *scratch)
 {
-    TRY(graph_require_ids(whole, ids, count, role));
     spool *edges = spool_open(source);
     TRY(agree(whole->context));
     if (whole->implicit)
@@ -57,15 +56,14 @@ static hlg_status induce(hlg_graph *whole, const int64_t *ids, int64_t count, co
     return spool_finish(edges);
 }
 
-hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
+hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count,
                                   partition_method partition, hlg_graph **part)
 {
     pool scratch = pool_open(whole->context);
     edge_source source = {.memory = pool_open(whole->context)};
     source.lattice = whole->lattice;
     source.sense = whole->directed ? EDGES_DIRECTED : EDGES_UNDIRECTED;
-    hlg_status status =
-        induce(whole, ids, sort_distinct_integers(ids, count), role, &source, &scratch);
+    hlg_status status = induce(whole, ids, sort_distinct_integers(ids, count), &source, &scratch);
     pool_close(&scratch);
     *part = NULL;
     if (status == HLG_OK)

@@ -4,10 +4,9 @@
 
 #include "graph/graph.h"
 
-/* Collective. Builds the subgraph induced by ids[count], which all ranks give, and which are
- * sorted in place. The result stores its edges. `role` is what a message calls an id that is not
- * in the graph. */
-hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count, const char *role,
+/* Collective. Builds the subgraph induced by the vertices ids[count], which all ranks give, and
+ * which are sorted in place. The result stores its edges. */
+hlg_status graph_induced_subgraph(hlg_graph *whole, int64_t *ids, int64_t count,
                                   partition_method partition, hlg_graph **part);
 
 #endif

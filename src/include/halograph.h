@@ -229,6 +229,11 @@ HLG_API hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph
 HLG_API void hlg_graph_local_ids(const hlg_graph *graph, int64_t *ids);
 /* Fills the caller's degrees[HLG_GRAPH_LOCAL_VERTICES] with how many edges leave each vertex. */
 HLG_API void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees);
+/* Collective. Reads a file of ids as the option "vertices" does, and lends every rank ids[*count]
+ * until the next such call. They keep the file's order and its repeats. A file without ids is
+ * refused, and so is an id that is not a vertex. */
+HLG_API hlg_status hlg_graph_read_ids(hlg_graph *graph, const char *path, const int64_t **ids,
+                                      int64_t *count);
 
 /* Collective. Lends this rank's rows as CSR in device memory, for the caller's own kernels to
  * read: offsets[HLG_GRAPH_LOCAL_VERTICES + 1], columns and weights[HLG_GRAPH_LOCAL_ARCS], and

@@ -292,8 +292,7 @@ static void a_circulant_with_other_edges_has_no_symmetry(void **state)
     hlg_graph *whole = circulant_with(context, 13, (const char *[]){NULL});
     hlg_graph *other;
     assert_int_equal(
-        graph_induced_subgraph(whole, (int64_t[]){0, 1, 5}, 3, "id", PARTITION_BLOCK, &other),
-        HLG_OK);
+        graph_induced_subgraph(whole, (int64_t[]){0, 1, 5}, 3, PARTITION_BLOCK, &other), HLG_OK);
     assert_null(other->symmetry);
     hlg_graph_destroy(other);
     assert_int_equal(graph_editable_copy(whole, NULL, 0, &other), HLG_OK);

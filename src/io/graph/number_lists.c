@@ -9,6 +9,7 @@
 typedef struct list_reader {
     pool *owner;
     list *numbers;
+    list *lines;     /* Only when reading ids. */
     int64_t modulus; /* The circulant graph's n when reading its differences; 0 when reading ids. */
     void (*take)(const struct list_reader *reader, const tokenizer *row, slice token);
 } list_reader;
@@ -63,15 +64,15 @@ static hlg_status read_list(const char *path, const list_reader *reader)
 
 static void take_id(const list_reader *reader, const tokenizer *row, slice token)
 {
+    list_append(reader->owner, reader->lines, &row->line, 1, sizeof row->line);
     int64_t *id = EXTEND(reader->owner, reader->numbers, int64_t, 1);
     if (id)
         token_integer(row, token, "vertex id", id);
 }
 
-hlg_status read_id_list(pool *owner, const char *path, list *ids)
+hlg_status read_listed_ids(pool *owner, const char *path, list *ids, list *lines)
 {
-    TRY(read_list(path, &(list_reader){owner, ids, 0, take_id}));
-    return ids->count > 0 ? HLG_OK : fail(owner->context, HLG_BAD_INPUT, "%s: no vertex ids", path);
+    return read_list(path, &(list_reader){owner, ids, lines, 0, take_id});
 }
 
 /* Adds the differences of a text such as "1-9+20" to `steps`. Returns the first range that is not
@@ -122,7 +123,7 @@ hlg_status read_circulant(const generator_spec *given, pool *owner, circulant *g
     if (from_file) {
         char name[PATH_MAX];
         snprintf(name, sizeof name, "%.*s", (int)slice_length(path), path.start);
-        TRY(read_list(name, &(list_reader){owner, &steps, modulus, take_steps}));
+        TRY(read_list(name, &(list_reader){owner, &steps, NULL, modulus, take_steps}));
     }
     *graph = circulant_of_steps(owner, &steps, modulus);
     return agree(given->context);

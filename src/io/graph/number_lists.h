@@ -4,8 +4,9 @@
 
 #include "graph/circulant.h"
 
-/* Collective. Fills a list of int64_t with a file's ids, any number of them to a line. */
-hlg_status read_id_list(pool *owner, const char *path, list *ids);
+/* Collective. Fills a list of int64_t with a file's ids, any number of them to a line, and another
+ * with the line of each. */
+hlg_status read_listed_ids(pool *owner, const char *path, list *ids, list *lines);
 
 /* Returns whether the input is a "circulant:" or "paley:" generator spec. */
 bool is_circulant(const char *input);
