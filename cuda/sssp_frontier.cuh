@@ -26,7 +26,7 @@ static __device__ inline bool is_idle(const task_team &team, int64_t busy_warps)
 
 static __device__ inline bool has_band(const search_arrays &arrays)
 {
-    return bits_of(arrays.band.cutoff) != UNREACHED_BITS;
+    return bits_of(arrays.band.horizon) != UNREACHED_BITS;
 }
 
 /* A test without atomics. A value that is cached, or was stored out of order, can only be too high,
@@ -78,7 +78,7 @@ static __device__ inline void relax_short_rows(frontier_writer &writer, int64_t 
 
         bool active = place < total;
         reached += active ? weight_at(graph.weights, arc) : 0;
-        active &= reached < writer.arrays.band.cutoff;
+        active &= reached < writer.arrays.band.horizon;
         local_index target = active ? target_at(&graph, arc) : 0;
         relax(writer, active && may_be_shorter(writer.arrays, target, reached), target, reached);
     }
@@ -170,11 +170,11 @@ static __device__ inline void relax_segments(const task_team &team)
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
                 unsigned nth = done + (unsigned)(k * WARP_LANES + lane_index()) - lead;
-                targets[k] = reached[k] < arrays.band.cutoff ? target_at(&graph, begin + nth) : 0;
+                targets[k] = reached[k] < arrays.band.horizon ? target_at(&graph, begin + nth) : 0;
             }
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-                shorter[k] = reached[k] < arrays.band.cutoff &&
+                shorter[k] = reached[k] < arrays.band.horizon &&
                              may_be_shorter(arrays, targets[k], reached[k]);
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)

@@ -1,6 +1,6 @@
-/* The GPU's passes that make up for the relaxations skipped at the cutoff (sssp/cutoff.c), and that
- * find tight arcs (sssp/tree.c). A pass over all arcs divides its work by arcs and not by rows, so
- * a vertex of high degree delays no warp. */
+/* The GPU's passes that make up for the relaxations skipped at the horizon (sssp/horizon.c), and
+ * that find tight arcs (sssp/tree.c). A pass over all arcs divides its work by arcs and not by
+ * rows, so a vertex of high degree delays no warp. */
 #include "cuda/sssp_passes.cuh"
 
 #include "cuda/pass.cuh"
@@ -21,7 +21,7 @@ static __global__ void mark_beyond(beyond_problem problem)
     int64_t arcs = 0;
     for (int64_t column = grid_thread(); column - lane_index() < graph.columns;
          column += grid_threads()) {
-        bool beyond = column < graph.columns && problem.distances[column] >= problem.cutoff;
+        bool beyond = column < graph.columns && problem.distances[column] >= problem.horizon;
         unsigned word = __ballot_sync(ALL_LANES, beyond);
         if (lane_index() == 0)
             problem.beyond_bits[column / WARP_LANES] = word;
@@ -56,7 +56,7 @@ static __device__ double best_distance(const beyond_problem &problem, int64_t ro
 
 static __global__ void pull_beyond(beyond_problem problem)
 {
-    /* Most rows beyond the cutoff are this short. The targets of one fill a 32-byte sector. */
+    /* Most rows beyond the horizon are this short. The targets of one fill a 32-byte sector. */
     enum { SHORT_ROW = 8 };
     const int64_t *offsets = problem.graph.offsets;
     auto pulls = [&](int64_t row) { return is_beyond(problem.beyond_bits, (local_index)row); };
@@ -106,8 +106,8 @@ static __global__ void claim_parents(tree_problem tree)
     for_each_arc(tree.graph, [&](int64_t row, int64_t arc) {
         double distance = tree.distances[row];
         double weight = weight_at(tree.graph.weights, arc);
-        bool backwards = distance >= tree.cutoff;
-        if (distance == INFINITY || (!backwards && distance + weight >= tree.cutoff))
+        bool backwards = distance >= tree.horizon;
+        if (distance == INFINITY || (!backwards && distance + weight >= tree.horizon))
             return;
         local_index target = target_at(&tree.graph, arc);
         int64_t tail = backwards ? target : row;

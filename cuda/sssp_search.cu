@@ -298,7 +298,7 @@ static void set_limits(void *state, int64_t allowance, distance_band band)
 {
     cuda_search *search = (cuda_search *)state;
     search->arrays.band = band;
-    if (band.cutoff < INFINITY)
+    if (band.horizon < INFINITY)
         launch(search->context, set_code_bounds,
                threads_over(search->context, search->arrays.problem.graph.columns), search->arrays);
     search->context->device->upload(search->context, &search->control->allowance, &allowance,

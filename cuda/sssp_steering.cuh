@@ -92,7 +92,7 @@ static __device__ inline bool choose_sorting(search_control *control)
 }
 
 /* Starts the next window, and doubles the width if the last window gave too little work to fill its
- * rounds or to pay for a split. The width stays while a pause is due, because the cutoff will be
+ * rounds or to pay for a split. The width stays while a pause is due, because the horizon will be
  * measured from the window's start. */
 static __device__ inline void move_window(search_control *control, double start,
                                           int64_t small_frontier)

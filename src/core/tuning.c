@@ -36,7 +36,7 @@ static const struct knob {
     /* About the fixed cost of starting a search. */
     {"repair-work", offsetof(struct tuning, repair_work), 1 << 12, INT64_MAX},
     /* By default the width follows from the degrees and the weights. */
-    {"push-reach", offsetof(struct tuning, cutoff_width), 0, INT64_MAX},
+    {"push-reach", offsetof(struct tuning, horizon_width), 0, INT64_MAX},
     /* Half of what cuSPARSE's 32-bit offsets allow. */
     {"product-nonzeros", offsetof(struct tuning, product_nonzeros), 1 << 30, 1 << 30},
     /* A cycle over so many rows takes about as long as its messages would. */

@@ -1,4 +1,4 @@
-/* The passes that sample a graph for the cutoff, and that finish and total the answer of a search.
+/* The passes that sample a graph for the horizon, and that finish and total the answer of a search.
  */
 #ifndef HLG_SSSP_ANSWER_MATH_H
 #define HLG_SSSP_ANSWER_MATH_H

@@ -48,7 +48,7 @@ typedef struct cold_job {
     global_index first;
     double *distances;            /* Of the owned vertices. */
     const double *tail_distances; /* Of the rows in the box. */
-    double cutoff;
+    double horizon;
     sent_cache sent;
 
     tree_problem tree; /* Its `parents` are NULL while only distances are wanted. */
@@ -61,7 +61,7 @@ PASS void post_relaxation_along(const cold_job *job, pass_item *item, int64_t ro
 {
     const csr *graph = &job->box.graph;
     double tentative = job->tail_distances[row] + weight_at(graph->weights, arc);
-    if (tentative >= job->cutoff)
+    if (tentative >= job->horizon)
         return;
     local_index target = target_at(graph, arc);
     bool is_cold = target >= graph->columns;
@@ -86,12 +86,12 @@ PASS global_index head_in_cold_rows(const cold_job *job, int64_t arc)
     return target < graph->columns ? job->first + target : cold_head(graph, arc, target);
 }
 
-/* Offers each arc that ends below the cutoff and may be tight, but not flat. */
+/* Offers each arc that ends below the horizon and may be tight, but not flat. */
 PASS void post_offer_along(const cold_job *job, pass_item *item, int64_t row, int64_t arc)
 {
     double from = job->tail_distances[row];
     double tentative = from + weight_at(job->box.graph.weights, arc);
-    if (tentative >= job->cutoff || tentative == from)
+    if (tentative >= job->horizon || tentative == from)
         return;
     offer made = {head_in_cold_rows(job, arc), tentative, id_of_column(&job->tree, row)};
     if (bits_of(tentative) <= sent_bound(job->sent, made.head))
@@ -107,7 +107,7 @@ PASS void post_offer(const cold_job *job, pass_item *item)
 PASS void list_row_beyond(const cold_job *job, pass_item *item)
 {
     double distance = job->distances[item->index];
-    if (distance >= job->cutoff && degree_of(&job->box.graph, item->index) > 0 &&
+    if (distance >= job->horizon && degree_of(&job->box.graph, item->index) > 0 &&
         (!job->tree.parents || bits_of(distance) != UNREACHED_BITS))
         job->listed[pass_increment(item, job->listed_count)] = (local_index)item->index;
 }

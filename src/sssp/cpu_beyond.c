@@ -1,4 +1,4 @@
-/* The CPU's passes that make up for the relaxations skipped at the cutoff; see cutoff.c. */
+/* The CPU's passes that make up for the relaxations skipped at the horizon; see horizon.c. */
 #include "sssp/cpu_passes.h"
 
 #include "core/context.h"
@@ -16,7 +16,7 @@ void cpu_mark_beyond(hlg_context *context, const beyond_problem *problem)
     for (int64_t first = 0; first < graph.columns; first += 32) {
         uint32_t word = 0;
         for (int64_t column = LESSER(first + 32, graph.columns) - 1; column >= first; column--)
-            word = 2 * word + (problem->distances[column] >= problem->cutoff);
+            word = 2 * word + (problem->distances[column] >= problem->horizon);
         problem->beyond_bits[first / 32] = word;
         for (int64_t row = first; row < LESSER(first + 32, graph.rows); row++)
             arcs += (graph.offsets[row + 1] - graph.offsets[row]) * (word >> (row - first) & 1);
@@ -24,7 +24,7 @@ void cpu_mark_beyond(hlg_context *context, const beyond_problem *problem)
     *problem->arcs += arcs;
 }
 
-/* Arcs of the rows beyond the cutoff. They are read in passes, so that their cache misses
+/* Arcs of the rows beyond the horizon. They are read in passes, so that their cache misses
  * overlap. */
 typedef struct pulled_arcs {
     int count;

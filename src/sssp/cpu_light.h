@@ -1,5 +1,5 @@
-/* Finding the light arcs of rows, those that can end below the cutoff, many weights at a time. Rows
- * are not sorted by weight, because even a plain copy of their light arcs takes as long as a
+/* Finding the light arcs of rows, those that can end below the horizon, many weights at a time.
+ * Rows are not sorted by weight, because even a plain copy of their light arcs takes as long as a
  * search, and saves only a tenth of one. */
 #ifndef HLG_SSSP_CPU_LIGHT_H
 #define HLG_SSSP_CPU_LIGHT_H
@@ -45,8 +45,8 @@ ALWAYS_INLINE uint32_t light_arc_mask_sse2(weight_kind kind, const char *weights
 #endif
 
 /* Tests up to MASK_ARCS arcs from `arc` up to `end`. Returns a bit for each that weighs at most
- * `most`, which must not be negative. With `most` set to the cutoff less the distance, rounding
- * loses no arc whose tentative distance is below the cutoff. */
+ * `most`, which must not be negative. With `most` set to the horizon less the distance, rounding
+ * loses no arc whose tentative distance is below the horizon. */
 ALWAYS_INLINE uint32_t light_arc_mask(weight_kind kind, const csr *graph, int64_t arc, int64_t end,
                                       double most)
 {

@@ -1,4 +1,4 @@
-/* Posting along cold arcs on the CPU. Most arcs are too heavy to end below the cutoff, and testing
+/* Posting along cold arcs on the CPU. Most arcs are too heavy to end below the horizon, and testing
  * them one by one mispredicts at every light one. So the light arcs are found by masks, and listed
  * while their targets are fetched. */
 #include "sssp/cold_math.h"
@@ -42,7 +42,7 @@ ALWAYS_INLINE void post_light_arcs(weight_kind kind, arc_poster post, const cold
         int64_t row = outbox_row(box, item);
         int64_t first = outbox_arc(box, item);
         int64_t end = first + LESSER(piece.offsets[item->row + 1], piece.end) - item->index;
-        double most = job->cutoff - job->tail_distances[row];
+        double most = job->horizon - job->tail_distances[row];
         for (; most > 0 && first < end; first += MASK_ARCS) {
             for (uint32_t light = light_arc_mask(kind, graph, first, end, most); light;
                  light &= light - 1) {

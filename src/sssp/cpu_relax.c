@@ -7,8 +7,8 @@
  *     4. apply those that are shorter
  *
  * A comparison decides neither a branch nor the address of a store; compacting the survivors by a
- * data-dependent store takes 1.6 times as long. With a cutoff, step 2 lists only the light arcs and
- * step 3 compares one-byte codes. Threads share a bucket, or a long row, only when it is large
+ * data-dependent store takes 1.6 times as long. With a horizon, step 2 lists only the light arcs
+ * and step 3 compares one-byte codes. Threads share a bucket, or a long row, only when it is large
  * enough to pay for waking them. */
 #include "sssp/cpu_relax.h"
 
@@ -167,7 +167,7 @@ static void relax_light_arcs(worker *self, const int64_t *arcs, int count)
     self->done.arcs += count;
 }
 
-/* Reads the heads of only those arcs that may end below the cutoff. */
+/* Reads the heads of only those arcs that may end below the horizon. */
 ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span *spans, int count)
 {
     const csr graph = self->search->problem.graph;
@@ -181,7 +181,7 @@ ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span
     }
     for (int row = 0; row < count; row++) {
         row_span span = spans[row];
-        double most = self->search->band.cutoff - span.distance;
+        double most = self->search->band.horizon - span.distance;
         for (int64_t first = span.begin; most > 0 && first < span.end; first += MASK_ARCS) {
             for (uint32_t light = light_arc_mask(kind, &graph, first, span.end, most); light;
                  light &= light - 1) {
@@ -201,13 +201,13 @@ ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span
 static void relax_spans(worker *self, const row_span *spans, int count)
 {
     weight_kind kind = self->search->problem.graph.weights.kind;
-    if (self->search->band.cutoff < INFINITY)
+    if (self->search->band.horizon < INFINITY)
         FOR_WEIGHT_KIND(kind, relax_light_as, self, spans, count);
     else
         FOR_WEIGHT_KIND(kind, relax_spans_as, self, spans, count);
 }
 
-/* As fresh_entries(), but judges by the code bounds and leaves out the entries past the cutoff. A
+/* As fresh_entries(), but judges by the code bounds and leaves out the entries past the horizon. A
  * stale entry that passes this test only wastes work. */
 static uint64_t fresh_in_band(const cpu_search *search, const queue_chunk *items)
 {
@@ -216,7 +216,7 @@ static uint64_t fresh_in_band(const cpu_search *search, const queue_chunk *items
     for (int i = items->count - 1; i >= 0; i--) {
         queue_entry item = items->entries[i];
         fresh = 2 * fresh +
-                ((item.distance < band.cutoff) &
+                ((item.distance < band.horizon) &
                  (code_bound_of(band, item.distance) <=
                   __atomic_load_n(&search->problem.code_bounds[item.vertex], __ATOMIC_RELAXED)));
     }
@@ -230,7 +230,7 @@ static void relax_chunk(worker *self, const queue_chunk *items)
     const int64_t *offsets = search->problem.graph.offsets;
     const double *distances = search->problem.distances;
     int64_t long_size = context->threads > 1 ? context->tuning.parallel_work : INT64_MAX;
-    bool banded = search->band.cutoff < INFINITY;
+    bool banded = search->band.horizon < INFINITY;
     uint64_t fresh = banded ? fresh_in_band(search, items) : (UINT64_C(1) << items->count) - 1;
     for (uint64_t rest = fresh; rest; rest &= rest - 1)
         __builtin_prefetch(&offsets[items->entries[__builtin_ctzll(rest)].vertex]);

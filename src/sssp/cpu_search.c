@@ -97,7 +97,7 @@ static void set_limits(void *state, int64_t allowance, distance_band band)
     cpu_search *search = state;
     const double *restrict distances = search->problem.distances;
     uint8_t *restrict code_bounds = search->problem.code_bounds;
-    int64_t columns = band.cutoff < INFINITY ? search->problem.graph.columns : 0;
+    int64_t columns = band.horizon < INFINITY ? search->problem.graph.columns : 0;
     search->allowance = allowance;
     search->band = band;
 #pragma omp parallel for num_threads(threads_for(search->context, columns))
@@ -251,7 +251,7 @@ static void admit(cpu_search *search, queue_entry candidate)
         return;
     search->overtaken += problem->distances[candidate.vertex] < search->window_end;
     problem->distances[candidate.vertex] = candidate.distance;
-    if (search->band.cutoff < INFINITY)
+    if (search->band.horizon < INFINITY)
         problem->code_bounds[candidate.vertex] = code_bound_of(search->band, candidate.distance);
     queue->least_in_first = LESSER(queue->least_in_first, candidate.distance);
     queue->current = LESSER(queue->current, bucket_for(queue, candidate.distance));

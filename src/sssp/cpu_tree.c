@@ -34,8 +34,8 @@ ALWAYS_INLINE void claim_along_all(weight_kind kind, const tree_problem *tree, i
     }
 }
 
-/* Arcs that may be tight in spite of the cutoff. They lie far apart in memory, so they are tested a
- * slice at a time, which lets their cache misses overlap. */
+/* Arcs that may be tight in spite of the horizon. They lie far apart in memory, so they are tested
+ * a slice at a time, which lets their cache misses overlap. */
 typedef struct candidate_arcs {
     const tree_problem *tree;
     bool alone;
@@ -57,7 +57,7 @@ ALWAYS_INLINE void claim_among(weight_kind kind, candidate_arcs *listed)
     for (int i = 0; i < listed->count; i++) {
         local_index row = listed->rows[i];
         local_index target = tree.graph.targets[listed->arcs[i]];
-        bool backwards = tree.distances[row] >= tree.cutoff;
+        bool backwards = tree.distances[row] >= tree.horizon;
         local_index tail = tails[tight] = backwards ? target : row;
         local_index head = heads[tight] = backwards ? row : target;
         tight += leads_from_to(tree.distances[tail],
@@ -69,14 +69,14 @@ ALWAYS_INLINE void claim_among(weight_kind kind, candidate_arcs *listed)
     listed->count = 0;
 }
 
-ALWAYS_INLINE void claim_within_cutoff(weight_kind kind, const tree_problem *tree, int64_t arc,
-                                       int64_t end, bool alone)
+ALWAYS_INLINE void claim_within_horizon(weight_kind kind, const tree_problem *tree, int64_t arc,
+                                        int64_t end, bool alone)
 {
     const csr graph = tree->graph;
     candidate_arcs listed = {.tree = tree, .alone = alone};
     for (int64_t row = row_of_arc(&graph, arc); arc < end; arc = graph.offsets[++row]) {
         double distance = tree->distances[row];
-        double most = distance < tree->cutoff ? tree->cutoff - distance : INFINITY;
+        double most = distance < tree->horizon ? tree->horizon - distance : INFINITY;
         for (int64_t stop = distance == INFINITY ? 0 : LESSER(graph.offsets[row + 1], end);
              arc < stop; arc += MASK_ARCS) {
             for (uint32_t light = light_arc_mask(kind, &graph, arc, stop, most); light;
@@ -99,8 +99,8 @@ void cpu_claim_parents(hlg_context *context, const tree_problem *tree)
     for (int64_t arc = 0; arc < arcs; arc += ARCS_PER_TASK) {
         int64_t end = LESSER(arc + ARCS_PER_TASK, arcs);
         weight_kind kind = tree->graph.weights.kind;
-        if (tree->cutoff < INFINITY)
-            FOR_WEIGHT_KIND(kind, claim_within_cutoff, tree, arc, end, context->threads == 1);
+        if (tree->horizon < INFINITY)
+            FOR_WEIGHT_KIND(kind, claim_within_horizon, tree, arc, end, context->threads == 1);
         else
             FOR_WEIGHT_KIND(kind, claim_along_all, tree, arc, end, context->threads == 1);
     }

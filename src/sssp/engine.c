@@ -133,7 +133,7 @@ static hlg_status prepare(sssp_engine *engine)
         TRY(relay_open(&engine->memory, graph, &search->problem, search->state, search->relay));
     }
     engine->link = halo_link_open(&engine->memory, &graph->layout.halo);
-    cutoff_prepare(engine);
+    horizon_prepare(engine);
     if (engine->editable)
         prepare_repairs(engine);
     context->device->wait(context);

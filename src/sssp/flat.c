@@ -66,7 +66,7 @@ static hlg_status claim_by_hops(const hlg_graph *graph, const tree_problem *tree
     double *hops = widened(scratch, &job.flat, tree->hops, UNREACHED_BITS);
     tree_problem by_hops = {.graph = job.flat,
                             .distances = hops,
-                            .cutoff = INFINITY,
+                            .horizon = INFINITY,
                             .ids = tree->ids,
                             .first_id = tree->first_id};
     by_hops.parents = widened(scratch, &job.flat, tree->parents, INT64_MAX);

@@ -15,7 +15,7 @@ typedef struct sssp_kernels {
      * for the first `count` columns. */
     void (*seed)(void *state, const local_index *columns, int64_t count, double least);
     /* Until the next start(), the search pauses after about `allowance` more arcs, and may skip
-     * relaxations that end past the band's cutoff. */
+     * relaxations that end past the band's horizon. */
     void (*set_limits)(void *state, int64_t allowance, distance_band band);
     /* Relaxes a limited number of the vertices queued near the least pending distance of all
      * ranks. */
@@ -29,11 +29,12 @@ typedef struct sssp_kernels {
     /* Applies relaxations[count], whose heads this rank owns. */
     void (*receive)(void *state, const relaxation *relaxations, int64_t count);
 
-    /* Sets the bits of the columns beyond the cutoff, and adds their rows' arcs to the counter. */
+    /* Sets the bits of the columns beyond the horizon, and adds their rows' arcs to the counter. */
     void (*mark_beyond)(hlg_context *context, const beyond_problem *problem);
-    /* Lowers each row beyond the cutoff to the least distance over its own arcs, read backwards. */
+    /* Lowers each row beyond the horizon to the least distance over its own arcs, read backwards.
+     */
     void (*pull_beyond)(hlg_context *context, const beyond_problem *problem);
-    /* The alternative to pulling: each row below the cutoff relaxes its arcs to columns beyond
+    /* The alternative to pulling: each row below the horizon relaxes its arcs to columns beyond
      * it. */
     void (*push_beyond)(hlg_context *context, const beyond_problem *problem);
 

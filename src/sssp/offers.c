@@ -1,6 +1,6 @@
 /* The passes over the whole graph, where its arcs are cold. A rank cannot read the distance of a
  * cold arc's head. So it sends the head an offer, which the owner judges, or a question, which
- * comes back as an offer. Only the rows beyond the cutoff ask questions, and they are few. */
+ * comes back as an offer. Only the rows beyond the horizon ask questions, and they are few. */
 #include "sssp/private.h"
 
 #include "comm/collective.h"
@@ -66,14 +66,14 @@ static hlg_status exchange_offers(const sssp_engine *engine, tree_problem tree)
     offering open = {.context = context, .job = engine->relay.job};
     open.job.tree = tree;
     open.job.tail_distances = problem->distances;
-    open.job.cutoff = tree.cutoff;
+    open.job.horizon = tree.horizon;
     TRY(arc_sender_open(context, &open.sender, engine->graph->layout.starts, sizeof(offer),
                         problem->graph.arcs));
     open.sender.to_owners.user = &open;
     open.sender.to_owners.on_arrival = accept_offers;
     if (tree.parents)
         send_along_arcs(&open.sender, &problem->graph, NULL, 0, post_offers);
-    if (tree.cutoff < INFINITY && !failed(context))
+    if (tree.horizon < INFINITY && !failed(context))
         ask_from_beyond(&open, problem);
     arc_sender_close(&open.sender);
     return context->status;
@@ -81,7 +81,7 @@ static hlg_status exchange_offers(const sssp_engine *engine, tree_problem tree)
 
 hlg_status pull_over_cold_arcs(const sssp_engine *engine)
 {
-    return exchange_offers(engine, (tree_problem){.cutoff = engine->beyond.cutoff});
+    return exchange_offers(engine, (tree_problem){.horizon = engine->beyond.horizon});
 }
 
 hlg_status claim_over_cold_arcs(const sssp_engine *engine, const tree_problem *tree)

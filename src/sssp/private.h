@@ -15,11 +15,12 @@ typedef struct sssp_engine {
     halo_link link;
     relay relay;
 
-    /* How far past the core's distance the cutoff lies (see cutoff.c); infinite if none would
+    /* How far past the core's distance the horizon lies (see horizon.c); infinite if none would
      * pay. */
-    double cutoff_width;
+    double horizon_width;
     beyond_problem beyond;
-    /* Whether the last search ended with the vertices beyond the cutoff pulling their distances. */
+    /* Whether the last search ended with the vertices beyond the horizon pulling their distances.
+     */
     bool pulled;
 
     /* The rest is used only once there have been updates. The graph is then the engine's own,
@@ -71,11 +72,11 @@ void engine_close(sssp_engine *engine);
  * each of wanted[count]. The distances are kept. */
 hlg_status engine_rebuild(hlg_sssp *sssp, const weighted_arc *wanted, int64_t count);
 
-/* cutoff.c */
-/* Collective. Chooses the engine's cutoff width. */
-void cutoff_prepare(sssp_engine *engine);
-/* Collective. As search_settle(), but with a cutoff where that pays. */
-hlg_status cutoff_search(sssp_engine *engine);
+/* horizon.c */
+/* Collective. Chooses the engine's horizon width. */
+void horizon_prepare(sssp_engine *engine);
+/* Collective. As search_settle(), but with a horizon where that pays. */
+hlg_status horizon_search(sssp_engine *engine);
 
 /* repair.c */
 /* Collective. Solves from the sources, without using earlier distances. */

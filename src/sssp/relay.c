@@ -64,23 +64,23 @@ void relay_start(relay *opened, double least)
         context->device->fill(context, sent.slots, INT64_C(1) << sent.bits, -1);
 }
 
-hlg_status relay_taken_rows(relay *opened, double cutoff)
+hlg_status relay_taken_rows(relay *opened, double horizon)
 {
     hlg_context *context = opened->context;
     const sssp_problem *problem = opened->problem;
     int64_t count = download_word(context, problem->taken_count);
     context->device->fill(context, problem->taken_count, 1, 0);
     opened->job.tail_distances = problem->distances;
-    opened->job.cutoff = cutoff;
+    opened->job.horizon = horizon;
     return send_along_arcs(&opened->sender, &problem->graph, problem->taken, count,
                            post_relaxations);
 }
 
-hlg_status relay_hubs(relay *opened, double bound, double cutoff)
+hlg_status relay_hubs(relay *opened, double bound, double horizon)
 {
     const hub_set *hubs = &opened->hubs;
     int64_t count = hubs_take_due(opened->context, opened->problem, hubs, bound);
     opened->job.tail_distances = hubs->relaxed_at;
-    opened->job.cutoff = cutoff;
+    opened->job.horizon = horizon;
     return send_along_arcs(&opened->sender, &hubs->parts, hubs->due, count, post_relaxations);
 }

@@ -23,9 +23,9 @@ void relay_close(relay *opened);
 
 /* Prepares a search from the vertices at `least` or beyond. At 0 it is a new one. */
 void relay_start(relay *opened, double least);
-/* Both collective, and both skip what ends at the cutoff or beyond. The first relaxes the rows that
- * the kernels have listed, and the second those of the hubs that wait below `bound`. */
-hlg_status relay_taken_rows(relay *opened, double cutoff);
-hlg_status relay_hubs(relay *opened, double bound, double cutoff);
+/* Both collective, and both skip what ends at the horizon or beyond. The first relaxes the rows
+ * that the kernels have listed, and the second those of the hubs that wait below `bound`. */
+hlg_status relay_taken_rows(relay *opened, double horizon);
+hlg_status relay_hubs(relay *opened, double bound, double horizon);
 
 #endif

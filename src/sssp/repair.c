@@ -216,7 +216,7 @@ static hlg_status search_from_sources(repair *job)
     job->context->device->fill(job->context, search->problem.distances,
                                search->problem.graph.columns, UNREACHED_BITS);
     sssp_zero_at_sources(job->sssp, search->problem.distances);
-    TRY(cutoff_search(job->engine));
+    TRY(horizon_search(job->engine));
     return relax_pending_arcs(job);
 }
 

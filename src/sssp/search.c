@@ -207,7 +207,7 @@ hlg_status search_resume(sssp_search *search)
 hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band)
 {
     search->kernels->set_limits(search->state, allowance, band);
-    return run_rounds(search, band.cutoff);
+    return run_rounds(search, band.horizon);
 }
 
 void search_start(sssp_search *search, int64_t columns, double least)

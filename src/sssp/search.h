@@ -35,7 +35,7 @@ hlg_status search_settle(sssp_search *search);
 hlg_status search_resume(sssp_search *search);
 
 /* Collective. As search_resume(), but stops once some rank has relaxed about `allowance` arcs, or
- * all distances below the band's cutoff are final. The other distances are then upper bounds. */
+ * all distances below the band's horizon are final. The other distances are then upper bounds. */
 hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band);
 
 #endif

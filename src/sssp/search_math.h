@@ -50,7 +50,7 @@ typedef struct relaxation {
  * code that a shorter distance to it could have. It may be too high, but never too low. A tentative
  * distance whose code is above it is rejected without reading the vertex's distance. */
 typedef struct distance_band {
-    double origin, cutoff; /* The cutoff is infinite if there is no band. */
+    double origin, horizon; /* The horizon is infinite if there is no band. */
     double codes_per_unit;
     double step; /* 1 if all distances are whole numbers, which makes the codes exact; else 0. */
 } distance_band;
@@ -100,10 +100,10 @@ typedef struct tree_problem {
     const double *distances; /* [columns] */
     double *hops;            /* [columns] 0 once a vertex has a parent, else infinite. */
     /* Finite only on an undirected graph. A vertex at this distance or beyond finds its parent in
-     * its own row, so the other vertices skip the arcs that lead past the cutoff. */
-    double cutoff;
+     * its own row, so the other vertices skip the arcs that lead past the horizon. */
+    double horizon;
 
-    const int64_t *ids; /* [rows], or [columns] with a cutoff; NULL for first_id + column. */
+    const int64_t *ids; /* [rows], or [columns] with a horizon; NULL for first_id + column. */
     int64_t first_id;
     int64_t *parents; /* [columns] */
 } tree_problem;
@@ -119,14 +119,14 @@ HOST_DEVICE int64_t id_of_column(const tree_problem *tree, int64_t column)
     return tree->ids ? tree->ids[column] : tree->first_id + column;
 }
 
-/* Making up for the relaxations that a search with a cutoff has skipped. The distances below the
- * cutoff are final; the other columns are said to be beyond it. */
+/* Making up for the relaxations that a search with a horizon has skipped. The distances below the
+ * horizon are final; the other columns are said to be beyond it. */
 typedef struct beyond_problem {
     csr graph;
     double *distances; /* [columns] */
-    double cutoff;
-    uint32_t *beyond_bits; /* A bit for each column that is beyond the cutoff. */
-    int64_t *arcs;         /* One counter: the arcs of the rows that are beyond the cutoff. */
+    double horizon;
+    uint32_t *beyond_bits; /* A bit for each column that is beyond the horizon. */
+    int64_t *arcs;         /* One counter: the arcs of the rows that are beyond the horizon. */
 } beyond_problem;
 
 HOST_DEVICE bool is_beyond(const uint32_t *beyond_bits, local_index column)

@@ -19,7 +19,7 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     int64_t columns = solved->graph.columns;
     tree_problem tree = {.graph = solved->graph, .distances = solved->distances};
     tree.first_id = graph->smallest_id + graph->layout.first;
-    tree.cutoff = sssp->engine->pulled ? sssp->engine->beyond.cutoff : INFINITY;
+    tree.horizon = sssp->engine->pulled ? sssp->engine->beyond.horizon : INFINITY;
     /* A vertex that has pulled its distance may find its parent among the ghosts. */
     tree.ids = sssp->engine->pulled
                    ? graph_device_ids(graph, scratch)

@@ -1,16 +1,16 @@
-/* Searching with a cutoff. In a graph of small diameter nearly all distances lie in a narrow band,
+/* Searching with a horizon. In a graph of small diameter nearly all distances lie in a narrow band,
  * and most arcs are too heavy to end within it. So the search has four stages:
  *
  *     1. Run freely until a small share of the arcs has been relaxed. The least distance that is
  *        then queued is where the core of the graph begins.
- *     2. Fix a cutoff a little further on, and skip every relaxation that ends past it, without
- *        reading the arc's target. All distances below the cutoff become final.
- *     3. Make up for the skipped relaxations in one pass. The few vertices beyond the cutoff pull
+ *     2. Fix a horizon a little further on, and skip every relaxation that ends past it, without
+ *        reading the arc's target. All distances below the horizon become final.
+ *     3. Make up for the skipped relaxations in one pass. The few vertices beyond the horizon pull
  *        distances along their own rows. If the graph is directed, or most arcs lie beyond, the
  *        other vertices push to them instead, so no reversed graph is needed.
- *     4. Finish with the ordinary search, from the vertices beyond the cutoff.
+ *     4. Finish with the ordinary search, from the vertices beyond the horizon.
  *
- * The cutoff's width comes from a model of the degrees and a sample of the weights. Any cutoff
+ * The horizon's width comes from a model of the degrees and a sample of the weights. Any horizon
  * gives the same distances. A good one halves the time on random graphs, and a bad one costs a pass
  * over the arcs. */
 #include "sssp/private.h"
@@ -24,7 +24,7 @@
 
 enum {
     /* The core is found when one in this many arcs has been relaxed. Each halving of that share
-     * moves the cutoff by only a fixed step, since the search grows exponentially. */
+     * moves the horizon by only a fixed step, since the search grows exponentially. */
     CORE_ONE_IN = 1024,
     SAMPLES = 1024, /* Of rows and of weights, on each rank. */
     SHARES = 16,    /* Tried in steps of a factor of the square root of 2. */
@@ -49,8 +49,8 @@ static void take_sample(const hlg_graph *graph, graph_sample *sample)
     pool_close(&scratch);
 }
 
-/* Collective. Returns the share of the arcs that must be lighter than the cutoff width, or 1 if no
- * cutoff pays. With a share s of light arcs, a vertex of degree k stays beyond the cutoff with
+/* Collective. Returns the share of the arcs that must be lighter than the horizon width, or 1 if no
+ * horizon pays. With a share s of light arcs, a vertex of degree k stays beyond the horizon with
  * probability exp(-k s), and then has its row read twice. The share of least cost is used if it
  * halves the arcs read. A margin is added for the search to grow from the core to the whole graph,
  * which it does by a factor of e for each light arc of a typical vertex. */
@@ -99,34 +99,34 @@ static double weight_quantile(const hlg_graph *graph, const graph_sample *sample
 }
 
 /* Collective. */
-static double choose_cutoff_width(const hlg_graph *graph)
+static double choose_horizon_width(const hlg_graph *graph)
 {
     const double hops = 4; /* To cross the core; each costs at least the lightest arc. */
     const weight_profile *weights = &graph->weight_profile;
     graph_sample sample = {{0}, {0}};
     take_sample(graph, &sample);
     double share = choose_share(graph, &sample);
-    double cutoff_width =
+    double horizon_width =
         share < 1 ? weight_quantile(graph, &sample, share) + hops * weights->least : INFINITY;
-    return cutoff_width > 0 && cutoff_width < weights->most ? cutoff_width : INFINITY;
+    return horizon_width > 0 && horizon_width < weights->most ? horizon_width : INFINITY;
 }
 
-void cutoff_prepare(sssp_engine *engine)
+void horizon_prepare(sssp_engine *engine)
 {
     const sssp_problem *searched = &engine->search.problem;
-    int64_t given = engine->graph->context->tuning.cutoff_width;
-    engine->cutoff_width = given > 0 ? (double)given : choose_cutoff_width(engine->graph);
+    int64_t given = engine->graph->context->tuning.horizon_width;
+    engine->horizon_width = given > 0 ? (double)given : choose_horizon_width(engine->graph);
     /* An editable graph's weights will change. Pushing over cold arcs would send all that was
      * skipped. */
     if (engine->editable || (has_cold_arcs(&searched->graph) && engine->graph->directed))
-        engine->cutoff_width = INFINITY;
+        engine->horizon_width = INFINITY;
     engine->beyond = (beyond_problem){.graph = searched->graph, .distances = searched->distances};
     engine->beyond.beyond_bits =
         TAKE_DEVICE(&engine->memory, uint32_t, divide_up(searched->graph.columns, 32));
     engine->beyond.arcs = TAKE_DEVICE(&engine->memory, int64_t, 1);
 }
 
-/* Collective. Makes up for the skipped relaxations from the side of the cutoff that has fewer
+/* Collective. Makes up for the skipped relaxations from the side of the horizon that has fewer
  * arcs. */
 static hlg_status catch_up_over_halo(sssp_engine *engine)
 {
@@ -152,26 +152,27 @@ static hlg_status catch_up(sssp_engine *engine)
     engine->pulled = has_cold_arcs(rows);
     TRY(has_cold_arcs(rows) ? pull_over_cold_arcs(engine) : catch_up_over_halo(engine));
     search_start(&engine->search, engine->pulled ? rows->rows : rows->columns,
-                 engine->beyond.cutoff);
+                 engine->beyond.horizon);
     return search_resume(&engine->search);
 }
 
-static distance_band band_from(double core, double cutoff_width, bool whole)
+static distance_band band_from(double core, double horizon_width, bool whole)
 {
-    /* A cutoff half way between two whole distances is never met exactly. */
+    /* A horizon half way between two whole distances is never met exactly. */
     distance_band band = {.origin = whole ? floor(core) - 1 : core,
-                          .cutoff = whole ? floor(core + cutoff_width) + 0.5 : core + cutoff_width,
+                          .horizon =
+                              whole ? floor(core + horizon_width) + 0.5 : core + horizon_width,
                           .step = whole};
-    band.codes_per_unit = fmin((UINT8_MAX - 1) / (band.cutoff - band.origin), whole ? 1 : DBL_MAX);
+    band.codes_per_unit = fmin((UINT8_MAX - 1) / (band.horizon - band.origin), whole ? 1 : DBL_MAX);
     return band;
 }
 
-hlg_status cutoff_search(sssp_engine *engine)
+hlg_status horizon_search(sssp_engine *engine)
 {
     const hlg_graph *graph = engine->graph;
     sssp_search *search = &engine->search;
     engine->pulled = false;
-    if (engine->cutoff_width == INFINITY)
+    if (engine->horizon_width == INFINITY)
         return search_settle(search);
     search_start(search, graph->local.rows, 0);
     int64_t mean_arcs = (graph->directed ? 1 : 2) * graph->edges / graph->context->ranks;
@@ -179,8 +180,8 @@ hlg_status cutoff_search(sssp_engine *engine)
     if (search->least_pending == INFINITY)
         return HLG_OK;
     distance_band band =
-        band_from(search->least_pending, engine->cutoff_width, !graph->weight_profile.fractional);
-    engine->beyond.cutoff = band.cutoff;
+        band_from(search->least_pending, engine->horizon_width, !graph->weight_profile.fractional);
+    engine->beyond.horizon = band.horizon;
     TRY(search_with_limits(search, INT64_MAX, band));
     return catch_up(engine);
 }
