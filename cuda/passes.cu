@@ -29,6 +29,7 @@ extern "C" {
 #include "sssp/cold_math.h"
 #include "sssp/flat_math.h"
 #include "sssp/hub_math.h"
+#include "sssp/touched_math.h"
 #include "sssp/verify_math.h"
 }
 

@@ -26,7 +26,7 @@ static __device__ inline bool is_idle(const task_team &team, int64_t busy_warps)
 
 static __device__ inline bool has_band(const search_arrays &arrays)
 {
-    return bits_of(arrays.band.horizon) != UNREACHED_BITS;
+    return bits_of(arrays.limits.band.horizon) != UNREACHED_BITS;
 }
 
 /* A test without atomics. A value that is cached, or was stored out of order, can only be too high,
@@ -35,18 +35,33 @@ static __device__ inline bool may_be_shorter(const search_arrays &arrays, local_
                                              double distance)
 {
     return has_band(arrays)
-               ? code_of(arrays.band, distance) <= RACING(arrays.problem.code_bounds[vertex])
+               ? code_of(arrays.limits.band, distance) <= RACING(arrays.problem.code_bounds[vertex])
                : distance < RACING(arrays.problem.distances[vertex]);
+}
+
+/* Once the list has overflowed, the rest of the search leaves its counter alone. */
+static __device__ inline void list_touched(const touched_list &touched, local_index row)
+{
+    if (read_current(touched.count) > touched.capacity)
+        return;
+    int64_t at = atomic_add(touched.count, 1);
+    if (at < touched.capacity)
+        touched.rows[at] = row;
 }
 
 /* Returns whether the vertex's distance fell. */
 static __device__ inline bool lower_distance(const search_arrays &arrays, local_index vertex,
                                              double distance)
 {
-    int64_t bits = bits_of(distance);
-    bool fell = bits < atomic_min(&arrays.problem.distances[vertex], bits);
+    if (distance > arrays.limits.cutoff)
+        return false;
+    int64_t before = atomic_min(&arrays.problem.distances[vertex], bits_of(distance));
+    bool fell = bits_of(distance) < before;
+    if (arrays.limits.lists_touched && fell && before == UNREACHED_BITS &&
+        vertex < arrays.problem.graph.rows)
+        list_touched(arrays.problem.touched, vertex);
     if (fell && has_band(arrays))
-        RACING(arrays.problem.code_bounds[vertex]) = code_bound_of(arrays.band, distance);
+        RACING(arrays.problem.code_bounds[vertex]) = code_bound_of(arrays.limits.band, distance);
     return fell;
 }
 
@@ -78,7 +93,7 @@ static __device__ inline void relax_short_rows(frontier_writer &writer, int64_t 
 
         bool active = place < total;
         reached += active ? weight_at(graph.weights, arc) : 0;
-        active &= reached < writer.arrays.band.horizon;
+        active &= reached < writer.arrays.limits.band.horizon;
         local_index target = active ? target_at(&graph, arc) : 0;
         relax(writer, active && may_be_shorter(writer.arrays, target, reached), target, reached);
     }
@@ -119,7 +134,8 @@ static __device__ inline void relax_frontier(const task_team &team)
 
         bool outside = active && distance >= control->window_end; /* The window has narrowed. */
         enqueue(writer, outside, vertex, distance);
-        degree = outside || degree >= arrays.problem.hub_degree ? 0 : degree;
+        if (outside || degree >= arrays.problem.hub_degree || is_dead_end(&arrays.limits, distance))
+            degree = 0;
         if (arrays.problem.taken) {
             warp_append(degree > 0, vertex, arrays.problem.taken, arrays.problem.taken_count);
             writer.arcs += warp_sum((unsigned)degree);
@@ -170,11 +186,12 @@ static __device__ inline void relax_segments(const task_team &team)
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++) {
                 unsigned nth = done + (unsigned)(k * WARP_LANES + lane_index()) - lead;
-                targets[k] = reached[k] < arrays.band.horizon ? target_at(&graph, begin + nth) : 0;
+                targets[k] =
+                    reached[k] < arrays.limits.band.horizon ? target_at(&graph, begin + nth) : 0;
             }
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)
-                shorter[k] = reached[k] < arrays.band.horizon &&
+                shorter[k] = reached[k] < arrays.limits.band.horizon &&
                              may_be_shorter(arrays, targets[k], reached[k]);
 #pragma unroll
             for (int k = 0; k < LOADS_IN_FLIGHT; k++)

@@ -30,8 +30,6 @@ enum {
  * that mark while it waits to be sent. */
 constexpr unsigned MARK_FAR = 1U << FAR_LIST;
 
-constexpr int64_t UNLIMITED = INT64_MAX;
-
 enum search_task { TASK_NONE, TASK_RELAX, TASK_SEGMENTS, TASK_DRAIN, TASK_SPLIT };
 
 /* Part of a long row. */
@@ -59,7 +57,7 @@ struct search_control {
     int64_t least_far, least_ghost;
     int64_t arcs; /* Relaxed since they were last counted. */
     int64_t window_arcs, window_rounds;
-    int64_t allowance; /* Of arcs, before the search pauses; UNLIMITED or less. */
+    int64_t allowance; /* Of arcs, before the search pauses; NO_PAUSE or less. */
 };
 
 struct search_arrays {
@@ -71,7 +69,7 @@ struct search_arrays {
     local_index *waiting;     /* [ghosts] improved ghosts, in their owner's part. */
     unsigned *waiting_counts; /* [ranks] */
     unsigned segment_arcs;
-    distance_band band;
+    search_limits limits;
 };
 
 static __device__ inline local_index *list_at(const search_arrays &arrays, int which)

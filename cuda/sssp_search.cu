@@ -46,7 +46,7 @@ static __global__ void __launch_bounds__(STEERING_THREADS)
     }
     for (int left = problem.ranks == 1 ? SINGLE_RANK_TASKS : MULTI_RANK_TASKS;; left--) {
         if (threadIdx.x == 0) {
-            choose_task(problem, &control, small_frontier);
+            choose_task(arrays, &control, small_frontier);
             runs_in_block = left > 0 && suits_one_block(arrays, &control, small_frontier);
         }
         __syncthreads();
@@ -105,7 +105,7 @@ static __global__ void reset_control(search_control *control, double width)
     if (threadIdx.x > 0)
         return;
     *control = {};
-    control->allowance = UNLIMITED;
+    control->allowance = NO_PAUSE;
     control->width = width;
     control->buckets.first_open = BUCKETS;
     control->least_far = control->least_ghost = UNREACHED_BITS;
@@ -131,7 +131,7 @@ static __global__ void set_code_bounds(const __grid_constant__ search_arrays arr
 {
     const sssp_problem &problem = arrays.problem;
     for (int64_t column = grid_thread(); column < problem.graph.columns; column += grid_threads())
-        problem.code_bounds[column] = code_bound_of(arrays.band, problem.distances[column]);
+        problem.code_bounds[column] = code_bound_of(arrays.limits.band, problem.distances[column]);
 }
 
 /* One warp. */
@@ -279,7 +279,7 @@ static void start(void *state, bool settled)
     hlg_context *context = search->context;
     const search_arrays &arrays = search->arrays;
     const sssp_problem &problem = arrays.problem;
-    search->arrays.band = no_band();
+    search->arrays.limits = no_limits();
     launch(context, reset_control, one_block(WARP_LANES), search->control, problem.base_width);
     if (!settled)
         context->device->fill(context, arrays.marks, words_for_unsigned(problem.graph.columns), 0);
@@ -294,15 +294,17 @@ static void seed(void *state, const local_index *columns, int64_t count, double 
            search->control, columns, count, least);
 }
 
-static void set_limits(void *state, int64_t allowance, distance_band band)
+static void set_limits(void *state, const search_limits *limits)
 {
     cuda_search *search = (cuda_search *)state;
-    search->arrays.band = band;
-    if (band.horizon < INFINITY)
+    double horizon = limits->band.horizon;
+    bool has_new_band = horizon < INFINITY && horizon != search->arrays.limits.band.horizon;
+    search->arrays.limits = *limits;
+    if (has_new_band)
         launch(search->context, set_code_bounds,
                threads_over(search->context, search->arrays.problem.graph.columns), search->arrays);
-    search->context->device->upload(search->context, &search->control->allowance, &allowance,
-                                    sizeof allowance);
+    search->context->device->upload(search->context, &search->control->allowance,
+                                    &limits->allowance, sizeof limits->allowance);
 }
 
 static void advance(void *state)

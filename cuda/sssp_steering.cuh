@@ -29,7 +29,7 @@ static __device__ inline void finish_task(search_control *control)
 
 static __device__ inline void spend_arcs(search_control *control)
 {
-    if (control->allowance != UNLIMITED)
+    if (control->allowance != NO_PAUSE)
         control->allowance -= control->arcs;
     control->arcs = 0;
 }
@@ -92,15 +92,13 @@ static __device__ inline bool choose_sorting(search_control *control)
 }
 
 /* Starts the next window, and doubles the width if the last window gave too little work to fill its
- * rounds or to pay for a split. The width stays while a pause is due, because the horizon will be
- * measured from the window's start. */
+ * rounds or to pay for a split. */
 static __device__ inline void move_window(search_control *control, double start,
-                                          int64_t small_frontier)
+                                          int64_t small_frontier, bool keeps_width)
 {
     int64_t enough = GREATER(control->window_rounds * small_frontier,
                              (int64_t)control->counts[FAR_LIST + control->far_side] / 4);
-    bool starved =
-        control->window_end > 0 && control->window_arcs < enough && control->allowance == UNLIMITED;
+    bool starved = control->window_end > 0 && control->window_arcs < enough && !keeps_width;
     control->relaxed_below = control->window_end;
     control->window_arcs = control->window_rounds = 0;
     place_window(control, start, starved ? 2 * control->width : control->width);
@@ -109,9 +107,10 @@ static __device__ inline void move_window(search_control *control, double start,
 
 /* One thread. A single rank moves its window as soon as its near queue is empty. Several ranks move
  * theirs only when no rank has work left in it. */
-static __device__ inline void choose_task(const sssp_problem &problem, search_control *control,
+static __device__ inline void choose_task(const search_arrays &arrays, search_control *control,
                                           int64_t small_frontier)
 {
+    const sssp_problem &problem = arrays.problem;
     bool alone = problem.ranks == 1;
     finish_task(control);
     if (alone) {
@@ -134,7 +133,7 @@ static __device__ inline void choose_task(const sssp_problem &problem, search_co
     int64_t least = alone ? least_waiting(control) : problem.summary[ROUND_LEAST_PENDING];
     if (least == UNREACHED_BITS || double_of(least) < control->window_end)
         return;
-    move_window(control, double_of(least), small_frontier);
+    move_window(control, double_of(least), small_frontier, arrays.limits.keeps_width);
     choose_sorting(control);
 }
 

@@ -32,6 +32,8 @@ LEFT_TO_LATER_CALLS = {"cudaSetDevice", "cudaFree", "cudaStreamQuery", "cudaStre
 
 RUNS = {
     "sssp": "sssp edges.txt --target 5 --updates updates.txt --verify --output a.csv --output a.h5",
+    "local": "sssp edges.txt --sources ids.txt --targets ids.txt --cutoff 3 --origins"
+    " --updates insertions.txt --verify --output a.csv",
     "route": "route grid:4x3,weights=1-9 --goal 0,0 --agents agents.txt --events events.txt"
     " --simulate --verify --output a.png --output a.h5",
     "clique": "clique edges.txt --per-vertex --verify --output a.csv",
@@ -62,6 +64,8 @@ def write_inputs():
     pairs = [(u, v) for u in range(7) for v in range(7) if (u * u + v) % 3 == 1]
     write("edges.txt", "".join(f"{u} {v} {1 + u * v % 4}\n" for u, v in pairs))
     write("updates.txt", "1 0 1 inf\n1 2 5 0.5\n")
+    write("insertions.txt", "1 0 1 1\n2 2 5 0.5\n2 5 6 0.5\n")
+    write("ids.txt", "2\n4\n")
     write("weights.txt", "1 5\n2 7\n")
     write("agents.txt", "3 2\n2 2\n")
     write("events.txt", "1 1 1 inf\n")

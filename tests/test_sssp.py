@@ -31,17 +31,18 @@ WEIGHTS = [
 ]
 
 
-def expected_tree(arcs, ids, sources):
+def expected_tree(arcs, ids, sources, cutoff=math.inf):
     """Returns {id: distance} by SciPy, and {id: parent} by the rule in docs/commands.md."""
     index = {vertex: i for i, vertex in enumerate(ids)}
     ends = np.array([(index[u], index[v]) for u, v in arcs], dtype=np.int32).reshape(-1, 2)
     matrix = csr_array((list(arcs.values()), ends.T), shape=(len(ids), len(ids)), dtype=float)
-    found = dijkstra(matrix, indices=[index[source] for source in sources], min_only=True)
+    starts = [index[source] for source in sources]
+    found = dijkstra(matrix, indices=starts, min_only=True, limit=cutoff)
     distance = dict(zip(ids, found.tolist(), strict=True))
 
     nearer, flat = defaultdict(list), defaultdict(list)
     for (u, v), weight in arcs.items():
-        if distance[u] < math.inf and distance[u] + weight == distance[v]:
+        if distance[v] < math.inf and distance[u] + weight == distance[v]:
             (nearer[v].append(u) if distance[u] < distance[v] else flat[u].append(v))
     parent = {v: min(us) for v, us in nearer.items()} | {source: source for source in sources}
     level = set(parent)
@@ -52,24 +53,34 @@ def expected_tree(arcs, ids, sources):
     return distance, parent
 
 
-def check_against_oracle(line, arcs, ids, sources, targets, **how):
-    distance, parent = expected_tree(arcs, ids, sources)
+def path_to(vertex, parent):
+    path = [vertex]
+    while parent[path[-1]] != path[-1]:
+        path.append(parent[path[-1]])
+    return path[::-1]
+
+
+def check_against_oracle(line, arcs, ids, sources, targets, cutoff=None, **how):
+    """With a cutoff, even an infinite one, it checks the origins too."""
+    distance, parent = expected_tree(arcs, ids, sources, math.inf if cutoff is None else cutoff)
     query = f"--source={','.join(map(str, sources))} --target={','.join(map(str, targets))}"
+    query += "" if cutoff is None else f" --cutoff {cutoff!r} --origins"
     report = run(f"sssp {line} {query} --verify --output tree.csv", **how)
     with open("tree.csv") as file:
         rows = list(csv.DictReader(file))
     assert [int(row["vertex"]) for row in rows] == ids
     assert {int(row["vertex"]): float(row["distance"]) for row in rows} == distance
     assert {int(row["vertex"]): int(row["parent"]) for row in rows if row["parent"]} == parent
+    if cutoff is not None:
+        origins = {int(row["vertex"]): int(row["origin"]) for row in rows if row["origin"]}
+        assert origins == {vertex: path_to(vertex, parent)[0] for vertex in parent}
 
     result, finite = report["result"], [d for d in distance.values() if d < math.inf]
     assert report["verified"] is True
     assert (result["reached"], result["distance_max"]) == (len(finite), max(finite))
     assert result["distance_sum"] == pytest.approx(math.fsum(finite), rel=1e-15)
     nearest = min(targets, key=lambda target: (distance[target], target))
-    path = [nearest] if nearest in parent else None
-    while path and parent[path[0]] != path[0]:
-        path.insert(0, parent[path[0]])
+    path = path_to(nearest, parent) if nearest in parent else None
     assert result["path"] == path
     assert (result["target"], result["distance"]) == (
         (nearest, distance[nearest]) if path else (None, None)
@@ -91,10 +102,8 @@ def random_edges(rng, seed):
     return [(u, v, WEIGHTS[seed % len(WEIGHTS)](rng)) for u, v in pairs]
 
 
-@pytest.mark.parametrize("backend", ["cpu", "nccl", "staged"])
-@pytest.mark.parametrize("seed", seeds(28))
-def test_random_graphs_equal_scipy(seed, backend):
-    rng = random.Random(f"{seed} {backend}")
+def random_query(rng, seed):
+    """Writes a graph, and returns the first arguments of check_against_oracle()."""
     edges = random_edges(rng, seed)
     write("graph.txt", "".join(f"{u} {v} {weight!r}\n" for u, v, weight in edges))
     direction = rng.choice(["", "--undirected", "--reverse"])
@@ -112,8 +121,14 @@ def test_random_graphs_equal_scipy(seed, backend):
         options += f" --knob push-reach={max(1, math.ceil(rng.choice(edges)[2]) % 2**62)}"
     sources, targets = (rng.choices(ids, k=rng.choice([1, 3])) for _ in range(2))
     options += f" {rng.choice(RELAYS)}"
+    return f"graph.txt {options}", arcs, ids, sources, targets
+
+
+@pytest.mark.parametrize("backend", ["cpu", "nccl", "staged"])
+@pytest.mark.parametrize("seed", seeds(28))
+def test_random_graphs_equal_scipy(seed, backend):
     how = {"ranks": 1 + seed % 4, "backend": backend, "env": {"HALOGRAPH_EMULATION_SEED": seed}}
-    check_against_oracle(f"graph.txt {options}", arcs, ids, sources, targets, **how)
+    check_against_oracle(*random_query(random.Random(f"{seed} {backend}"), seed), **how)
 
 
 @pytest.mark.parametrize("backend", ["cpu", "nccl"])

@@ -122,6 +122,8 @@ def cases(small: bool) -> list[Case]:
         paths(STORED, sanitize=True),
         paths("circulant:n=500,diffs=1-9", sanitize=True),
         paths(f"grid:{side}x{side},weights=0-9 --updates updates.txt"),
+        paths("grid:30x30,weights=1-9 --sources starts.txt --cutoff 4 --origins --target 18", True),
+        paths(f"kron:scale={scale},weights=1-255 --source 1 --cutoff 60 --updates updates.txt"),
         routes(
             f"grid:{side}x{side},weights=1-9 --goal 3,4 --agents agents.txt --events events.txt"
         ),

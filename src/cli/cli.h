@@ -34,6 +34,7 @@ typedef enum option_group {
     GROUP_RULES = 1 << 18,
     GROUP_MESH = 1 << 19,           /* For hlg_mesh_load(). */
     GROUP_VERTEX_WEIGHTS = 1 << 20, /* For hlg_graph_load(). */
+    GROUP_SSSP_SOLVER = 1 << 28,    /* For hlg_sssp_create(). */
     GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
 } option_group;

@@ -21,6 +21,8 @@ static const option_spec OWN_OPTIONS[] = {
      GROUP_SSSP},
     {{"target", "ID[,ID...]", "report the nearest of these, with its path", NULL, true},
      GROUP_SSSP},
+    {{"sources", "FILE", "start from the ids that this lists", NULL, false}, GROUP_SSSP},
+    {{"targets", "FILE", "report the nearest of the ids that this lists", NULL, false}, GROUP_SSSP},
     {{"updates", "FILE", "then repair after lines BATCH U V WEIGHT; inf deletes", NULL, false},
      GROUP_SSSP},
     {{"roots", "N", "time searches from N random roots, as Graph500 does", NULL, false},
@@ -53,6 +55,7 @@ static const struct section {
     const char *function, *name;
 } SECTIONS[] = {
     {GROUP_SSSP, NULL, NULL},
+    {GROUP_SSSP_SOLVER, "hlg_sssp_create", "sssp"},
     {GROUP_ROUTE, NULL, NULL},
     {GROUP_CLIQUE, "hlg_clique_create", "clique"},
     {GROUP_RULES, "hlg_heat_create", "heat-rules"},

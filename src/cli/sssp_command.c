@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct sssp_job {
     hlg_sssp *solver;
@@ -38,17 +39,41 @@ static hlg_status report_nearest_target(session *run, const sssp_job *job)
     return status;
 }
 
+/* Collective. Adds the ids of the file that the option names, if it is given. */
+static hlg_status add_listed_ids(session *run, const char *name, id_list *listed)
+{
+    const int64_t *ids;
+    int64_t count;
+    if (!setting(run, name))
+        return HLG_OK;
+    TRY(hlg_graph_read_ids(run->graph, setting(run, name), &ids, &count));
+    listed->ids = resize_array(listed->ids, (size_t)(listed->count + count), sizeof *ids);
+    memcpy(listed->ids + listed->count, ids, (size_t)count * sizeof *ids);
+    listed->count += count;
+    return HLG_OK;
+}
+
+static hlg_status create_solver(session *run, sssp_job *job)
+{
+    hlg_options *options = library_options(run, GROUP_SSSP_SOLVER);
+    hlg_status status = hlg_sssp_create(run->graph, options, &job->solver);
+    hlg_options_destroy(options);
+    return status;
+}
+
 static hlg_status solve_and_report(session *run, sssp_job *job)
 {
     TRY(load_graph(run, false));
-    if (job->sources.count == 0)
+    if (job->sources.count == 0 && !setting(run, "sources"))
         add_id(&job->sources, hlg_graph_get(run->graph, HLG_GRAPH_SMALLEST_ID));
     json_object_update_new(run->resolved,
                            json_pack("{s:o, s:o}", "source",
                                      json_integers(job->sources.ids, job->sources.count), "target",
                                      json_integers(job->targets.ids, job->targets.count)));
+    TRY(add_listed_ids(run, "sources", &job->sources));
+    TRY(add_listed_ids(run, "targets", &job->targets));
 
-    TRY(hlg_sssp_create(run->graph, NULL, &job->solver));
+    TRY(create_solver(run, job));
     if (setting(run, "roots"))
         return time_roots(run, job->solver);
     TRY(repeat_solve(run, solve, job));
@@ -69,7 +94,8 @@ static hlg_status run_sssp(session *run)
 {
     sssp_job job = {.sources = setting_ids(run, "source")};
     job.targets = setting_ids(run, "target");
-    static const char *const ONE_SEARCH[] = {"source", "target", "updates", "output", "repeat"};
+    static const char *const ONE_SEARCH[] = {"source",  "sources", "target", "targets", "cutoff",
+                                             "origins", "updates", "output", "repeat"};
     for (size_t i = 0; setting(run, "roots") && i < sizeof ONE_SEARCH / sizeof *ONE_SEARCH; i++)
         if (setting(run, ONE_SEARCH[i]))
             session_fail(run, HLG_BAD_INPUT,
@@ -89,11 +115,13 @@ const command SSSP_COMMAND = {
     .purpose = "Shortest paths from one or many sources",
     .takes_input = true,
     .uses_device = true,
-    .groups =
-        GROUP_SSSP | GROUP_SOLVING | GROUP_OUTPUT | GROUP_GRAPH | GROUP_PARTITION | GROUPS_OF_ALL,
+    .groups = GROUP_SSSP | GROUP_SSSP_SOLVER | GROUP_SOLVING | GROUP_OUTPUT | GROUP_GRAPH |
+              GROUP_PARTITION | GROUPS_OF_ALL,
     .outputs = " .csv .h5 .hdf5",
     .examples = "  halograph sssp roads.gr.gz --source 1 --target 200000\n"
                 "  halograph sssp edges.csv --undirected --source 3,8 --output distances.csv\n"
+                "  halograph sssp roads.gr.gz --sources depots.txt --cutoff 5000 --origins "
+                "--output near.csv\n"
                 "  mpirun -np 4 halograph sssp kron:scale=22,weights=1-255 --verify --json\n",
     .run = run_sssp,
 };

@@ -34,6 +34,7 @@
     X(cold_passes, COLD_PASSES)                                                                    \
     X(hub_passes, HUB_PASSES)                                                                      \
     X(flat_passes, FLAT_PASSES)                                                                    \
+    X(touched_passes, TOUCHED_PASSES)                                                              \
     X(answer_passes, ANSWER_PASSES)                                                                \
     X(certificate_passes, CERTIFICATE_PASSES)
 

@@ -250,19 +250,29 @@ HLG_API hlg_status hlg_graph_write(const hlg_graph *graph, const char *path);
 typedef struct hlg_sssp hlg_sssp;
 
 /* Collective. Does the work that no query changes, such as copying the graph to the device.
- * It has no options yet. The caller owns *sssp, which is NULL after a failure. */
+ * Options: cutoff, which is for hlg_sssp_solve(); origins, which has them written and verified.
+ * The caller owns *sssp, which is NULL after a failure. */
 HLG_API hlg_status hlg_sssp_create(hlg_graph *graph, const hlg_options *options, hlg_sssp **sssp);
 HLG_API void hlg_sssp_destroy(hlg_sssp *sssp);
 
 /* Collective. Finds each vertex's distance from the nearest of the ids sources[count]. The
  * functions below describe the last solve; what they lend lasts until the next solve or update. */
 HLG_API hlg_status hlg_sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count);
+/* Collective. Works as hlg_sssp_solve() does, but leaves the vertices farther than `cutoff`
+ * unreached. The cutoff may be infinite, and replaces the option. If there are ids in
+ * targets[target_count], the vertices farther than all of them are unreached too.
+ *
+ * Such a solve takes time in proportion to the part of the graph that it reaches. So do the
+ * functions that summarize it, list its reached vertices, and give a few distances or a path. */
+HLG_API hlg_status hlg_sssp_solve_within(hlg_sssp *sssp, const int64_t *sources, int64_t count,
+                                         double cutoff, const int64_t *targets,
+                                         int64_t target_count);
 
 /* Collective. Gives the edges from[i] to to[i] new weights, in one batch that all ranks pass. A
  * missing edge is inserted, and an infinite weight deletes an edge. Edges are given as in the
  * input, before "undirected", "unweighted" or "reverse" was applied. The distances of the last
- * solve are repaired, and equal those of a fresh solve bit for bit. Only this solver sees the
- * change, because its first update copies the graph. */
+ * solve are repaired, and equal those of a fresh solve with the same cutoff and targets, bit for
+ * bit. Only this solver sees the change, because its first update copies the graph. */
 HLG_API hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *to,
                                    const double *weights, int64_t count);
 /* Collective. Applies each batch of a file of lines "BATCH U V WEIGHT", in increasing order. */
@@ -270,9 +280,19 @@ HLG_API hlg_status hlg_sssp_update_from_file(hlg_sssp *sssp, const char *path);
 
 /* Collective. Lends [HLG_GRAPH_LOCAL_VERTICES] distances, infinite where there is no path. */
 HLG_API hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances);
+/* Collective. Fills every rank's distances[count] with those of ids[count]. */
+HLG_API hlg_status hlg_sssp_distances_of(hlg_sssp *sssp, const int64_t *ids, int64_t count,
+                                         double *distances);
+/* Collective. Lends ids[*count], this rank's reached vertices in increasing order, and their
+ * distances[*count]. */
+HLG_API hlg_status hlg_sssp_reached(hlg_sssp *sssp, const int64_t **ids, const double **distances,
+                                    int64_t *count);
 /* Collective. Lends [HLG_GRAPH_LOCAL_VERTICES] ids of parents. A source is its own parent; where
  * the distance is infinite the entry is -1. The tree does not depend on ranks or back end. */
 HLG_API hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents);
+/* Collective. Lends [HLG_GRAPH_LOCAL_VERTICES] ids of origins: the source to which each vertex's
+ * parents lead. Where the distance is infinite the entry is -1. */
+HLG_API hlg_status hlg_sssp_origins(hlg_sssp *sssp, const int64_t **origins);
 /* Collective. Gives the number, sum and maximum of the finite distances of the whole graph. */
 HLG_API hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum,
                                       double *maximum);
@@ -284,10 +304,11 @@ HLG_API hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int6
  * such call. *length is 0 if there is no path. */
 HLG_API hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path,
                                  int64_t *length);
-/* Collective. Checks the optimality conditions and the parent tree, and returns HLG_NOT_VERIFIED
- * if either fails. */
+/* Collective. Checks the optimality conditions, the parent tree, and the origins if they have been
+ * asked for. Returns HLG_NOT_VERIFIED if a check fails. */
 HLG_API hlg_status hlg_sssp_verify(hlg_sssp *sssp);
-/* Collective. Writes distances and parents, in id order, to a .csv or .h5 file. */
+/* Collective. Writes distances and parents, in id order, to a .csv or .h5 file. With the option
+ * origins it writes those too. */
 HLG_API hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path);
 
 /* ---- Routes: agents that head for one goal, over terrain or any graph. ---- */

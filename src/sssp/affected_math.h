@@ -40,6 +40,7 @@ typedef struct affected_problem {
     csr graph; /* With weights of type double. */
     inward_arcs inward;
     double *distances;
+    double cutoff;
     const local_index *sources; /* [source_count] increasing. */
     int64_t source_count;
     local_index *affected_columns; /* [columns] */
@@ -179,7 +180,7 @@ HOST_DEVICE sssp_message *buffer_for_affected(repair_pass pass, const affected_p
 }
 
 /* The least distance to the column through an unaffected vertex, over its incoming arcs `first`,
- * `first + stride`, and so on. */
+ * `first + stride`, and so on. It is infinite if it would lie past the cutoff. */
 HOST_DEVICE double best_unaffected_distance(const affected_problem *problem, local_index column,
                                             int first, int stride)
 {
@@ -191,7 +192,7 @@ HOST_DEVICE double best_unaffected_distance(const affected_problem *problem, loc
         double tentative = double_of(label) + inward_weight(&problem->graph, inward, at);
         best = label >= 0 ? LESSER(best, tentative) : best;
     }
-    return best;
+    return best <= problem->cutoff ? best : INFINITY;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Queries on a finished search: distances, parents, totals, the nearest target and single paths. */
+/* Queries on a finished search: distances, parents, totals and the nearest target. */
 #include "sssp/private.h"
 
 #include <math.h>
@@ -10,9 +10,6 @@
 #include "io/result/vertex_table.h"
 #include "sssp/answer_math.h"
 
-/* The most steps of a path that one rank walks before it broadcasts them. */
-enum { STRETCH_STEPS = 4096 };
-
 hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, distances != NULL);
@@ -20,6 +17,43 @@ hlg_status hlg_sssp_distances(hlg_sssp *sssp, const double **distances)
     TRY(sssp_need_distances(sssp));
     *distances = sssp->distances;
     return HLG_OK;
+}
+
+static hlg_status gather_distances(hlg_sssp *sssp, const int64_t *ids, int64_t count,
+                                   double *distances, pool *scratch)
+{
+    hlg_context *context = sssp->context;
+    sssp_engine *engine = sssp->engine;
+    int64_t owned;
+    local_index *rows = graph_find_all(sssp->graph, scratch, ids, count, &owned);
+    const double *found = engine_read_words(
+        engine, engine->search.problem.distances,
+        (row_set){staging_upload(&engine->memory, &engine->indices, rows, owned, sizeof *rows),
+                  owned},
+        TAKE(scratch, double, owned));
+    TRY(agree(context));
+    for (int64_t i = 0, next = 0; i < count; i++)
+        distances[i] =
+            next < owned && graph_id(sssp->graph, rows[next]) == ids[i] ? found[next++] : INFINITY;
+    minima_over_ranks(context, distances, count);
+    return HLG_OK;
+}
+
+hlg_status sssp_distances_of(hlg_sssp *sssp, const int64_t *ids, int64_t count, double *distances)
+{
+    TRY(sssp_require_solved(sssp));
+    TRY(graph_require_ids(sssp->graph, ids, count, "id"));
+    pool scratch = pool_open(sssp->context);
+    hlg_status status = gather_distances(sssp, ids, count, distances, &scratch);
+    pool_close(&scratch);
+    return status;
+}
+
+hlg_status hlg_sssp_distances_of(hlg_sssp *sssp, const int64_t *ids, int64_t count,
+                                 double *distances)
+{
+    BEGIN_CALL_ON(sssp, sssp->graph->layout, is_array(ids, count) && is_array(distances, count));
+    return sssp_distances_of(sssp, ids, count, distances);
 }
 
 hlg_status hlg_sssp_parents(hlg_sssp *sssp, const int64_t **parents)
@@ -39,9 +73,11 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
     int exponent;
     frexp(maximum, &exponent);
     int shift = LESSER(64 - exponent, 1000);
+    row_set touched = touched_rows(sssp->engine);
     answer_job job = {.tree.distances = sssp->engine->search.problem.distances,
+                      .rows = touched.rows,
                       .scale = ldexp(1, shift)};
-    tally halves = run_sum_distances(sssp->context, over_items(sssp->graph->local.rows), &job);
+    tally halves = run_sum_distances(sssp->context, over_items(touched.count), &job);
     __uint128_t sum = ((__uint128_t)(uint64_t)halves.sums[1] << 32) + (uint64_t)halves.sums[0];
 
     __uint128_t total = 0;
@@ -55,8 +91,10 @@ hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, dou
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, reached && sum && maximum);
     TRY(sssp_require_solved(sssp));
-    answer_job job = {.tree.distances = sssp->engine->search.problem.distances};
-    tally own = run_count_reached(sssp->context, over_items(sssp->graph->local.rows), &job);
+    row_set touched = touched_rows(sssp->engine);
+    answer_job job = {.tree.distances = sssp->engine->search.problem.distances,
+                      .rows = touched.rows};
+    tally own = run_count_reached(sssp->context, over_items(touched.count), &job);
     *reached = sum_over_ranks(sssp->context, own.sums[0]);
     *maximum = double_of(max_over_ranks(sssp->context, GREATER(-own.minima[0], 0)));
     *sum = sum_of_finite(sssp, *maximum);
@@ -96,85 +134,28 @@ hlg_status hlg_sssp_nearest(hlg_sssp *sssp, const int64_t *targets, int64_t coun
     return status;
 }
 
-typedef enum walk_state { WALK_UNREACHED, WALK_AT_SOURCE, WALK_GOES_ON } walk_state;
-
-/* Follows parents from an owned vertex until they leave this rank, and lists them. */
-static walk_state walk_stretch(hlg_sssp *sssp, local_index vertex, int64_t *stretch, int64_t *steps)
+static hlg_status check_answer(hlg_sssp *sssp)
 {
-    if (sssp->distances[vertex] == INFINITY)
-        return WALK_UNREACHED;
-    while (vertex != NO_LOCAL_INDEX && *steps < STRETCH_STEPS) {
-        int64_t parent = sssp->parents[vertex];
-        if (parent == graph_id(sssp->graph, vertex))
-            return WALK_AT_SOURCE;
-        stretch[(*steps)++] = parent;
-        vertex = graph_find(sssp->graph, parent);
-    }
-    return WALK_GOES_ON;
-}
-
-/* Collective. Lists the path from the target backwards. The rank that owns its last vertex so far
- * walks on, and broadcasts the steps. */
-static hlg_status walk_to_source(hlg_sssp *sssp, int64_t target)
-{
-    enum { WALKER, STEPS, STATE, WORDS };
-    hlg_context *context = sssp->context;
-    list *path = &sssp->path;
-    path->count = 0;
-    int64_t *end = EXTEND(&sssp->answer, path, int64_t, 1);
-    if (end)
-        *end = target;
-    for (int64_t at = target; path->count <= sssp->graph->vertices;) {
-        int64_t minima[WORDS] = {context->ranks, INT64_MAX, INT64_MAX};
-        int64_t *stretch = EXTEND(&sssp->answer, path, int64_t, STRETCH_STEPS);
-        local_index vertex = graph_find(sssp->graph, at);
-        if (stretch && vertex != NO_LOCAL_INDEX) {
-            minima[WALKER] = context->rank;
-            minima[STEPS] = 0;
-            minima[STATE] = walk_stretch(sssp, vertex, stretch, &minima[STEPS]);
-        }
-        TRY(agree_on_minima(context, minima, WORDS));
-        if (!stretch || minima[WALKER] == context->ranks)
-            break;
-        broadcast(context, stretch, (size_t)minima[STEPS] * sizeof *stretch, (int)minima[WALKER]);
-        path->count =
-            minima[STATE] == WALK_UNREACHED ? 0 : path->count - STRETCH_STEPS + minima[STEPS];
-        if (minima[STATE] != WALK_GOES_ON)
-            return HLG_OK;
-        at = stretch[minima[STEPS] - 1];
-    }
-    return fail(context, HLG_FAILED, "the parents of %" PRId64 " do not lead to a source", target);
-}
-
-hlg_status hlg_sssp_path(hlg_sssp *sssp, int64_t target, const int64_t **path, int64_t *length)
-{
-    BEGIN_CALL_ON(sssp, sssp->graph->layout, path && length);
-    TRY(sssp_require_solved(sssp));
-    TRY(graph_require_ids(sssp->graph, &target, 1, "target"));
-    TRY(sssp_need_distances(sssp));
-    TRY(sssp_need_parents(sssp));
-    TRY(walk_to_source(sssp, target));
-    int64_t *ids = sssp->path.items;
-    for (int64_t front = 0, back = sssp->path.count - 1; front < back; front++, back--) {
-        int64_t id = ids[front];
-        ids[front] = ids[back];
-        ids[back] = id;
-    }
-    *path = ids;
-    *length = sssp->path.count;
-    return HLG_OK;
+    sssp_engine *engine = sssp->engine;
+    path_certificate proof = {.distances = engine->search.problem.distances,
+                              .parents = sssp->device_parents,
+                              .hops = sssp->hops,
+                              .sources = sssp->sources.rows,
+                              .source_count = sssp->sources.count};
+    TRY(query_cutoff(sssp, &proof.cutoff));
+    TRY(sssp_verify(sssp->graph, &engine->search.problem.graph, &engine->link, proof));
+    return sssp->origins
+               ? sssp_verify_origins(sssp->graph, sssp->distances, sssp->parents, sssp->origins)
+               : HLG_OK;
 }
 
 hlg_status hlg_sssp_verify(hlg_sssp *sssp)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, true);
     TRY(sssp_require_solved(sssp));
-    TRY(sssp_derive_parents(sssp));
+    TRY(sssp->writes_origins ? sssp_need_origins(sssp) : sssp_derive_parents(sssp));
     phase outer = enter_phase(sssp->context, PHASE_VERIFY);
-    hlg_status status =
-        sssp_verify(sssp->graph, &sssp->engine->search.problem.graph, &sssp->engine->link,
-                    (path_certificate){sssp->engine->search.problem.distances, sssp->device_parents,
-                                       sssp->hops, sssp->device_sources, sssp->source_count});
+    hlg_status status = check_answer(sssp);
     enter_phase(sssp->context, outer);
     return status;
 }
@@ -184,10 +165,11 @@ hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
     BEGIN_CALL_ON(sssp, sssp->graph->layout, path != NULL);
     TRY(sssp_require_solved(sssp));
     TRY(sssp_need_distances(sssp));
-    TRY(sssp_need_parents(sssp));
+    TRY(sssp->writes_origins ? sssp_need_origins(sssp) : sssp_need_parents(sssp));
     const vertex_column columns[] = {
         {"distance", COLUMN_REAL, sssp->distances},
         {"parent", COLUMN_INTEGER_IF_FINITE, sssp->parents},
+        {"origin", COLUMN_INTEGER_IF_FINITE, sssp->origins},
     };
-    return write_vertex_table(sssp->graph, path, columns, COUNT_OF(columns));
+    return write_vertex_table(sssp->graph, path, columns, sssp->writes_origins ? 3 : 2);
 }

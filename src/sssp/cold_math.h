@@ -100,7 +100,7 @@ PASS void post_offer_along(const cold_job *job, pass_item *item, int64_t row, in
 
 PASS void post_offer(const cold_job *job, pass_item *item)
 {
-    post_offer_along(job, item, item->row, item->index);
+    post_offer_along(job, item, outbox_row(&job->box, item), outbox_arc(&job->box, item));
 }
 
 /* Vertices that are not reached need no parent. */

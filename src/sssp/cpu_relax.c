@@ -72,6 +72,8 @@ void queue_ghost(cpu_search *search, local_index column, bool alone)
 ALWAYS_INLINE bool relax(worker *self, queue_entry candidate)
 {
     cpu_search *search = self->search;
+    if (candidate.distance > search->limits.cutoff)
+        return false;
     double *slot = &search->problem.distances[candidate.vertex];
     double before = self->alone ? *slot : double_of(atomic_min(slot, bits_of(candidate.distance)));
     if (candidate.distance >= before)
@@ -80,6 +82,8 @@ ALWAYS_INLINE bool relax(worker *self, queue_entry candidate)
         *slot = candidate.distance;
     self->done.repeats += before < self->bucket_end;
     if (candidate.vertex < search->problem.graph.rows) {
+        if (search->limits.lists_touched && before == INFINITY)
+            list_touched(search, candidate.vertex, self->alone);
         bucket_queue_push(&search->queue, self->own, candidate);
     } else {
         self->least_ghost = LESSER(self->least_ghost, candidate.distance);
@@ -143,7 +147,7 @@ ALWAYS_INLINE void relax_spans_as(weight_kind kind, worker *self, const row_span
 static void relax_light_arcs(worker *self, const int64_t *arcs, int count)
 {
     const sssp_problem *problem = &self->search->problem;
-    const distance_band band = self->search->band;
+    const distance_band band = self->search->limits.band;
     const local_index *targets = problem->graph.targets;
     uint8_t *code_bounds = problem->code_bounds;
     int kept = 0;
@@ -181,7 +185,7 @@ ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span
     }
     for (int row = 0; row < count; row++) {
         row_span span = spans[row];
-        double most = self->search->band.horizon - span.distance;
+        double most = self->search->limits.band.horizon - span.distance;
         for (int64_t first = span.begin; most > 0 && first < span.end; first += MASK_ARCS) {
             for (uint32_t light = light_arc_mask(kind, &graph, first, span.end, most); light;
                  light &= light - 1) {
@@ -201,7 +205,7 @@ ALWAYS_INLINE void relax_light_as(weight_kind kind, worker *self, const row_span
 static void relax_spans(worker *self, const row_span *spans, int count)
 {
     weight_kind kind = self->search->problem.graph.weights.kind;
-    if (self->search->band.horizon < INFINITY)
+    if (self->search->limits.band.horizon < INFINITY)
         FOR_WEIGHT_KIND(kind, relax_light_as, self, spans, count);
     else
         FOR_WEIGHT_KIND(kind, relax_spans_as, self, spans, count);
@@ -211,7 +215,7 @@ static void relax_spans(worker *self, const row_span *spans, int count)
  * stale entry that passes this test only wastes work. */
 static uint64_t fresh_in_band(const cpu_search *search, const queue_chunk *items)
 {
-    const distance_band band = search->band;
+    const distance_band band = search->limits.band;
     uint64_t fresh = 0;
     for (int i = items->count - 1; i >= 0; i--) {
         queue_entry item = items->entries[i];
@@ -230,7 +234,7 @@ static void relax_chunk(worker *self, const queue_chunk *items)
     const int64_t *offsets = search->problem.graph.offsets;
     const double *distances = search->problem.distances;
     int64_t long_size = context->threads > 1 ? context->tuning.parallel_work : INT64_MAX;
-    bool banded = search->band.horizon < INFINITY;
+    bool banded = search->limits.band.horizon < INFINITY;
     uint64_t fresh = banded ? fresh_in_band(search, items) : (UINT64_C(1) << items->count) - 1;
     for (uint64_t rest = fresh; rest; rest &= rest - 1)
         __builtin_prefetch(&offsets[items->entries[__builtin_ctzll(rest)].vertex]);
@@ -240,7 +244,8 @@ static void relax_chunk(worker *self, const queue_chunk *items)
     for (fresh = banded ? fresh : fresh_entries(items, distances); fresh; fresh &= fresh - 1) {
         queue_entry item = items->entries[__builtin_ctzll(fresh)];
         row_span span = {offsets[item.vertex], offsets[item.vertex + 1], item.distance};
-        if (span.end - span.begin >= search->problem.hub_degree)
+        if (span.end - span.begin >= search->problem.hub_degree ||
+            is_dead_end(&search->limits, item.distance))
             continue;
         if ((span.end - span.begin) / LONG_ROW_FACTOR < long_size)
             spans[live++] = span;

@@ -32,14 +32,23 @@ typedef struct cpu_search {
     double least_waiting;
     double taken_below; /* With cold arcs, where the last bucket that was taken ends. */
 
-    int64_t allowance; /* Of arcs, before the search pauses. */
-    distance_band band;
-    double window_width; /* How far past the least pending distance of all ranks a round may go. */
-    double window_end;   /* Of the last round. */
-    int64_t overtaken;   /* Vertices within that window which other ranks have improved since. */
+    search_limits limits; /* Its allowance counts down. */
+    double window_width;  /* How far past the least pending distance of all ranks a round may go. */
+    double window_end;    /* Of the last round. */
+    int64_t overtaken;    /* Vertices within that window which other ranks have improved since. */
     /* The work in this round, in the current bucket, and since the queue was last rebuilt. */
     work_count round, in_bucket, since_rebuild;
 } cpu_search;
+
+/* Notes that a row has got its first distance. `alone` says that no other thread is running. */
+static inline void list_touched(const cpu_search *search, local_index row, bool alone)
+{
+    const touched_list *touched = &search->problem.touched;
+    int64_t at =
+        alone ? (*touched->count)++ : __atomic_fetch_add(touched->count, 1, __ATOMIC_RELAXED);
+    if (at < touched->capacity)
+        touched->rows[at] = row;
+}
 
 /* Relaxes the arcs of every entry in the current bucket. That may queue more in the same bucket. */
 work_count relax_current_bucket(cpu_search *search);

@@ -56,8 +56,7 @@ static void start(void *state, bool settled)
     search->least_waiting = INFINITY;
     search->taken_below = search->window_end = 0;
     search->overtaken = 0;
-    search->allowance = INT64_MAX;
-    search->band = no_band();
+    search->limits = no_limits();
     search->window_width = problem->base_width;
     search->in_bucket = search->since_rebuild = (work_count){0};
 
@@ -92,14 +91,17 @@ static void seed(void *state, const local_index *columns, int64_t count, double 
     }
 }
 
-static void set_limits(void *state, int64_t allowance, distance_band band)
+static void set_limits(void *state, const search_limits *limits)
 {
     cpu_search *search = state;
     const double *restrict distances = search->problem.distances;
     uint8_t *restrict code_bounds = search->problem.code_bounds;
-    int64_t columns = band.horizon < INFINITY ? search->problem.graph.columns : 0;
-    search->allowance = allowance;
-    search->band = band;
+    int64_t columns = search->problem.graph.columns;
+    const distance_band band = limits->band;
+    bool has_new_band = band.horizon < INFINITY && band.horizon != search->limits.band.horizon;
+    search->limits = *limits;
+    if (!has_new_band)
+        return;
 #pragma omp parallel for num_threads(threads_for(search->context, columns))
     for (int64_t column = 0; column < columns; column++)
         code_bounds[column] =
@@ -160,7 +162,8 @@ static work_count take_current_bucket(cpu_search *search)
         for (uint64_t fresh = fresh_entries(items, problem->distances); fresh; fresh &= fresh - 1) {
             local_index vertex = items->entries[__builtin_ctzll(fresh)].vertex;
             int64_t degree = degree_of(&problem->graph, vertex);
-            if (degree < problem->hub_degree) {
+            if (degree < problem->hub_degree &&
+                !is_dead_end(&search->limits, problem->distances[vertex])) {
                 problem->taken[(*problem->taken_count)++] = vertex;
                 add_work(&done, (work_count){.arcs = degree, .vertices = 1});
             }
@@ -178,7 +181,8 @@ static void advance(void *state)
     int64_t budget = search->problem.ranks == 1 ? SINGLE_RANK_ROUND_ARCS : MULTI_RANK_ROUND_ARCS;
     bucket_queue_assert_valid(queue);
     search->round = (work_count){0};
-    while (search->round.arcs < budget && search->allowance > 0 && !failed(search->context)) {
+    while (search->round.arcs < budget && search->limits.allowance > 0 &&
+           !failed(search->context)) {
         int previous = queue->current;
         double least = bucket_queue_least(queue);
         if (least == INFINITY || least > window_end)
@@ -193,7 +197,7 @@ static void advance(void *state)
         } else {
             work_count done =
                 (search->problem.taken ? take_current_bucket : relax_current_bucket)(search);
-            search->allowance -= done.arcs;
+            search->limits.allowance -= done.arcs;
             add_work(&search->round, done);
             add_work(&search->in_bucket, done);
             add_work(&search->since_rebuild, done);
@@ -213,7 +217,7 @@ static void report(void *state)
     problem->summary[ROUND_BACKLOG] = -backlog;
     problem->summary[ROUND_WORK] = -(search->round.arcs + OVERTAKEN_ARCS * search->overtaken);
     search->overtaken = 0;
-    problem->summary[ROUND_PAUSED] = -(search->allowance <= 0);
+    problem->summary[ROUND_PAUSED] = -(search->limits.allowance <= 0);
     problem->summary[ROUND_LEAST_HUB] = UNREACHED_BITS;
 }
 
@@ -247,12 +251,16 @@ static void admit(cpu_search *search, queue_entry candidate)
 {
     const sssp_problem *problem = &search->problem;
     bucket_queue *queue = &search->queue;
-    if (candidate.distance >= problem->distances[candidate.vertex])
+    double before = problem->distances[candidate.vertex];
+    if (candidate.distance >= before || candidate.distance > search->limits.cutoff)
         return;
-    search->overtaken += problem->distances[candidate.vertex] < search->window_end;
+    if (search->limits.lists_touched && before == INFINITY)
+        list_touched(search, candidate.vertex, true);
+    search->overtaken += before < search->window_end;
     problem->distances[candidate.vertex] = candidate.distance;
-    if (search->band.horizon < INFINITY)
-        problem->code_bounds[candidate.vertex] = code_bound_of(search->band, candidate.distance);
+    if (search->limits.band.horizon < INFINITY)
+        problem->code_bounds[candidate.vertex] =
+            code_bound_of(search->limits.band, candidate.distance);
     queue->least_in_first = LESSER(queue->least_in_first, candidate.distance);
     queue->current = LESSER(queue->current, bucket_for(queue, candidate.distance));
     bucket_queue_push(queue, queue->threads, candidate);

@@ -125,6 +125,7 @@ static hlg_status prepare(sssp_engine *engine)
                             .distances = distances,
                             .base_width = base_width,
                             .first = graph->layout.first};
+    problem.touched = touched_list_take(&engine->memory, graph->local.rows);
     /* The copies of a hub's row would miss its changes. */
     problem.hub_degree = engine->editable ? INT64_MAX : choose_hub_degree(graph);
     TRY(search_open(&engine->memory, problem, &graph->layout.halo, search));
@@ -132,6 +133,9 @@ static hlg_status prepare(sssp_engine *engine)
         search->relay = &engine->relay;
         TRY(relay_open(&engine->memory, graph, &search->problem, search->state, search->relay));
     }
+    /* The engine begins as if a local search had touched nothing. */
+    search_start(search, false, no_limits());
+    engine->is_local = true;
     engine->link = halo_link_open(&engine->memory, &graph->layout.halo);
     horizon_prepare(engine);
     if (engine->editable)
@@ -166,6 +170,17 @@ void engine_close(sssp_engine *engine)
     free(engine);
 }
 
+void *engine_read_words(sssp_engine *engine, const void *words, row_set at, void *host)
+{
+    hlg_context *context = engine->graph->context;
+    if (at.count == 0)
+        return host;
+    void *gathered = staging_reserve(&engine->memory, &engine->words, at.count, sizeof(int64_t));
+    context->device->gather(context, gathered, words, at.rows, at.count);
+    context->device->download(context, host, gathered, (size_t)at.count * sizeof(int64_t));
+    return host;
+}
+
 /* Collective. */
 static hlg_status carry_distances(const sssp_engine *old, sssp_engine *fresh, pool *scratch)
 {
@@ -176,7 +191,7 @@ static hlg_status carry_distances(const sssp_engine *old, sssp_engine *fresh, po
     context->device->upload(context, distances, known, (size_t)rows * sizeof *known);
     TRY(agree(context));
     halo_update(&fresh->link, distances);
-    fresh->search.kernels->start(fresh->search.state, false);
+    fresh->is_local = false;
     context->device->wait(context);
     return agree(context);
 }
@@ -206,7 +221,7 @@ hlg_status engine_rebuild(hlg_sssp *sssp, const weighted_arc *wanted, int64_t co
         spare = sssp->engine;
         sssp->engine = fresh;
         sssp->graph = fresh->graph;
-        sssp->pending.count = 0;
+        sssp->pending.count = sssp->pending_work.arcs = 0;
         if (sssp->distances == spare->search.problem.distances) {
             sssp->retired = spare;
             spare = NULL;

@@ -26,6 +26,9 @@ enum {
     /* The core is found when one in this many arcs has been relaxed. Each halving of that share
      * moves the horizon by only a fixed step, since the search grows exponentially. */
     CORE_ONE_IN = 1024,
+    /* A search that may stay local relaxes a larger share first, because what follows passes over
+     * all vertices a few times. */
+    LOCAL_ONE_IN = 128,
     SAMPLES = 1024, /* Of rows and of weights, on each rank. */
     SHARES = 16,    /* Tried in steps of a factor of the square root of 2. */
 };
@@ -146,14 +149,20 @@ static hlg_status catch_up_over_halo(sssp_engine *engine)
 }
 
 /* Collective. Makes up for the skipped relaxations, and finishes the search. */
-static hlg_status catch_up(sssp_engine *engine)
+static hlg_status catch_up(hlg_sssp *sssp)
 {
+    sssp_engine *engine = sssp->engine;
+    sssp_search *search = &engine->search;
     const csr *rows = &engine->beyond.graph;
     engine->pulled = has_cold_arcs(rows);
     TRY(has_cold_arcs(rows) ? pull_over_cold_arcs(engine) : catch_up_over_halo(engine));
-    search_start(&engine->search, engine->pulled ? rows->rows : rows->columns,
-                 engine->beyond.horizon);
-    return search_resume(&engine->search);
+    search->limits.band = no_band();
+    search_start(search, false, search->limits);
+    search->kernels->seed(search->state, NULL, engine->pulled ? rows->rows : rows->columns,
+                          engine->beyond.horizon);
+    if (search->relay)
+        relay_start(search->relay, engine->beyond.horizon);
+    return search_in_steps(sssp, NO_PAUSE);
 }
 
 static distance_band band_from(double core, double horizon_width, bool whole)
@@ -167,21 +176,32 @@ static distance_band band_from(double core, double horizon_width, bool whole)
     return band;
 }
 
-hlg_status horizon_search(sssp_engine *engine)
+hlg_status horizon_search(hlg_sssp *sssp)
 {
-    const hlg_graph *graph = engine->graph;
+    const hlg_graph *graph = sssp->graph;
+    sssp_engine *engine = sssp->engine;
     sssp_search *search = &engine->search;
+    search_limits *limits = &search->limits;
+    bool has_horizon = engine->horizon_width < INFINITY;
+    bool may_stay_local = limits->lists_touched;
     engine->pulled = false;
-    if (engine->horizon_width == INFINITY)
-        return search_settle(search);
-    search_start(search, graph->local.rows, 0);
-    int64_t mean_arcs = (graph->directed ? 1 : 2) * graph->edges / graph->context->ranks;
-    TRY(search_with_limits(search, 1 + mean_arcs / CORE_ONE_IN, no_band()));
-    if (search->least_pending == INFINITY)
-        return HLG_OK;
-    distance_band band =
+    if (has_horizon || may_stay_local) {
+        int64_t mean_arcs = (graph->directed ? 1 : 2) * graph->edges / graph->context->ranks;
+        limits->keeps_width = has_horizon;
+        TRY(search_in_steps(sssp, 1 + mean_arcs / (may_stay_local ? LOCAL_ONE_IN : CORE_ONE_IN)));
+        limits->keeps_width = false;
+        if (search->least_pending == INFINITY)
+            return HLG_OK;
+    }
+    if (may_stay_local && search->relay)
+        relay_empty_cache(search->relay, false);
+    if (!has_horizon)
+        return search_in_steps(sssp, NO_PAUSE);
+
+    limits->lists_touched = false;
+    limits->band =
         band_from(search->least_pending, engine->horizon_width, !graph->weight_profile.fractional);
-    engine->beyond.horizon = band.horizon;
-    TRY(search_with_limits(search, INT64_MAX, band));
-    return catch_up(engine);
+    engine->beyond.horizon = limits->band.horizon;
+    TRY(search_in_steps(sssp, NO_PAUSE));
+    return limits->cutoff < limits->band.horizon ? HLG_OK : catch_up(sssp);
 }

@@ -14,9 +14,8 @@ typedef struct sssp_kernels {
     /* Queues those of columns[count] whose distances are finite and at least `least`. NULL stands
      * for the first `count` columns. */
     void (*seed)(void *state, const local_index *columns, int64_t count, double least);
-    /* Until the next start(), the search pauses after about `allowance` more arcs, and may skip
-     * relaxations that end past the band's horizon. */
-    void (*set_limits)(void *state, int64_t allowance, distance_band band);
+    /* The limits hold until the next call, or the next start(). */
+    void (*set_limits)(void *state, const search_limits *limits);
     /* Relaxes a limited number of the vertices queued near the least pending distance of all
      * ranks. */
     void (*advance)(void *state);

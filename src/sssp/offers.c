@@ -58,8 +58,9 @@ static hlg_status ask_from_beyond(offering *open, const sssp_problem *problem)
                            download_word(context, job->listed_count), post_questions);
 }
 
-/* Collective. The offers are for parents if the tree has them, and else for distances. */
-static hlg_status exchange_offers(const sssp_engine *engine, tree_problem tree)
+/* Collective. The offers are for parents if the tree has them, and else for distances. Only
+ * the `tails` make offers unasked. */
+static hlg_status exchange_offers(const sssp_engine *engine, tree_problem tree, row_set tails)
 {
     hlg_context *context = engine->graph->context;
     const sssp_problem *problem = &engine->search.problem;
@@ -72,7 +73,7 @@ static hlg_status exchange_offers(const sssp_engine *engine, tree_problem tree)
     open.sender.to_owners.user = &open;
     open.sender.to_owners.on_arrival = accept_offers;
     if (tree.parents)
-        send_along_arcs(&open.sender, &problem->graph, NULL, 0, post_offers);
+        send_along_arcs(&open.sender, &problem->graph, tails.rows, tails.count, post_offers);
     if (tree.horizon < INFINITY && !failed(context))
         ask_from_beyond(&open, problem);
     arc_sender_close(&open.sender);
@@ -81,10 +82,10 @@ static hlg_status exchange_offers(const sssp_engine *engine, tree_problem tree)
 
 hlg_status pull_over_cold_arcs(const sssp_engine *engine)
 {
-    return exchange_offers(engine, (tree_problem){.horizon = engine->beyond.horizon});
+    return exchange_offers(engine, (tree_problem){.horizon = engine->beyond.horizon}, (row_set){0});
 }
 
 hlg_status claim_over_cold_arcs(const sssp_engine *engine, const tree_problem *tree)
 {
-    return exchange_offers(engine, *tree);
+    return exchange_offers(engine, *tree, touched_rows(engine));
 }

@@ -7,6 +7,12 @@
 
 enum { LEAST_CACHE_BITS = 10 };
 
+/* The whole cache has a slot for every two to four rows. */
+static int cache_bits(const sssp_problem *problem)
+{
+    return GREATER(bit_width((uint64_t)problem->graph.rows) - 2, LEAST_CACHE_BITS);
+}
+
 static void post_relaxations(void *user, const outbox *box, pass_range arcs)
 {
     relay *opened = user;
@@ -33,12 +39,8 @@ hlg_status relay_open(pool *owner, const hlg_graph *graph, const sssp_problem *p
                       .job = {.first = problem->first, .distances = problem->distances}};
     if (problem->hub_degree < INT64_MAX)
         TRY(hubs_split(owner, graph, problem, &opened->hubs));
-    if (problem->taken) {
-        /* A slot for every two to four rows. */
-        sent_cache *sent = &opened->job.sent;
-        sent->bits = GREATER(bit_width((uint64_t)problem->graph.rows) - 2, LEAST_CACHE_BITS);
-        sent->slots = TAKE_DEVICE(owner, uint64_t, INT64_C(1) << sent->bits);
-    }
+    if (problem->taken)
+        opened->job.sent.slots = TAKE_DEVICE(owner, uint64_t, INT64_C(1) << cache_bits(problem));
     TRY(arc_sender_open(context, &opened->sender, graph->layout.starts, sizeof(relaxation),
                         problem->taken ? problem->graph.arcs : opened->hubs.parts.arcs));
     opened->sender.to_owners.on_arrival = take_relaxations;
@@ -54,14 +56,19 @@ void relay_close(relay *opened)
 void relay_start(relay *opened, double least)
 {
     hlg_context *context = opened->context;
-    sent_cache sent = opened->job.sent;
     hubs_forget(context, &opened->hubs, least);
     context->device->fill(context, opened->sender.box.count, 1, 0); /* A search may have failed. */
-    if (!sent.slots)
+    if (opened->problem->taken)
+        context->device->fill(context, opened->problem->taken_count, 1, 0);
+}
+
+void relay_empty_cache(relay *opened, bool is_local)
+{
+    sent_cache *sent = &opened->job.sent;
+    if (!sent->slots)
         return;
-    context->device->fill(context, opened->problem->taken_count, 1, 0);
-    if (least == 0)
-        context->device->fill(context, sent.slots, INT64_C(1) << sent.bits, -1);
+    sent->bits = is_local ? LEAST_CACHE_BITS : cache_bits(opened->problem);
+    opened->context->device->fill(opened->context, sent->slots, INT64_C(1) << sent->bits, -1);
 }
 
 hlg_status relay_taken_rows(relay *opened, double horizon)

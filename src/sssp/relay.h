@@ -23,7 +23,10 @@ void relay_close(relay *opened);
 
 /* Prepares a search from the vertices at `least` or beyond. At 0 it is a new one. */
 void relay_start(relay *opened, double least);
-/* Both collective, and both skip what ends at the horizon or beyond. The first relaxes the rows
+/* Empties the cache of sent distances, which a new search must do. A search that may stay local
+ * begins with a small part of the cache, so that this costs it little. */
+void relay_empty_cache(relay *opened, bool is_local);
+/* Both collective, and both skip what ends at `horizon` or beyond. The first relaxes the rows
  * that the kernels have listed, and the second those of the hubs that wait below `bound`. */
 hlg_status relay_taken_rows(relay *opened, double horizon);
 hlg_status relay_hubs(relay *opened, double bound, double horizon);

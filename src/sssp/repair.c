@@ -12,8 +12,10 @@
  * That search ends in the same bits from any upper bounds, so the result is that of a fresh solve.
  * If step 1 examines more than about half of a rank's arcs, a fresh solve is run instead.
  *
- * Pending arcs, the insertions that are not yet in the rows, are few. The host follows them itself
- * between the kernels' steps. */
+ * A cutoff changes nothing in this, if a distance past it counts as infinite. But the cutoff that
+ * targets imply may rise, so such a query is solved afresh. So is one that stayed local.
+ *
+ * pending.c follows the insertions that are not yet in the rows. */
 #include "sssp/private.h"
 
 #include "comm/collective.h"
@@ -26,122 +28,11 @@ typedef struct repair {
     const repair_kernels *kernels;
     affected_counts counts; /* The host's copy, as last downloaded. */
     pool scratch;
-
-    /* Work arrays for the pending arcs. `labels` holds the bits of the distances at their ends, in
-     * the order tail, head, tail, head, ... */
-    int64_t *labels;
-    local_index *owned_ends;
-    int64_t *words;
-    sssp_message *messages;
 } repair;
-
-static repair repair_open(hlg_sssp *sssp)
-{
-    hlg_context *context = sssp->context;
-    repair job = {
-        .sssp = sssp, .context = context, .engine = sssp->engine, .scratch = pool_open(context)};
-    job.kernels = context->backend->repair;
-    int64_t ends = 2 * sssp->pending.count;
-    if (ends > 0) {
-        job.labels = TAKE(&job.scratch, int64_t, ends);
-        job.owned_ends = TAKE(&job.scratch, local_index, ends);
-        job.words = TAKE(&job.scratch, int64_t, ends);
-        job.messages = TAKE(&job.scratch, sssp_message, ends / 2);
-    }
-    return job;
-}
 
 static void run_pass(const repair *job, repair_pass pass, repair_items items)
 {
     job->kernels->run_pass(job->context, pass, &job->engine->affected, items);
-}
-
-static global_index pending_end(const hlg_sssp *sssp, int64_t end)
-{
-    const pending_arc *arc = (const pending_arc *)sssp->pending.items + end / 2;
-    return end % 2 ? arc->head : arc->tail;
-}
-
-/* Collective. Gives every rank the distances, marks included, at the ends of the pending arcs. */
-static hlg_status read_pending_ends(repair *job)
-{
-    hlg_context *context = job->context;
-    sssp_engine *engine = job->engine;
-    int64_t ends = 2 * job->sssp->pending.count;
-    int64_t owned = 0;
-    TRY(agree(context));
-    for (int64_t end = 0; end < ends; end++)
-        if (graph_owns(engine->graph, pending_end(job->sssp, end)))
-            job->owned_ends[owned++] =
-                (local_index)(pending_end(job->sssp, end) - engine->graph->layout.first);
-    void *found = staging_reserve(&engine->memory, &engine->words, ends, sizeof(int64_t));
-    context->device->gather(context, found, engine->search.problem.distances,
-                            staging_upload(&engine->memory, &engine->indices, job->owned_ends,
-                                           owned, sizeof(local_index)),
-                            owned);
-    context->device->download(context, job->words, found, (size_t)owned * sizeof(int64_t));
-    TRY(agree(context));
-    for (int64_t end = 0, next = 0; end < ends; end++)
-        job->labels[end] =
-            graph_owns(engine->graph, pending_end(job->sssp, end)) ? job->words[next++] : INT64_MAX;
-    minima_over_ranks(context, job->labels, ends);
-    return HLG_OK;
-}
-
-/* Collective. Withdraws the distances given by pending arcs whose weights have increased, or whose
- * tails are affected. */
-static hlg_status withdraw_pending_arcs(repair *job)
-{
-    sssp_engine *engine = job->engine;
-    const pending_arc *arcs = job->sssp->pending.items;
-    if (job->sssp->pending.count == 0)
-        return HLG_OK;
-    TRY(read_pending_ends(job));
-    int64_t count = 0;
-    for (int64_t i = 0; i < job->sssp->pending.count; i++)
-        if (graph_owns(engine->graph, arcs[i].head) &&
-            (job->labels[2 * i] < 0 || arcs[i].weight > arcs[i].before))
-            job->messages[count++] =
-                message_of((local_index)(arcs[i].head - engine->graph->layout.first),
-                           double_of(job->labels[2 * i] & INT64_MAX) + arcs[i].before);
-    const sssp_message *messages =
-        staging_upload(&engine->memory, &engine->words, job->messages, count, sizeof *messages);
-    run_pass(job, REPAIR_RECEIVE_WITHDRAWALS, (repair_items){.count = count, .messages = messages});
-    return HLG_OK;
-}
-
-/* Collective. Relaxes the pending arcs and resumes the search from their heads, until none of them
- * gives a shorter path. */
-static hlg_status relax_pending_arcs(repair *job)
-{
-    sssp_engine *engine = job->engine;
-    sssp_search *search = &engine->search;
-    const pending_arc *arcs = job->sssp->pending.items;
-    while (job->sssp->pending.count > 0) {
-        TRY(read_pending_ends(job));
-        bool any = false;
-        int64_t count = 0;
-        for (int64_t i = 0; i < job->sssp->pending.count; i++) {
-            int64_t tentative = bits_of(double_of(job->labels[2 * i]) + arcs[i].weight);
-            any |= tentative < job->labels[2 * i + 1];
-            if (tentative >= job->labels[2 * i + 1] || !graph_owns(engine->graph, arcs[i].head))
-                continue;
-            job->owned_ends[count] = (local_index)(arcs[i].head - engine->graph->layout.first);
-            job->words[count++] = tentative;
-        }
-        if (!any)
-            break;
-        const local_index *heads = staging_upload(&engine->memory, &engine->indices,
-                                                  job->owned_ends, count, sizeof *heads);
-        job->context->device->scatter_min(
-            job->context, search->problem.distances, heads,
-            staging_upload(&engine->memory, &engine->words, job->words, count, sizeof(int64_t)),
-            count);
-        search->kernels->start(search->state, true);
-        search->kernels->seed(search->state, heads, count, 0);
-        TRY(search_resume(search));
-    }
-    return HLG_OK;
 }
 
 /* Collective. Sends withdrawals or requests for the affected columns from `first` on, and applies
@@ -192,7 +83,7 @@ static hlg_status find_affected(repair *job, bool *is_too_wide)
     hlg_context *context = job->context;
     const affected_problem *affected = &job->engine->affected;
     for (int64_t shared = 0;;) {
-        TRY(withdraw_pending_arcs(job));
+        TRY(pending_withdraw(job->sssp));
         job->kernels->propagate(context, affected);
         context->device->download(context, &job->counts, affected->counts, sizeof job->counts);
         int64_t listed = job->counts.listed;
@@ -210,24 +101,6 @@ static hlg_status find_affected(repair *job, bool *is_too_wide)
     }
 }
 
-static hlg_status search_from_sources(repair *job)
-{
-    sssp_search *search = &job->engine->search;
-    job->context->device->fill(job->context, search->problem.distances,
-                               search->problem.graph.columns, UNREACHED_BITS);
-    sssp_zero_at_sources(job->sssp, search->problem.distances);
-    TRY(horizon_search(job->engine));
-    return relax_pending_arcs(job);
-}
-
-hlg_status sssp_solve_afresh(hlg_sssp *sssp)
-{
-    repair job = repair_open(sssp);
-    hlg_status status = search_from_sources(&job);
-    pool_close(&job.scratch);
-    return status;
-}
-
 static hlg_status search_from_affected(repair *job, const arc_edit *edits, int64_t count)
 {
     sssp_engine *engine = job->engine;
@@ -241,15 +114,14 @@ static hlg_status search_from_affected(repair *job, const arc_edit *edits, int64
 
     run_pass(job, REPAIR_RESEED, (repair_items){.count = job->counts.listed});
     run_pass(job, REPAIR_UNMARK, (repair_items){.count = job->counts.listed});
-    search->kernels->start(search->state, true);
+    search_start(search, true, query_limits(job->sssp));
     search->kernels->seed(search->state, engine->affected.affected_columns, job->counts.listed, 0);
     search->kernels->seed(
         search->state,
         staging_upload(&engine->memory, &engine->indices, tails, decreased, sizeof *tails),
         decreased, 0);
     job->context->device->wait(job->context);
-    TRY(search_resume(search));
-    return relax_pending_arcs(job);
+    return search_in_steps(job->sssp, NO_PAUSE);
 }
 
 static hlg_status run_repair(repair *job, arc_edit *edits, int64_t count)
@@ -263,18 +135,25 @@ static hlg_status run_repair(repair *job, arc_edit *edits, int64_t count)
         context->device->wait(context);
         return agree(context);
     }
-    engine->affected.sources = job->sssp->device_sources;
-    engine->affected.source_count = job->sssp->source_count;
+    if (job->sssp->target_count > 0 || engine->is_local)
+        return sssp_solve_afresh(job->sssp);
+    engine->affected.cutoff = job->sssp->cutoff;
+    engine->affected.sources = job->sssp->sources.rows;
+    engine->affected.source_count = job->sssp->sources.count;
     context->device->upload(context, engine->affected.counts, &job->counts, sizeof job->counts);
     run_pass(job, REPAIR_TEST_HEADS, items);
     bool is_too_wide = false;
     TRY(find_affected(job, &is_too_wide));
-    return is_too_wide ? search_from_sources(job) : search_from_affected(job, edits, count);
+    return is_too_wide ? sssp_solve_afresh(job->sssp) : search_from_affected(job, edits, count);
 }
 
 hlg_status sssp_repair(hlg_sssp *sssp, arc_edit *edits, int64_t count)
 {
-    repair job = repair_open(sssp);
+    repair job = {.sssp = sssp,
+                  .context = sssp->context,
+                  .engine = sssp->engine,
+                  .kernels = sssp->context->backend->repair,
+                  .scratch = pool_open(sssp->context)};
     hlg_status status = run_repair(&job, edits, count);
     pool_close(&job.scratch);
     sssp->solved &= status == HLG_OK;

@@ -172,54 +172,49 @@ static hlg_status reduce_round(sssp_search *search, int64_t *summary)
     return HLG_OK;
 }
 
-/* Collective. Runs until no distance below `until` is pending, or a rank has paused. */
-static hlg_status run_rounds(sssp_search *search, double until)
+hlg_status search_resume(sssp_search *search)
 {
     hlg_context *context = search->context;
-    bool runs_ahead = can_run_ahead(context) && !search->problem.taken;
-    int64_t summary[ROUND_WORDS] = {0};
     const double despite_rounding = 1 - 1e-9; /* A bucket's start is not exact. */
-    for (search->least_pending = 0; search->least_pending < until && !summary[ROUND_PAUSED];) {
+    const double horizon = search->limits.band.horizon;
+    const double skipped_from = fmin(horizon, nextafter(search->limits.cutoff, INFINITY));
+    int64_t *summary = search->summary;
+    bool may_run_ahead = can_run_ahead(context) && !search->problem.taken;
+    /* A single GPU finishes a small search in its first round, so none is queued before that. */
+    bool runs_ahead = may_run_ahead && context->ranks > 1;
+    search->kernels->set_limits(search->state, &search->limits);
+    do {
         exchange_improved_ghosts(search, -summary[ROUND_BACKLOG]);
         double least = double_of(summary[ROUND_LEAST_PENDING]);
         double hub_bound = nextafter(least + search->problem.base_width / 2, INFINITY);
         if (search->problem.hub_degree < INT64_MAX &&
             double_of(summary[ROUND_LEAST_HUB]) < hub_bound)
-            TRY(relay_hubs(search->relay, hub_bound, until));
+            TRY(relay_hubs(search->relay, hub_bound, skipped_from));
         else if (runs_ahead && -summary[ROUND_BACKLOG] <= QUEUED_ROUND_CAPACITY)
             queue_rounds(search);
         show_progress(context, "shortest paths: settled up to distance %g", least);
         search->kernels->advance(search->state);
         if (search->problem.taken)
-            TRY(relay_taken_rows(search->relay, until));
+            TRY(relay_taken_rows(search->relay, skipped_from));
         context->measures.rounds++;
         TRY(reduce_round(search, summary));
         search->least_pending = despite_rounding * double_of(summary[ROUND_LEAST_PENDING]);
-    }
+        runs_ahead = may_run_ahead;
+    } while (search->least_pending < horizon && !summary[ROUND_PAUSED]);
     return context->device->is_host ? HLG_OK : agree(context); /* The last upload may fail. */
 }
 
-hlg_status search_resume(sssp_search *search)
+void search_start(sssp_search *search, bool settled, search_limits limits)
 {
-    return run_rounds(search, INFINITY);
-}
-
-hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band)
-{
-    search->kernels->set_limits(search->state, allowance, band);
-    return run_rounds(search, band.horizon);
-}
-
-void search_start(sssp_search *search, int64_t columns, double least)
-{
-    search->kernels->start(search->state, false);
-    search->kernels->seed(search->state, NULL, columns, least);
-    if (search->relay)
-        relay_start(search->relay, least);
+    search->limits = limits;
+    memset(search->summary, 0, sizeof search->summary);
+    search->kernels->start(search->state, settled);
+    search->kernels->set_limits(search->state, &limits);
 }
 
 hlg_status search_settle(sssp_search *search)
 {
-    search_start(search, search->problem.graph.rows, 0);
+    search_start(search, false, no_limits());
+    search->kernels->seed(search->state, NULL, search->problem.graph.rows, 0);
     return search_resume(search);
 }

@@ -14,6 +14,8 @@ typedef struct sssp_search {
     int64_t buffer_capacity;               /* The most messages for one rank in one round. */
     int64_t *send_starts, *receive_starts; /* Host copies of the problem's. */
     exchange_plan exchange;
+    search_limits limits;         /* The caller may change them before it resumes the search. */
+    int64_t summary[ROUND_WORDS]; /* The last that the host has read. */
     /* As of the last summary that the host read, no smaller distance is queued on any rank. */
     double least_pending;
 } sssp_search;
@@ -22,20 +24,16 @@ typedef struct sssp_search {
  * degree, and with a relay `first`. The search is allocated from `owner`. */
 hlg_status search_open(pool *owner, sssp_problem problem, const halo *ghosts, sssp_search *search);
 
-/* Forgets the last search, and queues those of the first `columns` whose distances are finite and
- * at least `least`. */
-void search_start(sssp_search *search, int64_t columns, double least);
+/* Forgets the last search, and begins one with an empty queue. `settled` says that the last one ran
+ * to its end, which saves a pass over the vertices. */
+void search_start(sssp_search *search, bool settled, search_limits limits);
 
-/* Collective. Lowers the owned distances to their final values, starting from all that are
- * finite. */
-hlg_status search_settle(sssp_search *search);
-
-/* Collective. As search_settle(), but starts from the vertices that have been seeded since the
- * kernels' start(). */
+/* Collective. Relaxes the queued vertices until none is left below the band's horizon, or some rank
+ * has used up the allowance. The distances from `least_pending` on are then only upper bounds. */
 hlg_status search_resume(sssp_search *search);
 
-/* Collective. As search_resume(), but stops once some rank has relaxed about `allowance` arcs, or
- * all distances below the band's horizon are final. The other distances are then upper bounds. */
-hlg_status search_with_limits(sssp_search *search, int64_t allowance, distance_band band);
+/* Collective. Lowers the owned distances to their final values, starting from all that are finite.
+ * The search must have no relay. */
+hlg_status search_settle(sssp_search *search);
 
 #endif

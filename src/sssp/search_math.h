@@ -72,12 +72,44 @@ HOST_DEVICE distance_band no_band(void)
     return band;
 }
 
+#define NO_PAUSE INT64_MAX
+
+/* What holds a search back. The host may change these whenever the search has paused. */
+typedef struct search_limits {
+    double cutoff;   /* No distance is lowered to a value above this. It may fall, but not rise. */
+    double lightest; /* No arc weighs less. */
+    int64_t allowance;  /* The search pauses after about so many more arcs, or NO_PAUSE. */
+    distance_band band; /* Relaxations that end past its horizon may be skipped. */
+    int lists_touched;  /* Whether a row joins the touched list when it first gets a distance. */
+    int keeps_width;    /* Whether the window stays narrow, since its start will be measured. */
+} search_limits;
+
+HOST_DEVICE search_limits no_limits(void)
+{
+    search_limits limits = {double_of(UNREACHED_BITS), 0, NO_PAUSE, no_band(), false, false};
+    return limits;
+}
+
+/* Returns whether every arc that leaves a vertex at this distance ends past the cutoff. */
+HOST_DEVICE bool is_dead_end(const search_limits *limits, double distance)
+{
+    return distance + limits->lightest > limits->cutoff;
+}
+
+/* The rows to which a local search has given a distance; see touched.c. */
+typedef struct touched_list {
+    local_index *rows; /* [capacity], in no particular order. */
+    int64_t capacity;
+    int64_t *count; /* Above the capacity if some rows did not fit. */
+} touched_list;
+
 typedef struct sssp_problem {
     csr graph;
     double *distances;    /* [columns]; a ghost's is the least that this rank's arcs give it. */
     uint8_t *code_bounds; /* [columns], for use within a band. */
     double base_width;    /* A window of distances this wide wastes little work. */
     int64_t *summary;     /* [ROUND_WORDS] */
+    touched_list touched;
 
     /* The kernels leave some rows to relay.c. They skip those of `hub_degree` arcs or more. If the
      * graph has cold arcs they relax no row, and only list those that they take from the queue. */

@@ -16,6 +16,11 @@ extern const hlg_option_group *const SSSP_CREATE_GROUPS[];
 
 /* Collective. The sources are ids. */
 hlg_status sssp_solve(hlg_sssp *sssp, const int64_t *sources, int64_t count);
+/* Collective. As sssp_solve(), but vertices farther than `cutoff` stay unreached. So do those that
+ * are farther than all of the ids targets[target_count], if there are any. Such a search costs only
+ * what it touches. */
+hlg_status sssp_solve_within(hlg_sssp *sssp, const int64_t *sources, int64_t count, double cutoff,
+                             const int64_t *targets, int64_t target_count);
 /* From now on the public functions may read this solver, but not solve or update it. */
 void sssp_make_read_only(hlg_sssp *sssp);
 
@@ -24,6 +29,9 @@ hlg_status sssp_require_solved(hlg_sssp *sssp);
 /* Both collective. They bring the distances, or the parents, to the host. */
 hlg_status sssp_need_distances(hlg_sssp *sssp);
 hlg_status sssp_need_parents(hlg_sssp *sssp);
+/* Collective. Gives every rank the distances[count] of ids[count], which all ranks give. Only those
+ * leave the device. */
+hlg_status sssp_distances_of(hlg_sssp *sssp, const int64_t *ids, int64_t count, double *distances);
 
 /* The solver's present graph and results, until the next solve or update. */
 typedef struct sssp_view {

@@ -42,14 +42,15 @@ static hlg_status derive_parents(hlg_sssp *sssp, pool *scratch)
     }
     bool needs_hops = false;
     if (tree.hops) {
-        sssp_zero_at_sources(sssp, tree.hops);
+        run_zero_word(context, over_items(sssp->sources.count),
+                      &(answer_job){.rows = sssp->sources.rows, .words = tree.hops});
         halo_reduce_min(link, tree.hops);
         TRY(claim_over_flat_arcs(graph, &tree, &needs_hops));
     }
     sssp->hops = needs_hops ? pool_adopt(&sssp->answer, scratch, tree.hops) : NULL;
-    answer_job finishing = {.tree = tree, .sources = sssp->device_sources};
+    answer_job finishing = {.tree = tree, .rows = sssp->sources.rows};
     run_orphan_unreached(context, over_items(rows), &finishing);
-    run_root_source(context, over_items(sssp->source_count), &finishing);
+    run_root_source(context, over_items(sssp->sources.count), &finishing);
     context->device->wait(context);
     TRY(agree(context));
     sssp->device_parents = tree.parents;
@@ -63,7 +64,9 @@ hlg_status sssp_derive_parents(hlg_sssp *sssp)
     phase outer = enter_phase(sssp->context, PHASE_PARENTS);
     pool scratch = pool_open(sssp->context);
     hlg_status status = sssp->pending.count > 0 ? engine_rebuild(sssp, NULL, 0) : HLG_OK;
-    if (status == HLG_OK)
+    if (status == HLG_OK && sssp->engine->is_local)
+        status = touched_derive_parents(sssp);
+    if (status == HLG_OK && !sssp->device_parents)
         status = derive_parents(sssp, &scratch);
     pool_close(&scratch);
     enter_phase(sssp->context, outer);

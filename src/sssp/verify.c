@@ -1,15 +1,18 @@
 /* A certificate check for shortest paths. The distances d are right if
  *
  *     1. the sources are at 0,
- *     2. d[v] <= d[u] + w for every arc (u, v) of weight w, and
- *     3. every other reached vertex has a tight arc from its parent, and parents lead to a source.
+ *     2. d[v] <= d[u] + w for every arc (u, v) of weight w that ends within the cutoff, and
+ *     3. every other reached vertex has such an arc from its parent, with d[v] = d[u] + w, and
+ *        parents lead to a source.
  *
  * Parents cannot form a cycle if the pair (d, hops) falls from each vertex to its parent. The
  * solver supplies the hops, but any numbers that pass this test would prove the same.
  *
  * No vertex has two arcs from its parent, so condition 3 holds if such arcs are as many as those
  * vertices. One pass over the arcs counts them. Only after a failure does a second pass record
- * what it finds at each vertex, for the message. */
+ * what it finds at each vertex, for the message.
+ *
+ * Origins are right if each source is its own, and every other reached vertex has its parent's. */
 #include "sssp/private.h"
 
 #include "comm/collective.h"
@@ -130,6 +133,40 @@ hlg_status sssp_verify(const hlg_graph *graph, const csr *rows, halo_link *link,
 {
     pool scratch = pool_open(graph->context);
     hlg_status status = check(graph, rows, link, proof, &scratch);
+    pool_close(&scratch);
+    return status;
+}
+
+static hlg_status check_origins(const hlg_graph *graph, const double *distances,
+                                const int64_t *parents, const int64_t *origins, pool *scratch)
+{
+    hlg_context *context = graph->context;
+    int64_t rows = graph->local.rows;
+    int64_t *inherited = TAKE(scratch, int64_t, rows);
+    TRY(agree(context));
+    for (local_index row = 0; row < rows; row++)
+        inherited[row] = distances[row] < INFINITY ? parents[row] : graph_id(graph, row);
+    TRY(graph_locate_own(graph, inherited, rows, inherited));
+    TRY(fetch_words(context, graph->layout.starts, origins, inherited, rows, inherited));
+    for (local_index row = 0; row < rows && !failed(context); row++) {
+        int64_t id = graph_id(graph, row);
+        int64_t expected = distances[row] == INFINITY ? -1
+                           : parents[row] == id       ? id
+                                                      : inherited[row];
+        if (origins[row] != expected)
+            fail(context, HLG_NOT_VERIFIED,
+                 "verification failed: vertex %" PRId64 " has the origin %" PRId64
+                 ", which is not where its path starts",
+                 id, origins[row]);
+    }
+    return agree(context);
+}
+
+hlg_status sssp_verify_origins(const hlg_graph *graph, const double *distances,
+                               const int64_t *parents, const int64_t *origins)
+{
+    pool scratch = pool_open(graph->context);
+    hlg_status status = check_origins(graph, distances, parents, origins, &scratch);
     pool_close(&scratch);
     return status;
 }

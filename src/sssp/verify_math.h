@@ -14,6 +14,7 @@ typedef struct path_certificate {
     double *hops;
     const local_index *sources; /* [source_count] the owned ones, increasing. */
     int64_t source_count;
+    double cutoff; /* Longer paths do not count. */
 } path_certificate;
 
 /* What the arcs into a vertex show. The least finding counts. */
@@ -68,7 +69,7 @@ PASS void judge(const certificate_job *job, pass_item *item, local_index head, a
 {
     const path_certificate *proof = &job->proof;
     double held = proof->distances[head];
-    if (held < shown.distance)
+    if (held < shown.distance || shown.distance > proof->cutoff)
         return;
     if (held != shown.distance)
         note_finding(job, item, head, FOUND_SHORTER_PATH);

@@ -186,6 +186,7 @@ void run_grid(unsigned blocks, unsigned threads, size_t shared_bytes,
         order[i] = i;
         std::swap(order[i], order[random_below(i + 1)]);
     }
+    counts.launched_threads += int64_t{blocks} * threads;
     watch_new_grid();
     body = &thread_body;
     gridDim = dim3(blocks);

@@ -56,6 +56,7 @@ bool holds_poison(const void *address, size_t bytes);
 /* counts.cpp: the emulation's own figures, to hold those of the program's report against. */
 struct Counts {
     int64_t bytes_to_device, bytes_to_host, collectives, mpi_probes;
+    int64_t launched_threads;
     int64_t appends, counter_atomics;    /* Of the path search. */
     int64_t colouring_steps, busy_lanes; /* Of the clique search, by warp and by lane. */
     double seconds;                      /* Of emulated work. */

@@ -21,6 +21,7 @@ extern "C" double __wrap_hlg_context_measure(hlg_context *context, const char *n
         std::ofstream(std::string(prefix) + "." + std::to_string(hlg_context_rank(context)))
             << "{\"bytes_to_device\": " << counts.bytes_to_device
             << ", \"bytes_to_host\": " << counts.bytes_to_host
+            << ", \"launched_threads\": " << counts.launched_threads
             << ", \"appends\": " << counts.appends
             << ", \"counter_atomics\": " << counts.counter_atomics
             << ", \"colouring_steps\": " << counts.colouring_steps

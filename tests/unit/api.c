@@ -178,7 +178,7 @@ static void a_function_takes_the_options_that_it_describes(void **state)
                 hlg_options_destroy(options);
             }
     assert_true(tried > 10);
-    assert_null(*hlg_options_of("hlg_sssp_create"));
+    assert_string_equal((*hlg_options_of("hlg_sssp_create"))->options[0].name, "cutoff");
     assert_null(hlg_options_of("hlg_sssp_solve"));
 }
 

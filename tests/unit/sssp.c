@@ -8,7 +8,7 @@ enum { PATH_VERTICES = 6 };
 
 /* Gives the verifier an answer for the path 0 - 1 - ... - 5, from vertex 0. */
 static hlg_status verdict_on(hlg_context *context, const char *path, const double *distances,
-                             const int64_t *parents)
+                             const int64_t *parents, double cutoff)
 {
     hlg_graph *graph;
     assert_int_equal(hlg_graph_load(context, path, NULL, &graph), HLG_OK);
@@ -28,7 +28,8 @@ static hlg_status verdict_on(hlg_context *context, const char *path, const doubl
                               pool_to_device(&scratch, own_parents, columns, sizeof(int64_t)),
                               pool_to_device(&scratch, hops, columns, sizeof(double)),
                               pool_to_device(&scratch, &source, 1, sizeof source),
-                              source != NO_LOCAL_INDEX};
+                              source != NO_LOCAL_INDEX,
+                              cutoff};
     halo_link link = halo_link_open(&scratch, &graph->layout.halo);
     hlg_status verdict = sssp_verify(graph, &graph->on_device, &link, proof);
     pool_close(&scratch);
@@ -56,10 +57,38 @@ static void the_verifier_accepts_only_right_answers(void **state)
     };
     hlg_context *context = ((pool *)*state)->context;
     for (size_t i = 0; i < COUNT_OF(answers); i++) {
-        assert_int_equal(
-            verdict_on(context, answers[i].path, answers[i].distances, answers[i].parents),
-            answers[i].fault ? HLG_NOT_VERIFIED : HLG_OK);
+        assert_int_equal(verdict_on(context, answers[i].path, answers[i].distances,
+                                    answers[i].parents, INFINITY),
+                         answers[i].fault ? HLG_NOT_VERIFIED : HLG_OK);
         assert_non_null(strstr(context->message, answers[i].fault ? answers[i].fault : ""));
+    }
+}
+
+static void the_verifier_holds_an_answer_to_its_cutoff(void **state)
+{
+    hlg_context *context = ((pool *)*state)->context;
+    const double distances[] = {0, 1, 2, 3, INFINITY, INFINITY};
+    const int64_t parents[] = {0, 0, 1, 2, -1, -1};
+    assert_int_equal(verdict_on(context, "grid:6x1", distances, parents, 3), HLG_OK);
+    assert_int_equal(verdict_on(context, "grid:6x1", distances, parents, 4), HLG_NOT_VERIFIED);
+    assert_int_equal(verdict_on(context, "grid:6x1", distances, parents, 2.5), HLG_NOT_VERIFIED);
+}
+
+static void the_verifier_accepts_only_right_origins(void **state)
+{
+    const double distances[] = {0, 1, 2, 1, 0, INFINITY};
+    const int64_t parents[] = {0, 0, 1, 4, 4, -1};
+    const int64_t origins[][PATH_VERTICES] = {
+        {0, 0, 0, 4, 4, -1}, {0, 0, 4, 4, 4, -1}, {4, 4, 4, 4, 4, -1}, {0, 0, 0, 4, 4, 4}};
+    for (size_t i = 0; i < COUNT_OF(origins); i++) {
+        hlg_graph *graph;
+        assert_int_equal(hlg_graph_load(((pool *)*state)->context, "grid:6x1", NULL, &graph),
+                         HLG_OK);
+        global_index first = graph->layout.first;
+        assert_int_equal(
+            sssp_verify_origins(graph, distances + first, parents + first, origins[i] + first),
+            i == 0 ? HLG_OK : HLG_NOT_VERIFIED);
+        hlg_graph_destroy(graph);
     }
 }
 
@@ -93,6 +122,8 @@ int run_sssp_tests(void)
 {
     const struct CMUnitTest tests[] = {
         POOL_TEST(the_verifier_accepts_only_right_answers),
+        POOL_TEST(the_verifier_holds_an_answer_to_its_cutoff),
+        POOL_TEST(the_verifier_accepts_only_right_origins),
         POOL_TEST(a_solver_answers_many_queries_and_survives_a_bad_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,6 +21,7 @@ int close_pool(void **state);
 int run_core_tests(void);
 int run_comm_tests(void);
 int run_sssp_tests(void);
+int run_local_query_tests(void);
 int run_clique_tests(void);
 int run_sparse_tests(void);
 int run_api_tests(void);

@@ -14,11 +14,18 @@ typedef struct vertex_table {
     vertex_column columns[MOST_VERTEX_COLUMNS + 1];
 } vertex_table;
 
+static bool follows_finite(const vertex_column *column, int64_t row)
+{
+    while (column->kind != COLUMN_REAL)
+        column--;
+    return isfinite(((const double *)column->words)[row]);
+}
+
 static void put_cell(text_sink *sink, const vertex_column *column, int64_t row, char after)
 {
     if (column->kind == COLUMN_REAL)
         put_real(sink, ((const double *)column->words)[row], after);
-    else if (column->kind == COLUMN_INTEGER || isfinite(((const double *)column[-1].words)[row]))
+    else if (column->kind == COLUMN_INTEGER || follows_finite(column, row))
         put_integer(sink, ((const int64_t *)column->words)[row], after);
     else
         put_text(sink, (char[]){after, '\0'});

@@ -7,7 +7,8 @@
 typedef enum column_kind {
     COLUMN_INTEGER,
     COLUMN_REAL,
-    COLUMN_INTEGER_IF_FINITE, /* Left empty in CSV where the real column before it is infinite. */
+    /* Left empty in CSV where the last real column before it is infinite. */
+    COLUMN_INTEGER_IF_FINITE,
 } column_kind;
 
 typedef struct vertex_column {
