@@ -3,6 +3,7 @@
 
 extern "C" {
 #include "clique/kernels.h"
+#include "distances/kernels.h"
 #include "fem/kernels.h"
 #include "linsolve/amg/level.h"
 #include "linsolve/kernels.h"
@@ -18,6 +19,7 @@ FOR_EACH_PASS_TABLE(DECLARE_CUDA_PASSES)
 #define PASS_TABLE_ENTRY(table, LIST) .table = &CUDA_##LIST,
 const backend_table CUDA_BACKEND = {.sssp = &CUDA_SSSP_KERNELS,
                                     .repair = &CUDA_REPAIR_KERNELS,
+                                    .distances = &CUDA_DISTANCE_KERNELS,
                                     .route = &CUDA_ROUTE_KERNELS,
                                     .clique = &CUDA_CLIQUE_KERNELS,
                                     .sparse = &CUDA_SPARSE_KERNELS,

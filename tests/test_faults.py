@@ -34,6 +34,10 @@ RUNS = {
     "sssp": "sssp edges.txt --target 5 --updates updates.txt --verify --output a.csv --output a.h5",
     "local": "sssp edges.txt --sources ids.txt --targets ids.txt --cutoff 3 --origins"
     " --updates insertions.txt --verify --output a.csv",
+    "table": "distances edges.txt --sources ids.txt --target 1,5,6 --paths --verify"
+    " --knob dealt-searches=1 --output a.csv --output a.h5",
+    "pairs": "distances edges.txt --pairs pairs.txt --knob dealt-searches=1 --knob eliminate=1"
+    " --output a.h5",
     "route": "route grid:4x3,weights=1-9 --goal 0,0 --agents agents.txt --events events.txt"
     " --simulate --verify --output a.png --output a.h5",
     "clique": "clique edges.txt --per-vertex --verify --output a.csv",
@@ -66,6 +70,7 @@ def write_inputs():
     write("updates.txt", "1 0 1 inf\n1 2 5 0.5\n")
     write("insertions.txt", "1 0 1 1\n2 2 5 0.5\n2 5 6 0.5\n")
     write("ids.txt", "2\n4\n")
+    write("pairs.txt", "2 5\n4 1\n2 6\n")
     write("weights.txt", "1 5\n2 7\n")
     write("agents.txt", "3 2\n2 2\n")
     write("events.txt", "1 1 1 inf\n")

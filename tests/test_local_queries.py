@@ -24,7 +24,9 @@ def test_cutoffs_and_origins_equal_scipy(seed, backend):
     check_against_oracle(line, arcs, ids, sources, targets, cutoff, **how)
 
 
-@pytest.mark.parametrize(("cutoff", "ranks", "backend"), [(12, 1, "cpu"), (30, 3, "cpu"), (22, 1, "nccl")])
+@pytest.mark.parametrize(
+    ("cutoff", "ranks", "backend"), [(12, 1, "cpu"), (30, 3, "cpu"), (22, 1, "nccl")]
+)
 def test_cutoffs_around_the_horizon_of_a_dense_graph(cutoff, ranks, backend):
     given = "uniform:scale=9,edgefactor=40,weights=0-255"
     how = {"ranks": ranks, "backend": backend}

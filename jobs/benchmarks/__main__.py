@@ -12,6 +12,7 @@ from benchmarks import (
     clique,
     clique_networks,
     clique_shapes,
+    distances,
     heat,
     host_share,
     route,
@@ -23,6 +24,7 @@ from benchmarks.harness import Bench, Comparison, print_table
 PEERS = {
     "gap": "folder with the GAP suite's sssp and converter",
     "graph500": "the program graph500_reference_bfs_sssp",
+    "path-libraries": "a Python that has SciPy, igraph and NetworKit",
     "momc": "the program MoMC",
     "glasgow": "the program glasgow_clique_solver",
     "tsm-mwc": "the program TSM-MWC",
@@ -40,6 +42,7 @@ INPUTS = {
     "dimacs": "dense graphs, for MoMC and Glasgow",
     "weighted": "DIMACS text with vertex weights, for TSM-MWC",
     "networks": "sparse graphs, for MC-BRB, PMC, igraph and Pivoter",
+    "tables": "graphs or generators, for distance tables and near pairs",
     "maps": "Moving AI maps",
 }
 
@@ -63,7 +66,7 @@ def parse_arguments() -> argparse.Namespace:
         "--host-share", type=Path, metavar="EMULATED", help="the program halograph-emulated"
     )
     options = parser.parse_args()
-    studies = [*PEERS, "maps", "shapes", "capacity", "two_cores", "host_share"]
+    studies = [*PEERS, "tables", "maps", "shapes", "capacity", "two_cores", "host_share"]
     if not any(vars(options)[name.replace("-", "_")] for name in studies):
         parser.error("give the path of at least one peer")
     return options
@@ -75,6 +78,8 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
         yield sssp.against_gap(bench, options.gap, options.scale, options.roads)
     if options.graph500:
         yield [sssp.against_graph500(bench, options.graph500, options.scale - 2)]
+    yield distances.on_tables(bench, options.path_libraries, options.tables)
+    yield distances.on_near_pairs(bench, options.tables)
     yield clique.on_dense(bench, options.momc, options.glasgow, options.dimacs)
     if options.glasgow and options.paley:
         yield [clique.on_paley(bench, options.glasgow, options.paley)]

@@ -32,6 +32,11 @@ def paths(arguments: str, sanitize: bool = False) -> Case:
     return Case(f"sssp {arguments} --verify", keys, sanitize=sanitize)
 
 
+def table(arguments: str, sanitize: bool = False) -> Case:
+    keys = ("pairs", "reached", "distance_sum", "distance_max")
+    return Case(f"distances {arguments} --knob dealt-searches=1", keys, sanitize=sanitize)
+
+
 def routes(arguments: str, sanitize: bool = False) -> Case:
     keys = ("distance_sum", "unreachable", "cost_sum", "ticks")
     return Case(f"route {arguments} --verify", keys, sanitize=sanitize)
@@ -124,6 +129,12 @@ def cases(small: bool) -> list[Case]:
         paths(f"grid:{side}x{side},weights=0-9 --updates updates.txt"),
         paths("grid:30x30,weights=1-9 --sources starts.txt --cutoff 4 --origins --target 18", True),
         paths(f"kron:scale={scale},weights=1-255 --source 1 --cutoff 60 --updates updates.txt"),
+        table(f"grid:{side}x{side},weights=real --sources starts.txt --target 0,{side * side - 1}"),
+        table(f"kron:scale={scale},weights=1-255 --source 1,2,3 --targets starts.txt --cutoff 200"),
+        table(
+            "grid:30x30,weights=0-3 --source 5,77 --target 9,400 --paths --partition hash",
+            True,
+        ),
         routes(
             f"grid:{side}x{side},weights=1-9 --goal 3,4 --agents agents.txt --events events.txt"
         ),

@@ -8,7 +8,17 @@ from pathlib import Path
 from gpu_check.session import Check, CheckError, Outcome, Session
 
 TESTS = Path(__file__).resolve().parents[2] / "tests"
-SUBJECTS = ["sssp", "heat", "multigrid", "updates", "route", "partition", "assembly", "clique"]
+SUBJECTS = [
+    "sssp",
+    "distances",
+    "heat",
+    "multigrid",
+    "updates",
+    "route",
+    "partition",
+    "assembly",
+    "clique",
+]
 
 
 def run_tests(session: Session, subject: str) -> str:

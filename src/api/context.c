@@ -17,6 +17,7 @@
 #include "core/gpu.h"
 #include "core/number.h"
 #include "core/options.h"
+#include "distances/kernels.h"
 #include "fem/kernels.h"
 #include "linsolve/amg/level.h"
 #include "linsolve/kernels.h"
@@ -57,6 +58,7 @@ enum { TRANSPORT_AUTO, TRANSPORT_MPI, TRANSPORT_NCCL };
 static const backend_table CPU_BACKEND = {
     .sssp = &CPU_SSSP_KERNELS,
     .repair = &CPU_REPAIR_KERNELS,
+    .distances = &CPU_DISTANCE_KERNELS,
     .route = &CPU_ROUTE_KERNELS,
     .clique = &CPU_CLIQUE_KERNELS,
     .sparse = &CPU_SPARSE_KERNELS,

@@ -2,6 +2,7 @@
 #include "api/options.h"
 
 #include "clique/clique.h"
+#include "distances/distances.h"
 #include "heat/problem.h"
 #include "route/route.h"
 #include "sssp/sssp.h"
@@ -18,6 +19,7 @@ const hlg_option_group *const *hlg_options_of(const char *function)
         {"hlg_graph_from_edges", GRAPH_FROM_ARRAYS_GROUPS},
         {"hlg_graph_from_lists", GRAPH_FROM_ARRAYS_GROUPS},
         {"hlg_sssp_create", SSSP_CREATE_GROUPS},
+        {"hlg_distances_create", DISTANCES_CREATE_GROUPS},
         {"hlg_route_create", ROUTE_CREATE_GROUPS},
         {"hlg_clique_create", CLIQUE_CREATE_GROUPS},
         {"hlg_matrix_solve", MATRIX_SOLVE_GROUPS},

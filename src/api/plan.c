@@ -37,6 +37,7 @@ enum {
 #define FOR_EACH_WORKLOAD(X)                                                                       \
     X("convert", STORING_FOOTPRINT, NULL, GRAPHS | STENCILS | MESHES)                              \
     X("sssp", SSSP_FOOTPRINT, NULL, GRAPHS | STENCILS)                                             \
+    X("distances", SSSP_FOOTPRINT, NULL, GRAPHS | STENCILS)                                        \
     X("route", ROUTE_FOOTPRINT, NULL, GRAPHS | STENCILS)                                           \
     X("clique", CLIQUE_FOOTPRINT, NULL, GRAPHS | STENCILS)                                         \
     X("assemble", ASSEMBLY_FOOTPRINT, NULL, STENCILS | MESHES)                                     \

@@ -35,6 +35,8 @@ typedef enum option_group {
     GROUP_MESH = 1 << 19,           /* For hlg_mesh_load(). */
     GROUP_VERTEX_WEIGHTS = 1 << 20, /* For hlg_graph_load(). */
     GROUP_SSSP_SOLVER = 1 << 28,    /* For hlg_sssp_create(). */
+    GROUP_PAIRS = 1 << 26,
+    GROUP_DISTANCES = 1 << 27, /* For hlg_distances_create(). */
     GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
 } option_group;
@@ -65,7 +67,8 @@ typedef struct command {
 
 extern const command ASSEMBLE_COMMAND, HEAT_COMMAND, PARTITION_COMMAND, ROUTE_COMMAND,
     SOLVE_COMMAND;
-extern const command CLIQUE_COMMAND, CONVERT_COMMAND, DOCTOR_COMMAND, INFO_COMMAND, SSSP_COMMAND;
+extern const command CLIQUE_COMMAND, CONVERT_COMMAND, DISTANCES_COMMAND, DOCTOR_COMMAND,
+    INFO_COMMAND, SSSP_COMMAND;
 /* Ends with NULL. */
 extern const command *const COMMANDS[];
 
@@ -181,6 +184,8 @@ void check_outputs(session *run);
 hlg_status load_graph(session *run, bool implicit);
 /* Collective. Destroys the options. */
 hlg_status load_graph_with(session *run, hlg_options *options);
+/* Collective. Adds the ids of the file that the option names, if it is given. */
+hlg_status add_listed_ids(session *run, const char *name, id_list *listed);
 /* Collective. */
 hlg_status report_distances(session *run, hlg_sssp *solver);
 /* Collective. */

@@ -3,17 +3,10 @@
 
 #include <string.h>
 
-const command *const COMMANDS[] = {&SSSP_COMMAND,
-                                   &ROUTE_COMMAND,
-                                   &CLIQUE_COMMAND,
-                                   &HEAT_COMMAND,
-                                   &ASSEMBLE_COMMAND,
-                                   &SOLVE_COMMAND,
-                                   &CONVERT_COMMAND,
-                                   &PARTITION_COMMAND,
-                                   &INFO_COMMAND,
-                                   &DOCTOR_COMMAND,
-                                   NULL};
+const command *const COMMANDS[] = {&SSSP_COMMAND,   &DISTANCES_COMMAND, &ROUTE_COMMAND,
+                                   &CLIQUE_COMMAND, &HEAT_COMMAND,      &ASSEMBLE_COMMAND,
+                                   &SOLVE_COMMAND,  &CONVERT_COMMAND,   &PARTITION_COMMAND,
+                                   &INFO_COMMAND,   &DOCTOR_COMMAND,    NULL};
 
 /* The options that the program acts on itself. */
 static const option_spec OWN_OPTIONS[] = {
@@ -34,6 +27,12 @@ static const option_spec OWN_OPTIONS[] = {
     {{"simulate", NULL, "move the agents a step a tick, without collisions", NULL, false},
      GROUP_ROUTE},
     {{"scenario", "FILE", "solve the problems of a Moving AI scenario", NULL, false}, GROUP_ROUTE},
+    {{"sources", "FILE", "a table's rows: the ids that this lists", NULL, false}, GROUP_PAIRS},
+    {{"targets", "FILE", "a table's columns: the ids that this lists", NULL, false}, GROUP_PAIRS},
+    {{"source", "ID[,ID...]", "rows that come before those of --sources", NULL, true}, GROUP_PAIRS},
+    {{"target", "ID[,ID...]", "columns that come before those of --targets", NULL, true},
+     GROUP_PAIRS},
+    {{"pairs", "FILE", "lines SOURCE TARGET, in place of a table", NULL, false}, GROUP_PAIRS},
     {{"output-rhs", "FILE", "write the right-hand side here", NULL, false}, GROUP_RHS_OUTPUT},
     {{"rhs", "FILE", "the right-hand side (default: the stored one, else ones)", NULL, false},
      GROUP_RHS},
@@ -56,6 +55,8 @@ static const struct section {
 } SECTIONS[] = {
     {GROUP_SSSP, NULL, NULL},
     {GROUP_SSSP_SOLVER, "hlg_sssp_create", "sssp"},
+    {GROUP_PAIRS, NULL, NULL},
+    {GROUP_DISTANCES, "hlg_distances_create", "distances"},
     {GROUP_ROUTE, NULL, NULL},
     {GROUP_CLIQUE, "hlg_clique_create", "clique"},
     {GROUP_RULES, "hlg_heat_create", "heat-rules"},

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct sssp_job {
     hlg_sssp *solver;
@@ -37,20 +36,6 @@ static hlg_status report_nearest_target(session *run, const sssp_job *job)
             run->result, json_pack("{s:I, s:o, s:o}", "target", (json_int_t)target, "distance",
                                    json_number(distance), "path", json_integers(path, length)));
     return status;
-}
-
-/* Collective. Adds the ids of the file that the option names, if it is given. */
-static hlg_status add_listed_ids(session *run, const char *name, id_list *listed)
-{
-    const int64_t *ids;
-    int64_t count;
-    if (!setting(run, name))
-        return HLG_OK;
-    TRY(hlg_graph_read_ids(run->graph, setting(run, name), &ids, &count));
-    listed->ids = resize_array(listed->ids, (size_t)(listed->count + count), sizeof *ids);
-    memcpy(listed->ids + listed->count, ids, (size_t)count * sizeof *ids);
-    listed->count += count;
-    return HLG_OK;
 }
 
 static hlg_status create_solver(session *run, sssp_job *job)

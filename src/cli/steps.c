@@ -67,6 +67,19 @@ hlg_status renew_heat(session *run, hlg_heat **heat)
     return status;
 }
 
+hlg_status add_listed_ids(session *run, const char *name, id_list *listed)
+{
+    const int64_t *ids;
+    int64_t count;
+    if (!setting(run, name))
+        return HLG_OK;
+    TRY(hlg_graph_read_ids(run->graph, setting(run, name), &ids, &count));
+    listed->ids = resize_array(listed->ids, (size_t)(listed->count + count), sizeof *ids);
+    memcpy(listed->ids + listed->count, ids, (size_t)count * sizeof *ids);
+    listed->count += count;
+    return HLG_OK;
+}
+
 hlg_status report_distances(session *run, hlg_sssp *solver)
 {
     int64_t reached;

@@ -43,6 +43,7 @@
 typedef struct backend_table {
     const struct sssp_kernels *sssp;
     const struct repair_kernels *repair;
+    const struct distance_kernels *distances;
     const struct route_kernels *route;
     const struct clique_kernels *clique;
     const struct sparse_kernels *sparse;

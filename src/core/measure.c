@@ -49,6 +49,8 @@ phase enter_phase(hlg_context *context, phase next)
 {
     struct measures *measures = &context->measures;
     phase previous = measures->current;
+    if (measures->is_held)
+        return previous;
     double now = clock_seconds();
     measures->seconds[previous] += now - measures->since;
     measures->since = now;
@@ -60,6 +62,19 @@ phase enter_phase(hlg_context *context, phase next)
         context->device->name_range(context,
                                     next == PHASE_NONE ? NULL : strchr(PHASE_KEYS[next], '.') + 1);
     return previous;
+}
+
+phase hold_phase(hlg_context *context, phase next)
+{
+    phase previous = enter_phase(context, next);
+    context->measures.is_held = true;
+    return previous;
+}
+
+void release_phase(hlg_context *context, phase previous)
+{
+    context->measures.is_held = false;
+    enter_phase(context, previous);
 }
 
 double local_measure(const hlg_context *context, const char *name)

@@ -24,6 +24,7 @@ typedef enum phase {
 
 struct measures {
     phase current;
+    bool is_held; /* See hold_phase(). */
     double since; /* Clock time at which the current phase was entered. */
     double seconds[PHASE_COUNT];
     bool entered[PHASE_COUNT];
@@ -44,6 +45,10 @@ double clock_seconds(void);
 
 /* Charges time to `next` from here on. Returns the previous phase, for the caller to restore. */
 phase enter_phase(hlg_context *context, phase next);
+
+/* Between these two, all time is charged to `next`, whatever phases are entered. */
+phase hold_phase(hlg_context *context, phase next);
+void release_phase(hlg_context *context, phase previous);
 
 void charge_communication(hlg_context *context, double seconds);
 

@@ -116,6 +116,15 @@ size_t option_size(hlg_context *context, const hlg_options *options, const hlg_o
     return bytes;
 }
 
+double option_distance(hlg_context *context, const hlg_options *options, const hlg_option *option)
+{
+    const char *text = option_text(options, option);
+    double distance = INFINITY;
+    if (text && !(parse_real(slice_of(text), &distance) && distance >= 0))
+        fail(context, HLG_BAD_INPUT, "--%s %s: give a distance of 0 or more", option->name, text);
+    return distance;
+}
+
 double option_seconds(hlg_context *context, const hlg_options *options, const hlg_option *option)
 {
     const char *text = option_text(options, option);

@@ -42,7 +42,8 @@ int64_t option_integer(hlg_context *context, const hlg_options *options, const h
                        int64_t least, int64_t most, int64_t by_default);
 /* Returns a size in bytes, or 0 if the option is not set. */
 size_t option_size(hlg_context *context, const hlg_options *options, const hlg_option *option);
-/* Returns infinity if the option is not set. */
+/* Both return infinity if the option is not set. */
+double option_distance(hlg_context *context, const hlg_options *options, const hlg_option *option);
 double option_seconds(hlg_context *context, const hlg_options *options, const hlg_option *option);
 /* Returns the index of the value among the option's choices, or 0 if the option is not set. */
 int option_choice(hlg_context *context, const hlg_options *options, const hlg_option *option);

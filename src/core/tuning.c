@@ -37,6 +37,9 @@ static const struct knob {
     {"repair-work", offsetof(struct tuning, repair_work), 1 << 12, INT64_MAX},
     /* By default the width follows from the degrees and the weights. */
     {"push-reach", offsetof(struct tuning, horizon_width), 0, INT64_MAX},
+    /* By default these two follow from the graph and the query. */
+    {"dealt-searches", offsetof(struct tuning, dealt_searches), 0, INT64_MAX},
+    {"eliminate", offsetof(struct tuning, eliminate), 0, 1},
     /* Half of what cuSPARSE's 32-bit offsets allow. */
     {"product-nonzeros", offsetof(struct tuning, product_nonzeros), 1 << 30, 1 << 30},
     /* A cycle over so many rows takes about as long as its messages would. */

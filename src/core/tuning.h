@@ -24,7 +24,10 @@ struct tuning {
     int64_t pending_arcs;        /* The most inserted arcs that wait outside the rows. */
     /* A repair may visit so many arcs, plus half of the rank's, before it starts afresh. */
     int64_t repair_work;
-    int64_t horizon_width;    /* Unless 0, replaces the horizon width that shortest paths choose. */
+    int64_t horizon_width; /* Unless 0, replaces the horizon width that shortest paths choose. */
+    /* Unless 0, replaces the number of searches from which they are dealt out to the ranks. */
+    int64_t dealt_searches;
+    int64_t eliminate;        /* 1 to eliminate vertices before any dealt search. */
     int64_t product_nonzeros; /* The most nonzeros that one cuSPARSE call is given. */
     int64_t replicated_rows;  /* Every rank has the whole of a multigrid level this small. */
     int64_t time_transfers;   /* 1 to time NCCL calls. */

@@ -45,6 +45,13 @@ HOST_DEVICE double weight_as(weight_kind kind, const void *values, int64_t arc)
                                 : 1.0;
 }
 
+/* Calls a function that is specialised by its first argument, a weight_kind. */
+#define FOR_WEIGHT_KIND(kind, function, ...)                                                       \
+    ((kind) == WEIGHT_U8    ? function(WEIGHT_U8, __VA_ARGS__)                                     \
+     : (kind) == WEIGHT_U32 ? function(WEIGHT_U32, __VA_ARGS__)                                    \
+     : (kind) == WEIGHT_F64 ? function(WEIGHT_F64, __VA_ARGS__)                                    \
+                            : function(WEIGHT_UNIT, __VA_ARGS__))
+
 HOST_DEVICE double weight_at(weight_array weights, int64_t arc)
 {
     return weight_as(weights.kind, weights.values, arc);

@@ -117,6 +117,26 @@ PASS void move_row_start(const merge_job *job, pass_item *item)
     *start = job->kept_before + selected_before(&job->distinct, *start - job->begin);
 }
 
+/* One rank's part of a copy of the whole graph. */
+typedef struct replica_job {
+    csr own, whole;
+    column_map map;
+    int64_t first_arc;
+} replica_job;
+
+PASS void replicate_offset(const replica_job *job, pass_item *item)
+{
+    job->whole.offsets[job->map.first + item->index] =
+        job->first_arc + job->own.offsets[item->index];
+}
+
+PASS void replicate_arc(const replica_job *job, pass_item *item)
+{
+    int64_t arc = job->first_arc + item->index;
+    job->whole.targets[arc] = (local_index)head_of(&job->own, &job->map, item->index);
+    set_weight(job->whole.weights, arc, weight_at(job->own.weights, item->index));
+}
+
 #define ROW_PASSES(X, T)                                                                           \
     X(T, tally_degree, row_job, PASS_TALLIES)                                                      \
     X(T, count_up_ids, row_job, 0)                                                                 \
@@ -124,6 +144,8 @@ PASS void move_row_start(const merge_job *job, pass_item *item)
     X(T, list_head, row_job, 0)                                                                    \
     X(T, count_invalid_rows, row_job, PASS_TALLIES)                                                \
     X(T, count_invalid_arcs, row_job, PASS_OVER_ROWS | PASS_TALLIES)                               \
+    X(T, replicate_offset, replica_job, 0)                                                         \
+    X(T, replicate_arc, replica_job, 0)                                                            \
     X(T, make_arc_key, merge_job, PASS_OVER_ROWS)                                                  \
     X(T, select_distinct_arc, merge_job, PASS_SELECTS)                                             \
     X(T, store_lightest_arc, merge_job, 0)                                                         \

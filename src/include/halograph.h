@@ -311,6 +311,45 @@ HLG_API hlg_status hlg_sssp_verify(hlg_sssp *sssp);
  * origins it writes those too. */
 HLG_API hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path);
 
+/* ---- Distances between many pairs of vertices. ---- */
+
+typedef struct hlg_distances hlg_distances;
+
+/* Collective. Options: cutoff, past which a pair is unreached; paths. The caller owns *solver,
+ * which is NULL after a failure. */
+HLG_API hlg_status hlg_distances_create(hlg_graph *graph, const hlg_options *options,
+                                        hlg_distances **solver);
+HLG_API void hlg_distances_destroy(hlg_distances *solver);
+
+/* Collective. Makes later queries write their answers to a .csv or .h5 file as they go. */
+HLG_API hlg_status hlg_distances_stream(hlg_distances *solver, const char *path);
+
+/* Collective. The three queries. A table pairs each source with every target, row by row. A list
+ * pairs sources[i] with targets[i], or the ids of each line "SOURCE TARGET" of a file. Distances
+ * and paths are those of hlg_sssp_solve(), and the distance of an unreached pair is infinite.
+ *
+ * Every rank's `distances` gets one number for each pair. If it is NULL on all ranks, no answer is
+ * kept, and a table may be larger than the memory. */
+HLG_API hlg_status hlg_distances_table(hlg_distances *solver, const int64_t *sources,
+                                       int64_t source_count, const int64_t *targets,
+                                       int64_t target_count, double *distances);
+HLG_API hlg_status hlg_distances_pairs(hlg_distances *solver, const int64_t *sources,
+                                       const int64_t *targets, int64_t count, double *distances);
+HLG_API hlg_status hlg_distances_pairs_from_file(hlg_distances *solver, const char *path);
+
+/* Collective. Gives the last query's number of pairs, and the number, sum and maximum of its finite
+ * distances. */
+HLG_API hlg_status hlg_distances_summarize(hlg_distances *solver, int64_t *pairs, int64_t *reached,
+                                           double *sum, double *maximum);
+/* Collective. With the option paths, and after a query that was given `distances`, lends every rank
+ * starts[pairs + 1] and the ids, until the next query. The path of pair i runs from ids[starts[i]]
+ * to before ids[starts[i + 1]], and is empty if the pair is unreached. */
+HLG_API hlg_status hlg_distances_paths(hlg_distances *solver, const int64_t **starts,
+                                       const int64_t **ids);
+/* Collective. Repeats the last query by another method, and checks each of its searches as
+ * hlg_sssp_verify() does. Returns HLG_NOT_VERIFIED if a check fails or an answer differs. */
+HLG_API hlg_status hlg_distances_verify(hlg_distances *solver);
+
 /* ---- Routes: agents that head for one goal, over terrain or any graph. ---- */
 
 typedef struct hlg_route hlg_route;

@@ -87,6 +87,12 @@ static double sum_of_finite(const hlg_sssp *sssp, double maximum)
     return ldexp((double)total, -shift);
 }
 
+void sssp_warn_of_rounding(const hlg_graph *graph, double largest_distance)
+{
+    if (largest_distance > LARGEST_EXACT_INTEGER && !graph->weight_profile.fractional)
+        notify(graph->context, HLG_EVENT_WARNING, "distances above 2^53 are rounded to 53 bits");
+}
+
 hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, double *maximum)
 {
     BEGIN_CALL_ON(sssp, sssp->graph->layout, reached && sum && maximum);
@@ -99,8 +105,7 @@ hlg_status hlg_sssp_summarize(hlg_sssp *sssp, int64_t *reached, double *sum, dou
     *maximum = double_of(max_over_ranks(sssp->context, GREATER(-own.minima[0], 0)));
     *sum = sum_of_finite(sssp, *maximum);
     TRY(agree(sssp->context));
-    if (*maximum > LARGEST_EXACT_INTEGER && !sssp->graph->weight_profile.fractional)
-        notify(sssp->context, HLG_EVENT_WARNING, "distances above 2^53 are rounded to 53 bits");
+    sssp_warn_of_rounding(sssp->graph, *maximum);
     return HLG_OK;
 }
 

@@ -63,11 +63,4 @@ ALWAYS_INLINE uint32_t light_arc_mask(weight_kind kind, const csr *graph, int64_
     return light;
 }
 
-/* Calls a function that is specialised by its first argument, a weight_kind. */
-#define FOR_WEIGHT_KIND(kind, function, ...)                                                       \
-    ((kind) == WEIGHT_U8    ? function(WEIGHT_U8, __VA_ARGS__)                                     \
-     : (kind) == WEIGHT_U32 ? function(WEIGHT_U32, __VA_ARGS__)                                    \
-     : (kind) == WEIGHT_F64 ? function(WEIGHT_F64, __VA_ARGS__)                                    \
-                            : function(WEIGHT_UNIT, __VA_ARGS__))
-
 #endif

@@ -19,8 +19,10 @@ const solver_footprint SSSP_FOOTPRINT = {
 
 /* Delta-stepping wastes little while a window is about one weight divided by the degree (Meyer and
  * Sanders, 2003). */
-static double choose_base_width(const weight_profile *weights, double degree)
+double sssp_base_width(const hlg_graph *graph)
 {
+    const weight_profile *weights = &graph->weight_profile;
+    double degree = graph->typical_degree;
     /* Best on road maps; it matters little on random graphs. */
     const double weights_per_window = 8;
     double width = weights_per_window * typical_weight(weights) / (degree * sqrt(degree));
@@ -115,7 +117,7 @@ static hlg_status prepare(sssp_engine *engine)
 {
     hlg_graph *graph = engine->graph;
     hlg_context *context = graph->context;
-    double base_width = choose_base_width(&graph->weight_profile, graph->typical_degree);
+    double base_width = sssp_base_width(graph);
     TRY(graph_lend_to_solver(graph, device_bytes_beside_rows(engine)));
     double *distances = TAKE_DEVICE(&engine->memory, double, graph->local.columns);
     /* Touching the pages now keeps their faults out of the first query. */

@@ -7,7 +7,6 @@
 #include "comm/collective.h"
 #include "comm/public_call.h"
 #include "core/device.h"
-#include "core/number.h"
 #include "core/options.h"
 
 enum { OPTION_CUTOFF, OPTION_ORIGINS };
@@ -35,22 +34,13 @@ bool sssp_may_have_flat_arcs(const hlg_graph *graph)
     return weights->least <= weights->most * (double)graph->vertices * DBL_EPSILON;
 }
 
-static double read_cutoff(hlg_context *context, const hlg_options *options)
-{
-    const char *text = option_text(options, &OPTIONS[OPTION_CUTOFF]);
-    double cutoff = INFINITY;
-    if (text && !(parse_real(slice_of(text), &cutoff) && cutoff >= 0))
-        fail(context, HLG_BAD_INPUT, "--cutoff %s: give a distance of 0 or more", text);
-    return cutoff;
-}
-
 hlg_status hlg_sssp_create(hlg_graph *graph, const hlg_options *options, hlg_sssp **result)
 {
     CLEAR_RESULT(result);
     BEGIN_CALL_ON(graph, graph->layout, result != NULL);
     hlg_context *context = graph->context;
     check_option_names(context, options, SSSP_CREATE_GROUPS);
-    double cutoff = read_cutoff(context, options);
+    double cutoff = option_distance(context, options, &OPTIONS[OPTION_CUTOFF]);
     bool origins = option_switch(context, options, &OPTIONS[OPTION_ORIGINS]);
     graph_require_edges(graph);
     sssp_check_weight(graph, graph->weight_profile.most);

@@ -46,6 +46,10 @@ sssp_view sssp_view_of(const hlg_sssp *sssp);
 hlg_status sssp_check_weight(const hlg_graph *graph, double weight);
 /* Returns whether adding some weight to some distance could leave that distance unchanged. */
 bool sssp_may_have_flat_arcs(const hlg_graph *graph);
+/* Returns the width of a window of distances in which a search wastes little work. */
+double sssp_base_width(const hlg_graph *graph);
+/* Warns if sums of the graph's whole weights are no longer exact. */
+void sssp_warn_of_rounding(const hlg_graph *graph, double largest_distance);
 
 /* Converts changes[*count], given as the input has its edges, to arcs as the graph stores them. The
  * result is sorted by tail and head, keeps only the last change of each arc, and sets *count. */

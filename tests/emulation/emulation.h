@@ -241,4 +241,10 @@ EMULATED_ATOMIC(atomicInc, old >= operand ? 0 : old + 1)
 EMULATED_ATOMIC(atomicOr, old | operand)
 EMULATED_ATOMIC(atomicAnd, (old & operand))
 
+template <typename Value>
+Value atomicCAS(Value *word, std::common_type_t<Value> expected, std::common_type_t<Value> operand)
+{
+    return emulation::atomically(word, [=](Value old) { return old == expected ? operand : old; });
+}
+
 #endif

@@ -22,6 +22,7 @@ int run_core_tests(void);
 int run_comm_tests(void);
 int run_sssp_tests(void);
 int run_local_query_tests(void);
+int run_distance_tests(void);
 int run_clique_tests(void);
 int run_sparse_tests(void);
 int run_api_tests(void);

@@ -433,6 +433,12 @@ hdf5_array hdf5_create_array(const hdf5_file *file, const char *name, hid_t type
     return create_array(file, name, type, length, 0, false);
 }
 
+hdf5_array hdf5_create_table(const hdf5_file *file, const char *name, hid_t type, int64_t length,
+                             int width)
+{
+    return create_array(file, name, type, length, width, false);
+}
+
 hdf5_array hdf5_create_growing_array(const hdf5_file *file, const char *name, hid_t type)
 {
     return create_array(file, name, type, 0, 0, true);

@@ -95,6 +95,9 @@ void hdf5_write_integers_attribute(const hdf5_file *file, const char *object, co
 void hdf5_write_text_attribute(const hdf5_file *file, const char *object, const char *name,
                                const char *text);
 hdf5_array hdf5_create_array(const hdf5_file *file, const char *name, hid_t type, int64_t length);
+/* With a width of 0 the dataset has one dimension. */
+hdf5_array hdf5_create_table(const hdf5_file *file, const char *name, hid_t type, int64_t length,
+                             int width);
 hdf5_array hdf5_create_growing_array(const hdf5_file *file, const char *name, hid_t type);
 void hdf5_resize(hdf5_array *array, int64_t length);
 /* Writes a dataset that is each rank's values[count] in rank order. */
