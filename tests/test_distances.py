@@ -122,7 +122,9 @@ def road_map(rng, side, weight):
 def test_elimination_keeps_every_bit(weight):
     rng = random.Random(weight)
     arcs, ids = road_map(rng, 45, (WEIGHTS + DECIMALS)[weight])
-    check_against_oracle(rng, f"map.txt {METHODS[1]}", arcs, ids, False, ranks=1 + weight % 2)
+    query, pairs = ask_for(rng.sample(ids, 25), rng.sample(ids, 60), True)
+    run(f"distances map.txt {query} {METHODS[1]} --output d.csv --output d.h5", 1 + weight % 2)
+    check_files(expected_rows(arcs, ids, pairs, math.inf), True, False)
 
 
 def test_a_shortcut_of_many_rounded_steps():
