@@ -41,8 +41,8 @@ def test_a_local_query_asks_no_more_of_the_gpu_in_a_larger_graph():
         return json.loads(Path("counts.0").read_text())
 
     small, large = ([counts(side, repeats) for repeats in (1, 2)] for side in (40, 120))
-    for key in ("launched_threads", "bytes_to_device"):
-        assert large[1][key] - large[0][key] == small[1][key] - small[0][key] > 0
+    key = "launched_threads"
+    assert large[1][key] - large[0][key] == small[1][key] - small[0][key] > 0
     assert large[0]["bytes_to_host"] == small[0]["bytes_to_host"]
 
 

@@ -38,7 +38,7 @@ PEERS = {
     "dolfinx": "a Python that has DOLFINx 0.5",
 }
 INPUTS = {
-    "roads": "DIMACS .gr[.gz] files, for GAP",
+    "roads": "DIMACS .gr[.gz] files, for GAP and for local queries",
     "dimacs": "dense graphs, for MoMC and Glasgow",
     "weighted": "DIMACS text with vertex weights, for TSM-MWC",
     "networks": "sparse graphs, for MC-BRB, PMC, igraph and Pivoter",
@@ -59,6 +59,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.add_argument(f"--{name}", type=Path, help=meaning)
     for name, meaning in INPUTS.items():
         parser.add_argument(f"--{name}", type=Path, nargs="*", default=[], help=meaning)
+    parser.add_argument(
+        "--local-paths", action="store_true", help="local queries, and chains of inserted edges"
+    )
     parser.add_argument("--shapes", action="store_true", help="nearly complete graphs")
     parser.add_argument("--capacity", action="store_true", help="memory, growth and import")
     parser.add_argument("--two-cores", action="store_true", help="two ranks and two threads")
@@ -66,7 +69,16 @@ def parse_arguments() -> argparse.Namespace:
         "--host-share", type=Path, metavar="EMULATED", help="the program halograph-emulated"
     )
     options = parser.parse_args()
-    studies = [*PEERS, "tables", "maps", "shapes", "capacity", "two_cores", "host_share"]
+    studies = [
+        *PEERS,
+        "tables",
+        "maps",
+        "local_paths",
+        "shapes",
+        "capacity",
+        "two_cores",
+        "host_share",
+    ]
     if not any(vars(options)[name.replace("-", "_")] for name in studies):
         parser.error("give the path of at least one peer")
     return options
@@ -80,6 +92,9 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
         yield [sssp.against_graph500(bench, options.graph500, options.scale - 2)]
     yield distances.on_tables(bench, options.path_libraries, options.tables)
     yield distances.on_near_pairs(bench, options.tables)
+    if options.local_paths:
+        yield sssp.local_queries(bench, options.roads)
+        yield sssp.chains(bench)
     yield clique.on_dense(bench, options.momc, options.glasgow, options.dimacs)
     if options.glasgow and options.paley:
         yield [clique.on_paley(bench, options.glasgow, options.paley)]

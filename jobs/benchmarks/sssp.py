@@ -1,7 +1,10 @@
-"""Shortest paths against the GAP suite's delta-stepping at its best delta."""
+"""Shortest paths against the GAP suite's delta-stepping at its best delta; and local queries and
+repairs against our own full search."""
 
+import json
 import re
 import statistics
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -94,3 +97,24 @@ def against_graph500(bench: Bench, program: Path, scale: int) -> Comparison:
         return Timing(float(re.findall(r"sssp mean_time:\s*(\S+)", output)[0]), 0, process)
 
     return Comparison(f"sssp {given}, 2 ranks, parents", "Graph500", *bench.alternate(ours, theirs))
+
+
+def through_library(bench: Bench, ranks: int, *arguments: object) -> Iterator[Comparison]:
+    """The script takes turns between each kind of work and a full search, in one process."""
+    launcher = ["mpirun", "-np", ranks] if ranks > 1 else []
+    script = Path(__file__).with_name("sssp_library.py")
+    library = bench.halograph.resolve().with_name("libhalograph.so.0")
+    output, process = run_timed(*launcher, sys.executable, script, library, bench.runs, *arguments)
+    for work, (ours, full) in json.loads(output).items():
+        timings = Timing(ours, 0, process), Timing(full, 0, process)
+        yield Comparison(f"{work}, {ranks} rank(s)", "one full search", *timings)
+
+
+def local_queries(bench: Bench, roads: Sequence[Path]) -> Iterator[Comparison]:
+    for graph in roads:
+        yield from through_library(bench, 1, "queries", graph)
+
+
+def chains(bench: Bench) -> Iterator[Comparison]:
+    for ranks in (1, 3):
+        yield from through_library(bench, ranks, "chains")

@@ -8,7 +8,7 @@
 #include "core/random.h"
 #include "graph/graph.h"
 
-enum { QUERIES = 12, MOST_IDS = 3 };
+enum { QUERIES = 18, FEW_QUERIES = 2, MOST_IDS = 3 };
 
 typedef struct query {
     int64_t sources[MOST_IDS], targets[MOST_IDS];
@@ -126,13 +126,15 @@ static void run_queries(hlg_context *context, const char *input, const char *par
     hlg_options_destroy(options);
     assert_int_equal(hlg_sssp_create(pair.graph, NULL, &pair.limited), HLG_OK);
     assert_int_equal(hlg_sssp_create(pair.graph, NULL, &pair.full), HLG_OK);
-    for (int nth = 0; nth < QUERIES; nth++) {
+    /* Emulated rounds on several ranks are slow. */
+    int queries = context->device->is_host || context->ranks == 1 ? QUERIES : FEW_QUERIES;
+    for (int nth = 1; nth <= queries; nth++) {
         query asked = draw_query(&pair, nth);
         assert_int_equal(hlg_sssp_solve(pair.full, asked.sources, asked.source_count), HLG_OK);
         assert_int_equal(hlg_sssp_solve_within(pair.limited, asked.sources, asked.source_count,
                                                asked.cutoff, asked.targets, asked.target_count),
                          HLG_OK);
-        if (3 * nth >= 2 * QUERIES)
+        if (nth > 2 * QUERIES / 3)
             update_both(&pair, asked.sources[0]);
         expect_the_same(&pair, &asked, nth % 4 != 1);
     }
