@@ -26,6 +26,7 @@ def at_a_tenth(line, ranks=1):
     ("line", "ranks"),
     [
         (f"sssp {DENSE}", 1),
+        (f"sssp {DENSE} --source 1,2 --cutoff 2 --origins", 1),
         ("sssp uniform:scale=10,edgefactor=128,weights=real --updates updates.txt", 1),
         (f"sssp uniform:scale=10,edgefactor=128,weights=0-9 {COLD}", 2),
         (f"route {DENSE} --goal 0 --agents agents.txt", 1),

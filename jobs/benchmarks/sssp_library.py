@@ -145,7 +145,9 @@ def chains() -> Iterator[Result]:
     graph = load(f"grid:{SIDE}x{SIDE},weights=50-99")
     chain = list(pairwise(step * (SIDE + 1) for step in range(LINKS + 1)))
     alternating = [(u, v - 1) for u, v in chain]  # One of the grid's edges follows each.
-    row_steps = [(u, u + 2) for y in range(10) for u in range(y * 70 * SIDE, (y * 70 + 1) * SIDE - 3, 3)]
+    row_steps = [
+        (u, u + 2) for y in range(10) for u in range(y * 70 * SIDE, (y * 70 + 1) * SIDE - 3, 3)
+    ]
     cases: dict[str, tuple[int, list[tuple[Sequence[Edge], float]]]] = {
         f"a chain of {LINKS}": (0, [(chain, 1)]),
         "the same, from its other end": (SIDE**2 - 1, [(chain, 1)]),

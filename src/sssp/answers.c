@@ -146,8 +146,10 @@ static hlg_status check_answer(hlg_sssp *sssp)
                               .parents = sssp->device_parents,
                               .hops = sssp->hops,
                               .sources = sssp->sources.rows,
-                              .source_count = sssp->sources.count};
-    TRY(query_cutoff(sssp, &proof.cutoff));
+                              .source_count = sssp->sources.count,
+                              .cutoff = sssp->cutoff,
+                              .targets = sssp->targets.rows,
+                              .target_count = sssp->targets.count};
     TRY(sssp_verify(sssp->graph, &engine->search.problem.graph, &engine->link, proof));
     return sssp->origins
                ? sssp_verify_origins(sssp->graph, sssp->distances, sssp->parents, sssp->origins)

@@ -12,7 +12,7 @@
  *
  * The horizon's width comes from a model of the degrees and a sample of the weights. Any horizon
  * gives the same distances. A good one halves the time on random graphs, and a bad one costs a pass
- * over the arcs. */
+ * over the arcs. A query whose cutoff lies below the horizon ends after stage 2. */
 #include "sssp/private.h"
 
 #include <float.h>

@@ -25,8 +25,7 @@ typedef struct sssp_engine {
      * pay. */
     double horizon_width;
     beyond_problem beyond;
-    /* Whether the last search ended with the vertices beyond the horizon pulling their distances.
-     */
+    /* Whether the vertices beyond the horizon pulled their distances in the last search. */
     bool pulled;
 
     /* Whether the last search was a local one on all ranks: it ran to its end, and only the rows in
@@ -130,8 +129,6 @@ hlg_status horizon_search(hlg_sssp *sssp);
 /* query.c */
 /* Returns the limits with which a search for the present query starts. */
 search_limits query_limits(const hlg_sssp *sssp);
-/* Collective. Gives the lesser of the query's cutoff and the distance of its farthest target. */
-hlg_status query_cutoff(hlg_sssp *sssp, double *cutoff);
 /* Collective. As search_resume() with this allowance, but it also relaxes the pending arcs, and
  * lowers the cutoff as the targets are reached. */
 hlg_status search_in_steps(hlg_sssp *sssp, int64_t allowance);

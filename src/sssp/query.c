@@ -30,9 +30,9 @@ search_limits query_limits(const hlg_sssp *sssp)
     return limits;
 }
 
-hlg_status query_cutoff(hlg_sssp *sssp, double *cutoff)
+/* Collective. */
+static hlg_status lower_to_farthest_target(hlg_sssp *sssp, double *cutoff)
 {
-    *cutoff = sssp->cutoff;
     if (sssp->target_count == 0)
         return HLG_OK;
     answer_job job = {.tree.distances = sssp->engine->search.problem.distances,
@@ -62,7 +62,7 @@ hlg_status search_in_steps(hlg_sssp *sssp, int64_t allowance)
             LESSER(GREATER(shortest_step(sssp), undisturbed / WORK_PER_STEP), allowance);
         allowance -= limits->allowance;
         TRY(search_resume(search));
-        TRY(query_cutoff(sssp, &limits->cutoff));
+        TRY(lower_to_farthest_target(sssp, &limits->cutoff));
         bool improved;
         TRY(pending_relax(sssp, &improved));
         undisturbed = improved ? 0 : undisturbed + limits->allowance;

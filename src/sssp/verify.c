@@ -106,6 +106,10 @@ static hlg_status check(const hlg_graph *graph, const csr *rows, halo_link *link
                            .proof = proof,
                            .first_id = graph->smallest_id + graph->layout.first};
     job.ids = pool_to_device(scratch, graph->layout.ids, job.graph.rows, sizeof *job.ids);
+    tally targets = run_measure_target(context, over_items(proof.target_count), &job);
+    TRY(agree_on_minima(context, targets.minima, 1));
+    if (targets.minima[0] != INT64_MAX)
+        job.proof.cutoff = fmin(proof.cutoff, extreme_of_key(targets.minima[0]));
     halo_update(link, proof.distances);
     halo_update(link, proof.parents);
     if (proof.hops)

@@ -15,6 +15,9 @@ typedef struct path_certificate {
     const local_index *sources; /* [source_count] the owned ones, increasing. */
     int64_t source_count;
     double cutoff; /* Longer paths do not count. */
+    /* If there are targets on any rank, nor do paths that are longer than those to all of them. */
+    const local_index *targets; /* [target_count] the owned ones. */
+    int64_t target_count;
 } path_certificate;
 
 /* What the arcs into a vertex show. The least finding counts. */
@@ -121,6 +124,11 @@ PASS void check_source(const certificate_job *job, pass_item *item)
         tally_min(item, 0, *source);
 }
 
+PASS void measure_target(const certificate_job *job, pass_item *item)
+{
+    tally_min(item, 0, extreme_key(job->proof.distances[job->proof.targets[item->index]]));
+}
+
 PASS void count_certified_vertex(const certificate_job *job, pass_item *item)
 {
     tally_add(item, 0, job->proof.distances[item->index] != INFINITY);
@@ -131,6 +139,7 @@ PASS void count_certified_vertex(const certificate_job *job, pass_item *item)
     X(T, post_evidence, certificate_job, PASS_OVER_ROWS)                                           \
     X(T, check_evidence, certificate_job, PASS_TALLIES)                                            \
     X(T, check_source, certificate_job, PASS_TALLIES)                                              \
+    X(T, measure_target, certificate_job, PASS_TALLIES)                                            \
     X(T, count_certified_vertex, certificate_job, PASS_TALLIES)
 DECLARE_PASSES(certificate_passes, CERTIFICATE_PASSES)
 

@@ -29,7 +29,9 @@ static hlg_status verdict_on(hlg_context *context, const char *path, const doubl
                               pool_to_device(&scratch, hops, columns, sizeof(double)),
                               pool_to_device(&scratch, &source, 1, sizeof source),
                               source != NO_LOCAL_INDEX,
-                              cutoff};
+                              cutoff,
+                              NULL,
+                              0};
     halo_link link = halo_link_open(&scratch, &graph->layout.halo);
     hlg_status verdict = sssp_verify(graph, &graph->on_device, &link, proof);
     pool_close(&scratch);
