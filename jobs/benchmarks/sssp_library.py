@@ -1,6 +1,7 @@
 """Times local queries and repairs through the C library, each in turn with a full search.
 
-Usage: [mpirun -np RANKS] python3 sssp_library.py LIBRARY RUNS (queries GRAPH | chains)
+Usage: python3 sssp_library.py LIBRARY RUNS queries GRAPH
+       [mpirun -np RANKS] python3 sssp_library.py LIBRARY RUNS chains
 Prints {work: [its median seconds, those of the full search]}.
 """
 
@@ -95,6 +96,8 @@ def nearest(solver: Solver, source: int) -> list[tuple[float, int]]:
 
 
 def queries(given: str) -> Iterator[Result]:
+    if hlg.hlg_context_ranks(context) > 1:
+        sys.exit("the queries are chosen from one rank's reached vertices, so run them on one rank")
     graph = load(given)
     local, full = Solver(graph), Solver(graph)
     ids = range(*(hlg.hlg_graph_get(graph, end) for end in (GRAPH_SMALLEST_ID, GRAPH_LARGEST_ID)))
