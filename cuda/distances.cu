@@ -16,9 +16,9 @@ struct search_control {
     unsigned counts[SEARCH_QUEUES];
     search_window window;
     double limit;
-    int64_t least_far;      /* Bits of a lower bound on the distances in the pile. */
-    int64_t minus_farthest; /* Minus the bits of the farthest target's distance. */
-    int64_t arcs, arcs_at_limit;
+    int64_t least_far;           /* Bits of a lower bound on the distances in the pile. */
+    int64_t minus_farthest;      /* Minus the bits of the farthest target's distance. */
+    int64_t arcs, arcs_at_limit; /* Of all the block's searches so far. */
     bool narrows;
 };
 
@@ -280,8 +280,11 @@ static __device__ void start_search(const search_block &block)
 {
     const search_problem &problem = block.problem;
     search_control &control = block.control;
+    const int64_t arcs = control.arcs;
     control = {};
-    control.index = atomic_add(&problem.counters[COUNTED_SEARCHES], 1);
+    control.arcs = control.arcs_at_limit = arcs;
+    control.index = arcs < problem.slice_arcs ? atomic_add(&problem.counters[COUNTED_SEARCHES], 1)
+                                              : problem.count;
     if (control.index >= problem.count)
         return;
     control.search = problem.searches[control.index];
@@ -297,6 +300,8 @@ static __global__ void __launch_bounds__(SEARCH_THREADS, SEARCHES_PER_MULTIPROCE
 {
     __shared__ search_control control;
     const search_block block = {problem, control, workspace_of(problem.workers, blockIdx.x)};
+    if (threadIdx.x == 0)
+        control.arcs = 0;
     for (;;) {
         if (threadIdx.x == 0)
             start_search(block);

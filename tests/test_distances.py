@@ -178,6 +178,24 @@ def test_a_time_limit_leaves_the_earlier_file():
     assert Path(output).read_text() == "earlier"
 
 
+def test_a_time_limit_holds_when_long_searches_follow_many_short_ones():
+    near, far = range(2**15), range(2**15, 2**16)
+    query, _ = ask_for([*near, *far], [*near, *(89999 for _ in far)], False)
+    report = run(f"distances grid:300x300 {query} --threads 1 --time-limit 1", code=75)
+    assert report["seconds"]["total"] < 15
+
+
+@pytest.mark.parametrize("backend", ["cpu", "nccl"])
+@pytest.mark.parametrize("with_paths", [False, True])
+def test_slices_that_end_early(backend, with_paths):
+    rng = random.Random(3)
+    arcs, ids = road_map(rng, 8, WEIGHTS[2])
+    query, pairs = ask_for(ids, rng.sample(ids, 3), True)
+    options = f"{DEALT} --knob slice-arcs=200 --threads 2 {'--paths' * with_paths}"
+    run(f"distances map.txt {query} {options} --output d.csv --output d.h5", backend=backend)
+    check_files(expected_rows(arcs, ids, pairs, math.inf), True, with_paths)
+
+
 @pytest.mark.parametrize(
     "text",
     [

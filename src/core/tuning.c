@@ -40,6 +40,8 @@ static const struct knob {
     /* By default these two follow from the graph and the query. */
     {"dealt-searches", offsetof(struct tuning, dealt_searches), 0, INT64_MAX},
     {"eliminate", offsetof(struct tuning, eliminate), 0, 1},
+    /* About half a second of a thread. */
+    {"slice-arcs", offsetof(struct tuning, slice_arcs), 1 << 25, INT64_MAX},
     /* Half of what cuSPARSE's 32-bit offsets allow. */
     {"product-nonzeros", offsetof(struct tuning, product_nonzeros), 1 << 30, 1 << 30},
     /* A cycle over so many rows takes about as long as its messages would. */

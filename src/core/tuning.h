@@ -28,6 +28,7 @@ struct tuning {
     /* Unless 0, replaces the number of searches from which they are dealt out to the ranks. */
     int64_t dealt_searches;
     int64_t eliminate;        /* 1 to eliminate vertices before any dealt search. */
+    int64_t slice_arcs;       /* A worker that has relaxed so many starts no more in its slice. */
     int64_t product_nonzeros; /* The most nonzeros that one cuSPARSE call is given. */
     int64_t replicated_rows;  /* Every rank has the whole of a multigrid level this small. */
     int64_t time_transfers;   /* 1 to time NCCL calls. */

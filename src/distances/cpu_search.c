@@ -259,9 +259,13 @@ static void search_all(hlg_context *context, const search_problem *problem)
         self.next_near = queue_in(&self.own, NEAR_QUEUE + 1);
         self.far = queue_in(&self.own, FAR_PILE);
         self.visited = queue_in(&self.own, VISITED_LIST);
-#pragma omp for schedule(dynamic) nowait
-        for (int64_t i = 0; i < problem->count; i++)
-            answer(&self, &problem->searches[i]);
+        while (self.arcs < problem->slice_arcs) {
+            int64_t index =
+                __atomic_fetch_add(&problem->counters[COUNTED_SEARCHES], 1, __ATOMIC_RELAXED);
+            if (index >= problem->count)
+                break;
+            answer(&self, &problem->searches[index]);
+        }
         __atomic_fetch_add(&problem->counters[COUNTED_ARCS], self.arcs, __ATOMIC_RELAXED);
     }
 }

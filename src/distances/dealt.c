@@ -134,7 +134,8 @@ static void eliminate_if_it_pays(query_run *run)
     pool_drop(&run->memory, is_terminal);
 }
 
-/* Runs the problem's searches, and runs them again if their paths have found no room. */
+/* Runs the problem's searches, and runs them again if their paths have found no room. Lowers their
+ * count to those that the workers have taken. */
 static void search_slice(dealt_searches *dealt, search_problem *problem, int64_t *counters)
 {
     hlg_context *context = dealt->memory.context;
@@ -149,6 +150,8 @@ static void search_slice(dealt_searches *dealt, search_problem *problem, int64_t
         context->backend->distances->search(context, problem);
         context->device->download(context, counters, problem->counters,
                                   SEARCH_COUNTERS * sizeof *counters);
+        if (!failed(context))
+            problem->count = LESSER(problem->count, counters[COUNTED_SEARCHES]);
     } while (counters[COUNTED_PATH_IDS] > problem->path_room && !failed(context));
 }
 
@@ -173,6 +176,7 @@ void dealt_answer(query_run *run, search_batch *batch)
     pool *owner = &batch->memory;
     search_problem problem = {
         .cutoff = run->solver->cutoff, .workers = dealt->workers, .counters = dealt->counters};
+    problem.slice_arcs = context->tuning.slice_arcs;
     problem.targets = pool_to_device(owner, batch->targets, batch->target_count, sizeof(int64_t));
     problem.distances = TAKE_DEVICE(owner, double, batch->answers);
     if (run->solver->with_paths) {

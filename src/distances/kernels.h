@@ -11,7 +11,7 @@ typedef struct distance_kernels {
     int arcs_per_worker; /* A sweep of so many arcs keeps one worker busy. */
     /* Returns how many searches the device can run at once. */
     int (*most_workers)(const hlg_context *context);
-    /* Answers the problem's searches, and adds to its counters. */
+    /* Answers the problem's searches, or the first few, and adds to its counters. */
     void (*search)(hlg_context *context, const search_problem *problem);
 } distance_kernels;
 

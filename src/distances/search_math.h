@@ -86,6 +86,9 @@ typedef struct search_problem {
 
     const source_search *searches;
     int64_t count;
+    /* Workers take searches in order, by counting them, until they have relaxed this many arcs
+     * each. The searches that none has taken are left to the caller. */
+    int64_t slice_arcs;
     const global_index *targets;
     int64_t *counters; /* [SEARCH_COUNTERS], 0 at first. */
 
