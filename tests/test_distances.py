@@ -156,6 +156,18 @@ def test_a_table_streams_through_less_memory_than_it_takes(output):
             assert file["result/distance"][()].sum() == report["result"]["distance_sum"]
 
 
+@pytest.mark.parametrize(
+    ("method", "is_table", "ranks"), [(0, True, 1), (0, True, 3), (0, False, 2), (2, False, 2)]
+)
+def test_paths_far_longer_than_expected_still_stream(method, is_table, ranks):
+    sources = range(30 if is_table else 600)
+    query, pairs = ask_for(sources, [1999 - v % 7 for v in sources], is_table)
+    options = f"{METHODS[method]} --paths --output d.h5 --memory-limit 8M --threads 1"
+    run(f"distances grid:2000x1 {query} {options}", ranks)
+    with h5py.File("d.h5") as file:
+        assert file["result/path"][()].tolist() == [w for u, v in pairs for w in range(u, v + 1)]
+
+
 def test_a_graph_that_no_rank_can_hold_is_searched_jointly():
     line = "distances kron:scale=15,weights=1-255 --source 1,2,3,4,5,6,7,8 --target 9,10,11"
     roomy, tight = run(f"{line} --threads 1", 4), run(f"{line} --threads 1 --memory-limit 8M", 4)

@@ -1,17 +1,20 @@
 /* Answering a query in batches of consecutive rows, so that a table of any size streams to its
  * files. For each batch:
  *
- *     1. Form the searches: one for each row of a table, and one for each distinct source of a
- * list.
+ *     1. Form the searches: one for each row of a table, or each distinct source of a list.
  *     2. Run them: each rank its own share (dealt.c), or all ranks together (joint.c).
  *     3. Put the answers in the order of the pairs. The rows of a table stay on the rank that has
  *        searched them, unless the caller keeps them. Other answers go to every rank.
- *     4. Each rank digests and writes an even share of the rows. */
+ *     4. Each rank digests and writes an even share of the rows.
+ *
+ * The length of its paths is a guess until a batch has been searched. One whose paths outgrow the
+ * memory is given up, and its rows are taken again in smaller batches. */
 #include "distances/private.h"
 
 #include "core/random.h"
 
 enum { PIECES_PER_BATCH = 32 }; /* The least room for a rank's answers; 32 MiB by default. */
+enum { PATH_ID_BYTES = 32 };    /* A path is copied up to four times on its way to a file. */
 
 typedef struct row_batch {
     search_batch own;
@@ -111,7 +114,14 @@ static void order_answers(row_batch *batch, answered_rows *rows)
     rows->path_ids = ids;
 }
 
-/* Collective. Sets *held to the batch's rows that this rank holds, which include its share. */
+/* Returns whether each answer stays on the rank that has found it. */
+static bool answers_stay(const query_run *run)
+{
+    return run->method == SEARCH_DEALT && run->vertices.is_table && !run->kept;
+}
+
+/* Collective. Sets *held to the batch's rows that this rank holds, which include its share, unless
+ * the batch is too large for any rank. */
 static hlg_status search_rows(query_run *run, row_batch *batch, answered_rows *held)
 {
     hlg_context *context = run->solver->context;
@@ -127,12 +137,14 @@ static hlg_status search_rows(query_run *run, row_batch *batch, answered_rows *h
         keep_searches(own, first, share_start(context, own->count, context->rank + 1));
         dealt_answer(run, own);
         TRY(agree(context));
-        if (run->vertices.is_table && !run->kept)
+        own->is_too_large = max_over_ranks(context, own->is_too_large);
+        if (answers_stay(run))
             *held = (answered_rows){.first = batch->first + first, .rows = own->count};
-        else if (context->ranks > 1)
+        else if (context->ranks > 1 && !own->is_too_large)
             TRY(gather_answers(own));
     }
-    order_answers(batch, held);
+    if (!own->is_too_large)
+        order_answers(batch, held);
     return agree(context);
 }
 
@@ -189,6 +201,8 @@ static hlg_status answer_batch(query_run *run, row_batch *batch, double *path_le
     hlg_context *context = run->solver->context;
     answered_rows held;
     TRY(search_rows(run, batch, &held));
+    if (batch->own.is_too_large)
+        return HLG_OK;
     if (batch->own.spans && batch->own.answers > 0)
         *path_length = (double)batch->own.path_ids.count / (double)batch->own.answers;
     if (run->kept)
@@ -203,21 +217,34 @@ static hlg_status answer_batch(query_run *run, row_batch *batch, double *path_le
     return agree(context);
 }
 
+static int64_t memory_left(const hlg_context *context)
+{
+    return (int64_t)LESSER(LESSER(host_memory_left(context), device_memory_left(context)),
+                           INT64_MAX);
+}
+
+/* Collective. Returns how many ids of paths a rank may find in a batch: twice what is planned. */
+static int64_t most_path_ids(const query_run *run)
+{
+    hlg_context *context = run->solver->context;
+    int finders = run->method == SEARCH_DEALT && !answers_stay(run) ? context->ranks : 1;
+    return min_over_ranks(context, memory_left(context) / 2 / PATH_ID_BYTES / finders);
+}
+
 /* Collective. A batch has a row for each worker if the memory allows, and at least one row. */
 static int64_t rows_of_batch(const query_run *run, double path_length)
 {
     hlg_distances *solver = run->solver;
     hlg_context *context = solver->context;
-    /* A list is sorted, and a path is copied up to four times on its way to a file. */
+    /* A list takes more room than a table, because it is sorted. */
     double pair_bytes =
-        (run->vertices.is_table ? 16 : 96) + solver->with_paths * 32 * (2 + path_length);
+        (run->vertices.is_table ? 16 : 96) + solver->with_paths * PATH_ID_BYTES * (2 + path_length);
     double row_bytes = pair_bytes * (double)pairs_in_row(&run->vertices);
-    bool stays = run->method == SEARCH_DEALT && run->vertices.is_table && !run->kept;
-    double holders = stays ? context->ranks : 1;
+    double holders = answers_stay(run) ? context->ranks : 1;
     double wanted =
         fmax(PIECES_PER_BATCH * (double)context->tuning.piece_bytes / row_bytes * holders,
              (double)solver->dealt.workers.count * context->ranks);
-    double room = (double)LESSER(host_memory_left(context), device_memory_left(context)) / 4;
+    double room = (double)memory_left(context) / 4;
     return min_over_ranks(context, (int64_t)fmax(fmin(wanted, room / row_bytes * holders), 1));
 }
 
@@ -227,14 +254,16 @@ hlg_status answer_rows(query_run *run)
     row_digests *digests = run->digests;
     int64_t rows = run->vertices.rows;
     double path_length = sqrt((double)run->solver->graph->vertices); /* As across a map. */
-    for (int64_t first = 0; first < rows;) {
+    for (int64_t first = 0, allowed = rows; first < rows;) {
         row_batch batch = {.own.memory = pool_open(context), .first = first};
         int64_t most = rows_of_batch(run, path_length);
-        batch.rows = LESSER(rows - first, most);
+        batch.rows = LESSER(allowed, most);
+        batch.own.most_path_ids = batch.rows > 1 ? most_path_ids(run) : INT64_MAX;
         hlg_status status = answer_batch(run, &batch, &path_length);
         pool_close(&batch.own.memory);
         TRY(status);
-        first += batch.rows;
+        first += batch.own.is_too_large ? 0 : batch.rows;
+        allowed = batch.own.is_too_large ? divide_up(batch.rows, 4) : rows - first;
     }
     all_reduce(context, digests->sums, rows, AS_DOUBLE, REDUCE_SUM);
     all_reduce(context, digests->hashes, rows, AS_UINT64, REDUCE_SUM);

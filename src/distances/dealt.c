@@ -135,8 +135,9 @@ static void eliminate_if_it_pays(query_run *run)
 }
 
 /* Runs the problem's searches, and runs them again if their paths have found no room. Lowers their
- * count to those that the workers have taken. */
-static void search_slice(dealt_searches *dealt, search_problem *problem, int64_t *counters)
+ * count to those that the workers have taken. Returns false if the paths have over `most_ids`. */
+static bool search_slice(dealt_searches *dealt, search_problem *problem, int64_t most_ids,
+                         int64_t *counters)
 {
     hlg_context *context = dealt->memory.context;
     counters[COUNTED_PATH_IDS] = 0;
@@ -152,7 +153,10 @@ static void search_slice(dealt_searches *dealt, search_problem *problem, int64_t
                                   SEARCH_COUNTERS * sizeof *counters);
         if (!failed(context))
             problem->count = LESSER(problem->count, counters[COUNTED_SEARCHES]);
+        if (counters[COUNTED_PATH_IDS] > most_ids)
+            return false;
     } while (counters[COUNTED_PATH_IDS] > problem->path_room && !failed(context));
+    return true;
 }
 
 /* Moves the paths of the answers from `first` to before `end` to the batch. */
@@ -194,7 +198,10 @@ void dealt_answer(query_run *run, search_batch *batch)
         problem.graph = run->core.rows.offsets ? run->core : dealt->graph;
         problem.searches = searches + done;
         problem.count = LESSER(run->slice, batch->count - done);
-        search_slice(dealt, &problem, counters);
+        batch->is_too_large =
+            !search_slice(dealt, &problem, batch->most_path_ids - batch->path_ids.count, counters);
+        if (batch->is_too_large)
+            return;
         const source_search *last = &batch->searches[done + problem.count - 1];
         if (problem.spans)
             collect_paths(batch, &problem, counters[COUNTED_PATH_IDS],

@@ -16,6 +16,9 @@ static hlg_status answer_search(const query_run *run, search_batch *batch,
         path_span *span = &batch->spans[search->first_answer + i];
         span->start = batch->path_ids.count;
         TRY(hlg_sssp_path(sssp, targets[i], &path, &span->length));
+        batch->is_too_large = span->length > batch->most_path_ids - span->start;
+        if (batch->is_too_large)
+            return HLG_OK;
         list_append(&batch->memory, &batch->path_ids, path, span->length, sizeof *path);
         TRY(agree(run->solver->context));
     }
@@ -32,9 +35,10 @@ hlg_status answer_jointly(query_run *run, search_batch *batch)
         dealt_close(&solver->dealt);
         TRY(hlg_sssp_create(solver->graph, NULL, &solver->sssp));
     }
-    for (int64_t i = 0; i < batch->count; i++) {
-        show_progress(solver->context, "distances: search %" PRId64 " of %" PRId64, ++run->searched,
-                      run->searches);
+    for (int64_t i = 0; i < batch->count && !batch->is_too_large; i++) {
+        show_progress(solver->context, "distances: search %" PRId64 " of %" PRId64,
+                      LESSER(run->searched + 1, run->searches), run->searches);
+        run->searched++;
         TRY(answer_search(run, batch, &batch->searches[i]));
     }
     return HLG_OK;

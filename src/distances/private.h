@@ -54,6 +54,9 @@ typedef struct search_batch {
     double *distances; /* [answers] */
     path_span *spans;  /* [answers], or NULL without paths. */
     list path_ids;     /* Of int64_t. */
+    /* If its paths have more ids than this, the batch is given up as too large. */
+    int64_t most_path_ids;
+    bool is_too_large;
 } search_batch;
 
 typedef enum search_method {
