@@ -7,7 +7,13 @@ extern "C" {
 #include "distances/kernels.h"
 }
 
-enum { SEARCH_THREADS = 256, SEARCHES_PER_MULTIPROCESSOR = 4 };
+enum {
+    SEARCH_THREADS = 256,
+    SEARCHES_PER_MULTIPROCESSOR = 4,
+    /* Reading the targets costs two barriers, so it is done about this often while a search's work
+     * doubles. An eighth of the work may then be in vain. */
+    READINGS_PER_DOUBLING = 8,
+};
 
 /* In a block's shared memory. */
 struct search_control {
@@ -16,10 +22,12 @@ struct search_control {
     unsigned counts[SEARCH_QUEUES];
     search_window window;
     double limit;
-    int64_t least_far;           /* Bits of a lower bound on the distances in the pile. */
-    int64_t minus_farthest;      /* Minus the bits of the farthest target's distance. */
-    int64_t arcs, arcs_at_limit; /* Of all the block's searches so far. */
-    bool narrows;
+    int64_t least_far;      /* Bits of a lower bound on the distances in the pile. */
+    int64_t minus_farthest; /* Minus the bits of the farthest target's distance. */
+    /* The arcs of all the block's searches: so far, before this one, and when its targets were
+     * last read. */
+    int64_t arcs, arcs_at_start, arcs_at_limit;
+    bool narrows, reads_targets; /* What follows the sweep that has just ended. */
 };
 
 struct search_block {
@@ -131,6 +139,10 @@ static __device__ void sweep(const search_block &block, int near, int far)
         control.window.vertices += control.counts[near];
         control.counts[near] = 0;
         control.narrows = should_narrow(&control.window, control.counts[far]);
+        int64_t paid = GREATER(control.search.targets,
+                               (control.arcs - control.arcs_at_start) / READINGS_PER_DOUBLING);
+        control.reads_targets = control.arcs - control.arcs_at_limit >= paid;
+        control.arcs_at_limit = control.reads_targets ? control.arcs : control.arcs_at_limit;
     }
     __syncthreads();
 }
@@ -148,29 +160,34 @@ static __device__ void return_to_pile(const search_block &block, int near, int f
     lower_to_least(&block.control.least_far, least);
 }
 
-/* Whole block. Lowers the limit, if the search has paid for reading its targets, and moves the
- * window. */
-static __device__ void end_window(const search_block &block, int near, int far)
+/* Whole block. */
+static __device__ void lower_limit(const search_block &block)
 {
     search_control &control = block.control;
-    const int64_t pile = control.counts[far];
-    const bool reads_targets = control.arcs - control.arcs_at_limit >= control.search.targets;
     int64_t farthest = 0;
-    for (int64_t i = threadIdx.x; reads_targets && i < control.search.targets; i += SEARCH_THREADS)
+    for (int64_t i = threadIdx.x; i < control.search.targets; i += SEARCH_THREADS)
         farthest =
             GREATER(farthest, bits_of(read_current(&block.own.distances[nth_target(block, i)])));
     lower_to_least(&control.minus_farthest, -farthest);
     __syncthreads();
+    if (threadIdx.x == 0) {
+        control.limit = LESSER(control.limit, double_of(-control.minus_farthest));
+        control.minus_farthest = 0;
+    }
+    __syncthreads();
+}
+
+/* Whole block. */
+static __device__ void end_window(const search_block &block, int near, int far)
+{
+    search_control &control = block.control;
+    const int64_t pile = control.counts[far];
+    __syncthreads();
     return_to_pile(block, near, far);
     __syncthreads();
     if (threadIdx.x == 0) {
-        if (reads_targets) {
-            control.limit = LESSER(control.limit, double_of(-control.minus_farthest));
-            control.arcs_at_limit = control.arcs;
-        }
         move_window(&control.window, double_of(control.least_far), pile, 4 * SEARCH_THREADS);
         control.least_far = bits_of(INFINITY);
-        control.minus_farthest = 0;
         control.counts[near] = 0;
         control.narrows = false;
     }
@@ -207,8 +224,11 @@ static __device__ void settle(const search_block &block)
     const search_control &control = block.control;
     for (int far = FAR_PILE;; far ^= 1) {
         int near = NEAR_QUEUE;
-        for (; control.counts[near] > 0 && !control.narrows; near ^= 1)
+        for (; control.counts[near] > 0 && !control.narrows; near ^= 1) {
             sweep(block, near, far);
+            if (control.reads_targets)
+                lower_limit(block);
+        }
         if (control.counts[near] == 0 && control.counts[far] == 0)
             return;
         end_window(block, near, far);
@@ -282,7 +302,7 @@ static __device__ void start_search(const search_block &block)
     search_control &control = block.control;
     const int64_t arcs = control.arcs;
     control = {};
-    control.arcs = control.arcs_at_limit = arcs;
+    control.arcs = control.arcs_at_start = control.arcs_at_limit = arcs;
     control.index = arcs < problem.slice_arcs ? atomic_add(&problem.counters[COUNTED_SEARCHES], 1)
                                               : problem.count;
     if (control.index >= problem.count)

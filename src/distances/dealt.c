@@ -117,7 +117,7 @@ static void eliminate_if_it_pays(query_run *run)
     if (solver->graph->typical_degree > MOST_TYPICAL_DEGREE && !context->tuning.eliminate)
         return;
     double searches_left = (double)run->searches / context->ranks - (double)run->searched;
-    double arcs_left = (double)run->arcs / (double)GREATER(run->searched, 1) * searches_left;
+    double arcs_left = run->arcs_per_search * searches_left;
     double cost = ELIMINATION_COST * (double)whole->rows.arcs;
     if (arcs_left / (double)solver->dealt.workers.count < cost && !context->tuning.eliminate)
         return;
@@ -207,7 +207,7 @@ void dealt_answer(query_run *run, search_batch *batch)
             collect_paths(batch, &problem, counters[COUNTED_PATH_IDS],
                           batch->searches[done].first_answer, last->first_answer + last->targets);
         run->searched += problem.count;
-        run->arcs += counters[COUNTED_ARCS];
+        run->arcs_per_search = (double)counters[COUNTED_ARCS] / (double)problem.count;
         if (problem.count == run->slice && clock_seconds() - started < SLICE_SECONDS)
             run->slice *= 2;
         show_progress(context, "distances: search %" PRId64 " of %" PRId64,

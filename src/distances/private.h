@@ -80,7 +80,8 @@ typedef struct query_run {
 
     /* This rank's dealt searches so far. */
     whole_graph core; /* It has no rows until vertices have been eliminated. */
-    int64_t searched, arcs, slice;
+    int64_t searched, slice;
+    double arcs_per_search; /* In the last slice. */
 } query_run;
 
 /* batches.c. Collective. Fills the digests, the files and the caller's array. */
