@@ -8,6 +8,7 @@
 #include "comm/public_call.h"
 #include "core/options.h"
 #include "graph/spool.h"
+#include "io/graph/terrain.h"
 #include "partition/order.h"
 
 const hlg_option_group *const GRAPH_FROM_ARRAYS_GROUPS[] = {&GRAPH_OPTIONS, &PARTITION_OPTIONS,
@@ -81,4 +82,40 @@ hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, const int64
                is_array(offsets, lists) &&
                    (lists == 0 || neighbours || offsets[lists] == offsets[0]) && graph);
     return build(context, (given_edges){lists, ids, offsets, neighbours, weights}, options, graph);
+}
+
+/* Collective. Returns this rank's rows of the raster as terrain, or NULL after a failure. */
+static terrain *copy_raster(hlg_context *context, int64_t width, int64_t height,
+                            const double *costs)
+{
+    terrain *land = terrain_create(context, "the array", width, height);
+    for (int64_t i = 0; land && i < terrain_stored_rows(land) * width && !failed(context); i++) {
+        int64_t id = land->first + i;
+        land->cells[i] = costs[id] + 0.0;
+        if (!is_cost(costs[id]))
+            fail(context, HLG_BAD_INPUT,
+                 "the cell at %" PRId64 ",%" PRId64
+                 " costs %g; a cost is not negative, and infinity blocks",
+                 id % width, id / width, costs[id]);
+    }
+    if (agree(context) == HLG_OK)
+        return land;
+    terrain_destroy(land);
+    return NULL;
+}
+
+hlg_status hlg_graph_from_raster(hlg_context *context, int64_t width, int64_t height,
+                                 const double *costs, const hlg_options *options, hlg_graph **graph)
+{
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context, width > 0 && height > 0 && costs && graph);
+    phase outer = enter_phase(context, PHASE_READ);
+    check_option_names(context, options, GRAPH_FROM_ARRAYS_GROUPS);
+    build_choices choices = graph_input_start(context, options);
+    edge_source source = {.memory = pool_open(context)};
+    terrain_build_graph(copy_raster(context, width, height, costs), &source, &choices, graph);
+    pool_close(&source.memory);
+    graph_input_finish(context, options, graph);
+    enter_phase(context, outer);
+    return context->status;
 }

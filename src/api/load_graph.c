@@ -157,24 +157,6 @@ static hlg_status check_options_apply(hlg_context *context, const graph_input *i
     return context->status;
 }
 
-/* Collective. The graph keeps the terrain that it is made from. */
-static hlg_status build_on_terrain(terrain *land, graph_input *input, edge_source *source,
-                                   hlg_graph **graph)
-{
-    const build_choices *choices = &input->building;
-    text_close(&input->text);
-    if (!land)
-        return source->memory.context->status;
-    terrain_source(land, source);
-    graph_report_size(source, choices);
-    hlg_status status = graph_build(source, choices, graph);
-    if (status == HLG_OK)
-        (*graph)->terrain = land;
-    else
-        terrain_destroy(land);
-    return status;
-}
-
 /* Collective. */
 static terrain *read_terrain(hlg_context *context, graph_input *input)
 {
@@ -207,8 +189,11 @@ static hlg_status load(graph_input *input, edge_source *source, hlg_graph **grap
     hlg_context *context = source->memory.context;
     TRY(choose_format(context, input));
     TRY(check_options_apply(context, input));
-    if (input->format && input->format->read_terrain)
-        return build_on_terrain(read_terrain(context, input), input, source, graph);
+    if (input->format && input->format->read_terrain) {
+        terrain *land = read_terrain(context, input);
+        text_close(&input->text);
+        return terrain_build_graph(land, source, &input->building, graph);
+    }
 
     if (!input->format && is_circulant(input->name))
         return load_circulant(input->name, input->residues, choose_storage(context, input),

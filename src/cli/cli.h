@@ -37,6 +37,8 @@ typedef enum option_group {
     GROUP_SSSP_SOLVER = 1 << 28,    /* For hlg_sssp_create(). */
     GROUP_PAIRS = 1 << 26,
     GROUP_DISTANCES = 1 << 27, /* For hlg_distances_create(). */
+    GROUP_CROWDS = 1 << 24,         /* For hlg_route_create(). */
+    GROUP_AGENT_OUTPUT = 1 << 25,
     GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
 } option_group;
@@ -171,6 +173,9 @@ void catch_signals(bool also_termination);
 /* Makes the caught signals stop this context, including a signal that has already arrived. With
  * NULL, signals are only recorded. */
 void pass_signals_to(hlg_context *context);
+
+/* route_report.c. Reports what has become of the agents. */
+void report_agents(session *run, const hlg_route *route);
 
 /* roots.c. Collective. Times the searches of --roots. */
 hlg_status time_roots(session *run, hlg_sssp *solver);

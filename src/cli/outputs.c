@@ -47,7 +47,7 @@ static bool is_same_file(const char *one, const char *other)
 static bool is_an_input(const session *run, const char *path)
 {
     for (const option_spec *spec = all_options(); spec->about.name; spec++)
-        if (!(spec->group & (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_CHECKPOINT)) &&
+        if (!(spec->group & (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_AGENT_OUTPUT | GROUP_CHECKPOINT)) &&
             spec->about.value && strcmp(spec->about.value, "FILE") == 0 &&
             is_same_file(path, setting(run, spec->about.name)))
             return true;
@@ -83,9 +83,9 @@ static bool has_listed_extension(const char *path, const char *listed)
     return found && strchr(" ", found[strlen(extension)]);
 }
 
-static void check_output(session *run, const char *option, const char *path)
+/* `listed` has the extensions that are allowed, as in a command. */
+static void check_output(session *run, const char *option, const char *path, const char *listed)
 {
-    const char *listed = run->command->outputs;
     if (listed && !has_listed_extension(path, listed))
         session_fail(run, HLG_BAD_INPUT, "--%s %s: the name must end in one of%s", option, path,
                      listed);
@@ -116,13 +116,18 @@ static void check_checkpoint(session *run, const char *path)
 void check_outputs(session *run)
 {
     const char *rhs = setting(run, "output-rhs");
+    const char *agents = setting(run, "output-agents");
     for (size_t i = 0; setting_nth(run, "output", i); i++) {
-        check_output(run, "output", setting_nth(run, "output", i));
+        check_output(run, "output", setting_nth(run, "output", i), run->command->outputs);
+        if (is_same_file(agents, setting_nth(run, "output", i)))
+            session_fail(run, HLG_BAD_INPUT, "--output-agents %s would overwrite the routes", agents);
         if (is_same_file(rhs, setting_nth(run, "output", i)))
             session_fail(run, HLG_BAD_INPUT, "--output-rhs %s would overwrite the matrix", rhs);
     }
     if (rhs)
-        check_output(run, "output-rhs", rhs);
+        check_output(run, "output-rhs", rhs, run->command->outputs);
+    if (agents)
+        check_output(run, "output-agents", agents, " .csv .h5 .hdf5");
     if (setting(run, "checkpoint"))
         check_checkpoint(run, setting(run, "checkpoint"));
 }

@@ -11,7 +11,7 @@ enum {
 
 bool intern_grow(intern_table *table)
 {
-    int64_t capacity = GREATER(2 * table->capacity, FIRST_CAPACITY);
+    int64_t capacity = GREATER(INT64_C(1) << bit_width((uint64_t)table->capacity), FIRST_CAPACITY);
     if (capacity > NO_LOCAL_INDEX) {
         fail(table->owner->context, HLG_NO_MEMORY,
              "one rank's memory cannot index over 2^31 distinct vertices; use more ranks");
@@ -26,10 +26,20 @@ bool intern_grow(intern_table *table)
 
     table->capacity = capacity;
     table->shift = 64 - bit_width((uint64_t)capacity);
-    memset(table->slots, 0xff, 2 * (size_t)capacity * sizeof *table->slots);
-    for (int64_t number = 0; number < table->count; number++)
-        *intern_slot(table, table->keys[number]) = (local_index)number;
+    intern_truncate(table, table->count);
     return true;
+}
+
+void intern_truncate(intern_table *table, int64_t count)
+{
+    table->count = count;
+    if (!table->slots) { /* It has never grown, or has failed to. The next key makes it grow. */
+        table->capacity = count;
+        return;
+    }
+    memset(table->slots, 0xff, 2 * (size_t)table->capacity * sizeof *table->slots);
+    for (int64_t number = 0; number < count; number++)
+        *intern_slot(table, table->keys[number]) = (local_index)number;
 }
 
 void intern_all(intern_table *table, const int64_t *keys, int64_t count, local_index *numbers)

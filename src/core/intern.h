@@ -55,6 +55,15 @@ static inline local_index intern(intern_table *table, int64_t key)
     return *slot;
 }
 
+/* Returns the key's number, or NO_LOCAL_INDEX if it has none. */
+static inline local_index intern_find(const intern_table *table, int64_t key)
+{
+    return table->slots ? *intern_slot(table, key) : NO_LOCAL_INDEX;
+}
+
+/* Forgets all keys but the first `count`, which the caller may have rewritten. */
+void intern_truncate(intern_table *table, int64_t count);
+
 /* numbers[i] = intern(keys[i]), with the cache misses of many keys overlapped. */
 void intern_all(intern_table *table, const int64_t *keys, int64_t count, local_index *numbers);
 

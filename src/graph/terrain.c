@@ -5,6 +5,7 @@
 
 #include "comm/collective.h"
 #include "graph/draw_math.h"
+#include "graph/graph.h"
 #include "layout/footprint.h"
 
 static int64_t first_row(const terrain *land, int rank)
@@ -91,7 +92,7 @@ static void draw_terrain(const edge_source *source, pass_range items, edge *batc
     run_draw_terrain_edges(source->memory.context, items, &edges);
 }
 
-void terrain_source(const terrain *land, edge_source *source)
+static void terrain_source(const terrain *land, edge_source *source)
 {
     source->vertices = land->width * land->height;
     source->lattice = (grid_shape){.dimension = 2, .extents = {land->width, land->height, 1}};
@@ -101,4 +102,19 @@ void terrain_source(const terrain *land, edge_source *source)
     source->drawn = (drawn_edges){land->first, land->first + land->count, COMPASS_POINTS / 2,
                                   upload_cells, draw_terrain};
     source->state = (void *)land;
+}
+
+hlg_status terrain_build_graph(terrain *land, edge_source *source, const build_choices *choices,
+                               hlg_graph **graph)
+{
+    if (!land)
+        return source->memory.context->status;
+    terrain_source(land, source);
+    graph_report_size(source, choices);
+    hlg_status status = graph_build(source, choices, graph);
+    if (status == HLG_OK)
+        (*graph)->terrain = land;
+    else
+        terrain_destroy(land);
+    return status;
 }

@@ -41,7 +41,9 @@ int64_t terrain_stored_rows(const terrain *land);
  * Ids outside the terrain are blocked. */
 void terrain_look_up(const terrain *land, int64_t *words, int64_t count);
 
-/* Sets up `source` to give the steps between cells. */
-void terrain_source(const terrain *land, edge_source *source);
+/* Collective. Builds the graph of the steps between cells, through an empty `source`. The graph
+ * keeps the terrain, which is destroyed after a failure. A NULL terrain is an earlier failure. */
+hlg_status terrain_build_graph(terrain *land, edge_source *source, const build_choices *choices,
+                               hlg_graph **graph);
 
 #endif

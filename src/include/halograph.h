@@ -350,57 +350,124 @@ HLG_API hlg_status hlg_distances_paths(hlg_distances *solver, const int64_t **st
  * hlg_sssp_verify() does. Returns HLG_NOT_VERIFIED if a check fails or an answer differs. */
 HLG_API hlg_status hlg_distances_verify(hlg_distances *solver);
 
-/* ---- Routes: agents that head for one goal, over terrain or any graph. ---- */
+/* ---- Routes: agents that head for the nearest of their goals, over terrain or any graph. ---- */
 
 typedef struct hlg_route hlg_route;
 
 typedef enum hlg_route_fact {
-    HLG_ROUTE_AGENTS = 0,
-    HLG_ROUTE_UNREACHABLE = 1,
-    HLG_ROUTE_TICKS = 2, /* The last tick of a simulation in which an agent moved. */
+    HLG_ROUTE_AGENTS = 0,      /* The length of arrays by agent, which counts removed agents too. */
+    HLG_ROUTE_UNREACHABLE = 1, /* Agents in the state HLG_AGENT_CUT_OFF. */
+    HLG_ROUTE_TICKS = 2,       /* The last tick of a simulation in which an agent moved. */
+    HLG_ROUTE_CLOCK = 3,       /* The tick that a simulation has reached. */
+    HLG_ROUTE_UNDER_WAY = 4,   /* Agents of a simulation that have neither arrived nor been removed. */
+    HLG_ROUTE_AT_REST = 5,     /* 1 if no agent will move before the next event or change. */
+    HLG_ROUTE_GROUPS = 6,      /* Named groups, which are numbered from 1. */
 } hlg_route_fact;
 
-/* Collective. The search runs from the goal against the edges, so a directed graph is copied in
- * reverse, unless the switch "turned" says that agents already travel against its edges. The caller
- * owns *route, which is NULL after a failure. */
+typedef enum hlg_agent_state {
+    HLG_AGENT_OFF_MAP = 0, /* It waits for its start to become free. */
+    HLG_AGENT_ON_MAP = 1,
+    HLG_AGENT_ARRIVED = 2,
+    HLG_AGENT_CUT_OFF = 3,    /* No path leads to its goals. It walks on if one opens. */
+    HLG_AGENT_DEADLOCKED = 4, /* At the end of hlg_route_simulate(), others block its path. */
+    HLG_AGENT_REMOVED = 5,
+} hlg_agent_state;
+
+/* Collective. Works as hlg_graph_load() does on a raster. All ranks give the same
+ * costs[height x width], row by row from the top. A cost is not negative, and infinity blocks its
+ * cell. The options are those of hlg_graph_from_edges(). */
+HLG_API hlg_status hlg_graph_from_raster(hlg_context *context, int64_t width, int64_t height,
+                                         const double *costs, const hlg_options *options,
+                                         hlg_graph **graph);
+/* Collective. Sets *cells to whether a file of goals gives positions as X Y, and not as ids. That
+ * tells whether a table or a grid is to be loaded as terrain. A pipe is left unread, and gives 0. */
+HLG_API hlg_status hlg_route_lists_cells(hlg_context *context, const char *path, int *cells);
+
+/* Collective. The search runs from the goals against the edges, so a directed graph is copied in
+ * reverse, unless the switch "turned" says that agents already travel against its edges. With
+ * "avoid-crowds", the agents of a simulation weigh the queue on each way. With "no-history" a
+ * simulation keeps no trajectories and no log of events, so it can run for ever in bounded memory,
+ * but has no paths to read, write or verify. The caller owns *route, which is NULL after a failure.
+ * Options: turned, avoid-crowds, no-history. */
 HLG_API hlg_status hlg_route_create(hlg_graph *graph, const hlg_options *options,
                                     hlg_route **route);
 HLG_API void hlg_route_destroy(hlg_route *route);
 
-/* Collective. Finds each vertex's distance to the goal, an id. */
+/* Collective. The first two add the goals ids[count], or those that a file lists, and the third
+ * drops all goals. `group` is a name, or NULL for none. An agent in a group heads for that group's
+ * goals, and an agent in none for all goals. Each of the three ends a simulation. */
+HLG_API hlg_status hlg_route_add_goals(hlg_route *route, const int64_t *ids, int64_t count,
+                                       const char *group);
+HLG_API hlg_status hlg_route_load_goals(hlg_route *route, const char *path);
+HLG_API hlg_status hlg_route_clear_goals(hlg_route *route);
+/* Collective. Finds each vertex's distance to the nearest goal of each group. */
+HLG_API hlg_status hlg_route_solve_goals(hlg_route *route);
+/* Collective. Makes the id `goal` the only goal, and solves for it. */
 HLG_API hlg_status hlg_route_solve(hlg_route *route, int64_t goal);
-/* Lends that distance field. The hlg_sssp functions may read it, but not solve or update it. */
+/* Lends the distances to the nearest of all goals. The hlg_sssp functions may read this field, but
+ * not solve or update it. */
 HLG_API hlg_sssp *hlg_route_field(hlg_route *route);
+
 /* Collective. These replace the agents by those that start at ids[count], which all ranks give, or
- * by those that a file lists. */
+ * by those that a file lists. Both end a simulation. */
 HLG_API hlg_status hlg_route_set_agents(hlg_route *route, const int64_t *ids, int64_t count);
 HLG_API hlg_status hlg_route_load_agents(hlg_route *route, const char *path);
-/* Collective. Adds events for the next plan or simulation. At ticks[i] the edge from[i] to to[i]
- * gets costs[i], as by hlg_sssp_update(). On terrain `to` is NULL, and it is the cell from[i] that
- * gets the cost. */
+/* Collective. Adds agents of a group, or of none, that start at ids[count]. They join the
+ * simulation at once if one is under way. Unless it is NULL, agents[count] gets their numbers. With
+ * "no-history", the numbers of removed agents are given out again. */
+HLG_API hlg_status hlg_route_add_agents(hlg_route *route, const int64_t *ids, int64_t count,
+                                        const char *group, int64_t *agents);
+/* Collective. Adds events for the next plan or simulation, or for the one under way. At ticks[i]
+ * the edge from[i] to to[i] gets costs[i], as by hlg_sssp_update(). On terrain `to` is NULL, and it
+ * is the cell from[i] that gets the cost. An event whose tick has passed happens in the next. */
 HLG_API hlg_status hlg_route_add_events(hlg_route *route, const int64_t *ticks, const int64_t *from,
                                         const int64_t *to, const double *costs, int64_t count);
 HLG_API hlg_status hlg_route_load_events(hlg_route *route, const char *path);
 
+/* Collective. These three work on the simulation that is under way, and begin one at tick 0 if
+ * there is none. The first advances its clock by `ticks`; any failure but bad input ends it. The
+ * second takes agents[count] out of it, whether they have arrived or not. The third changes cells
+ * or edges as events of the next tick do. */
+HLG_API hlg_status hlg_route_step(hlg_route *route, int64_t ticks);
+HLG_API hlg_status hlg_route_remove_agents(hlg_route *route, const int64_t *agents, int64_t count);
+HLG_API hlg_status hlg_route_change(hlg_route *route, const int64_t *from, const int64_t *to,
+                                    const double *costs, int64_t count);
+/* Collective. Goes back to before tick 0: to the graph as it was given, and to the agents and the
+ * events that were given before the first plan or simulation. The goals stay. */
+HLG_API hlg_status hlg_route_reset(hlg_route *route);
+
 /* Collective. Each of these three gives every agent a path; the functions below describe the one
- * that ran last. A plan has the shortest paths after all events. A simulation moves the agents
- * while the events happen. A Moving AI scenario file brings its own agents, each with a goal. */
+ * that ran last, or the simulation so far. A plan has the shortest paths after all events. A
+ * simulation steps until no agent can move and no event is left, and then ends. A Moving AI
+ * scenario file brings its own agents, each with a goal. */
 HLG_API hlg_status hlg_route_plan(hlg_route *route);
 HLG_API hlg_status hlg_route_simulate(hlg_route *route);
 HLG_API hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path);
-/* Returns the same value on every rank. */
+/* Returns the same value on every rank. The facts of a simulation are -1 if there is none. */
 HLG_API int64_t hlg_route_get(const hlg_route *route, hlg_route_fact fact);
-/* Lends every rank the [HLG_ROUTE_AGENTS] paths' costs, infinite where the goal is not reached. */
+/* These fill the caller's arrays of [HLG_ROUTE_AGENTS] items on any rank, and skip those that are
+ * NULL. ids[i] is where agent i stands, starts, has arrived or was removed, and states[i] is its
+ * hlg_agent_state. arrivals[i] is the tick of its arrival in a simulation, or -1, and waits[i] the
+ * number of ticks in which it took no step. groups[i] is the number of its group, or 0. */
+HLG_API void hlg_route_positions(const hlg_route *route, int64_t *ids, int64_t *states);
+HLG_API void hlg_route_times(const hlg_route *route, int64_t *arrivals, int64_t *waits);
+HLG_API void hlg_route_groups(const hlg_route *route, int64_t *groups);
+/* Lends a group's name until the next collective call, or returns NULL if there is no such group. */
+HLG_API const char *hlg_route_group_name(const hlg_route *route, int64_t group);
+/* Lends every rank the [HLG_ROUTE_AGENTS] paths' costs, infinite where no goal is reached. They
+ * last until the agents are added to, replaced or routed anew. */
 HLG_API const double *hlg_route_costs(const hlg_route *route);
 /* Collective. Lends every rank ids[*length], an agent's path from its start, until the next such
  * call. After a simulation (*ticks)[i] is the tick at which the agent reached ids[i]; otherwise it
  * is i. `ticks` may be NULL. */
 HLG_API hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
                                   const int64_t **ticks, int64_t *length);
-/* Collective. Checks the distance field and the paths; returns HLG_NOT_VERIFIED if wrong. */
+/* Collective. Checks the distance fields and the paths; returns HLG_NOT_VERIFIED if wrong. */
 HLG_API hlg_status hlg_route_verify(hlg_route *route);
-/* Collective. Writes the routes to a .csv, .h5 or .png file. */
+/* Collective. The first writes the routes to a .csv, .h5 or .png file. The second writes a row for
+ * each agent, with its outcome and its times, to a .csv or .h5 file. */
 HLG_API hlg_status hlg_route_write(hlg_route *route, const char *path);
+HLG_API hlg_status hlg_route_write_agents(hlg_route *route, const char *path);
 
 /* ---- Cliques. ---- */
 

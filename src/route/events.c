@@ -1,6 +1,6 @@
 /* Events, which change the cost of a cell or an edge at a given tick: reading them, and turning
  * those of one tick into one batch of changed arcs. */
-#include "route/private.h"
+#include "route/crowd.h"
 
 #include "comm/public_call.h"
 
@@ -8,21 +8,28 @@ enum { TICK, FROM, TO, COST }; /* An event's words. */
 /* A patch is a changed cell with its eight neighbours. */
 enum { PATCH = 3, PATCH_CELLS = PATCH * PATCH };
 
-/* Collective. */
-static hlg_status queue_events(hlg_route *route, const record *events, int64_t count)
+/* Collective. Events that are not `timed` are changes for the next tick. */
+static hlg_status queue_events(hlg_route *route, const record *events, int64_t count, bool timed)
 {
+    event_queue *queue = &route->events;
     for (int64_t i = 0; i < count; i++)
         if (double_of(events[i].words[COST]) < INFINITY)
             sssp_check_weight(route->graph, 2 * double_of(events[i].words[COST]));
-    int64_t before = route->events.count;
-    record *queued = EXTEND(&route->memory, &route->events, record, count);
-    if (agree(route->context) != HLG_OK)
-        route->events.count = before;
-    else if (count > 0)
-        memcpy(queued, events, (size_t)count * sizeof *events);
+    list *waiting = timed ? &queue->timed : &queue->changes;
+    int64_t waited = waiting->count;
+    int64_t scripted = queue->script.count;
+    list_append(&route->memory, waiting, events, count, sizeof *events);
+    if (!queue->is_script_closed)
+        list_append(&route->memory, &queue->script, events, count, sizeof *events);
+    queue->is_sorted &= !timed;
+    if (agree(route->context) != HLG_OK) {
+        waiting->count = waited;
+        queue->script.count = scripted;
+    }
     return route->context->status;
 }
 
+/* `ticks` is NULL for changes. */
 static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64_t *from,
                              const int64_t *to, const double *costs, list *events, pool *scratch)
 {
@@ -37,11 +44,11 @@ static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64
             return fail(context, HLG_BAD_INPUT,
                         "event %" PRId64 " cannot cost %g; give 0 or more, or infinity", i,
                         costs[i]);
-        items[i] = (record){{ticks[i], from[i], to ? to[i] : 0, bits_of(costs[i] + 0.0)}, i};
+        items[i] = (record){{ticks ? ticks[i] : route->clock + 1, from[i], to ? to[i] : 0, bits_of(costs[i] + 0.0)}, i};
     }
     for (int word = FROM; to && word <= TO; word++)
         TRY(locate_recorded_vertices(route->graph, "events", events, word));
-    return queue_events(route, items, events->count);
+    return queue_events(route, items, events->count, ticks != NULL);
 }
 
 hlg_status hlg_route_add_events(hlg_route *route, const int64_t *ticks, const int64_t *from,
@@ -52,6 +59,17 @@ hlg_status hlg_route_add_events(hlg_route *route, const int64_t *ticks, const in
     pool scratch = pool_open(route->context);
     hlg_status status =
         add_events(route, ticks, from, to, costs, &(list){.count = count}, &scratch);
+    pool_close(&scratch);
+    return status;
+}
+
+hlg_status hlg_route_change(hlg_route *route, const int64_t *from, const int64_t *to,
+                            const double *costs, int64_t count)
+{
+    BEGIN_CALL_ON(route, route->graph->layout, is_array(from, count) && is_array(costs, count));
+    TRY(route_need_simulation(route));
+    pool scratch = pool_open(route->context);
+    hlg_status status = add_events(route, NULL, from, to, costs, &(list){.count = count}, &scratch);
     pool_close(&scratch);
     return status;
 }
@@ -71,7 +89,7 @@ static hlg_status read_events(hlg_route *route, const char *path, pool *scratch)
     } else {
         TRY(sssp_read_updates(scratch, route->graph, path, &events));
     }
-    return queue_events(route, events.items, events.count);
+    return queue_events(route, events.items, events.count, true);
 }
 
 hlg_status hlg_route_load_events(hlg_route *route, const char *path)
@@ -135,6 +153,15 @@ static hlg_status change_cells(hlg_route *route, const record *events, int64_t *
     return HLG_OK;
 }
 
+static void log_arcs(hlg_route *route, const weighted_arc *arcs, int64_t count, int64_t tick)
+{
+    for (int64_t i = 0; route->keeps_history && i < count; i++) {
+        logged_arc entry = {arcs[i].tail, arcs[i].head, tick, arcs[i].weight};
+        if (graph_owns(route->graph, entry.tail))
+            list_append(&route->memory, &route->events.log, &entry, 1, sizeof entry);
+    }
+}
+
 static hlg_status apply_tick(hlg_route *route, const record *events, int64_t count, pool *scratch)
 {
     weighted_arc *arcs =
@@ -148,32 +175,91 @@ static hlg_status apply_tick(hlg_route *route, const record *events, int64_t cou
 
     int64_t stored_count = count;
     const weighted_arc *stored = sssp_stored_arcs(route->graph, arcs, &stored_count, scratch);
-    for (int64_t i = 0; i < stored_count; i++) {
-        logged_arc *entry = graph_owns(route->graph, stored[i].tail)
-                                ? EXTEND(&route->memory, &route->log, logged_arc, 1)
-                                : NULL;
-        if (entry)
-            *entry =
-                (logged_arc){stored[i].tail, stored[i].head, events->words[TICK], stored[i].weight};
+    log_arcs(route, stored, stored_count, GREATER(events->words[TICK], route->clock));
+    TRY(agree(route->context));
+    if (route->crowd) {
+        TRY(crowd_expect_changes(route->crowd, stored, stored_count));
+        TRY(congestion_change_arcs(route->crowd, stored, stored_count));
     }
-    return sssp_change_arcs(route->sssp, arcs, count);
+    for (int64_t field = 0; field < route->field_count; field++)
+        if (route->fields[field].sssp)
+            TRY(sssp_change_arcs(route->fields[field].sssp, arcs, count));
+    return HLG_OK;
 }
 
-hlg_status route_apply_events(hlg_route *route, int64_t tick, int64_t *next)
+/* Collective. */
+static hlg_status apply_batch(hlg_route *route, const record *events, int64_t count)
 {
-    hlg_context *context = route->context;
-    const record *events = route->events.items;
-    while (*next < route->events.count && events[*next].words[TICK] <= tick && !failed(context)) {
-        int64_t end = end_of_batch(&route->events, *next);
-        show_progress(context, "event %" PRId64 " of %" PRId64, *next, route->events.count);
-        phase outer = enter_phase(context, PHASE_REPAIR);
-        pool scratch = pool_open(context);
-        apply_tick(route, events + *next, end - *next, &scratch);
-        pool_close(&scratch);
-        enter_phase(context, outer);
-        *next = end;
+    phase outer = enter_phase(route->context, PHASE_REPAIR);
+    pool scratch = pool_open(route->context);
+    route->events.have_changed_graph = true;
+    route->events.are_half_applied = apply_tick(route, events, count, &scratch) != HLG_OK;
+    pool_close(&scratch);
+    enter_phase(route->context, outer);
+    return route->context->status;
+}
+
+/* Collective. Drops the timed events that have happened, if they are many, and sorts the rest. */
+static hlg_status tidy_queue(hlg_route *route)
+{
+    event_queue *queue = &route->events;
+    record *events = queue->timed.items;
+    if (queue->next > queue->timed.count / 2) {
+        queue->timed.count -= queue->next;
+        memmove(events, events + queue->next, (size_t)queue->timed.count * sizeof *events);
+        queue->next = 0;
     }
-    if (tick == INT64_MAX)
-        route->events.count = 0;
-    return context->status;
+    if (queue->is_sorted || queue->timed.count == 0)
+        return HLG_OK;
+    sort_by_leading_words(route->context, events + queue->next, queue->timed.count - queue->next,
+                          sizeof *events, 1);
+    TRY(agree(route->context));
+    queue->is_sorted = true;
+    return HLG_OK;
+}
+
+hlg_status route_next_event(hlg_route *route, int64_t *tick)
+{
+    const event_queue *queue = &route->events;
+    TRY(tidy_queue(route));
+    const record *timed = queue->timed.items;
+    *tick = queue->next < queue->timed.count ? timed[queue->next].words[TICK] : INT64_MAX;
+    if (queue->changes.count > 0)
+        *tick = LESSER(*tick, route->clock + 1);
+    return HLG_OK;
+}
+
+hlg_status route_apply_events(hlg_route *route, int64_t tick)
+{
+    event_queue *queue = &route->events;
+    TRY(tidy_queue(route));
+    const record *timed = queue->timed.items;
+    while (queue->next < queue->timed.count && timed[queue->next].words[TICK] <= tick) {
+        int64_t first = queue->next;
+        queue->next = end_of_batch(&queue->timed, first);
+        show_progress(route->context, "events of tick %" PRId64, timed[first].words[TICK]);
+        TRY(apply_batch(route, timed + first, queue->next - first));
+    }
+    int64_t changes = queue->changes.count;
+    queue->changes.count = 0;
+    return changes > 0 ? apply_batch(route, queue->changes.items, changes) : HLG_OK;
+}
+
+hlg_status route_rewind_events(hlg_route *route)
+{
+    event_queue *queue = &route->events;
+    if (queue->have_changed_graph) {
+        route_drop_fields(route);
+        TRY(sssp_restore_graph(route->sssp, route->graph));
+        if (route->land)
+            memcpy(route->land->cells, route->graph->terrain->cells,
+                   (size_t)route->land->count * sizeof *route->land->cells);
+    }
+    queue->have_changed_graph = queue->is_script_closed = queue->is_sorted = false;
+    queue->next = queue->timed.count = queue->log.count = 0;
+    /* The list has held the whole script before, so this cannot fail. */
+    if (queue->script.count > 0)
+        list_append(&route->memory, &queue->timed, queue->script.items, queue->script.count,
+                    sizeof(record));
+    return HLG_OK;
 }

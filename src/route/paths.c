@@ -1,5 +1,5 @@
-/* The agents' shortest paths, which follow the parents of the one distance field rooted at the
- * goal. A path is cut into segments where it passes from one rank to another.
+/* The agents' shortest paths, which follow the parents of the distance fields rooted at their
+ * goals. A path is cut into segments where it passes from one rank to another.
  *
  *     1. Each rank measures the segments that start on it, and passes each agent on to the rank
  *        where its next segment starts. This repeats until all agents are at the goal.
@@ -13,10 +13,16 @@
 #include "core/device.h"
 #include "route/private.h"
 
+/* The tree of one field. Its agents' segments end before `end` in the planner's list. */
+typedef struct field_walk {
+    walk_problem walk;
+    int64_t end;
+} field_walk;
+
 typedef struct planner {
     hlg_route *route;
     pool scratch;
-    walk_problem walk;
+    field_walk *walks; /* [route->field_count] */
     list segments;
     int64_t piece_steps;
     staging_buffer device_segments, device_ids;
@@ -86,10 +92,12 @@ hlg_status route_deliver_segments(hlg_route *route, const path_segment *segments
 }
 
 /* Collective. */
-static hlg_status open_walk(planner *job)
+static hlg_status open_walk(planner *job, hlg_sssp *solver, walk_problem *walk)
 {
     hlg_context *context = job->route->context;
-    sssp_view field = sssp_view_of(job->route->sssp);
+    TRY(sssp_need_distances(solver));
+    TRY(sssp_need_parents(solver));
+    sssp_view field = sssp_view_of(solver);
     const hlg_graph *graph = field.graph;
     int64_t rows = graph->local.rows;
     int64_t *next = field.parents;
@@ -100,13 +108,13 @@ static hlg_status open_walk(planner *job)
                 field.distances[row] < INFINITY ? field.parents[row] : graph->layout.ids[row];
         TRY(graph_locate_own(graph, next, rows, next));
     }
-    job->walk = (walk_problem){.rows = rows, .first = graph->layout.first};
-    job->walk.origin = graph->layout.ids || rows == 0 ? graph->layout.first : graph_id(graph, 0);
-    job->walk.next = pool_to_device(&job->scratch, next, rows, sizeof *next);
-    job->walk.ids =
+    *walk = (walk_problem){.rows = rows, .first = graph->layout.first};
+    walk->origin = graph->layout.ids || rows == 0 ? graph->layout.first : graph_id(graph, 0);
+    walk->next = pool_to_device(&job->scratch, next, rows, sizeof *next);
+    walk->ids =
         pool_to_device(&job->scratch, graph->layout.ids, rows, sizeof *graph->layout.ids);
     if (context->device->is_host)
-        job->walk.memos = TAKE_ZEROED(&job->scratch, key_value, rows);
+        walk->memos = TAKE_ZEROED(&job->scratch, key_value, rows);
     return agree(context);
 }
 
@@ -116,32 +124,33 @@ static void add_segments(void *user, void *records, int64_t count)
     list_append(&job->scratch, &job->segments, records, count, sizeof(path_segment));
 }
 
-/* Collective. Finds the agents' costs, and starts a segment for each that can reach the goal. */
-static hlg_status start_segments(planner *job)
+/* Collective. Finds the costs of a field's agents, and starts a segment for each that can reach a
+ * goal. Only the owner of an agent's start knows its cost. */
+static hlg_status start_segments(planner *job, int64_t field)
 {
     hlg_route *route = job->route;
-    add_segments(job, &(path_segment){0}, 0); /* So that even an empty list has an address. */
+    const double *distances = sssp_view_of(route->fields[field].sssp).distances;
     for (int64_t agent = 0; agent < route->agents.count; agent++) {
-        local_index start = graph_find(route->graph, ((const int64_t *)route->agents.items)[agent]);
-        if (start == NO_LOCAL_INDEX || sssp_view_of(route->sssp).distances[start] == INFINITY)
+        local_index start = field_of_agent(route, agent) == field
+                                ? graph_find(route->graph, agent_at(route, agent)->start)
+                                : NO_LOCAL_INDEX;
+        if (start == NO_LOCAL_INDEX || distances[start] == INFINITY)
             continue;
-        route->costs[agent] = sssp_view_of(route->sssp).distances[start];
+        *cost_at(route, agent) = distances[start];
         add_segments(job, &(path_segment){.agent = agent, .start = start}, 1);
     }
-    TRY(agree(route->context));
-    minima_over_ranks(route->context, route->costs, route->agents.count);
-    return HLG_OK;
+    return agree(route->context);
 }
 
 /* Collective. Measures the segments from `first` to `end`, and starts those that follow them. */
-static hlg_status advance_segments(planner *job, int64_t first, int64_t end)
+static hlg_status advance_segments(planner *job, const walk_problem *walk, int64_t first, int64_t end)
 {
     hlg_context *context = job->route->context;
     const hlg_graph *graph = job->route->graph;
     path_segment *fresh = (path_segment *)job->segments.items + first;
     path_segment *on_device =
         staging_upload(&job->scratch, &job->device_segments, fresh, end - first, sizeof *fresh);
-    job->route->kernels->measure_segments(context, &job->walk, on_device, end - first);
+    job->route->kernels->measure_segments(context, walk, on_device, end - first);
     if (on_device != fresh)
         context->device->download(context, fresh, on_device, (size_t)(end - first) * sizeof *fresh);
 
@@ -174,7 +183,7 @@ static void plan_for_paths(const planner *job)
         sizeof(int64_t) + (route->graph->lattice.dimension > 0 ? 0 : segment_bytes / 2);
     plan_expect_results(route->context,
                         (result_need){
-                            .on_each_rank = (32 + segment_bytes) * (double)route->agents.count,
+                            .on_each_rank = (sizeof(placement) + sizeof(agent_record) + 32 + segment_bytes) * (double)route->agents.count,
                             .shared = step_bytes * (double)sum_over_ranks(route->context, steps),
                         });
 }
@@ -190,7 +199,7 @@ static int64_t place_segments(path_segment *segments, int64_t count, int64_t eno
 }
 
 /* Writes a piece of segments[count] to the host's `ids`, and returns how many segments it had. */
-static int64_t extract_piece(planner *job, path_segment *segments, int64_t count, int64_t *ids)
+static int64_t extract_piece(planner *job, const walk_problem *walk, path_segment *segments, int64_t count, int64_t *ids)
 {
     hlg_context *context = job->route->context;
     int64_t steps;
@@ -199,7 +208,7 @@ static int64_t extract_piece(planner *job, path_segment *segments, int64_t count
                              ? ids
                              : staging_reserve(&job->scratch, &job->device_ids, steps, sizeof *ids);
     job->route->kernels->extract_segments(
-        context, &job->walk,
+        context, walk,
         staging_upload(&job->scratch, &job->device_segments, segments, placed, sizeof *segments),
         placed, on_device);
     if (on_device != ids)
@@ -207,14 +216,14 @@ static int64_t extract_piece(planner *job, path_segment *segments, int64_t count
     return placed;
 }
 
-/* On one rank each path is one segment, and they lie in order. */
+/* On one rank and with one field, each path is one segment, and they lie in order. */
 static hlg_status extract_in_place(planner *job)
 {
     agent_paths *paths = &job->route->paths;
     path_segment *segments = job->segments.items;
     paths->ids = TAKE(&job->route->answer, int64_t, paths->starts[paths->agents]);
     for (int64_t done = 0; done < job->segments.count && !failed(job->route->context);)
-        done += extract_piece(job, segments + done, job->segments.count - done,
+        done += extract_piece(job, &job->walks->walk, segments + done, job->segments.count - done,
                               paths->ids + paths->starts[segments[done].agent]);
     return job->route->context->status;
 }
@@ -230,8 +239,11 @@ static hlg_status extract_and_deliver(planner *job)
     int64_t *ids = TAKE(&job->scratch, int64_t, LESSER(steps, job->piece_steps + longest));
     record_exchange exchange;
     TRY(open_delivery(job->route, &exchange));
+    const field_walk *field = job->walks;
     for (int64_t done = 0, some; done < job->segments.count; done += some) {
-        some = extract_piece(job, segments + done, job->segments.count - done, ids);
+        while (field->end <= done)
+            field++;
+        some = extract_piece(job, &field->walk, segments + done, field->end - done, ids);
         if (failed(job->route->context))
             break;
         post_steps(job->route, &exchange, segments + done, some, ids);
@@ -239,34 +251,73 @@ static hlg_status extract_and_deliver(planner *job)
     return record_exchange_close(&exchange);
 }
 
+/* Collective. Lists and measures all segments of a field's agents. */
+static hlg_status walk_field(planner *job, int64_t field)
+{
+    hlg_route *route = job->route;
+    field_walk *tree = &job->walks[field];
+    int64_t first = job->segments.count;
+    TRY(open_walk(job, route->fields[field].sssp, &tree->walk));
+    TRY(start_segments(job, field));
+    for (int64_t end; sum_over_ranks(route->context, job->segments.count - first) > 0; first = end) {
+        end = job->segments.count;
+        TRY(advance_segments(job, &tree->walk, first, end));
+    }
+    tree->end = job->segments.count;
+    return HLG_OK;
+}
+
+/* Collective. Tells all ranks where each path ends. */
+static hlg_status record_ends(planner *job)
+{
+    hlg_route *route = job->route;
+    const agent_paths *paths = &route->paths;
+    int64_t *ends = TAKE(&job->scratch, int64_t, route->agents.count);
+    TRY(agree(route->context));
+    minima_over_ranks(route->context, route->costs.items, route->agents.count);
+    for (int64_t agent = 0; agent < route->agents.count; agent++)
+        ends[agent] = holds_agent(route, agent) && *cost_at(route, agent) < INFINITY
+                          ? paths->ids[paths->starts[agent - paths->first_agent + 1] - 1]
+                          : INT64_MAX;
+    minima_over_ranks(route->context, ends, route->agents.count);
+    for (int64_t agent = 0; agent < route->agents.count; agent++) {
+        agent_record *known = agent_at(route, agent);
+        bool arrives = *cost_at(route, agent) < INFINITY;
+        known->state = arrives ? HLG_AGENT_ARRIVED : HLG_AGENT_CUT_OFF;
+        known->position = arrives ? ends[agent] : known->start;
+    }
+    return HLG_OK;
+}
+
 static hlg_status find_paths(planner *job)
 {
     hlg_route *route = job->route;
     hlg_context *context = route->context;
-    TRY(sssp_need_distances(route->sssp));
-    TRY(sssp_need_parents(route->sssp));
-    TRY(open_walk(job));
-    TRY(start_segments(job));
-    for (int64_t first = 0, end; sum_over_ranks(context, job->segments.count - first) > 0;
-         first = end) {
-        end = job->segments.count;
-        TRY(advance_segments(job, first, end));
-    }
+    job->walks = TAKE_ZEROED(&job->scratch, field_walk, route->field_count);
+    bool *has_agents = TAKE_ZEROED(&job->scratch, bool, route->field_count);
+    add_segments(job, &(path_segment){0}, 0); /* So that even an empty list has an address. */
+    TRY(agree(context));
+    for (int64_t agent = 0; agent < route->agents.count; agent++)
+        has_agents[field_of_agent(route, agent)] = true;
+    for (int64_t field = 0; field < route->field_count; field++)
+        if (has_agents[field])
+            TRY(walk_field(job, field));
     plan_for_paths(job);
     TRY(size_paths(route, job->segments.items, job->segments.count));
     /* On a GPU a piece should have a segment for each of many threads. */
     job->piece_steps =
         piece_items(context, (double)device_memory_left(context), 2 * sizeof(int64_t));
-    return context->ranks == 1 ? extract_in_place(job) : extract_and_deliver(job);
+    TRY(context->ranks == 1 && route->field_count == 1 ? extract_in_place(job)
+                                                       : extract_and_deliver(job));
+    return record_ends(job);
 }
 
-hlg_status hlg_route_plan(hlg_route *route)
+static hlg_status plan(hlg_route *route)
 {
-    BEGIN_CALL_ON(route, route->graph->layout, true);
     hlg_context *context = route->context;
-    TRY(sssp_require_solved(route->sssp));
     TRY(route_begin_paths(route));
-    TRY(route_apply_events(route, INT64_MAX, &(int64_t){0}));
+    route->events.is_script_closed = true;
+    TRY(route_apply_events(route, INT64_MAX));
     planner job = {.route = route, .scratch = pool_open(context)};
     if (route->agents.count > 0) {
         phase outer = enter_phase(context, PHASE_PATHS);
@@ -274,6 +325,16 @@ hlg_status hlg_route_plan(hlg_route *route)
         enter_phase(context, outer);
     }
     pool_close(&job.scratch);
-    route->outcome = agree(context) == HLG_OK ? ROUTES_PLANNED : ROUTES_NONE;
-    return context->status;
+    return agree(context);
+}
+
+hlg_status hlg_route_plan(hlg_route *route)
+{
+    BEGIN_CALL_ON(route, route->graph->layout, true);
+    TRY(route_require_goals(route, route->starts.items, route->starts.count));
+    if (plan(route) == HLG_OK)
+        route->outcome = ROUTES_PLANNED;
+    else
+        route_abandon(route);
+    return route->context->status;
 }

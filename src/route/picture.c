@@ -1,6 +1,8 @@
-/* The terrain, the distance field and the paths as a picture. Each rank draws what it holds. */
+/* The terrain, the distance field and the paths as a picture. A simulation gets a second panel, of
+ * the ticks for which each cell was occupied. Each rank draws what it holds. */
 #include <stdlib.h>
 
+#include "comm/record_exchange.h"
 #include "io/image/picture.h"
 #include "route/private.h"
 
@@ -84,34 +86,44 @@ static void draw_paths(const canvas *sheet, const hlg_route *route)
                          -INFINITY, MARK_PATH);
             }
         }
-        fill_box(sheet, box_of(sheet, ((const int64_t *)route->agents.items)[agent], dot),
+        fill_box(sheet, box_of(sheet, agent_at(route, agent)->start, dot),
                  -INFINITY, MARK_START);
         if (problems)
             fill_box(sheet, box_of(sheet, problems[agent].goal, dot), -INFINITY, MARK_GOAL);
     }
-    if (!problems)
-        fill_box(sheet, box_of(sheet, route->goal, fmax(0.9, 11 / sheet->zoom)), -INFINITY,
-                 MARK_GOAL);
 }
 
-static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scratch)
+static void draw_goals(const canvas *sheet, const hlg_route *route, double side)
 {
-    hlg_context *context = route->context;
-    bool has_field = route->outcome != ROUTES_OF_SCENARIO;
-    double longer = (double)GREATER(route->land->width, route->land->height);
-    canvas sheet = {.land = route->land,
-                    .zoom = fmin(ceil(LEAST_PIXELS / longer), MOST_PIXELS / longer)};
-    raster *image = &sheet.image;
-    image->width = (int)ceil((double)route->land->width * sheet.zoom);
-    image->height = (int)ceil((double)route->land->height * sheet.zoom);
+    for (int64_t i = 0; i < route->fields->goal_count; i++)
+        fill_box(sheet, box_of(sheet, route->fields->goals[i], side), -INFINITY, MARK_GOAL);
+}
+
+/* Collective. Starts a panel that shows only the terrain. */
+static hlg_status open_canvas(const terrain *land, pool *scratch, canvas *sheet)
+{
+    double longer = (double)GREATER(land->width, land->height);
+    *sheet = (canvas){.land = land, .zoom = fmin(ceil(LEAST_PIXELS / longer), MOST_PIXELS / longer)};
+    raster *image = &sheet->image;
+    image->width = (int)ceil((double)land->width * sheet->zoom);
+    image->height = (int)ceil((double)land->height * sheet->zoom);
     image->values = TAKE(scratch, double, image->width * image->height);
     image->marks = TAKE_ZEROED(scratch, unsigned char, image->width * image->height);
-    TRY(agree(context));
-    if (has_field)
-        TRY(sssp_need_distances(route->sssp));
+    TRY(agree(scratch->context));
     for (int i = 0; i < image->width * image->height; i++)
         image->values[i] = -INFINITY;
+    draw_terrain(sheet);
+    return HLG_OK;
+}
 
+/* Collective. */
+static hlg_status draw_routes(hlg_route *route, pool *scratch, panel *drawn)
+{
+    bool has_field = route->outcome != ROUTES_OF_SCENARIO;
+    canvas sheet;
+    TRY(open_canvas(route->land, scratch, &sheet));
+    if (has_field)
+        TRY(sssp_need_distances(route->sssp));
     double farthest = 0;
     for (local_index row = 0; has_field && row < route->graph->local.rows; row++) {
         double distance = sssp_view_of(route->sssp).distances[row];
@@ -120,10 +132,75 @@ static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scrat
         farthest = GREATER(farthest, distance);
         fill_box(&sheet, box_of(&sheet, graph_id(route->graph, row), 1), distance, 0);
     }
-    draw_terrain(&sheet);
     draw_paths(&sheet, route);
-    return write_picture(context, path, *image, has_field ? 0 : NAN,
-                         double_of(max_over_ranks(context, bits_of(farthest))));
+    if (has_field)
+        draw_goals(&sheet, route, fmax(0.9, 11 / sheet.zoom));
+    *drawn = (panel){sheet.image, has_field ? 0 : NAN,
+                     double_of(max_over_ranks(route->context, bits_of(farthest)))};
+    return HLG_OK;
+}
+
+typedef struct cell_use {
+    const terrain *land;
+    int64_t *ticks; /* For each of this rank's cells. */
+} cell_use;
+
+static void add_stays(void *user, void *records, int64_t count)
+{
+    const cell_use *use = user;
+    for (const key_value *stay = records; count-- > 0; stay++)
+        use->ticks[stay->key - use->land->first] += stay->value;
+}
+
+/* Collective. Counts as the table of paths does, which has no rows for ticks without a move. An
+ * agent that is cut off is not counted where it ends, since it would outshine every queue. */
+static hlg_status count_use(const hlg_route *route, cell_use *use)
+{
+    const agent_paths *paths = &route->paths;
+    const int64_t *busy = route->busy_ticks.items;
+    int64_t ticks = route->busy_ticks.count;
+    record_exchange exchange;
+    TRY(record_exchange_open(route->context, &exchange, sizeof(key_value), add_stays, use));
+    for (int64_t own = 0; own < paths->agents; own++) {
+        int64_t agent = paths->first_agent + own;
+        int64_t end = paths->starts[own + 1] - (agent_at(route, agent)->state == HLG_AGENT_CUT_OFF);
+        for (int64_t at = paths->starts[own]; at < end; at++) {
+            int64_t stay = values_below(busy, ticks, history_left_at(route, agent, at)) -
+                           values_below(busy, ticks, paths->ticks[at]);
+            int owner = terrain_row_owner(route->land, paths->ids[at] / route->land->width);
+            *(key_value *)record_exchange_post(&exchange, owner) = (key_value){paths->ids[at], stay};
+        }
+    }
+    return record_exchange_close(&exchange);
+}
+
+/* Collective. */
+static hlg_status draw_use(const hlg_route *route, pool *scratch, panel *drawn)
+{
+    const terrain *land = route->land;
+    canvas sheet;
+    cell_use use = {land, TAKE_ZEROED(scratch, int64_t, land->count)};
+    TRY(open_canvas(land, scratch, &sheet));
+    TRY(count_use(route, &use));
+    int64_t most = 1;
+    for (int64_t i = 0; i < land->count; i++) {
+        most = GREATER(most, use.ticks[i]);
+        if (use.ticks[i] > 0)
+            fill_box(&sheet, box_of(&sheet, land->first + i, 1), (double)use.ticks[i], 0);
+    }
+    draw_goals(&sheet, route, fmax(0.5, 3 / sheet.zoom));
+    *drawn = (panel){sheet.image, 0, (double)max_over_ranks(route->context, most)};
+    return HLG_OK;
+}
+
+static hlg_status draw_and_write(hlg_route *route, const char *path, pool *scratch)
+{
+    panel panels[2];
+    bool simulated = route->outcome == ROUTES_SIMULATED;
+    TRY(draw_routes(route, scratch, &panels[0]));
+    if (simulated)
+        TRY(draw_use(route, scratch, &panels[1]));
+    return write_panels(route->context, path, panels, 1 + simulated);
 }
 
 hlg_status route_write_picture(hlg_route *route, const char *path)

@@ -1,5 +1,4 @@
-/* Creating and destroying an hlg_route, setting its goal and its agents, and reading its
- * results. */
+/* Creating, resetting and destroying an hlg_route, and reading its paths. */
 #include "route/private.h"
 
 #include <stdlib.h>
@@ -7,15 +6,23 @@
 #include "comm/public_call.h"
 #include "core/options.h"
 #include "graph/rebuild.h"
+#include "route/crowd.h"
 
-enum { OPTION_TURNED };
+enum { OPTION_TURNED, OPTION_NO_HISTORY };
 static const hlg_option OPTIONS[] = {
     [OPTION_TURNED] =
         SWITCH("turned", "agents travel against the graph's edges, so no reversed copy is needed"),
+    [OPTION_NO_HISTORY] =
+        SWITCH("no-history", "a simulation keeps no trajectories, and no log of events"),
 };
 static const hlg_option_group ROUTE_OPTIONS = OPTION_GROUP("route", OPTIONS);
 
-const hlg_option_group *const ROUTE_CREATE_GROUPS[] = {&ROUTE_OPTIONS, NULL};
+static const hlg_option AVOID_CROWDS[] = {
+    SWITCH("avoid-crowds", "in a simulation, agents weigh the queue on each way"),
+};
+static const hlg_option_group CROWD_OPTIONS = OPTION_GROUP("crowds", AVOID_CROWDS);
+
+const hlg_option_group *const ROUTE_CREATE_GROUPS[] = {&ROUTE_OPTIONS, &CROWD_OPTIONS, NULL};
 
 const solver_footprint ROUTE_FOOTPRINT = {
     .work = {.row = 8, .ghost = 13},
@@ -49,12 +56,19 @@ hlg_status hlg_route_create(hlg_graph *graph, const hlg_options *options, hlg_ro
     check_option_names(context, options, ROUTE_CREATE_GROUPS);
     graph_require_edges(graph);
     bool turned = option_switch(context, options, &OPTIONS[OPTION_TURNED]);
+    hlg_route chosen = {
+        .context = context,
+        .kernels = context->backend->route,
+        .avoids_crowds = option_switch(context, options, AVOID_CROWDS),
+        .keeps_history = !option_switch(context, options, &OPTIONS[OPTION_NO_HISTORY]),
+        .graph = graph,
+    };
     hlg_route *route = *result = take_handle(context, sizeof *route);
     if (!route)
         return context->status;
-    *route = (hlg_route){.context = context, .graph = graph};
-    route->kernels = context->backend->route;
-    route->memory = route->answer = pool_open(context);
+    *route = chosen;
+    route->memory = route->field_memory = route->answer = pool_open(context);
+    route->groups = labels_open(&route->memory);
     phase outer = enter_phase(context, PHASE_PREPARE);
     if (prepare(route, turned) != HLG_OK) {
         hlg_route_destroy(route);
@@ -68,137 +82,127 @@ void hlg_route_destroy(hlg_route *route)
 {
     if (!route)
         return;
+    route_drop_fields(route);
     hlg_sssp_destroy(route->sssp);
     hlg_graph_destroy(route->copy);
     terrain_destroy(route->land);
-    pool_close(&route->answer);
     pool_close(&route->memory);
     free(route);
 }
 
-static void forget_routes(hlg_route *route)
+void route_forget_paths(hlg_route *route)
 {
+    crowd_close(route);
     pool_close(&route->answer);
     route->outcome = ROUTES_NONE;
-    route->costs = NULL;
+    route->clock = route->last_move = 0;
+    route->has_trajectories = false;
     route->paths = (agent_paths){0};
-    route->busy_ticks = route->problems = route->returned_path = (list){0};
+    route->agents = route->costs = route->returned_path = (list){0};
+    route->moves = route->busy_ticks = route->problems = (list){0};
+}
+
+void route_abandon(hlg_route *route)
+{
+    if (route->events.are_half_applied)
+        route_drop_fields(route);
+    route_forget_paths(route);
+    route->events.are_half_applied = false;
+}
+
+hlg_status hlg_route_reset(hlg_route *route)
+{
+    BEGIN_CALL_ON(route, route->graph->layout, true);
+    route_forget_paths(route);
+    TRY(route_rewind_events(route));
+    return route->field_count == 0 && route->goals.count > 0 ? route_solve_fields(route) : HLG_OK;
+}
+
+void route_share_agents(hlg_route *route)
+{
+    hlg_context *context = route->context;
+    agent_paths *paths = &route->paths;
+    pool_drop(&route->answer, paths->starts);
+    pool_drop(&route->answer, paths->ids);
+    pool_drop(&route->answer, paths->ticks);
+    int64_t first = even_start(route->agents.count, context->rank, context->ranks);
+    int64_t end = even_start(route->agents.count, context->rank + 1, context->ranks);
+    *paths = (agent_paths){.first_agent = first, .agents = end - first};
+    paths->starts = TAKE_ZEROED(&route->answer, int64_t, paths->agents + 1);
 }
 
 hlg_status route_begin_paths(hlg_route *route)
 {
-    hlg_context *context = route->context;
-    agent_paths *paths = &route->paths;
-    forget_routes(route);
-    plan_expect_results(context, RESULTS_UNKNOWN);
+    const placement *starts = route->starts.items;
+    route_forget_paths(route);
+    plan_expect_results(route->context, RESULTS_UNKNOWN);
     /* Earlier events have happened before the new paths start. */
-    for (int64_t i = 0; i < route->log.count; i++)
-        ((logged_arc *)route->log.items)[i].tick = INT64_MIN;
-    paths->first_agent = even_start(route->agents.count, context->rank, context->ranks);
-    paths->agents =
-        even_start(route->agents.count, context->rank + 1, context->ranks) - paths->first_agent;
-    paths->starts = TAKE_ZEROED(&route->answer, int64_t, paths->agents + 1);
-    route->costs = TAKE(&route->answer, double, route->agents.count);
-    for (int64_t agent = 0; route->costs && agent < route->agents.count; agent++)
-        route->costs[agent] = INFINITY;
-    sort_by_leading_words(context, route->events.items, route->events.count, sizeof(record), 1);
-    return agree(context);
-}
-
-hlg_status hlg_route_solve(hlg_route *route, int64_t goal)
-{
-    BEGIN_CALL_ON(route, route->graph->layout, true);
-    TRY(graph_require_ids(route->graph, &goal, 1, "the goal"));
-    int64_t cell = goal;
-    if (route->land)
-        terrain_look_up(route->land, &cell, 1);
-    if (route->land && isinf(double_of(cell)))
-        return fail(route->context, HLG_BAD_INPUT,
-                    "the goal %" PRId64 ",%" PRId64 " is a blocked cell", goal % route->land->width,
-                    goal / route->land->width);
-    forget_routes(route);
-    route->goal = goal;
-    return sssp_solve(route->sssp, &goal, 1);
-}
-
-hlg_sssp *hlg_route_field(hlg_route *route)
-{
-    sssp_make_read_only(route->sssp);
-    return route->sssp;
-}
-
-static int64_t *replace_agents(hlg_route *route, int64_t count)
-{
-    forget_routes(route);
-    route->agents.count = 0;
-    int64_t *starts = EXTEND(&route->memory, &route->agents, int64_t, count);
-    if (agree(route->context) == HLG_OK)
-        return starts;
-    route->agents.count = 0;
-    return NULL;
-}
-
-hlg_status hlg_route_set_agents(hlg_route *route, const int64_t *ids, int64_t count)
-{
-    BEGIN_CALL_ON(route, route->graph->layout, is_array(ids, count));
-    TRY(graph_require_ids(route->graph, ids, count, "an agent's start"));
-    int64_t *starts = replace_agents(route, count);
-    for (int64_t i = 0; starts && i < count; i++)
-        starts[i] = ids[i];
-    return route->context->status;
-}
-
-static hlg_status read_agents(hlg_route *route, const char *path, pool *scratch)
-{
-    static const record_form ON_TERRAIN = {
-        "X Y", 2, {{"x", X_NAMES, false}, {"y", Y_NAMES, false}}};
-    static const record_form ON_GRAPH = {
-        "ID", 1, {{"vertex id", VERTEX_NAMES "id" SOURCE_NAMES, false}}};
-    list records = {0};
-    TRY(read_records(scratch, path, route->land ? &ON_TERRAIN : &ON_GRAPH, &records));
-    record *read = records.items;
-    if (route->land) {
-        TRY(locate_recorded_cells(route->land, path, &records, 0));
-    } else {
-        for (int64_t i = 0; i < records.count; i++)
-            read[i].words[1] = read[i].words[0];
-        TRY(locate_recorded_vertices(route->graph, path, &records, 1));
+    for (int64_t i = 0; i < route->events.log.count; i++)
+        ((logged_arc *)route->events.log.items)[i].tick = INT64_MIN;
+    EXTEND(&route->answer, &route->agents, agent_record, route->starts.count);
+    EXTEND(&route->answer, &route->costs, double, route->starts.count);
+    route_share_agents(route);
+    TRY(agree(route->context));
+    for (int64_t agent = 0; agent < route->agents.count; agent++) {
+        *agent_at(route, agent) = route_new_agent(route, starts[agent]);
+        *cost_at(route, agent) = INFINITY;
     }
-    int64_t *starts = replace_agents(route, records.count);
-    for (int64_t i = 0; starts && i < records.count; i++)
-        starts[i] = read[i].words[0];
-    return route->context->status;
+    return HLG_OK;
 }
 
-hlg_status hlg_route_load_agents(hlg_route *route, const char *path)
+hlg_status route_need_paths(hlg_route *route)
 {
-    BEGIN_CALL_ON(route, route->graph->layout, path != NULL);
-    pool scratch = pool_open(route->context);
-    hlg_status status = read_agents(route, path, &scratch);
-    pool_close(&scratch);
-    return status;
+    if (route->outcome == ROUTES_NONE)
+        return fail(route->context, HLG_BAD_INPUT, "no routes have been found");
+    if (route->outcome == ROUTES_SIMULATED)
+        return history_gather_paths(route);
+    return route->outcome == ROUTES_OF_SCENARIO && !route->paths.ids ? scenario_find_paths(route)
+                                                                     : HLG_OK;
+}
+
+static int64_t count_cut_off(const hlg_route *route)
+{
+    int64_t count = 0;
+    for (int64_t agent = 0; route->outcome != ROUTES_NONE && agent < route->agents.count; agent++)
+        count += agent_at(route, agent)->state == HLG_AGENT_CUT_OFF;
+    return count;
+}
+
+static int64_t count_under_way(const hlg_route *route)
+{
+    if (route->crowd)
+        return route->crowd->under_way;
+    int64_t count = 0;
+    for (int64_t agent = 0; agent < route->agents.count; agent++)
+        count += !has_ended(agent_at(route, agent));
+    return count;
 }
 
 int64_t hlg_route_get(const hlg_route *route, hlg_route_fact fact)
 {
-    const list *ticks = &route->busy_ticks;
-    int64_t unreachable = 0;
+    bool simulated = route->outcome == ROUTES_SIMULATED;
     switch (fact) {
     case HLG_ROUTE_AGENTS:
-        return route->agents.count;
+        return simulated ? route->agents.count : route->starts.count;
     case HLG_ROUTE_UNREACHABLE:
-        for (int64_t agent = 0; route->costs && agent < route->agents.count; agent++)
-            unreachable += route->costs[agent] == INFINITY;
-        return unreachable;
+        return count_cut_off(route);
     case HLG_ROUTE_TICKS:
-        return ticks->count > 0 ? ((const int64_t *)ticks->items)[ticks->count - 1] : -1;
+        return simulated ? route->last_move : -1;
+    case HLG_ROUTE_CLOCK:
+        return simulated ? route->clock : -1;
+    case HLG_ROUTE_UNDER_WAY:
+        return simulated ? count_under_way(route) : -1;
+    case HLG_ROUTE_AT_REST:
+        return simulated ? !route->crowd || !route->crowd->is_restless : -1;
+    case HLG_ROUTE_GROUPS:
+        return label_count(&route->groups);
     }
     return -1;
 }
 
 const double *hlg_route_costs(const hlg_route *route)
 {
-    return route->costs;
+    return route->outcome == ROUTES_NONE ? NULL : route->costs.items;
 }
 
 hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
@@ -218,9 +222,9 @@ hlg_status hlg_route_path(hlg_route *route, int64_t agent, const int64_t **ids,
     route->returned_path.count = 0;
     int64_t *words = EXTEND(&route->answer, &route->returned_path, int64_t, 2 * *length);
     TRY(agree(context));
-    for (int64_t step = 0; held && step < *length; step++) {
-        words[step] = paths->ids[first + step];
-        words[*length + step] = paths->ticks ? paths->ticks[first + step] : step;
+    for (int64_t at = 0; held && at < *length; at++) {
+        words[at] = paths->ids[first + at];
+        words[*length + at] = paths->ticks ? paths->ticks[first + at] : at;
     }
     broadcast(context, words, 2 * (size_t)*length * sizeof *words, holder);
     *ids = words;

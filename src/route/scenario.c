@@ -107,10 +107,15 @@ static hlg_status search_problems(hlg_route *route, pool *scratch)
     queries = pool_to_host(scratch, on_device, count, sizeof *queries);
     TRY(agree(context));
     for (int64_t i = 0; i < count; i++) {
-        route->costs[route->segments[i].agent] = queries[i].cost;
+        *cost_at(route, route->segments[i].agent) = queries[i].cost;
         route->segments[i].length = queries[i].length;
     }
-    minima_over_ranks(context, route->costs, route->problems.count);
+    minima_over_ranks(context, route->costs.items, route->problems.count);
+    for (int64_t agent = 0; agent < route->problems.count; agent++) {
+        bool arrives = *cost_at(route, agent) < INFINITY;
+        agent_at(route, agent)->state = arrives ? HLG_AGENT_ARRIVED : HLG_AGENT_CUT_OFF;
+        agent_at(route, agent)->position = arrives ? problems[agent].goal : problems[agent].start;
+    }
     return HLG_OK;
 }
 
@@ -151,7 +156,7 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
     for (int64_t i = 0; i < route->problems.count; i++) {
         naming_other_map += problems[i].names_other_map;
         if (!problems[i].names_other_map || problems[i].start == problems[i].goal ||
-            is_optimum(&problems[i], route->costs[i]))
+            is_optimum(&problems[i], *cost_at(route, i)))
             continue;
         if (++wrong_lengths < route->problems.count &&
             touches_blocked_cell(route->land, &problems[i]))
@@ -162,7 +167,7 @@ static hlg_status check_map_name(hlg_route *route, const char *path)
             "%s:%" PRId64 ": this is for another map than %s: it names another, and gives the "
             "length %.10g where the "
             "path here costs %.10g; if it is the right one, give it the name that the scenario has",
-            path, problems[i].line, route->land->name, problems[i].optimum, route->costs[i]);
+            path, problems[i].line, route->land->name, problems[i].optimum, *cost_at(route, i));
     }
     if (naming_other_map > 0)
         notify(route->context, HLG_EVENT_WARNING,
@@ -184,11 +189,7 @@ hlg_status hlg_route_solve_scenario(hlg_route *route, const char *path)
     return check_map_name(route, path);
 }
 
-hlg_status route_need_paths(hlg_route *route)
+hlg_status scenario_find_paths(hlg_route *route)
 {
-    if (route->outcome == ROUTES_NONE)
-        return fail(route->context, HLG_BAD_INPUT, "no routes have been found");
-    return route->outcome == ROUTES_OF_SCENARIO && !route->paths.ids
-               ? search_in_phase(route, PHASE_PATHS)
-               : HLG_OK;
+    return search_in_phase(route, PHASE_PATHS);
 }

@@ -1,196 +1,221 @@
-/* Moving the agents down the distance field, at most one step in each tick. Every rank makes the
+/* Moving the agents down their distance fields, at most one step in each tick. Every rank makes the
  * same moves. In a tick:
  *
- *     1. The events that are due are applied, and the distance field is repaired.
- *     2. In order of their distances to the goal, nearest first, the agents each take the best of
- *        their steps that is free, or wait.
- *     3. Agents whose start has become free enter the map, and those at the goal leave it.
+ *     1. The events that are due are applied, and the fields are repaired (events.c).
+ *     2. With avoid-crowds, the delays in the jams may be measured again (congestion.c).
+ *     3. Agents that have moved, or whose surroundings have changed, find their steps (steps.c).
+ *     4. In order of their distances to their goals, nearest first, the agents each take the best of
+ *        their steps that is free, have others give way, or wait (turns.c, give_way.c).
+ *     5. Agents whose start has become free enter the map (crowd.c).
  *
- * A vertex is entered only after it has been left, so no two agents meet or swap. If no agent has
- * moved, time skips to the next event. */
-#include "route/step_cache.h"
+ * A vertex is entered only after it has been left, so no two agents meet or swap. An agent that
+ * arrives keeps its goal until the tick is over. If no agent has moved, the clock skips to the next
+ * event. */
+#include "route/crowd.h"
 
 #include "comm/public_call.h"
 
-typedef struct walker {
-    local_index position;
-    bool entered; /* Of agents that share a start, all but one wait off the map at first. */
-    double paid;
-} walker;
+/* Far enough from overflow for any number of steps after it. */
+static const int64_t LAST_TICK = INT64_MAX / 2;
 
-typedef struct move {
-    int64_t agent, tick, id;
-} move;
-
-typedef struct simulation {
-    hlg_route *route;
-    step_cache cache;
-    int64_t tick;
-    walker *walkers;   /* [agents] */
-    key_value *active; /* [2 agents]: (the bits of a distance, an agent), and room to sort them. */
-    int64_t active_count;
-    list moves; /* Of this rank's agents. */
-    bool busy;  /* Some agent has moved in this tick. */
-} simulation;
-
-static void enter(simulation *run, int64_t agent, local_index number)
+/* Collective. Makes room for `total` agents, and sets vertices[count] to the global indices of
+ * starts[count]. */
+static hlg_status prepare_walkers(crowd *all, const placement *starts, int64_t count, int64_t total,
+                                  global_index *vertices)
 {
-    hlg_route *route = run->route;
-    cached_vertex *place = step_cache_at(&run->cache, number);
-    bool arrives = place->id == route->goal;
-    place->taken_until = arrives ? run->tick : INT64_MAX;
-    run->walkers[agent].position = number;
-    run->walkers[agent].entered = run->busy = true;
-    route->costs[agent] = arrives ? run->walkers[agent].paid : INFINITY;
-    bool held = holds_agent(route, agent);
-    move *made = held ? EXTEND(&run->cache.memory, &run->moves, move, 1) : NULL;
-    if (made)
-        *made = (move){agent, run->tick, place->id};
+    hlg_route *route = all->route;
+    if (total >= NO_AGENT)
+        fail(route->context, HLG_NO_MEMORY, "a simulation has room for 2^32 - 1 agents");
+    int64_t more = total - all->walkers.count;
+    walker *added = EXTEND(&all->memory, &all->walkers, walker, more);
+    if (added)
+        memset(added, 0, (size_t)more * sizeof *added);
+    EXTEND(&route->answer, &route->agents, agent_record, total - route->agents.count);
+    EXTEND(&route->answer, &route->costs, double, total - route->costs.count);
+    for (int64_t i = 0; vertices && i < count; i++)
+        vertices[i] = starts[i].id;
+    return graph_locate(route->graph, vertices, count, vertices);
 }
 
-/* On terrain, two diagonal steps may not cross in one tick, so each takes the square of four cells
- * that it crosses. Returns whether that square was free; other steps need none. */
-static bool take_square(simulation *run, int64_t from, int64_t to)
+static hlg_status place_agents(crowd *all, const placement *starts, int64_t count, int64_t *numbers,
+                               pool *scratch)
 {
-    int64_t width = run->route->land ? run->route->land->width : 1;
-    if (from % width == to % width || from / width == to / width)
-        return true;
-    int64_t corner = LESSER(from % width, to % width) + LESSER(from / width, to / width) * width;
-    local_index number = step_cache_find(&run->cache, -1 - corner, corner);
-    cached_vertex *square = step_cache_at(&run->cache, number);
-    bool is_free = square->taken_until < run->tick;
-    square->taken_until = run->tick;
-    return is_free;
-}
-
-static void try_to_step(simulation *run, int64_t agent)
-{
-    const step_cache *cache = &run->cache;
-    walker *self = &run->walkers[agent];
-    cached_vertex from = *step_cache_at(cache, self->position);
-    for (int64_t i = 0; i < from.steps; i++) {
-        step choice = ((const step *)cache->steps.items)[from.first_step + i];
-        const cached_vertex *to = step_cache_at(cache, choice.to);
-        if (to->taken_until >= run->tick || !take_square(run, from.id, to->id))
-            continue;
-        step_cache_at(cache, self->position)->taken_until = -1;
-        self->paid += choice.cost;
-        enter(run, agent, choice.to);
-        return;
+    hlg_route *route = all->route;
+    list *free_numbers = &all->free_numbers;
+    int64_t next_number = all->walkers.count;
+    global_index *vertices = TAKE(scratch, global_index, count);
+    TRY(prepare_walkers(all, starts, count, next_number + GREATER(count - free_numbers->count, 0),
+                        vertices));
+    for (int64_t i = 0; i < count && !failed(route->context); i++) {
+        int64_t agent = free_numbers->count > 0
+                            ? ((const agent_number *)free_numbers->items)[--free_numbers->count]
+                            : next_number++;
+        *agent_at(route, agent) = route_new_agent(route, starts[i]);
+        *cost_at(route, agent) = INFINITY;
+        crowd_add(all, (agent_number)agent, vertices[i]);
+        if (numbers)
+            numbers[i] = agent;
     }
-}
-
-/* Lets in the agents whose start is free, and drops those that have arrived. */
-static void admit_and_retire(simulation *run)
-{
-    int64_t kept = 0;
-    for (int64_t i = 0; i < run->active_count; i++) {
-        int64_t agent = run->active[i].value;
-        const walker *self = &run->walkers[agent];
-        if (!self->entered && step_cache_at(&run->cache, self->position)->taken_until < run->tick)
-            enter(run, agent, self->position);
-        if (run->route->costs[agent] == INFINITY)
-            run->active[kept++] = run->active[i];
-    }
-    run->active_count = kept;
-    int64_t *noted = run->busy || run->tick == 0
-                         ? EXTEND(&run->route->answer, &run->route->busy_ticks, int64_t, 1)
-                         : NULL;
-    if (noted)
-        *noted = run->tick;
-}
-
-static hlg_status place_agents(simulation *run)
-{
-    hlg_route *route = run->route;
-    const int64_t *starts = route->agents.items;
-    int64_t count = run->active_count = route->agents.count;
-    global_index *vertices = TAKE(&run->cache.memory, global_index, count);
-    run->walkers = TAKE(&run->cache.memory, walker, count);
-    run->active = TAKE(&run->cache.memory, key_value, 2 * count);
-    TRY(graph_locate(route->graph, starts, count, vertices));
-    for (int64_t agent = 0; agent < count; agent++) {
-        run->walkers[agent] =
-            (walker){.position = step_cache_find(&run->cache, vertices[agent], starts[agent])};
-        run->active[agent].value = agent;
-    }
-    TRY(agree(route->context));
-    admit_and_retire(run);
     return agree(route->context);
 }
 
-static hlg_status run_tick(simulation *run)
+/* Ends a stretch of work on the simulation. A failure may have struck halfway through a tick, and
+ * so ends the simulation too. */
+static hlg_status finish_work(hlg_route *route, phase outer)
 {
-    for (int64_t i = 0; i < run->active_count; i++)
-        step_cache_request(&run->cache, run->walkers[run->active[i].value].position);
-    TRY(step_cache_fetch(&run->cache));
-    for (key_value *next = run->active; next < run->active + run->active_count; next++)
-        next->key =
-            bits_of(step_cache_at(&run->cache, run->walkers[next->value].position)->distance);
-    sort_by_key(run->active, run->active + run->active_count, run->active_count);
-    run->busy = false;
-    for (int64_t i = 0; i < run->active_count; i++)
-        if (run->walkers[run->active[i].value].entered)
-            try_to_step(run, run->active[i].value);
-    admit_and_retire(run);
-    return agree(run->route->context);
+    route->has_trajectories = false;
+    if (failed(route->context))
+        route_abandon(route);
+    enter_phase(route->context, outer);
+    return route->context->status;
 }
 
-static hlg_status store_paths(simulation *run)
+static hlg_status add_walkers(hlg_route *route, const placement *starts, int64_t count,
+                              int64_t *numbers)
 {
-    hlg_route *route = run->route;
-    agent_paths *paths = &route->paths;
-    const move *moves = run->moves.items;
-    paths->ids = TAKE(&route->answer, int64_t, run->moves.count);
-    paths->ticks = TAKE(&route->answer, int64_t, run->moves.count);
-    TRY(agree(route->context));
-    for (int64_t i = 0; i < run->moves.count; i++)
-        paths->starts[moves[i].agent - paths->first_agent]++;
-    for (int64_t agent = 0; agent < paths->agents; agent++)
-        paths->starts[agent + 1] += paths->starts[agent];
-    for (int64_t i = run->moves.count - 1; i >= 0; i--) {
-        int64_t at = --paths->starts[moves[i].agent - paths->first_agent];
-        paths->ids[at] = moves[i].id;
-        paths->ticks[at] = moves[i].tick;
+    pool scratch = pool_open(route->context);
+    hlg_status status = place_agents(route->crowd, starts, count, numbers, &scratch);
+    pool_close(&scratch);
+    return status;
+}
+
+hlg_status route_join_simulation(hlg_route *route, const placement *starts, int64_t count,
+                                 int64_t *numbers)
+{
+    TRY(route_require_goals(route, starts, count));
+    phase outer = enter_phase(route->context, PHASE_SIMULATE);
+    add_walkers(route, starts, count, numbers);
+    return finish_work(route, outer);
+}
+
+static hlg_status begin_simulation(hlg_route *route)
+{
+    TRY(route_begin_paths(route));
+    route->events.is_script_closed = true;
+    route->outcome = ROUTES_SIMULATED;
+    list_append(&route->answer, &route->busy_ticks, &route->clock, 1, sizeof route->clock);
+    TRY(crowd_open(route));
+    TRY(sssp_need_inward_arcs(route->sssp));
+    return add_walkers(route, route->starts.items, route->starts.count, NULL);
+}
+
+hlg_status route_need_simulation(hlg_route *route)
+{
+    if (route->crowd)
+        return HLG_OK;
+    TRY(route_require_goals(route, route->starts.items, route->starts.count));
+    phase outer = enter_phase(route->context, PHASE_PREPARE);
+    begin_simulation(route);
+    return finish_work(route, outer);
+}
+
+static hlg_status run_tick(crowd *all)
+{
+    hlg_route *route = all->route;
+    crowd_begin_tick(all);
+    TRY(route_apply_events(route, route->clock));
+    TRY(congestion_review(all));
+    TRY(crowd_find_steps(all));
+    crowd_take_turns(all);
+    crowd_end_tick(all);
+    show_progress(route->context, "tick %" PRId64 ": %" PRId64 " agents under way", route->clock,
+                  all->under_way);
+    return agree(route->context);
+}
+
+/* Collective. Sets *tick to the next in which anything can happen, or to INT64_MAX. */
+static hlg_status find_next_tick(hlg_route *route, int64_t *tick)
+{
+    TRY(route_next_event(route, tick));
+    *tick = route->crowd->is_restless ? route->clock + 1 : GREATER(*tick, route->clock + 1);
+    return HLG_OK;
+}
+
+/* Collective. Runs the ticks up to `last`, but with `to_the_end` only while agents are under way. */
+static hlg_status run_ticks(hlg_route *route, int64_t last, bool to_the_end)
+{
+    while (!to_the_end || route->crowd->under_way > 0) {
+        int64_t tick;
+        TRY(find_next_tick(route, &tick));
+        if (tick > last)
+            break;
+        route->clock = tick;
+        TRY(run_tick(route->crowd));
     }
     return HLG_OK;
 }
 
-static hlg_status simulate(simulation *run)
+hlg_status hlg_route_step(hlg_route *route, int64_t ticks)
 {
-    /* Far enough from overflow for any number of steps after it. */
-    const int64_t last_tick = INT64_MAX / 2;
-    hlg_route *route = run->route;
-    const record *events = route->events.items;
-    int64_t next = 0;
-    TRY(place_agents(run));
-    while (run->active_count > 0) {
-        int64_t next_event = next < route->events.count ? events[next].words[0] : INT64_MAX;
-        if (!run->busy && next_event > last_tick)
-            break;
-        run->tick = run->busy ? run->tick + 1 : next_event;
-        if (next_event <= run->tick)
-            step_cache_invalidate(&run->cache);
-        TRY(route_apply_events(route, run->tick, &next));
-        TRY(run_tick(run));
-        show_progress(route->context, "tick %" PRId64 ": %" PRId64 " agents under way", run->tick,
-                      run->active_count);
+    BEGIN_CALL_ON(route, route->graph->layout, ticks >= 0);
+    TRY(route_need_simulation(route));
+    if (ticks > LAST_TICK - route->clock)
+        return fail(route->context, HLG_BAD_INPUT, "a simulation cannot pass tick %" PRId64,
+                    LAST_TICK);
+    int64_t last = route->clock + ticks;
+    phase outer = enter_phase(route->context, PHASE_SIMULATE);
+    run_ticks(route, last, false);
+    route->clock = last;
+    return finish_work(route, outer);
+}
+
+hlg_status hlg_route_remove_agents(hlg_route *route, const int64_t *agents, int64_t count)
+{
+    BEGIN_CALL_ON(route, route->graph->layout, is_array(agents, count));
+    TRY(route_need_simulation(route));
+    for (int64_t i = 0; i < count; i++)
+        if (agents[i] < 0 || agents[i] >= route->agents.count)
+            return fail(route->context, HLG_BAD_INPUT, "there is no agent %" PRId64, agents[i]);
+    phase outer = enter_phase(route->context, PHASE_SIMULATE);
+    for (int64_t i = 0; i < count; i++)
+        crowd_remove(route->crowd, (agent_number)agents[i]);
+    agree(route->context);
+    return finish_work(route, outer);
+}
+
+/* Collective. Tells those who are cut off from those who are deadlocked, in one field. */
+static hlg_status judge_stranded(crowd *all, int64_t field, pool *scratch)
+{
+    hlg_route *route = all->route;
+    list stranded = {0};
+    survey_begin(&all->look);
+    for (int64_t agent = 0; agent < route->agents.count; agent++) {
+        const agent_record *known = agent_at(route, agent);
+        if (has_ended(known) || field_of_agent(route, agent) != field)
+            continue;
+        list_append(scratch, &stranded, &agent, 1, sizeof agent);
+        survey_add(&all->look,
+                   site_at(all, intern_find(&all->site_numbers, known->position))->vertex);
     }
-    TRY(route_apply_events(route, INT64_MAX, &next));
-    return store_paths(run);
+    TRY(survey_run(&all->look, route->fields[field].sssp, SURVEY_DISTANCES));
+    for (int64_t i = 0; i < stranded.count; i++)
+        agent_at(route, ((const int64_t *)stranded.items)[i])->state =
+            surveyed_distance(&all->look, i) < INFINITY ? HLG_AGENT_DEADLOCKED : HLG_AGENT_CUT_OFF;
+    return HLG_OK;
+}
+
+static hlg_status run_to_the_end(hlg_route *route, pool *scratch)
+{
+    TRY(run_ticks(route, LAST_TICK, true));
+    /* The fields end as all events leave them, even those that come too late for the agents. */
+    route->clock++;
+    TRY(route_apply_events(route, INT64_MAX));
+    for (int64_t field = 0; route->crowd->under_way > 0 && field < route->field_count; field++)
+        if (route->fields[field].sssp)
+            TRY(judge_stranded(route->crowd, field, scratch));
+    return HLG_OK;
 }
 
 hlg_status hlg_route_simulate(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
-    hlg_context *context = route->context;
-    TRY(sssp_require_solved(route->sssp));
-    TRY(route_begin_paths(route));
-    simulation run = {.route = route, .cache = {.route = route, .memory = pool_open(context)}};
-    run.cache.numbers = intern_open(&run.cache.memory);
-    phase outer = enter_phase(context, PHASE_SIMULATE);
-    route->outcome = simulate(&run) == HLG_OK ? ROUTES_SIMULATED : ROUTES_NONE;
-    enter_phase(context, outer);
-    pool_close(&run.cache.memory);
-    return context->status;
+    TRY(route_need_simulation(route));
+    int64_t first_tick = route->clock;
+    phase outer = enter_phase(route->context, PHASE_SIMULATE);
+    pool scratch = pool_open(route->context);
+    run_to_the_end(route, &scratch);
+    pool_close(&scratch);
+    crowd_close(route);
+    route->clock = GREATER(route->last_move, first_tick);
+    return finish_work(route, outer);
 }

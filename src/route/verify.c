@@ -38,9 +38,9 @@ static void refute(const hlg_route *route, int64_t agent, const char *fault)
 static double weight_at_tick(const hlg_route *route, global_index tail, global_index head,
                              int64_t tick)
 {
-    const logged_arc *log = route->log.items;
+    const logged_arc *log = route->events.log.items;
     int64_t low = 0;
-    for (int64_t high = route->log.count; low < high;) {
+    for (int64_t high = route->events.log.count; low < high;) {
         const logged_arc *middle = &log[low + (high - low) / 2];
         if (middle->tail != tail   ? middle->tail < tail
             : middle->head != head ? middle->head < head
@@ -73,21 +73,31 @@ static void add_prices(void *user, void *records, int64_t count)
     }
 }
 
+static bool is_goal_of(const hlg_route *route, int64_t agent, int64_t id)
+{
+    const scenario_problem *problems = route->problems.items;
+    return problems ? id == problems[agent].goal
+                    : is_goal(&route->fields[field_of_agent(route, agent)], id);
+}
+
 static void check_ends(const inspection *job, int64_t agent)
 {
     const hlg_route *route = job->route;
+    const agent_record *known = agent_at(route, agent);
     int64_t own = agent - route->paths.first_agent;
+    const int64_t *ids = route->paths.ids;
     int64_t first = route->paths.starts[own];
     int64_t last = route->paths.starts[own + 1] - 1;
-    const scenario_problem *problem = route->problems.items;
-    double cost = route->costs[agent];
-    if (last >= first && route->paths.ids[first] != ((const int64_t *)route->agents.items)[agent])
+    double cost = *cost_at(route, agent);
+    if (last >= first && ids[first] != known->start)
         refute(route, agent, "does not set out from its start");
-    if ((cost < INFINITY) !=
-        (last >= first && route->paths.ids[last] == (problem ? problem[agent].goal : route->goal)))
+    if ((cost < INFINITY) != (last >= first && is_goal_of(route, agent, ids[last])) ||
+        known->position != (last >= first ? ids[last] : known->start))
         refute(route, agent, "is not where its cost says");
     if (cost < INFINITY && !(fabs(job->paid[own] - cost) <= 1e-9 * cost))
         refute(route, agent, "has a cost that its steps do not add up to");
+    if (cost < INFINITY && route->paths.ticks && route->paths.ticks[last] != known->ended)
+        refute(route, agent, "does not arrive when its record says");
 }
 
 static hlg_status check_steps(inspection *job)
@@ -113,26 +123,33 @@ static hlg_status check_steps(inspection *job)
     return agree(route->context);
 }
 
-/* The distance field, which has been verified, must agree with the costs of a plan. After a
- * simulation it must show that the agents that did not arrive are cut off where they stand. */
-static hlg_status check_against_field(inspection *job)
+/* A distance field, which has been verified, must agree with the costs of a plan. In a simulation
+ * it must show that the agents that are said to be cut off are so where they stand. Only agents of
+ * different groups can be deadlocked. */
+static hlg_status check_against_field(inspection *job, int64_t field)
 {
     const hlg_route *route = job->route;
     const agent_paths *paths = &route->paths;
-    TRY(sssp_need_distances(route->sssp));
+    hlg_sssp *solver = route->fields[field].sssp;
+    TRY(sssp_need_distances(solver));
     int64_t *words = TAKE(&job->scratch, int64_t, paths->agents);
-    for (int64_t own = 0; words && own < paths->agents; own++)
-        words[own] = paths->ticks && paths->starts[own + 1] > paths->starts[own]
-                         ? paths->ids[paths->starts[own + 1] - 1]
-                         : ((const int64_t *)route->agents.items)[paths->first_agent + own];
-    TRY(graph_locate_own(route->graph, words, paths->agents, words));
-    TRY(fetch_words(route->context, route->graph->layout.starts,
-                    sssp_view_of(route->sssp).distances, words, paths->agents, words));
-    for (int64_t own = 0; own < paths->agents; own++) {
-        double cost = route->costs[paths->first_agent + own];
-        if ((!paths->ticks || cost == INFINITY) && cost != double_of(words[own]))
-            refute(route, paths->first_agent + own, "has a shorter way to the goal");
+    for (int64_t own = 0; words && own < paths->agents; own++) {
+        const agent_record *known = agent_at(route, paths->first_agent + own);
+        words[own] = paths->ticks ? known->position : known->start;
     }
+    TRY(graph_locate_own(route->graph, words, paths->agents, words));
+    TRY(fetch_words(route->context, route->graph->layout.starts, sssp_view_of(solver).distances,
+                    words, paths->agents, words));
+    for (int64_t own = 0; own < paths->agents; own++) {
+        int64_t agent = paths->first_agent + own;
+        hlg_agent_state state = agent_at(route, agent)->state;
+        bool is_at_its_cost = !paths->ticks || state == HLG_AGENT_CUT_OFF ||
+                              (state == HLG_AGENT_DEADLOCKED && route->field_count == 1);
+        if (field_of_agent(route, agent) == field && is_at_its_cost &&
+            *cost_at(route, agent) != double_of(words[own]))
+            refute(route, agent, "has a shorter way to the goal");
+    }
+    pool_drop(&job->scratch, words);
     return agree(route->context);
 }
 
@@ -161,10 +178,7 @@ static hlg_status check_collisions(inspection *job)
             int64_t agent = paths->first_agent + own;
             int64_t id = paths->ids[at];
             int64_t tick = paths->ticks[at];
-            int64_t left = at + 1 < paths->starts[own + 1] ? paths->ticks[at + 1]
-                           : id == route->goal             ? tick + 1
-                                                           : INT64_MAX;
-            post_claim(&exchange, (claim){id, id, tick, left, agent});
+            post_claim(&exchange, (claim){id, id, tick, history_left_at(route, agent, at), agent});
             if (at == paths->starts[own])
                 continue;
             int64_t low = LESSER(id, paths->ids[at - 1]);
@@ -187,7 +201,7 @@ static hlg_status check_optima(const hlg_route *route)
 {
     const scenario_problem *problems = route->problems.items;
     for (int64_t i = 0; i < route->problems.count; i++) {
-        double cost = route->costs[i];
+        double cost = *cost_at(route, i);
         double optimum = problems[i].optimum;
         if (is_optimum(&problems[i], cost))
             continue;
@@ -211,13 +225,15 @@ static hlg_status inspect(inspection *job)
         TRY(graph_need_host_rows(route->graph));
     job->vertices = TAKE(&job->scratch, global_index, steps);
     job->paid = TAKE_ZEROED(&job->scratch, double, route->paths.agents);
-    sort_by_leading_words(route->context, route->log.items, route->log.count, sizeof(logged_arc),
+    sort_by_leading_words(route->context, route->events.log.items, route->events.log.count, sizeof(logged_arc),
                           3);
     TRY(graph_locate_own(route->graph, route->paths.ids, steps, job->vertices));
     TRY(check_steps(job));
     if (route->outcome == ROUTES_OF_SCENARIO)
         return check_optima(route);
-    TRY(check_against_field(job));
+    for (int64_t field = 0; field < route->field_count; field++)
+        if (route->fields[field].sssp)
+            TRY(check_against_field(job, field));
     return route->outcome == ROUTES_SIMULATED ? check_collisions(job) : HLG_OK;
 }
 
@@ -225,8 +241,12 @@ hlg_status hlg_route_verify(hlg_route *route)
 {
     BEGIN_CALL_ON(route, route->graph->layout, true);
     TRY(route_need_paths(route));
-    if (route->outcome != ROUTES_OF_SCENARIO)
-        TRY(hlg_sssp_verify(route->sssp));
+    if (route->events.have_changed_graph && !route->keeps_history)
+        return fail(route->context, HLG_BAD_INPUT,
+                    "paths cannot be verified after events, because of the option no-history");
+    for (int64_t field = 0; field < route->field_count; field++)
+        if (route->fields[field].sssp && route->outcome != ROUTES_OF_SCENARIO)
+            TRY(hlg_sssp_verify(route->fields[field].sssp));
     inspection job = {.route = route, .scratch = pool_open(route->context)};
     phase outer = enter_phase(route->context, PHASE_VERIFY);
     hlg_status status = inspect(&job);

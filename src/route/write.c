@@ -5,7 +5,7 @@
 #include "comm/public_call.h"
 #include "io/file/output.h"
 #include "io/hdf5/file.h"
-#include "route/private.h"
+#include "route/agent_table.h"
 
 enum { AGENT, STEP, X_OR_VERTEX, Y, MOST_COLUMNS };
 
@@ -22,25 +22,36 @@ static const char *column_name(const hlg_route *route, int column)
     return column == X_OR_VERTEX && !route->land ? "vertex" : NAMES[column];
 }
 
+static void visit_row(const hlg_route *route, int64_t agent, int64_t step, int64_t id,
+                      row_visitor visit, void *user)
+{
+    const int64_t row[] = {agent, step, route->land ? id % route->land->width : id,
+                           route->land ? id / route->land->width : 0};
+    visit(user, row, column_count(route));
+}
+
+static void visit_trajectory(const hlg_route *route, int64_t agent, row_visitor visit, void *user)
+{
+    const agent_paths *paths = &route->paths;
+    const int64_t *starts = paths->starts + (agent - paths->first_agent);
+    const int64_t *busy = route->busy_ticks.items;
+    int64_t count = route->busy_ticks.count;
+    int64_t next = starts[0] < starts[1] ? values_below(busy, count, paths->ticks[starts[0]]) : 0;
+    for (int64_t at = starts[0]; at < starts[1]; at++)
+        for (int64_t left = history_left_at(route, agent, at); next < count && busy[next] < left;)
+            visit_row(route, agent, busy[next++], paths->ids[at], visit, user);
+}
+
 static void visit_rows(const hlg_route *route, row_visitor visit, void *user)
 {
     const agent_paths *paths = &route->paths;
-    const int64_t *busy = route->busy_ticks.items;
     for (int64_t own = 0; own < paths->agents; own++) {
-        int64_t at = paths->starts[own];
-        int64_t last = paths->starts[own + 1] - 1;
-        bool arrives = route->costs[paths->first_agent + own] < INFINITY;
-        for (int64_t i = 0; at <= last && (!busy || i < route->busy_ticks.count); i++) {
-            at += busy && at < last && paths->ticks[at + 1] == busy[i];
-            if (busy && paths->ticks[at] > busy[i])
-                continue;
-            int64_t id = paths->ids[at];
-            const int64_t row[] = {paths->first_agent + own, busy ? busy[i] : i,
-                                   route->land ? id % route->land->width : id,
-                                   route->land ? id / route->land->width : 0};
-            visit(user, row, column_count(route));
-            at += !busy || (at == last && arrives);
-        }
+        int64_t agent = paths->first_agent + own;
+        if (paths->ticks)
+            visit_trajectory(route, agent, visit, user);
+        else
+            for (int64_t at = paths->starts[own]; at < paths->starts[own + 1]; at++)
+                visit_row(route, agent, at - paths->starts[own], paths->ids[at], visit, user);
     }
 }
 
@@ -88,9 +99,7 @@ static hlg_status write_hdf5(const hlg_route *route, const char *path)
     visit_rows(route, stream_row, streams);
     for (int column = 0; column < column_count(route); column++)
         hdf5_stream_close(&streams[column]);
-    hdf5_create_group(&file, "/agents");
-    hdf5_write_slabs(&file, "/agents/cost", H5T_NATIVE_DOUBLE,
-                     route->costs + route->paths.first_agent, route->paths.agents);
+    agent_table_store(route, &file);
     return hdf5_finish(&file);
 }
 

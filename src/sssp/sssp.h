@@ -24,6 +24,16 @@ hlg_status sssp_solve_within(hlg_sssp *sssp, const int64_t *sources, int64_t cou
 /* From now on the public functions may read this solver, but not solve or update it. */
 void sssp_make_read_only(hlg_sssp *sssp);
 
+/* Collective. Creates an unsolved solver for the graph of `model` as its updates have left it.
+ * `original` is the graph that the model was created on. If `by_arcs` is set, changes are given to
+ * the new solver as the graph stores its arcs, one direction at a time and with any weights. */
+hlg_status sssp_create_twin(hlg_sssp *model, hlg_graph *original, bool by_arcs, hlg_sssp **twin);
+/* Collective. Undoes all updates of a solver that was created on `original`, and leaves it
+ * unsolved. */
+hlg_status sssp_restore_graph(hlg_sssp *sssp, hlg_graph *original);
+/* Local. Sets distances[count] to those of the owned rows[count]. Only these cross a GPU's link. */
+void sssp_read_distances(hlg_sssp *sssp, local_index *rows, int64_t count, double *distances);
+
 /* Fails unless a solve has finished. */
 hlg_status sssp_require_solved(hlg_sssp *sssp);
 /* Both collective. They bring the distances, or the parents, to the host. */

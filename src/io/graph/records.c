@@ -1,6 +1,9 @@
 #include "io/graph/records.h"
 
+#include <sys/stat.h>
+
 #include "comm/collective.h"
+#include "core/number.h"
 #include "io/text/table.h"
 
 const record_form EDGE_UPDATE_FORM = {"BATCH U V WEIGHT",
@@ -12,95 +15,177 @@ const record_form EDGE_UPDATE_FORM = {"BATCH U V WEIGHT",
                                           {"weight", WEIGHT_NAMES, true},
                                       }};
 
+static const char GROUP_NAMES[] = " group groupname team gruppe ";
+
+/* A table that is being read. */
+typedef struct record_table {
+    text_file file;
+    table_layout layout;
+    const record_form *form;
+    record_groups *groups; /* NULL if the table may not have any. */
+    /* The table's column for each of the form's, and then for the group. */
+    int64_t columns[MOST_RECORD_COLUMNS + 1];
+} record_table;
+
 /* Finds the table's column for each column of the form: by name if the header names them all, and
  * otherwise by order, after any row index. Order is accepted only if no name contradicts it and no
  * column is left over. */
-static hlg_status choose_columns(const text_file *file, const table_layout *layout,
-                                 const record_form *form, int64_t *columns)
+static hlg_status choose_columns(record_table *table)
 {
+    const table_layout *layout = &table->layout;
+    const record_form *form = table->form;
+    int64_t *columns = table->columns;
+    int64_t *group = &columns[form->count];
     bool headed = has_header(layout);
     bool all_named = true;
     for (int c = 0; c < form->count; c++) {
         columns[c] = column_named(layout, form->columns[c].names);
         all_named &= columns[c] != NO_COLUMN;
     }
-    if (all_named && layout->width - layout->margin > form->count)
-        notify(file->context, HLG_EVENT_WARNING, "%s: ignoring the columns other than %s",
-               file->path, form->line);
+    *group = table->groups ? column_named(layout, GROUP_NAMES) : NO_COLUMN;
+    if (table->groups)
+        table->groups->has_name = *group != NO_COLUMN;
+    int count = form->count + (*group != NO_COLUMN);
+    if (all_named && layout->width - layout->margin > count)
+        notify(table->file.context, HLG_EVENT_WARNING, "%s: ignoring the columns other than %s",
+               table->file.path, form->line);
     if (all_named)
         return HLG_OK;
 
     int64_t first = layout->margin;
-    first += headed && layout->width > first + form->count &&
-             is_named(layout->names[first], INDEX_NAMES);
-    bool fits = layout->width == first + form->count;
-    for (int c = 0; c < form->count; c++) {
+    first +=
+        headed && layout->width > first + count && is_named(layout->names[first], INDEX_NAMES);
+    if (table->groups && !headed && layout->width == first + form->count + 1)
+        count = form->count + 1;
+    bool fits = layout->width == first + count;
+    for (int c = 0; c < count; c++) {
         fits &= columns[c] == NO_COLUMN || columns[c] == first + c;
         columns[c] = first + c;
     }
     if (fits)
         return HLG_OK;
     return text_fail(
-        file, headed ? layout->header_line : layout->first_row.number,
+        &table->file, headed ? layout->header_line : layout->first_row.number,
         "expected the column(s) %s; with others, or in another order, a header must name them so",
         form->line);
 }
 
-static void read_record(tokenizer *row, const table_layout *layout, const record_form *form,
-                        const int64_t *columns, record *read)
+/* Returns the number of the group in a token, in which CSV has doubled any quotes. */
+static int64_t read_group(record_table *table, slice token)
 {
-    slice found[MOST_RECORD_COLUMNS] = {{0}};
+    if (slice_is_empty(token) || !slice_has(token, '"'))
+        return slice_is_empty(token) ? 0 : label_number(table->groups->labels, token);
+    char *plain = TAKE(&table->file.memory, char, (int64_t)slice_length(token));
+    if (!plain)
+        return 0;
+    char *end = plain;
+    for (const char *at = token.start; at < token.end; at++) {
+        *end++ = *at;
+        at += at + 1 < token.end && at[0] == '"' && at[1] == '"';
+    }
+    int64_t group = label_number(table->groups->labels, (slice){plain, end});
+    pool_drop(&table->file.memory, plain);
+    return group;
+}
+
+static void read_record(record_table *table, const text_line *line, record *read)
+{
+    const record_form *form = table->form;
+    tokenizer row = tokenizer_of(&table->file, line, table->layout.separator);
+    slice found[MOST_RECORD_COLUMNS + 1] = {{0}};
     slice token;
-    tokenizer margin = *row;
-    skip_margin(layout, &margin);
-    for (int64_t column = 0; column < layout->width && next_token(row, &token); column++)
-        for (int c = 0; c < form->count; c++)
-            found[c] = columns[c] == column ? token : found[c];
-    *read = (record){.line = row->line};
+    tokenizer margin = row;
+    skip_margin(&table->layout, &margin);
+    for (int64_t column = 0; column < table->layout.width && next_token(&row, &token); column++)
+        for (int c = 0; c <= form->count; c++)
+            found[c] = table->columns[c] == column ? token : found[c];
+    *read = (record){.line = row.line};
     for (int c = 0; c < form->count; c++) {
         double cost = 0;
         if (!form->columns[c].is_cost)
-            token_integer(row, found[c], form->columns[c].what, &read->words[c]);
-        else if (token_cost(row, found[c], form->columns[c].what, &cost))
+            token_integer(&row, found[c], form->columns[c].what, &read->words[c]);
+        else if (token_cost(&row, found[c], form->columns[c].what, &cost))
             read->words[c] = bits_of(cost);
     }
-    expect_end(row, form->line);
+    if (table->groups)
+        read->words[form->count] = read_group(table, found[form->count]);
+    expect_end(&row, form->line);
 }
 
-static hlg_status read_rows(text_file *file, const record_form *form, pool *owner, list *records)
+static hlg_status read_rows(record_table *table, pool *owner, list *records)
 {
-    table_layout layout;
-    int64_t columns[MOST_RECORD_COLUMNS];
-    TRY(table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)}, &layout));
-    if (layout.width == 0) {
-        notify(file->context, HLG_EVENT_WARNING, "%s: holds no rows of %s", file->path, form->line);
+    text_file *file = &table->file;
+    const record_form *form = table->form;
+    TRY(table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)},
+                          &table->layout));
+    if (table->layout.width == 0)
         return HLG_OK;
-    }
-    TRY(choose_columns(file, &layout, form, columns));
+    TRY(choose_columns(table));
     bool reads_first_column = false;
     for (int c = 0; c < form->count; c++)
-        reads_first_column |= columns[c] == 0;
+        reads_first_column |= table->columns[c] == 0;
     text_line line;
     while (text_next_line(file, &line)) {
-        tokenizer row = tokenizer_of(file, &line, layout.separator);
-        record *read = is_table_row(&layout, &line, reads_first_column)
+        record *read = is_table_row(&table->layout, &line, reads_first_column)
                            ? EXTEND(owner, records, record, 1)
                            : NULL;
         if (read)
-            read_record(&row, &layout, form, columns, read);
+            read_record(table, &line, read);
     }
     return agree(file->context);
 }
 
-hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records)
+hlg_status read_grouped_records(pool *owner, const char *path, const record_form *form,
+                                record_groups *groups, list *records)
 {
-    text_file file;
+    record_table table = {.form = form, .groups = groups};
     phase outer = enter_phase(owner->context, PHASE_READ);
-    if (text_open(owner->context, path, &file) == HLG_OK)
-        read_rows(&file, form, owner, records);
-    text_close(&file);
+    if (text_open(owner->context, path, &table.file) == HLG_OK)
+        read_rows(&table, owner, records);
+    text_close(&table.file);
     enter_phase(owner->context, outer);
     return owner->context->status;
+}
+
+hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records)
+{
+    TRY(read_grouped_records(owner, path, form, NULL, records));
+    if (records->count == 0)
+        notify(owner->context, HLG_EVENT_WARNING, "%s: holds no rows of %s", path, form->line);
+    return HLG_OK;
+}
+
+static bool has_two_coordinates(const table_layout *layout)
+{
+    if (column_named(layout, X_NAMES) != NO_COLUMN && column_named(layout, Y_NAMES) != NO_COLUMN)
+        return true;
+    if (column_named(layout, POSITION_NAMES) != NO_COLUMN)
+        return false;
+    tokenizer row = tokenizer_of(NULL, &layout->first_row, layout->separator);
+    int64_t group = column_named(layout, GROUP_NAMES);
+    int64_t numbers = 0;
+    slice token;
+    for (int64_t column = 0; next_token(&row, &token); column++)
+        numbers += column != group && parse_real(token, &(double){0});
+    return numbers >= 2;
+}
+
+hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells)
+{
+    struct stat about;
+    *cells = false;
+    if (max_over_ranks(context, context->rank == 0 && stat(path, &about) == 0 &&
+                                    !S_ISREG(about.st_mode)))
+        return HLG_OK;
+    text_file file;
+    table_layout layout;
+    phase outer = enter_phase(context, PHASE_READ);
+    if (text_open(context, path, &file) == HLG_OK &&
+        table_find_layout(&file, (table_rules){.least_numbers = 1}, &layout) == HLG_OK)
+        *cells = layout.width > 0 && has_two_coordinates(&layout);
+    text_close(&file);
+    enter_phase(context, outer);
+    return context->status;
 }
 
 hlg_status read_vertex_weight_table(weight_listing *listing)

@@ -1,4 +1,4 @@
-/* Short tables that every rank reads whole: agents, events, updates and vertex weights. */
+/* Short tables that every rank reads whole: agents, goals, events, updates and vertex weights. */
 #ifndef HLG_IO_GRAPH_RECORDS_H
 #define HLG_IO_GRAPH_RECORDS_H
 
@@ -6,6 +6,10 @@
 #include "graph/terrain.h"
 #include "graph/vertex_weights.h"
 #include "io/text/column_names.h"
+#include "io/text/labels.h"
+
+/* What a header may call the vertex at which an agent starts or a goal lies. */
+#define POSITION_NAMES VERTEX_NAMES "id goal" SOURCE_NAMES
 
 enum { MOST_RECORD_COLUMNS = 4 };
 
@@ -31,6 +35,20 @@ extern const record_form EDGE_UPDATE_FORM;
 
 /* Collective. Fills a list of record. Under a header the columns may come in any order. */
 hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records);
+
+/* Where the labels of a table's optional column `group` go. */
+typedef struct record_groups {
+    label_table *labels;
+    bool has_name; /* Set if a header names the column. Otherwise it is the last, if it is there. */
+} record_groups;
+
+/* Collective. Works as read_records() does, but says nothing about a table without rows. The word
+ * after the form's columns gets the number of each row's group, or 0. */
+hlg_status read_grouped_records(pool *owner, const char *path, const record_form *form,
+                                record_groups *groups, list *records);
+/* Collective. Sets *cells to whether a table's rows are positions X Y, by its header or else by its
+ * first row. A pipe, which cannot be read twice, is left alone. */
+hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells);
 
 /* Collective. Reads the table of lines VERTEX WEIGHT that is the listing's origin, and lists this
  * rank's share of them. */

@@ -103,41 +103,50 @@ static void paint_scale(canvas picture, int left, double low, double high)
     }
 }
 
-static void paint_and_save(hlg_context *context, const staged_file *staged, raster image,
-                           double low, double high)
+static void paint_panel(canvas picture, const panel *shown)
+{
+    raster image = shown->image;
+    paint(picture, 0, 0, picture.width, picture.height, (colour){255, 255, 255});
+    for (int i = 0; i < image.width * image.height; i++)
+        paint(picture, MARGIN + i % image.width,
+              (picture.height - image.height) / 2 + i / image.width, 1, 1,
+              colour_at(image, i, shown->low, shown->high));
+    if (!isnan(shown->low))
+        paint_scale(picture, 2 * MARGIN + image.width, shown->low, shown->high);
+}
+
+static void paint_and_save(hlg_context *context, const staged_file *staged, const panel *panels,
+                           int count)
 {
     pool scratch = pool_open(context);
-    int scale_left = 2 * MARGIN + image.width;
-    canvas picture = {scale_left + BAR_WIDTH + 2 * TICK_LENGTH + LABEL_CHARACTERS * 4 * DOT,
-                      2 * MARGIN + GREATER(image.height, SHORTEST_BAR), NULL};
-    picture.pixels = TAKE(&scratch, colour, (int64_t)picture.width * picture.height);
-    if (picture.pixels) {
-        paint(picture, 0, 0, picture.width, picture.height, (colour){255, 255, 255});
-        for (int i = 0; i < image.width * image.height; i++)
-            paint(picture, MARGIN + i % image.width,
-                  (picture.height - image.height) / 2 + i / image.width, 1, 1,
-                  colour_at(image, i, low, high));
-        if (!isnan(low))
-            paint_scale(picture, scale_left, low, high);
-        png_image png = {.version = PNG_IMAGE_VERSION,
-                         .width = (png_uint_32)picture.width,
-                         .height = (png_uint_32)picture.height,
-                         .format = PNG_FORMAT_RGB};
-        if (!png_image_write_to_file(&png, staged->temporary, 0, picture.pixels, 0, NULL))
-            fail(context, HLG_FAILED, "%s: cannot write: %s", staged->path, png.message);
-    }
+    int width = 2 * MARGIN + panels->image.width + BAR_WIDTH + 2 * TICK_LENGTH +
+                LABEL_CHARACTERS * 4 * DOT;
+    int height = 2 * MARGIN + GREATER(panels->image.height, SHORTEST_BAR);
+    int64_t panel_pixels = (int64_t)width * height;
+    colour *pixels = TAKE(&scratch, colour, count * panel_pixels);
+    for (int i = 0; pixels && i < count; i++)
+        paint_panel((canvas){width, height, pixels + i * panel_pixels}, &panels[i]);
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)width,
+                     .height = (png_uint_32)(count * height),
+                     .format = PNG_FORMAT_RGB};
+    if (pixels && !png_image_write_to_file(&png, staged->temporary, 0, pixels, 0, NULL))
+        fail(context, HLG_FAILED, "%s: cannot write: %s", staged->path, png.message);
     pool_close(&scratch);
 }
 
-hlg_status write_picture(hlg_context *context, const char *path, raster image, double low,
-                         double high)
+hlg_status write_panels(hlg_context *context, const char *path, const panel *panels, int count)
 {
     staged_file staged;
     TRY(stage_file(context, path, &staged));
-    reduce_to_first_rank(context, image.values, image.width * image.height, AS_DOUBLE, REDUCE_MAX);
-    if (image.marks)
-        reduce_to_first_rank(context, image.marks, image.width * image.height, AS_BYTE, REDUCE_MAX);
+    for (int i = 0; i < count; i++) {
+        raster image = panels[i].image;
+        int pixels = image.width * image.height;
+        reduce_to_first_rank(context, image.values, pixels, AS_DOUBLE, REDUCE_MAX);
+        if (image.marks)
+            reduce_to_first_rank(context, image.marks, pixels, AS_BYTE, REDUCE_MAX);
+    }
     if (context->rank == 0)
-        paint_and_save(context, &staged, image, low, high);
+        paint_and_save(context, &staged, panels, count);
     return commit_file(context, &staged);
 }

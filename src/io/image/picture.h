@@ -13,9 +13,14 @@ typedef struct raster {
     unsigned char *marks; /* [height x width], or NULL. */
 } raster;
 
-/* Collective. Each pixel takes the largest of the ranks' values and marks. The scale runs from
- * `low` to `high`, and is left out if `low` is NaN. */
-hlg_status write_picture(hlg_context *context, const char *path, raster image, double low,
-                         double high);
+/* An image with its scale, which runs from `low` to `high` and is left out if `low` is NaN. */
+typedef struct panel {
+    raster image;
+    double low, high;
+} panel;
+
+/* Collective. Writes panels[count], whose images are of one size, each below the one before. Each
+ * pixel takes the largest of the ranks' values and marks. */
+hlg_status write_panels(hlg_context *context, const char *path, const panel *panels, int count);
 
 #endif

@@ -115,7 +115,7 @@ static hlg_status draw_and_write(const hlg_mesh *mesh, const char *path, const d
     double low;
     double high;
     range_over_ranks(context, values, mesh->layout.halo.owned, &low, &high);
-    return write_picture(context, path, *image, low, high);
+    return write_panels(context, path, &(panel){*image, low, high}, 1);
 }
 
 hlg_status write_field_picture(const hlg_mesh *mesh, const char *path, const double *values)

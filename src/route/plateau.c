@@ -1,0 +1,152 @@
+/* Where edges cost nothing, the distance field has plateaus, on which no neighbour is nearer to the
+ * goal. An agent crosses one along the parents that sssp/tree.c defines:
+ *
+ *     hops[v]   = 0 if v is a goal or has a strictly nearer vertex on a shortest path, and else
+ *                 1 + the least hops over the flat edges from v
+ *     parent[v] = the least id among the ends of those edges that have the least hops
+ *
+ * Deriving all parents after each event would cost a pass over the graph. Here a breadth-first
+ * search runs from the agents that stand on a plateau to its rim, where hops is 0, and a second one
+ * counts the hops back from the rim. So only the plateaus that agents cross cost anything. */
+#include "route/plateau.h"
+
+typedef struct plateau_vertex {
+    int64_t id;
+    int64_t hops; /* -1 until the second search has come here. */
+    int64_t parent;
+    int64_t last_edge; /* The last of the flat edges that end here, or -1. */
+} plateau_vertex;
+
+typedef struct flat_edge {
+    int64_t from;
+    int64_t earlier; /* The edge before this one that has the same end, or -1. */
+} flat_edge;
+
+typedef struct exploration {
+    pool memory;
+    survey look;
+    intern_table numbers; /* By global index, in the order of the first search. */
+    list vertices;        /* Of plateau_vertex, by number. */
+    list edges;           /* Of flat_edge. */
+    double farthest;
+} exploration;
+
+bool is_on_plateau(const survey *look, int64_t i, const goal_field *goals, int64_t id)
+{
+    double distance = surveyed_distance(look, i);
+    for (const way *onward = surveyed_ways(look, i); onward < surveyed_ways(look, i + 1); onward++)
+        if (onward->distance < distance && is_tight(onward, distance))
+            return false;
+    return distance < INFINITY && !(distance == 0 && is_goal(goals, id));
+}
+
+/* Returns the vertex with that global index, and adds it if it is new; NULL after a failure. */
+static plateau_vertex *discover(exploration *job, global_index vertex, int64_t id)
+{
+    local_index number = intern(&job->numbers, vertex);
+    plateau_vertex *added = number == job->vertices.count
+                                ? EXTEND(&job->memory, &job->vertices, plateau_vertex, 1)
+                                : NULL;
+    if (added)
+        *added = (plateau_vertex){.id = id, .hops = -1, .last_edge = -1};
+    return failed(job->memory.context) ? NULL : (plateau_vertex *)job->vertices.items + number;
+}
+
+/* Follows the flat edges from the vertex `number`, which is vertex i of the survey. */
+static void follow_flat_edges(exploration *job, int64_t number, int64_t i)
+{
+    const survey *look = &job->look;
+    double distance = surveyed_distance(look, i);
+    job->farthest = GREATER(job->farthest, distance);
+    for (const way *flat = surveyed_ways(look, i); flat < surveyed_ways(look, i + 1); flat++) {
+        plateau_vertex *end =
+            is_tight(flat, distance) ? discover(job, flat->vertex, flat->id) : NULL;
+        flat_edge *added = end ? EXTEND(&job->memory, &job->edges, flat_edge, 1) : NULL;
+        if (!added)
+            continue;
+        *added = (flat_edge){number, end->last_edge};
+        end->last_edge = job->edges.count - 1;
+    }
+}
+
+/* Collective. Each level of the search is one survey. */
+static hlg_status search_to_rim(exploration *job, const goal_field *goals, hlg_sssp *field)
+{
+    TRY(agree(job->memory.context));
+    for (int64_t first = 0, end; first < job->vertices.count; first = end) {
+        end = job->vertices.count;
+        survey_begin(&job->look);
+        for (int64_t number = first; number < end; number++)
+            survey_add(&job->look, job->numbers.keys[number]);
+        TRY(survey_run(&job->look, field, SURVEY_ONWARD));
+        for (int64_t number = first; number < end; number++) {
+            plateau_vertex *vertex = (plateau_vertex *)job->vertices.items + number;
+            if (is_on_plateau(&job->look, number - first, goals, vertex->id))
+                follow_flat_edges(job, number, number - first);
+            else
+                vertex->hops = 0;
+        }
+        TRY(agree(job->memory.context));
+    }
+    return HLG_OK;
+}
+
+static void count_hops_from_rim(exploration *job)
+{
+    plateau_vertex *vertices = job->vertices.items;
+    const flat_edge *edges = job->edges.items;
+    int64_t *queue = TAKE(&job->memory, int64_t, job->vertices.count);
+    int64_t queued = 0;
+    for (int64_t number = 0; queue && number < job->vertices.count; number++)
+        if (vertices[number].hops == 0)
+            queue[queued++] = number;
+    for (int64_t next = 0; next < queued; next++) {
+        const plateau_vertex *end = &vertices[queue[next]];
+        for (int64_t at = end->last_edge; at >= 0; at = edges[at].earlier) {
+            plateau_vertex *from = &vertices[edges[at].from];
+            if (from->hops < 0) {
+                from->hops = end->hops + 1;
+                from->parent = end->id;
+                queue[queued++] = edges[at].from;
+            } else if (from->hops == end->hops + 1) {
+                from->parent = LESSER(from->parent, end->id);
+            }
+        }
+    }
+}
+
+static void keep_parents(plateau_map *map, const exploration *job)
+{
+    const plateau_vertex *vertices = job->vertices.items;
+    map->farthest = GREATER(map->farthest, job->farthest);
+    for (int64_t number = 0; number < job->vertices.count; number++)
+        if (vertices[number].hops > 0 &&
+            intern(&map->numbers, job->numbers.keys[number]) == map->parents.count)
+            list_append(map->numbers.owner, &map->parents, &vertices[number].parent, 1,
+                        sizeof(int64_t));
+}
+
+hlg_status plateau_explore(plateau_map *map, hlg_route *route, const goal_field *goals,
+                           hlg_sssp *field, const key_value *vertices, int64_t count)
+{
+    exploration job = {.memory = pool_open(route->context)};
+    job.look = (survey){.route = route, .owner = &job.memory};
+    job.numbers = intern_open(&job.memory);
+    for (int64_t i = 0; i < count; i++)
+        discover(&job, vertices[i].key, vertices[i].value);
+    if (search_to_rim(&job, goals, field) == HLG_OK) {
+        count_hops_from_rim(&job);
+        keep_parents(map, &job);
+    }
+    pool_close(&job.memory);
+    return agree(route->context);
+}
+
+void plateau_forget_from(plateau_map *map, double distance)
+{
+    if (map->parents.count == 0 || map->farthest < distance)
+        return;
+    intern_truncate(&map->numbers, 0);
+    map->parents.count = 0;
+    map->farthest = 0;
+}

@@ -1,0 +1,144 @@
+/* The steps that each agent may take. They are found when it enters a vertex, and kept until it
+ * leaves that or the field around it may have changed.
+ *
+ * An agent steps only to a vertex nearer to its goal, or to its parent across a plateau, so it never
+ * goes in circles. A step whose detour costs more than the best step does is left out, for that is
+ * the price put on waiting a tick. */
+#include "route/crowd.h"
+
+static step_kind kind_of(const way *onward, double distance, const int64_t *parent)
+{
+    return onward->distance < distance         ? STEP_NEARER
+           : parent && onward->id == *parent ? STEP_LEVEL
+                                             : STEP_ASIDE;
+}
+
+/* Keeps what the survey has found about its vertex i, where the agent stands. */
+static void keep_steps(crowd *all, agent_number agent, int64_t i)
+{
+    const survey *look = &all->look;
+    walker *self = walker_at(all, agent);
+    const goal_field *goals = &all->route->fields[self->field];
+    const plateau_map *plateaus = &all->guides[self->field].plateaus;
+    global_index vertex = site_at(all, self->site)->vertex;
+    double distance = surveyed_distance(look, i);
+    bool is_level = plateaus->parents.count > 0 && plateau_knows(plateaus, vertex);
+    int64_t parent = is_level ? plateau_parent(plateaus, vertex) : 0;
+
+    const way *ways = surveyed_ways(look, i);
+    const way *end = surveyed_ways(look, i + 1);
+    all->garbage += self->steps;
+    self->first_step = all->steps.count;
+    self->steps = 0;
+    self->priority = self->right_of_way > 0 ? -self->right_of_way : bits_of(distance);
+    self->horizon = distance;
+    self->is_stale = false;
+    agent_at(all->route, agent)->state = distance < INFINITY ? HLG_AGENT_ON_MAP : HLG_AGENT_CUT_OFF;
+    step *steps = EXTEND(&all->memory, &all->steps, step, end - ways);
+    double most = INFINITY;
+    for (const way *onward = ways; steps && onward < end; onward++) {
+        double total = onward->distance + onward->cost;
+        step_kind kind =
+            total > most ? STEP_ASIDE : kind_of(onward, distance, is_level ? &parent : NULL);
+        if (kind != STEP_ASIDE && most == INFINITY)
+            most = total + onward->cost;
+        self->horizon = GREATER(self->horizon, onward->distance);
+        bool would_strand = onward->distance == INFINITY && distance < INFINITY;
+        if (kind != STEP_ASIDE || (all->is_mixed && !would_strand))
+            steps[self->steps++] =
+                (step){.id = onward->id,
+                       .vertex = onward->vertex,
+                       .cost = onward->cost,
+                       .agent = agent,
+                       .kind = (unsigned char)kind,
+                       .arrives = onward->distance == 0 && is_goal(goals, onward->id)};
+    }
+    all->steps.count = self->first_step + self->steps;
+}
+
+/* Collective. Explores the plateaus on which the surveyed agents stand, unless they are known. */
+static hlg_status explore_plateaus(crowd *all, int64_t field, pool *scratch)
+{
+    hlg_route *route = all->route;
+    guide *leader = &all->guides[field];
+    const agent_number *stale = leader->stale.items;
+    const global_index *vertices = all->look.vertices.items;
+    list unknown = {0};
+    bool has_unknown = false;
+    for (int64_t i = 0; i < leader->stale.count; i++) {
+        key_value vertex = {vertices[i], agent_at(route, stale[i])->position};
+        if (!is_on_plateau(&all->look, i, &route->fields[field], vertex.value) ||
+            plateau_knows(&leader->plateaus, vertex.key))
+            continue;
+        has_unknown = true;
+        list_append(scratch, &unknown, &vertex, 1, sizeof vertex);
+    }
+    return has_unknown ? plateau_explore(&leader->plateaus, route, &route->fields[field],
+                                         guiding_field(all, field), unknown.items, unknown.count)
+                       : HLG_OK;
+}
+
+/* Collective. */
+static hlg_status find_steps_in_field(crowd *all, int64_t field)
+{
+    list *stale = &all->guides[field].stale;
+    const agent_number *agents = stale->items;
+    survey_begin(&all->look);
+    for (int64_t i = 0; i < stale->count; i++)
+        survey_add(&all->look, site_at(all, walker_at(all, agents[i])->site)->vertex);
+    TRY(survey_run(&all->look, guiding_field(all, field),
+                   all->is_mixed ? SURVEY_ALL_WAYS : SURVEY_ONWARD));
+    pool scratch = pool_open(all->route->context);
+    hlg_status status = explore_plateaus(all, field, &scratch);
+    pool_close(&scratch);
+    TRY(status);
+    for (int64_t i = 0; i < stale->count; i++)
+        keep_steps(all, agents[i], i);
+    stale->count = 0;
+    return HLG_OK;
+}
+
+hlg_status crowd_find_steps(crowd *all)
+{
+    const agent_number *awake = all->awake.items;
+    for (int64_t i = 0; i < all->awake.count; i++) {
+        const walker *self = walker_at(all, awake[i]);
+        if (self->is_on_map && self->is_stale)
+            crowd_list(all, &all->guides[self->field].stale, awake[i]);
+    }
+    TRY(agree(all->route->context));
+    for (int64_t field = 0; field < all->route->field_count; field++)
+        if (all->guides[field].stale.count > 0)
+            TRY(find_steps_in_field(all, field));
+    return HLG_OK;
+}
+
+/* A path that uses a changed arc passes the nearer of its ends. So no distance below the least at
+ * those ends can change, and the jams in front of the goals sleep through most events. */
+hlg_status crowd_expect_changes(crowd *all, const weighted_arc *arcs, int64_t count)
+{
+    hlg_route *route = all->route;
+    survey_begin(&all->look);
+    for (int64_t i = 0; i < count; i++) {
+        survey_add(&all->look, arcs[i].tail);
+        survey_add(&all->look, arcs[i].head);
+    }
+    for (int64_t field = 0; field < route->field_count; field++) {
+        guide *leader = &all->guides[field];
+        if (!route->fields[field].sssp)
+            continue;
+        TRY(survey_run(&all->look, guiding_field(all, field), SURVEY_DISTANCES));
+        leader->least_changed = INFINITY;
+        for (int64_t i = 0; i < 2 * count; i++)
+            leader->least_changed = fmin(leader->least_changed, surveyed_distance(&all->look, i));
+        plateau_forget_from(&leader->plateaus, leader->least_changed);
+    }
+    const agent_number *on_map = all->on_map.items;
+    for (int64_t i = 0; i < all->on_map.count; i++) {
+        const walker *self = walker_at(all, on_map[i]);
+        if (self->horizon >= all->guides[self->field].least_changed)
+            crowd_make_stale(all, on_map[i]);
+    }
+    congestion_note_progress(all);
+    return HLG_OK;
+}
