@@ -71,7 +71,7 @@ static void find_jams(const crowd *all, jam *jams)
     for (local_index i = 0; i < all->on_map.count; i++) {
         const walker *self = walker_at(all, on_map[i]);
         const step *steps = steps_of(all, self);
-        for (const step *wanted = steps; wanted < steps + self->steps; wanted++) {
+        for (const step *wanted = steps; wanted < steps + self->seen.steps; wanted++) {
             agent_number ahead = wanted->kind == STEP_ASIDE ? NO_AGENT : occupant_of(all, wanted->id);
             if (ahead == NO_AGENT)
                 continue;
@@ -146,7 +146,6 @@ static hlg_status delay_field(crowd *all, int64_t field, const weighted_arc *arc
 {
     hlg_route *route = all->route;
     guide *leader = &all->guides[field];
-    plateau_forget_from(&leader->plateaus, 0);
     if (leader->delayed)
         return sssp_change_arcs(leader->delayed, arcs, count);
     TRY(sssp_create_twin(route->sssp, route->graph, true, &leader->delayed));
@@ -168,10 +167,11 @@ static hlg_status delay_fields(crowd *all, pool *scratch)
     sssp_visit_arcs_into(route->sssp, heads, all->delays.count, list_delayed_arc, &own);
     int64_t count = 0;
     const weighted_arc *arcs = gather_everywhere(scratch, &own.arcs, sizeof *arcs, &count);
-    for (int64_t i = 0; i < all->on_map.count; i++) {
-        is_followed[walker_at(all, on_map[i])->field] = true;
-        crowd_make_stale(all, on_map[i]);
-    }
+    for (int64_t i = 0; i < all->on_map.count; i++)
+        is_followed[walker_at(all, on_map[i])->seen.field] = true;
+    for (int64_t field = 0; field < route->field_count; field++)
+        all->guides[field].least_changed = 0;
+    crowd_begin_epoch(all);
     TRY(agree(route->context));
     for (int64_t field = 0; field < route->field_count; field++)
         if (is_followed[field] || all->guides[field].delayed)

@@ -1,13 +1,14 @@
 /* Who stands where. A hash table has a site for each vertex that agents use. Sites that have been
- * left, and stale steps, pile up as garbage. They are collected when they outnumber the rest a few
- * times, which adds a constant to the cost of a move. */
+ * left, and stale steps, pile up as garbage. They are collected when they outnumber the rest by some
+ * factor, which adds a constant to the cost of a move. */
 #include "route/crowd.h"
 
 #include <stdlib.h>
 
-/* A collection wakes every agent, so garbage may grow to this many times the live data, plus enough
- * that a small crowd seldom collects. */
-enum { GARBAGE_RATIO = 4, LEAST_GARBAGE = 1024 };
+/* A collection wakes every agent, and forgets steps that others could have shared. So it waits for
+ * this many stale steps to each live one, or this many sites to each agent, and for enough more that
+ * a small crowd seldom collects. */
+enum { STALE_STEP_RATIO = 4, SITES_PER_AGENT = 32, LEAST_GARBAGE = 1024 };
 
 hlg_status crowd_open(hlg_route *route)
 {
@@ -43,11 +44,10 @@ void crowd_close(hlg_route *route)
  * after a failure. */
 static local_index need_site(crowd *all, int64_t id, global_index vertex)
 {
-    if (!EXTEND(&all->memory, &all->sites, site, 1))
-        return NO_LOCAL_INDEX;
-    *site_at(all, (local_index)(all->sites.count - 1)) = (site){vertex, NO_AGENT, NO_AGENT, -1};
     local_index number = intern(&all->site_numbers, id);
-    all->sites.count = all->site_numbers.count;
+    site *added = number == all->sites.count ? EXTEND(&all->memory, &all->sites, site, 1) : NULL;
+    if (added)
+        *added = (site){vertex, NO_AGENT, NO_AGENT, .last_awaited = -1, .epoch = -1};
     return failed(all->route->context) ? NO_LOCAL_INDEX : number;
 }
 
@@ -67,8 +67,6 @@ static void leave_map(crowd *all, walker *self)
     on_map[self->place] = last;
     walker_at(all, last)->place = self->place;
     self->is_on_map = false;
-    all->garbage += self->steps;
-    self->steps = 0;
     crowd_list(all, &all->leaving, self->site);
 }
 
@@ -78,7 +76,6 @@ static void end_journey(crowd *all, agent_number agent, hlg_agent_state state)
     known->state = state;
     known->ended = all->route->clock;
     all->under_way--;
-    all->garbage++;
     all->is_restless = true;
     congestion_note_progress(all);
 }
@@ -116,7 +113,7 @@ static void enter_map(crowd *all, agent_number agent, local_index number)
         return;
     self->is_on_map = true;
     known->state = HLG_AGENT_ON_MAP;
-    occupy(all, agent, number, is_goal(&route->fields[self->field], known->start));
+    occupy(all, agent, number, is_goal(&route->fields[self->seen.field], known->start));
 }
 
 static void join_queue(crowd *all, agent_number agent, site *start)
@@ -145,7 +142,7 @@ void crowd_add(crowd *all, agent_number agent, global_index start)
 {
     walker *self = walker_at(all, agent);
     /* The last owner of this number may still be listed for the next tick. */
-    *self = (walker){.field = field_of_agent(all->route, agent), .is_awake = self->is_awake};
+    *self = (walker){.seen.field = field_of_agent(all->route, agent), .is_awake = self->is_awake};
     local_index number = need_site(all, agent_at(all->route, agent)->start, start);
     if (number == NO_LOCAL_INDEX)
         return;
@@ -176,16 +173,20 @@ void crowd_remove(crowd *all, agent_number agent)
     end_journey(all, agent, HLG_AGENT_REMOVED);
 }
 
+agent_number crowd_try_step(crowd *all, step *tried)
+{
+    if (tried->to == NO_LOCAL_INDEX)
+        tried->to = need_site(all, tried->id, tried->vertex);
+    return tried->to == NO_LOCAL_INDEX ? NO_AGENT : site_at(all, tried->to)->occupant;
+}
+
 void crowd_move(crowd *all, agent_number agent, const step *taken)
 {
-    walker *self = walker_at(all, agent);
-    local_index from = self->site;
-    local_index to = need_site(all, taken->id, taken->vertex);
-    if (to == NO_LOCAL_INDEX)
+    if (failed(all->route->context))
         return;
-    self->paid += taken->cost;
-    occupy(all, agent, to, taken->arrives);
-    vacate(all, from);
+    walker_at(all, agent)->paid += taken->cost;
+    occupy(all, agent, taken->to, taken->arrives);
+    vacate(all, taken->from);
 }
 
 static bool has_just_stepped(const crowd *all, int64_t from, int64_t to)
@@ -195,11 +196,13 @@ static bool has_just_stepped(const crowd *all, int64_t from, int64_t to)
            walker_at(all, agent)->came_from == from;
 }
 
-bool crowd_would_cross(const crowd *all, int64_t from, int64_t to)
+bool crowd_would_cross(const crowd *all, const step *tried)
 {
     const terrain *land = all->route->land;
     if (!land)
         return false;
+    int64_t from = all->site_numbers.keys[tried->from];
+    int64_t to = tried->id;
     int64_t dx = to % land->width - from % land->width;
     if (dx == 0 || to == from + dx)
         return false;
@@ -216,7 +219,6 @@ static void collect_garbage(crowd *all)
         site used = *site_at(all, number);
         if (used.occupant != NO_AGENT) {
             walker_at(all, used.occupant)->site = kept;
-            walker_at(all, used.occupant)->steps = 0;
             crowd_make_stale(all, used.occupant);
         } else if (used.first_queued != NO_AGENT) {
             crowd_list(all, &all->openings, kept);
@@ -230,6 +232,7 @@ static void collect_garbage(crowd *all)
     intern_truncate(&all->site_numbers, kept);
     all->sites.count = kept;
     all->steps.count = all->garbage = 0;
+    all->epoch++;
 }
 
 void crowd_begin_tick(crowd *all)
@@ -238,8 +241,9 @@ void crowd_begin_tick(crowd *all)
     for (int64_t i = 0; i < all->leaving.count; i++)
         vacate(all, ((const local_index *)all->leaving.items)[i]);
     all->leaving.count = 0;
-    int64_t live = GREATER(all->steps.count - all->garbage, 0) + all->under_way;
-    if (all->garbage > GARBAGE_RATIO * live + LEAST_GARBAGE)
+    int64_t live = all->steps.count - all->garbage + all->under_way;
+    if (all->garbage > STALE_STEP_RATIO * live + LEAST_GARBAGE ||
+        all->sites.count > SITES_PER_AGENT * all->under_way + LEAST_GARBAGE)
         collect_garbage(all);
 }
 

@@ -8,12 +8,23 @@
 typedef local_index agent_number;
 #define NO_AGENT NO_LOCAL_INDEX
 
+/* What an agent of one field can do from one vertex. */
+typedef struct outlook {
+    double distance;
+    /* No change of the field at a greater distance than this can alter the steps. */
+    double horizon;
+    int64_t first_step; /* The steps are in order of preference. */
+    local_index steps, field;
+} outlook;
+
 /* A vertex that agents use, or have used lately. */
 typedef struct site {
     global_index vertex;
     agent_number occupant;
     agent_number first_queued; /* Those that wait off the map to start here form a ring. */
     int64_t last_awaited;      /* The last of the steps to here that sleepers wait for, or -1. */
+    outlook seen;              /* Later occupants share it while `epoch` is the crowd's. */
+    int64_t epoch;
 } site;
 
 typedef enum step_kind {
@@ -22,13 +33,13 @@ typedef enum step_kind {
     STEP_ASIDE, /* Taken only to give way. */
 } step_kind;
 
-/* A step that an agent may take from where it stands. */
+/* A step that agents may take from a site, to the vertex with this id. */
 typedef struct step {
     int64_t id;
     global_index vertex;
     double cost;
     int64_t earlier_awaited; /* The next in its site's list, if `is_awaited`. */
-    agent_number agent;
+    local_index from, to; /* Sites. `to` is NO_LOCAL_INDEX until an agent has tried the step. */
     unsigned char kind;
     bool arrives, is_awaited;
 } step;
@@ -37,19 +48,17 @@ typedef struct walker {
     /* Agents take their turns in order of this, and then of their numbers. It is the bits of the
      * distance to the goal, or negative for an agent that has the right of way. */
     int64_t priority;
-    /* No change of the field at a greater distance than this can alter the steps. */
-    double horizon;
-    int64_t first_step; /* Its steps are in order of preference. */
+    outlook seen;
     int64_t last_move;  /* The tick at which it entered its site. */
     int64_t came_from;  /* The id that it then left. */
     double paid;
     int64_t right_of_way; /* When it got that, counted from 1; or 0. */
     int64_t searched;     /* For give_way.c. */
-    local_index site, field, steps;
+    local_index site;
     local_index place;          /* In the list `on_map`. */
     agent_number ahead, behind; /* In its start's queue, while it is off the map. */
     bool is_on_map;
-    bool is_stale; /* Its priority and its steps must be found again. */
+    bool is_stale; /* Its priority and its outlook must be found again. */
     bool is_awake; /* It is listed for the next tick. */
     bool has_turn; /* It is listed for this tick, and its turn is still to come. */
 } walker;
@@ -80,7 +89,8 @@ typedef struct crowd {
     intern_table site_numbers; /* By id. */
     list sites;                /* Of site. */
     list steps;                /* Of step. */
-    int64_t garbage;           /* Steps that are stale, and agents that have left. */
+    int64_t epoch;   /* Rises with each change of the fields. */
+    int64_t garbage; /* Steps that nobody will take again. */
     list leaving;              /* Of local_index: sites whose occupants go after this tick. */
     list openings;             /* Of local_index: sites with a queue that were left in this tick. */
 
@@ -108,7 +118,7 @@ static inline site *site_at(const crowd *all, local_index number)
 
 static inline step *steps_of(const crowd *all, const walker *self)
 {
-    return (step *)all->steps.items + self->first_step;
+    return (step *)all->steps.items + self->seen.first_step;
 }
 
 static inline agent_number occupant_of(const crowd *all, int64_t id)
@@ -152,10 +162,12 @@ void crowd_close(hlg_route *route);
 /* Puts an agent on its start if that is free, and else in the queue for it. */
 void crowd_add(crowd *all, agent_number agent, global_index start);
 void crowd_remove(crowd *all, agent_number agent);
-/* The step's end must be free. */
+/* Gives a step's end a site if it has none, and returns the agent there, or NO_AGENT. */
+agent_number crowd_try_step(crowd *all, step *tried);
+/* The step must have been tried, and be free. */
 void crowd_move(crowd *all, agent_number agent, const step *taken);
-/* Returns whether a step from the id `from` would cross a diagonal step of this tick. */
-bool crowd_would_cross(const crowd *all, int64_t from, int64_t to);
+/* Returns whether the step would cross a diagonal step of this tick. */
+bool crowd_would_cross(const crowd *all, const step *tried);
 /* The first frees the sites of those who left in the last tick. The second lets in those whose
  * starts have become free. */
 void crowd_begin_tick(crowd *all);
@@ -170,10 +182,13 @@ void crowd_wake_waiters(crowd *all, site *freed);
 /* Has each agent that is awake move or wait. None may be stale. */
 void crowd_take_turns(crowd *all);
 
-/* steps.c. Both collective. */
-/* Finds the priorities and the steps of the stale agents. */
+/* steps.c */
+/* Makes the agents stale whose steps may depend on distances from their guide's `least_changed`
+ * on. */
+void crowd_begin_epoch(crowd *all);
+/* Collective. Finds the priorities and the steps of the stale agents. */
 hlg_status crowd_find_steps(crowd *all);
-/* Makes the agents stale whose steps may depend on arcs[count], which are about to change. */
+/* Collective. Begins an epoch because the stored arcs[count] are about to change. */
 hlg_status crowd_expect_changes(crowd *all, const weighted_arc *arcs, int64_t count);
 
 /* give_way.c. Tries to move an agent whose steps are all taken, and returns whether it has. */

@@ -53,13 +53,12 @@ static const step *extend_chain(chain_search *search, int64_t number)
 {
     crowd *all = search->all;
     const walker *self = walker_at(all, link_at(all, number)->agent);
-    int64_t from = all->site_numbers.keys[self->site];
-    const step *steps = steps_of(all, self);
-    for (const step *next = steps; next < steps + self->steps; next++) {
+    step *steps = steps_of(all, self);
+    for (step *next = steps; next < steps + self->seen.steps; next++) {
         if (number == 0 && next->kind == STEP_ASIDE)
             continue;
-        agent_number occupant = occupant_of(all, next->id);
-        if (crowd_would_cross(all, from, next->id))
+        agent_number occupant = crowd_try_step(all, next);
+        if (crowd_would_cross(all, next))
             search->is_cornered = false;
         else if (occupant == NO_AGENT)
             return next;
@@ -85,7 +84,7 @@ static void grant_right_of_way(crowd *all, const walker *pusher)
     for (int64_t number = 1; number < all->chain.count; number++) {
         agent_number agent = link_at(all, number)->agent;
         walker *cornered = walker_at(all, agent);
-        if (cornered->field == pusher->field || cornered->right_of_way > 0 ||
+        if (cornered->seen.field == pusher->seen.field || cornered->right_of_way > 0 ||
             agent_at(all->route, agent)->state == HLG_AGENT_CUT_OFF)
             continue;
         cornered->right_of_way = all->rights_of_way;

@@ -1,5 +1,5 @@
-/* The steps that each agent may take. They are found when it enters a vertex, and kept until it
- * leaves that or the field around it may have changed.
+/* The steps that each agent may take. They are found when it enters a vertex, unless an earlier
+ * occupant has found them, and are kept until the field around it may have changed.
  *
  * An agent steps only to a vertex nearer to its goal, or to its parent across a plateau, so it never
  * goes in circles. A step whose detour costs more than the best step does is left out, for that is
@@ -13,27 +13,30 @@ static step_kind kind_of(const way *onward, double distance, const int64_t *pare
                                              : STEP_ASIDE;
 }
 
-/* Keeps what the survey has found about its vertex i, where the agent stands. */
-static void keep_steps(crowd *all, agent_number agent, int64_t i)
+static void adopt_outlook(crowd *all, agent_number agent, const site *here)
+{
+    walker *self = walker_at(all, agent);
+    self->seen = here->seen;
+    self->priority = self->right_of_way > 0 ? -self->right_of_way : bits_of(self->seen.distance);
+    self->is_stale = false;
+    agent_at(all->route, agent)->state =
+        self->seen.distance < INFINITY ? HLG_AGENT_ON_MAP : HLG_AGENT_CUT_OFF;
+}
+
+/* Returns the outlook from the survey's vertex i, where the agent stands, and lists its steps. */
+static outlook list_steps(crowd *all, const walker *self, int64_t i)
 {
     const survey *look = &all->look;
-    walker *self = walker_at(all, agent);
-    const goal_field *goals = &all->route->fields[self->field];
-    const plateau_map *plateaus = &all->guides[self->field].plateaus;
-    global_index vertex = site_at(all, self->site)->vertex;
     double distance = surveyed_distance(look, i);
+    outlook seen = {distance, distance, .first_step = all->steps.count, .field = self->seen.field};
+    const goal_field *goals = &all->route->fields[seen.field];
+    const plateau_map *plateaus = &all->guides[seen.field].plateaus;
+    global_index vertex = site_at(all, self->site)->vertex;
     bool is_level = plateaus->parents.count > 0 && plateau_knows(plateaus, vertex);
     int64_t parent = is_level ? plateau_parent(plateaus, vertex) : 0;
 
     const way *ways = surveyed_ways(look, i);
     const way *end = surveyed_ways(look, i + 1);
-    all->garbage += self->steps;
-    self->first_step = all->steps.count;
-    self->steps = 0;
-    self->priority = self->right_of_way > 0 ? -self->right_of_way : bits_of(distance);
-    self->horizon = distance;
-    self->is_stale = false;
-    agent_at(all->route, agent)->state = distance < INFINITY ? HLG_AGENT_ON_MAP : HLG_AGENT_CUT_OFF;
     step *steps = EXTEND(&all->memory, &all->steps, step, end - ways);
     double most = INFINITY;
     for (const way *onward = ways; steps && onward < end; onward++) {
@@ -42,18 +45,20 @@ static void keep_steps(crowd *all, agent_number agent, int64_t i)
             total > most ? STEP_ASIDE : kind_of(onward, distance, is_level ? &parent : NULL);
         if (kind != STEP_ASIDE && most == INFINITY)
             most = total + onward->cost;
-        self->horizon = GREATER(self->horizon, onward->distance);
+        seen.horizon = GREATER(seen.horizon, onward->distance);
         bool would_strand = onward->distance == INFINITY && distance < INFINITY;
         if (kind != STEP_ASIDE || (all->is_mixed && !would_strand))
-            steps[self->steps++] =
+            steps[seen.steps++] =
                 (step){.id = onward->id,
                        .vertex = onward->vertex,
                        .cost = onward->cost,
-                       .agent = agent,
+                       .from = self->site,
+                       .to = NO_LOCAL_INDEX,
                        .kind = (unsigned char)kind,
                        .arrives = onward->distance == 0 && is_goal(goals, onward->id)};
     }
-    all->steps.count = self->first_step + self->steps;
+    all->steps.count = seen.first_step + seen.steps;
+    return seen;
 }
 
 /* Collective. Explores the plateaus on which the surveyed agents stand, unless they are known. */
@@ -92,8 +97,14 @@ static hlg_status find_steps_in_field(crowd *all, int64_t field)
     hlg_status status = explore_plateaus(all, field, &scratch);
     pool_close(&scratch);
     TRY(status);
-    for (int64_t i = 0; i < stale->count; i++)
-        keep_steps(all, agents[i], i);
+    for (int64_t i = 0; i < stale->count; i++) {
+        const walker *self = walker_at(all, agents[i]);
+        site *here = site_at(all, self->site);
+        all->garbage += here->epoch == all->epoch ? here->seen.steps : 0;
+        here->seen = list_steps(all, self, i);
+        here->epoch = all->epoch;
+        adopt_outlook(all, agents[i], here);
+    }
     stale->count = 0;
     return HLG_OK;
 }
@@ -103,14 +114,35 @@ hlg_status crowd_find_steps(crowd *all)
     const agent_number *awake = all->awake.items;
     for (int64_t i = 0; i < all->awake.count; i++) {
         const walker *self = walker_at(all, awake[i]);
-        if (self->is_on_map && self->is_stale)
-            crowd_list(all, &all->guides[self->field].stale, awake[i]);
+        if (!self->is_on_map || !self->is_stale)
+            continue;
+        const site *here = site_at(all, self->site);
+        if (here->epoch == all->epoch && here->seen.field == self->seen.field)
+            adopt_outlook(all, awake[i], here);
+        else
+            crowd_list(all, &all->guides[self->seen.field].stale, awake[i]);
     }
     TRY(agree(all->route->context));
     for (int64_t field = 0; field < all->route->field_count; field++)
         if (all->guides[field].stale.count > 0)
             TRY(find_steps_in_field(all, field));
     return HLG_OK;
+}
+
+void crowd_begin_epoch(crowd *all)
+{
+    const agent_number *on_map = all->on_map.items;
+    all->epoch++;
+    all->garbage = all->steps.count;
+    for (int64_t field = 0; field < all->route->field_count; field++)
+        plateau_forget_from(&all->guides[field].plateaus, all->guides[field].least_changed);
+    for (int64_t i = 0; i < all->on_map.count; i++) {
+        const walker *self = walker_at(all, on_map[i]);
+        if (self->is_stale || self->seen.horizon >= all->guides[self->seen.field].least_changed)
+            crowd_make_stale(all, on_map[i]);
+        else
+            all->garbage -= self->seen.steps;
+    }
 }
 
 /* A path that uses a changed arc passes the nearer of its ends. So no distance below the least at
@@ -131,14 +163,8 @@ hlg_status crowd_expect_changes(crowd *all, const weighted_arc *arcs, int64_t co
         leader->least_changed = INFINITY;
         for (int64_t i = 0; i < 2 * count; i++)
             leader->least_changed = fmin(leader->least_changed, surveyed_distance(&all->look, i));
-        plateau_forget_from(&leader->plateaus, leader->least_changed);
     }
-    const agent_number *on_map = all->on_map.items;
-    for (int64_t i = 0; i < all->on_map.count; i++) {
-        const walker *self = walker_at(all, on_map[i]);
-        if (self->horizon >= all->guides[self->field].least_changed)
-            crowd_make_stale(all, on_map[i]);
-    }
+    crowd_begin_epoch(all);
     congestion_note_progress(all);
     return HLG_OK;
 }

@@ -59,13 +59,15 @@ static void wake(crowd *all, agent_number agent)
         crowd_keep_awake(all, agent);
 }
 
-/* The list may hold stale steps. Waking their agents does no harm. */
+/* The list may hold steps that their sleepers have left. Waking others does no harm. */
 void crowd_wake_waiters(crowd *all, site *freed)
 {
     step *steps = all->steps.items;
     for (int64_t at = freed->last_awaited; at >= 0; at = steps[at].earlier_awaited) {
         steps[at].is_awaited = false;
-        wake(all, steps[at].agent);
+        agent_number sleeper = site_at(all, steps[at].from)->occupant;
+        if (sleeper != NO_AGENT)
+            wake(all, sleeper);
     }
     freed->last_awaited = -1;
 }
@@ -73,13 +75,13 @@ void crowd_wake_waiters(crowd *all, site *freed)
 static void fall_asleep(crowd *all, const walker *self)
 {
     step *steps = steps_of(all, self);
-    for (local_index i = 0; i < self->steps; i++) {
+    for (local_index i = 0; i < self->seen.steps; i++) {
         if (steps[i].kind == STEP_ASIDE || steps[i].is_awaited)
             continue;
-        site *wanted = site_at(all, intern_find(&all->site_numbers, steps[i].id));
+        site *wanted = site_at(all, steps[i].to);
         steps[i].is_awaited = true;
         steps[i].earlier_awaited = wanted->last_awaited;
-        wanted->last_awaited = self->first_step + i;
+        wanted->last_awaited = self->seen.first_step + i;
     }
 }
 
@@ -87,7 +89,7 @@ static void fall_asleep(crowd *all, const walker *self)
 static bool might_push(const crowd *all, const walker *self, const step *wanted,
                        agent_number occupant)
 {
-    return all->is_mixed && (walker_at(all, occupant)->field != self->field ||
+    return all->is_mixed && (walker_at(all, occupant)->seen.field != self->seen.field ||
                              wanted->kind == STEP_LEVEL || self->right_of_way > 0);
 }
 
@@ -97,17 +99,16 @@ static void take_turn(crowd *all, agent_number agent)
     self->has_turn = false;
     if (self->last_move == all->route->clock) /* It has given way. */
         return;
-    int64_t from = all->site_numbers.keys[self->site];
-    const step *steps = steps_of(all, self);
+    step *steps = steps_of(all, self);
     bool may_push = false;
     bool may_sleep = true;
-    for (const step *wanted = steps; wanted < steps + self->steps; wanted++) {
+    for (step *wanted = steps; wanted < steps + self->seen.steps; wanted++) {
         if (wanted->kind == STEP_ASIDE)
             continue;
-        agent_number occupant = occupant_of(all, wanted->id);
+        agent_number occupant = crowd_try_step(all, wanted);
         if (occupant != NO_AGENT) {
             may_push |= might_push(all, self, wanted, occupant);
-        } else if (crowd_would_cross(all, from, wanted->id)) {
+        } else if (crowd_would_cross(all, wanted)) {
             may_sleep = false;
         } else {
             crowd_move(all, agent, wanted);
@@ -116,7 +117,7 @@ static void take_turn(crowd *all, agent_number agent)
     }
     if (may_push && crowd_push_through(all, agent))
         return;
-    if (may_sleep && !may_push)
+    if (may_sleep && !may_push && !failed(all->route->context))
         fall_asleep(all, self);
     else
         crowd_keep_awake(all, agent);

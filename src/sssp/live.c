@@ -5,16 +5,6 @@
 #include "comm/collective.h"
 #include "core/device.h"
 
-static void replace_engine(hlg_sssp *sssp, sssp_engine *engine)
-{
-    sssp_forget_answer(sssp);
-    engine_close(sssp->engine);
-    sssp->engine = engine;
-    sssp->graph = engine->graph;
-    sssp->pending.count = 0;
-    sssp->solved = false;
-}
-
 static hlg_status copy_changed_graph(hlg_sssp *model, bool by_arcs, hlg_sssp *twin)
 {
     if (model->pending.count > 0)
@@ -28,7 +18,9 @@ static hlg_status copy_changed_graph(hlg_sssp *model, bool by_arcs, hlg_sssp *tw
     }
     sssp_engine *engine;
     TRY(engine_open(copy, true, &engine));
-    replace_engine(twin, engine);
+    engine_close(twin->engine);
+    twin->engine = engine;
+    twin->graph = copy;
     return HLG_OK;
 }
 
@@ -48,14 +40,18 @@ hlg_status sssp_create_twin(hlg_sssp *model, hlg_graph *original, bool by_arcs, 
     return context->status;
 }
 
+/* The solver keeps its address, which the user may hold, and takes all else from a new one. */
 hlg_status sssp_restore_graph(hlg_sssp *sssp, hlg_graph *original)
 {
-    sssp_engine *engine;
-    phase outer = enter_phase(sssp->context, PHASE_PREPARE);
-    if (engine_open(original, false, &engine) == HLG_OK)
-        replace_engine(sssp, engine);
-    enter_phase(sssp->context, outer);
-    return sssp->context->status;
+    hlg_sssp *spare;
+    TRY(agree(sssp->context));
+    TRY(hlg_sssp_create(original, NULL, &spare));
+    hlg_sssp changed = *sssp;
+    *sssp = *spare;
+    sssp->is_read_only = changed.is_read_only;
+    *spare = changed;
+    hlg_sssp_destroy(spare);
+    return HLG_OK;
 }
 
 void sssp_read_distances(hlg_sssp *sssp, local_index *rows, int64_t count, double *distances)
