@@ -50,6 +50,11 @@ set(launch ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
 set(answers "^steps to 30: 10\nlargest clique: 4\n[a-z]+: 2.000\n$")
 add_mpi_test(example.c ${launch} $<TARGET_FILE:example-solvers>)
 set_tests_properties(example.c PROPERTIES PASS_REGULAR_EXPRESSION ${answers})
+add_executable(example-game ${PROJECT_SOURCE_DIR}/docs/examples/game.c)
+target_link_libraries(example-game PRIVATE halograph::halograph halograph_settings)
+add_mpi_test(example.game ${launch} $<TARGET_FILE:example-game>)
+set_tests_properties(example.game PROPERTIES
+  PASS_REGULAR_EXPRESSION "^200 agents got out, and waited [0-9]+ ticks in all\n$")
 if(NOT HALOGRAPH_SANITIZE)
   add_mpi_test(example.python ${launch} ${Python3_EXECUTABLE}
     ${PROJECT_SOURCE_DIR}/docs/examples/solvers.py $<TARGET_FILE:halograph>)

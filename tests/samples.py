@@ -70,6 +70,8 @@ SAMPLES = {
     "records": [
         "x,y\n1,2\n3,0\n",
         "vertex\n3\n7\n",
+        "1 2 north\n3 0 7\n",
+        'Exits\nGroup,X,Y\n"a ""b"", c",1,2\n,3,0\n7.0,0,0\n',
         "Doors\ncost;y;x;tick\n2,5;1;1;0\ninf;2;2;3\n",
         "batch source target weight\n1 0 1 inf\n1 2 11 0\n2 0 1 7.5\n",
     ],

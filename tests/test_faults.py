@@ -40,6 +40,9 @@ RUNS = {
     " --output a.h5",
     "route": "route grid:4x3,weights=1-9 --goal 0,0 --agents agents.txt --events events.txt"
     " --simulate --verify --output a.png --output a.h5",
+    "crowds": "route grid:4x3 --goals goals.txt --agents groups.txt --events zeros.txt --simulate"
+    " --avoid-crowds --verify --output-agents a.csv",
+    "plans": "route grid:4x3 --goals goals.txt --agents groups.txt --verify --output a.h5",
     "clique": "clique edges.txt --per-vertex --verify --output a.csv",
     "maximal": "clique edges.txt --maximal --checkpoint saved --output a.txt --output a.h5",
     "orbits": "clique paley:29 --maximal --min-size 4 --output a.txt",
@@ -59,8 +62,10 @@ FAULTS = [
     ("cuda+", "staged"),
     ("nccl", "nccl"),
 ]
+# Runs that differ from an earlier one only in what they allocate and launch.
+KINDS = {"crowds": ["memory", "cuda"], "plans": ["memory"]}
 CASES = [
-    (name, *fault) for name in RUNS for fault in FAULTS if name != "partition" or fault[1] == "cpu"
+    (name, *fault) for name in RUNS for fault in FAULTS if fault[0] in KINDS.get(name, fault[:1]) and (name != "partition" or fault[1] == "cpu")
 ] + [("sssp", "program-memory", "cpu")]
 
 
@@ -74,6 +79,9 @@ def write_inputs():
     write("weights.txt", "1 5\n2 7\n")
     write("agents.txt", "3 2\n2 2\n")
     write("events.txt", "1 1 1 inf\n")
+    write("goals.txt", "0 0 west\n3 2 east\n")
+    write("groups.txt", "3 1 west\n2 1 west\n2 0 west\n2 2 west\n1 1 east\n0 1 east\n0 1 east\n")
+    write("zeros.txt", "0 1 0 0\n0 2 0 0\n6 1 2 inf\n")
     write_gmsh(box_mesh("tri", 2))
 
 

@@ -100,6 +100,8 @@ def write_inputs(folder: Path) -> None:
         "constraints.clq": constraints(9, 6),
         "cycles.txt": [f"{v} {v - v % 5 + (v + 1) % 5}" for v in range(170)],
         "agents.txt": [f"{x} {y}" for x, y in cells],
+        "goals.txt": ["0 15 west", "29 14 east", "29 15 east"],
+        "groups.txt": [f"{x} {y} {'east' if x < 15 else 'west'}" for x, y in cells],
         "starts.txt": [str(17 * i) for i in range(40)],
         "events.txt": [
             f"{i // 4} {y} {x} {'inf' if i % 3 else 4}" for i, (x, y) in enumerate(cells)
@@ -139,6 +141,7 @@ def cases(small: bool) -> list[Case]:
             f"grid:{side}x{side},weights=1-9 --goal 3,4 --agents agents.txt --events events.txt"
         ),
         routes("grid:30x30 --goal 3,4 --agents agents.txt --events events.txt --simulate", True),
+        routes("grid:30x30 --goals goals.txt --agents groups.txt --simulate --avoid-crowds"),
         routes("grid:30x30 --scenario trips.scen", sanitize=True),
         cliques(f"paley:{101 if small else 1493}"),
         cliques(f"circulant:n=30011,diffs=1-{20 if small else 700}"),

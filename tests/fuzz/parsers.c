@@ -145,7 +145,12 @@ static void follow_records(reading *read, hlg_route *route)
     accepted(read, hlg_route_load_agents(route, INPUT), INPUT);
     accepted(read, hlg_route_load_events(route, INPUT), INPUT);
     note(read, hlg_route_get(route, HLG_ROUTE_AGENTS));
-    if (hlg_route_solve(route, 0) == HLG_OK)
+    int cells = 0;
+    accepted(read, hlg_route_lists_cells(read->context, INPUT, &cells), INPUT);
+    accepted(read, hlg_route_load_goals(route, INPUT), INPUT);
+    note(read, cells + 2 * hlg_route_get(route, HLG_ROUTE_GROUPS));
+    hlg_route_add_goals(route, &(int64_t){0}, 1, NULL);
+    if (hlg_route_solve_goals(route) == HLG_OK)
         accepted(read, hlg_route_plan(route), NULL);
 }
 

@@ -26,5 +26,6 @@ int run_distance_tests(void);
 int run_clique_tests(void);
 int run_sparse_tests(void);
 int run_api_tests(void);
+int run_route_tests(void);
 
 #endif
