@@ -92,4 +92,5 @@ def test_a_tick_moves_only_what_is_around_the_agents():
         report = run(f"{line} --simulate", 1, "nccl")
         counted = report["counters"]
         moved.append(counted["bytes_to_device"] + counted["bytes_to_host"])
+    print(moved)
     assert 0 < moved[1] - moved[0] <= 20 * 4000

@@ -150,6 +150,8 @@ def main() -> None:
                 show(results)
         for land in options.maps:
             print(route.describe(bench, land), end="\n\n")
+        if options.maps:
+            print_table(list(route.game_figures(bench, options.maps)))
         if options.shapes:
             print_table(list(clique_shapes.figures(bench)))
         if options.two_cores:

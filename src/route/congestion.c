@@ -42,12 +42,6 @@ typedef struct jam {
     local_index waiting, moving; /* Of the whole jam, at its root. */
 } jam;
 
-typedef struct delayed_arcs {
-    const crowd *all;
-    pool *scratch;
-    list arcs; /* Of weighted_arc. */
-} delayed_arcs;
-
 void congestion_note_progress(crowd *all)
 {
     all->reviews_left = REVIEWS_WITHOUT_PROGRESS;
@@ -131,14 +125,25 @@ static double delayed_cost(double cost, double delay)
     return cost * (1 + delay);
 }
 
-static void list_delayed_arc(void *user, int64_t head, local_index tail, double weight)
+/* Collective. Returns the *count arcs of all delayed vertices with their delayed costs, or NULL
+ * after a failure. An agent's edges from a vertex are the field's arcs into it. */
+static const weighted_arc *list_delayed_arcs(const crowd *all, pool *scratch, int64_t *count)
 {
-    delayed_arcs *found = user;
-    vertex_delay delay = ((const vertex_delay *)found->all->delays.items)[head];
-    weighted_arc arc = {found->all->route->graph->layout.first + tail, delay.vertex,
-                        delayed_cost(weight, delay.ticks)};
-    if (weight < INFINITY)
-        list_append(found->scratch, &found->arcs, &arc, 1, sizeof arc);
+    const vertex_delay *delays = all->delays.items;
+    global_index *heads = TAKE(scratch, global_index, all->delays.count);
+    for (int64_t i = 0; heads && i < all->delays.count; i++)
+        heads[i] = delays[i].vertex;
+    arc_lists listed = {0};
+    sssp_list_arcs_into(all->route->sssp, heads, heads ? all->delays.count : 0, scratch, &listed);
+    list own = {0};
+    weighted_arc *arcs = EXTEND(scratch, &own, weighted_arc, listed.heads.count);
+    for (int64_t i = 0; i < own.count; i++) {
+        vertex_delay delay = delays[((const local_index *)listed.heads.items)[i]];
+        arcs[i] = (weighted_arc){
+            all->route->graph->layout.first + ((const local_index *)listed.tails.items)[i],
+            delay.vertex, delayed_cost(((const double *)listed.weights.items)[i], delay.ticks)};
+    }
+    return gather_everywhere(scratch, &own, sizeof *arcs, count);
 }
 
 /* Collective. Gives a group's delayed field arcs[count], and makes that field if it is new. */
@@ -153,20 +158,15 @@ static hlg_status delay_field(crowd *all, int64_t field, const weighted_arc *arc
     return sssp_solve(leader->delayed, route->fields[field].goals, route->fields[field].goal_count);
 }
 
-/* Collective. An agent's edges from a vertex are the field's arcs into it. */
+/* Collective. Brings the delayed fields up to date, and makes those that agents need. */
 static hlg_status delay_fields(crowd *all, pool *scratch)
 {
     hlg_route *route = all->route;
     const agent_number *on_map = all->on_map.items;
-    global_index *heads = TAKE(scratch, global_index, all->delays.count);
+    int64_t count = 0;
+    const weighted_arc *arcs = list_delayed_arcs(all, scratch, &count);
     bool *is_followed = TAKE_ZEROED(scratch, bool, route->field_count);
     TRY(agree(route->context));
-    for (int64_t i = 0; i < all->delays.count; i++)
-        heads[i] = ((const vertex_delay *)all->delays.items)[i].vertex;
-    delayed_arcs own = {.all = all, .scratch = scratch};
-    sssp_visit_arcs_into(route->sssp, heads, all->delays.count, list_delayed_arc, &own);
-    int64_t count = 0;
-    const weighted_arc *arcs = gather_everywhere(scratch, &own.arcs, sizeof *arcs, &count);
     for (int64_t i = 0; i < all->on_map.count; i++)
         is_followed[walker_at(all, on_map[i])->seen.field] = true;
     for (int64_t field = 0; field < route->field_count; field++)

@@ -6,9 +6,8 @@
 #include <stdlib.h>
 
 /* A collection wakes every agent, and forgets steps that others could have shared. So it waits for
- * this many stale steps to each live one, or this many sites to each agent, and for enough more that
- * a small crowd seldom collects. */
-enum { STALE_STEP_RATIO = 4, SITES_PER_AGENT = 32, LEAST_GARBAGE = 1024 };
+ * this many stale steps to each live one, or this many sites to each agent. */
+enum { STALE_STEP_RATIO = 4, SITES_PER_AGENT = 32 };
 
 hlg_status crowd_open(hlg_route *route)
 {
@@ -241,9 +240,11 @@ void crowd_begin_tick(crowd *all)
     for (int64_t i = 0; i < all->leaving.count; i++)
         vacate(all, ((const local_index *)all->leaving.items)[i]);
     all->leaving.count = 0;
+    /* A collection also clears the hash table, which a larger crowd may have grown. */
+    int64_t least_garbage = all->site_numbers.capacity / 8;
     int64_t live = all->steps.count - all->garbage + all->under_way;
-    if (all->garbage > STALE_STEP_RATIO * live + LEAST_GARBAGE ||
-        all->sites.count > SITES_PER_AGENT * all->under_way + LEAST_GARBAGE)
+    if (all->garbage > STALE_STEP_RATIO * live + least_garbage ||
+        all->sites.count > SITES_PER_AGENT * all->under_way + least_garbage)
         collect_garbage(all);
 }
 

@@ -8,6 +8,9 @@
 typedef local_index agent_number;
 #define NO_AGENT NO_LOCAL_INDEX
 
+/* Agents lie far apart in memory, so loops over them prefetch for the one this far ahead. */
+enum { AGENTS_AHEAD = 4 };
+
 /* What an agent of one field can do from one vertex. */
 typedef struct outlook {
     double distance;

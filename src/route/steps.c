@@ -98,6 +98,9 @@ static hlg_status find_steps_in_field(crowd *all, int64_t field)
     pool_close(&scratch);
     TRY(status);
     for (int64_t i = 0; i < stale->count; i++) {
+        agent_number soon = agents[LESSER(i + AGENTS_AHEAD, stale->count - 1)];
+        PREFETCH(&site_at(all, walker_at(all, soon)->site)->seen);
+        PREFETCH(&agent_at(all->route, soon)->state);
         const walker *self = walker_at(all, agents[i]);
         site *here = site_at(all, self->site);
         all->garbage += here->epoch == all->epoch ? here->seen.steps : 0;

@@ -9,44 +9,25 @@
 /* Up to so many ways, insertion sort is quicker than qsort(). */
 enum { FEW_WAYS = 16 };
 
-/* The tail of arc i is rows[i]. */
-typedef struct listed_arc {
-    int64_t from;
-    double cost;
-} listed_arc;
-
 /* Gives a list `count` items, and returns them; NULL after a failure. */
 #define RESIZE(look, array, type, size)                                                            \
     ((array)->count = 0, EXTEND((look)->owner, array, type, size))
 
-static void list_arc(void *user, int64_t head, local_index tail, double weight)
-{
-    survey *look = user;
-    if (weight == INFINITY)
-        return;
-    listed_arc *arc = EXTEND(look->owner, &look->arcs, listed_arc, 1);
-    local_index *row = EXTEND(look->owner, &look->rows, local_index, 1);
-    if (arc && row) {
-        *arc = (listed_arc){head, weight};
-        *row = tail;
-    }
-}
-
-/* Collective. Reads the distances of the listed rows, and gives all ranks those of the vertices. */
+/* Collective. Reads the distances of the arcs' tails, and gives all ranks those of the vertices. */
 static hlg_status read_distances(survey *look, hlg_sssp *field)
 {
     const hlg_graph *graph = look->route->graph;
     const global_index *vertices = look->vertices.items;
     int64_t count = look->vertices.count;
-    int64_t next = look->rows.count;
-    local_index *rows = EXTEND(look->owner, &look->rows, local_index, count);
+    int64_t next = look->arcs.tails.count;
+    local_index *rows = EXTEND(look->owner, &look->arcs.tails, local_index, count);
     int64_t owned = 0;
     for (int64_t i = 0; rows && i < count; i++)
         if (graph_owns(graph, vertices[i]))
             rows[owned++] = (local_index)(vertices[i] - graph->layout.first);
     double *read = RESIZE(look, &look->read, double, next + owned);
     double *distances = RESIZE(look, &look->distances, double, count);
-    sssp_read_distances(field, look->rows.items, next + owned, read);
+    sssp_read_distances(field, look->arcs.tails.items, next + owned, read);
     TRY(agree(graph->context));
     for (int64_t i = 0; i < count; i++)
         distances[i] = graph_owns(graph, vertices[i]) ? read[next++] : INFINITY;
@@ -57,18 +38,31 @@ static hlg_status read_distances(survey *look, hlg_sssp *field)
 static void find_own_ways(survey *look, survey_scope scope)
 {
     const hlg_graph *graph = look->route->graph;
-    const listed_arc *arcs = look->arcs.items;
-    const local_index *tails = look->rows.items;
+    const local_index *heads = look->arcs.heads.items;
+    const local_index *tails = look->arcs.tails.items;
+    const double *costs = look->arcs.weights.items;
     const double *read = look->read.items;
-    way *found = RESIZE(look, &look->found, way, look->arcs.count);
+    way *ways = RESIZE(look, &look->ways, way, look->arcs.heads.count);
     int64_t count = 0;
-    for (int64_t i = 0; found && i < look->arcs.count; i++) {
-        found[count] = (way){arcs[i].from, graph_id(graph, tails[i]),
-                             graph->layout.first + tails[i], arcs[i].cost, read[i]};
-        count += scope == SURVEY_ALL_WAYS ||
-                 (read[i] <= surveyed_distance(look, arcs[i].from) && read[i] < INFINITY);
+    for (int64_t i = 0; ways && i < look->arcs.heads.count; i++) {
+        ways[count] = (way){heads[i], graph_id(graph, tails[i]), graph->layout.first + tails[i],
+                            costs[i], read[i]};
+        count += (scope == SURVEY_ALL_WAYS) |
+                 ((read[i] <= surveyed_distance(look, heads[i])) & (read[i] < INFINITY));
     }
-    look->found.count = count;
+    look->ways.count = count;
+}
+
+/* Collective. */
+static void share_ways(survey *look)
+{
+    pool scratch = pool_open(look->route->context);
+    int64_t count = 0;
+    const way *all = gather_everywhere(&scratch, &look->ways, sizeof *all, &count);
+    look->ways.count = 0;
+    if (all)
+        list_append(look->owner, &look->ways, all, count, sizeof *all);
+    pool_close(&scratch);
 }
 
 static bool is_better(const way *one, const way *other)
@@ -98,43 +92,40 @@ static void sort_ways(way *ways, int64_t count)
     }
 }
 
-/* Sorts found[count] by their starts, with a counting sort, and then by preference. */
-static void arrange_ways(survey *look, const way *found, int64_t count)
+/* Sorts the ways by their starts, as on one rank they mostly are, and then by preference. */
+static void arrange_ways(survey *look)
 {
-    int64_t vertices = look->vertices.count;
-    int64_t *starts = RESIZE(look, &look->starts, int64_t, vertices + 1);
-    way *ways = RESIZE(look, &look->ways, way, count);
-    if (failed(look->route->context))
+    hlg_context *context = look->route->context;
+    way *ways = look->ways.items;
+    int64_t count = look->ways.count;
+    bool is_sorted = true;
+    for (int64_t i = 1; i < count; i++)
+        is_sorted &= ways[i - 1].from <= ways[i].from;
+    if (!is_sorted)
+        sort_by_leading_words(context, ways, count, sizeof *ways, 1);
+    int64_t *starts = RESIZE(look, &look->starts, int64_t, look->vertices.count + 1);
+    if (failed(context))
         return;
-    memset(starts, 0, (size_t)(vertices + 1) * sizeof *starts);
-    for (int64_t i = 0; i < count; i++)
-        starts[found[i].from]++;
-    for (int64_t i = 0; i < vertices; i++)
-        starts[i + 1] += starts[i];
-    for (int64_t i = count - 1; i >= 0; i--)
-        ways[--starts[found[i].from]] = found[i];
-    for (int64_t i = 0; i < vertices; i++)
-        sort_ways(ways + starts[i], starts[i + 1] - starts[i]);
+    starts[0] = 0;
+    for (int64_t i = 0, end = 0; i < look->vertices.count; starts[++i] = end) {
+        while (end < count && ways[end].from == i)
+            end++;
+        sort_ways(ways + starts[i], end - starts[i]);
+    }
 }
 
 hlg_status survey_run(survey *look, hlg_sssp *field, survey_scope scope)
 {
-    hlg_context *context = look->route->context;
-    look->arcs.count = look->rows.count = 0;
-    if (scope != SURVEY_DISTANCES)
-        sssp_visit_arcs_into(look->route->sssp, look->vertices.items, look->vertices.count,
-                             list_arc, look);
+    hlg_route *route = look->route;
+    sssp_list_arcs_into(route->sssp, look->vertices.items,
+                        scope == SURVEY_DISTANCES ? 0 : look->vertices.count, look->owner,
+                        &look->arcs);
     TRY(read_distances(look, field));
     if (scope == SURVEY_DISTANCES)
         return HLG_OK;
-
     find_own_ways(look, scope);
-    pool scratch = pool_open(context);
-    int64_t count = look->found.count;
-    const way *found = context->ranks == 1
-                           ? look->found.items
-                           : gather_everywhere(&scratch, &look->found, sizeof *found, &count);
-    arrange_ways(look, found, count);
-    pool_close(&scratch);
-    return agree(context);
+    if (route->context->ranks > 1)
+        share_ways(look);
+    arrange_ways(look);
+    return agree(route->context);
 }

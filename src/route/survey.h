@@ -28,7 +28,8 @@ typedef struct survey {
     list distances; /* Of double, by vertex. */
     list starts;    /* Of int64_t: where each vertex's ways start, and their end. */
     list ways;      /* Of way. Each vertex's are in order of cost + distance, and then of id. */
-    list arcs, rows, read, found; /* Scratch. */
+    arc_lists arcs; /* This rank's, with the owned vertices added to their tails. */
+    list read; /* Of double: the distances at those tails. */
 } survey;
 
 static inline void survey_begin(survey *look)

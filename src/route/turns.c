@@ -145,6 +145,15 @@ static int64_t order_turns(crowd *all)
     return count;
 }
 
+/* Prefetches the place in the hash table where an agent will look for its best step's site. */
+ALWAYS_INLINE void prefetch_best_step(const crowd *all, int64_t agent)
+{
+    const walker *self = walker_at(all, agent);
+    const intern_table *table = &all->site_numbers;
+    if (self->seen.steps > 0)
+        PREFETCH(&table->slots[intern_home(table, steps_of(all, self)->id)]);
+}
+
 void crowd_take_turns(crowd *all)
 {
     int64_t count = order_turns(all);
@@ -152,6 +161,8 @@ void crowd_take_turns(crowd *all)
     for (int64_t next = 0; (next < count || all->woken.count > 0) && !failed(all->route->context);) {
         const key_value *woken = all->woken.items;
         bool is_woken = all->woken.count > 0 && (next == count || is_earlier(*woken, turns[next]));
+        if (!is_woken && next + AGENTS_AHEAD < count)
+            prefetch_best_step(all, turns[next + AGENTS_AHEAD].value);
         all->turn = is_woken ? pop_woken(all) : turns[next++];
         take_turn(all, (agent_number)all->turn.value);
     }

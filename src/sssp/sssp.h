@@ -76,6 +76,19 @@ hlg_status sssp_read_updates(pool *owner, hlg_graph *graph, const char *path, li
  * graph, so an earlier sssp_view is no longer valid. */
 hlg_status sssp_need_inward_arcs(hlg_sssp *sssp);
 
+/* Arcs, as three lists of one length. */
+typedef struct arc_lists {
+    list heads;   /* Of local_index: positions in the list of heads that was given. */
+    list tails;   /* Of local_index: owned vertices. */
+    list weights; /* Of double, and finite. */
+} arc_lists;
+
+/* Local. Sets the lists, which `owner` holds, to this rank's arcs into the distinct heads[count].
+ * They are in the order of the heads, but for inserted arcs, which come last. It needs
+ * sssp_need_inward_arcs(). */
+void sssp_list_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64_t count,
+                         pool *owner, arc_lists *arcs);
+
 /* `head` is a position in the list that was given, and `tail` an owned vertex. */
 typedef void (*inward_arc_visitor)(void *user, int64_t head, local_index tail, double weight);
 /* Local. Visits this rank's arcs into the distinct heads[count], inserted arcs included. */

@@ -22,7 +22,7 @@ static game open_game(hlg_context *context, const char *switched_on)
 {
     double costs[CELLS];
     for (int cell = 0; cell < CELLS; cell++)
-        costs[cell] = cell == 3 * WIDTH + 5 ? INFINITY : cell % WIDTH / 2 == 4 ? 0 : 1;
+        costs[cell] = cell == 3 * WIDTH + 6 ? INFINITY : cell % WIDTH / 2 == 4 ? 0 : 1;
     game made;
     hlg_options *options = hlg_options_create();
     ok(hlg_options_set(options, switched_on, "true"));
