@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-from crowd_model import ARRIVED, CUT_OFF, DEADLOCKED, Crowd, random_world
+from crowd_model import ARRIVED, CUT_OFF, DEADLOCKED, Crowd, Raster, random_world
 from harness import BUILD, ROOT, SANITIZED, TINY_PIECES, launch, oracle, refusal, run, seeds, write
 from test_route import BACKENDS, read_paths
 
@@ -28,7 +28,7 @@ def read_agents(name="agents-out.csv"):
 
 
 def random_job(seed):
-    """Writes a job's files. Returns its command, its model with the agents in it, and its events."""
+    """Writes a job's files. Returns its command, its model with the agents, and its events."""
     rng = random.Random(seed)
     world, draw_change, goals = random_world(rng, on_terrain=seed % 3, zeros=seed % 2)
     width = world.width
@@ -60,7 +60,11 @@ def paths_by_id(width):
     }
 
 
-@pytest.mark.parametrize("seed", seeds(24))
+def moves_of(path):
+    return [b for a, b in pairwise([(None, None), *path.items()]) if a[1] != b[1]]
+
+
+@pytest.mark.parametrize("seed", seeds(16))
 @pytest.mark.gpu
 def test_a_simulation_follows_the_model(seed):
     line, crowd, events = random_job(seed)
@@ -68,9 +72,7 @@ def test_a_simulation_follows_the_model(seed):
     crowd.run(events)
     paths = paths_by_id(crowd.world.width)
     for agent, row in zip(crowd.agents, read_agents(), strict=True):
-        rows = paths.get(agent.number, {}).items()
-        moves = [b for a, b in pairwise([(None, None), *rows]) if a[1] != b[1]]
-        assert moves == agent.path
+        assert moves_of(paths.get(agent.number, {})) == agent.path
         arrives = agent.state == ARRIVED
         assert (row["group"], row["state"]) == (agent.group, STATES[agent.state])
         assert row["arrival"] == (str(agent.ended) if arrives else "")
@@ -131,11 +133,12 @@ def simulate(place, goals, agents, options=""):
 
 
 def two_roads():
-    """From a yard, a short road of one lane and a longer one of three lead to three goals."""
-    lanes = [[*range(100, 103)], *([*range(first, first + 12)] for first in (200, 300, 400))]
-    roads = [pair for i, lane in enumerate(lanes) for pair in pairwise([i, *lane, 900 + i])]
-    yard = [(v, v + step) for v in range(80) for step in (1, 4)]
-    return table("roads.csv", roads + yard) + " --undirected"
+    """From a square of 10 by 10 vertices, one short road and three longer ones lead to goals."""
+    square = [(v, v + 1) for v in range(100) if v % 10 < 9] + [(v, v + 10) for v in range(90)]
+    lanes = {0: 2, 9: 20, 90: 20, 99: 20}
+    roads = [[v, *range(1000 * v + 101, 1000 * v + 101 + n), -1 - v] for v, n in lanes.items()]
+    arcs = square + [pair for road in roads for pair in pairwise(road)]
+    return table("roads.csv", arcs) + " --undirected --header no"
 
 
 CROWDED = {
@@ -151,8 +154,8 @@ CROWDED = {
     ),
     "a graph": lambda: (
         two_roads(),
-        [(900,), (901,), (902,), (903,)],
-        [(v,) for v in range(4, 84)],
+        [(-1,), (-10,), (-91,), (-100,)],
+        [(v,) for v in range(100)] * 3,
     ),
 }
 
@@ -161,7 +164,7 @@ CROWDED = {
 def test_avoiding_crowds_empties_a_place_sooner(name):
     plain, avoiding = (simulate(*CROWDED[name](), how) for how in ("", "--avoid-crowds"))
     assert avoiding["arrived"] == plain["arrived"] == plain["agents"]
-    assert avoiding["ticks"] <= (1 if name == "a graph" else 0.6) * plain["ticks"]
+    assert avoiding["ticks"] <= 0.6 * plain["ticks"]
 
 
 @pytest.mark.parametrize("options", ["", "--avoid-crowds"])
@@ -206,7 +209,10 @@ def test_a_queue_shows_in_the_picture():
     ("goals", "agents"),
     [
         ("0 0 north\n8 0 2\n", "5 0 north\n5 1 2\n"),
-        ("Exits\r\n\r\nGroup;Y;X\r\nnorth;0;0\r\n;;\r\n2;0;8\r\n", 'x,y,team\n5,0,"NORTH"\n5,1,2.0\n'),
+        (
+            "Exits\r\n\r\nGroup;Y;X\r\nnorth;0;0\r\n;;\r\n2;0;8\r\n",
+            'x,y,team\n5,0,"NORTH"\n5,1,2.0\n',
+        ),
         ("x\ty\tgroup\n0\t0\tnorth\n8\t0\t2\n", ",group_id,x,y\n0,North,5,0\n1,2,5,1\n"),
     ],
 )
@@ -219,7 +225,10 @@ def test_groups_as_people_save_them(goals, agents):
 
 def test_a_groups_name_stays_text():
     names = ["007", "7", 'the "old", west gate', "=1+1", "Tür"]
-    rows = [("vertex", "group"), *((i, json.dumps(n, ensure_ascii=False)) for i, n in enumerate(names))]
+    rows = [
+        ("vertex", "group"),
+        *((i, json.dumps(n, ensure_ascii=False)) for i, n in enumerate(names)),
+    ]
     write("both.csv", Path(table("both.csv", rows)).read_text().replace('\\"', '""'))
     line = "route grid:9x1 --goals both.csv --agents both.csv --simulate --output out.h5"
     result = run(f"{line} --output-agents agents-out.csv", 3)["result"]
@@ -243,7 +252,11 @@ def test_a_column_of_groups_is_a_remark_where_the_goals_have_none():
         ("hall.map --goals t.csv", "0 0\n\n1 1\n", "t.csv:3: the goal 1,1 is a blocked cell"),
         ("hall.map --goals t.csv", "0 0\n3 0\n", "t.csv:2: 3,0 is outside"),
         ("grid:9x1 --goals t.csv", "vertex\n2\n9\n", "t.csv:3: 9 is not a vertex"),
-        ("hall.map --goals a.csv --agents t.csv", "0 0 a\n0 1 b\n", "t.csv:2: the group 'b' has no"),
+        (
+            "hall.map --goals a.csv --agents t.csv",
+            "0 0 a\n0 1 b\n",
+            "t.csv:2: the group 'b' has no",
+        ),
         ("hall.map --goal 0,0 --agents t.csv", "0 2 1\n", "t.csv:1: the group '1' has no goal"),
         ("hall.map --goal 0,0 --goal 2", "", "--goal 2: give X,Y"),
         ("hall.map --goal 0,0 --avoid-crowds", "", "needs --simulate"),
@@ -255,6 +268,20 @@ def test_bad_input_names_the_place(options, content, cause):
     write("a.csv", "2 2 a\n")
     write("t.csv", content)
     assert cause in refusal(f"route {options}", 2)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "nccl"])
+def test_a_sea_of_cost_0_is_crossed_as_a_pond_is(backend):
+    costs = [2 if at % 20 in (0, 19) else 0 for at in range(200)]
+    crowd = Crowd(Raster(20, costs), {"": [100]})
+    for start in range(19, 200, 20):
+        crowd.add(start)
+    table("sea.csv", [costs[i : i + 20] for i in range(0, 200, 20)])
+    table("agents.csv", [(19, y) for y in range(10)])
+    line = "route sea.csv --goal 0,5 --agents agents.csv --simulate --output paths.csv --events "
+    run(line + table("events.csv", [(6, 8, 4, "inf")]), 2, backend)
+    crowd.run([(6, 88, math.inf)])
+    assert list(map(moves_of, paths_by_id(20).values())) == [a.path for a in crowd.agents]
 
 
 def test_cells_of_cost_0_need_no_parents():

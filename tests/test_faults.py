@@ -65,7 +65,10 @@ FAULTS = [
 # Runs that differ from an earlier one only in what they allocate and launch.
 KINDS = {"crowds": ["memory", "cuda"], "plans": ["memory"]}
 CASES = [
-    (name, *fault) for name in RUNS for fault in FAULTS if fault[0] in KINDS.get(name, fault[:1]) and (name != "partition" or fault[1] == "cpu")
+    (name, *fault)
+    for name in RUNS
+    for fault in FAULTS
+    if fault[0] in KINDS.get(name, fault[:1]) and (name != "partition" or fault[1] == "cpu")
 ] + [("sssp", "program-memory", "cpu")]
 
 

@@ -83,14 +83,12 @@ def test_rows_that_fit_every_rank_are_fetched_about_once():
 
 def test_a_tick_moves_only_what_is_around_the_agents():
     """The difference of two runs, which leaves the set-up out. The field has 51,200 bytes."""
-    agents = write("agents.txt", "".join(f"79 {y}\n" for y in range(0, 80, 8)))
+    agents = write("agents.txt", "".join(f"79 {y}\n" for y in range(10)))
     moved = []
     for ticks in (10, 30):
         walls = "".join(f"{tick} {tick} 79 inf\n" for tick in range(ticks))
-        events = write("events.txt", "0 70 0 0\n0 71 0 0\n" + walls)
-        line = f"route grid:80x80 --goal {79 - ticks},0 --agents {agents} --events {events}"
-        report = run(f"{line} --simulate", 1, "nccl")
-        counted = report["counters"]
+        events = write("events.txt", "0 73 5 0\n0 74 5 0\n" + walls)
+        line = f"route grid:80x80 --goal {79 - ticks},5 --agents {agents} --events {events}"
+        counted = counters(f"{line} --simulate")
         moved.append(counted["bytes_to_device"] + counted["bytes_to_host"])
-    print(moved)
     assert 0 < moved[1] - moved[0] <= 20 * 4000

@@ -47,7 +47,8 @@ static bool is_same_file(const char *one, const char *other)
 static bool is_an_input(const session *run, const char *path)
 {
     for (const option_spec *spec = all_options(); spec->about.name; spec++)
-        if (!(spec->group & (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_AGENT_OUTPUT | GROUP_CHECKPOINT)) &&
+        if (!(spec->group &
+              (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_AGENT_OUTPUT | GROUP_CHECKPOINT)) &&
             spec->about.value && strcmp(spec->about.value, "FILE") == 0 &&
             is_same_file(path, setting(run, spec->about.name)))
             return true;
@@ -120,7 +121,8 @@ void check_outputs(session *run)
     for (size_t i = 0; setting_nth(run, "output", i); i++) {
         check_output(run, "output", setting_nth(run, "output", i), run->command->outputs);
         if (is_same_file(agents, setting_nth(run, "output", i)))
-            session_fail(run, HLG_BAD_INPUT, "--output-agents %s would overwrite the routes", agents);
+            session_fail(run, HLG_BAD_INPUT, "--output-agents %s would overwrite the routes",
+                         agents);
         if (is_same_file(rhs, setting_nth(run, "output", i)))
             session_fail(run, HLG_BAD_INPUT, "--output-rhs %s would overwrite the matrix", rhs);
     }

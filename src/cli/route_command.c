@@ -1,4 +1,5 @@
-/* halograph route: paths for many agents to their goals, or the problems of a Moving AI scenario. */
+/* halograph route: paths for many agents to their goals, or the problems of a Moving AI scenario.
+ */
 #include "cli/cli.h"
 
 #include <stdlib.h>
@@ -62,6 +63,13 @@ static hlg_status load_and_create(route_job *job)
      * loaded reversed, and "turned" tells the library so, which saves a reversed copy. */
     set_option(options, "reverse", switched_on(run, "reverse") ? "false" : "true");
     TRY(load_graph_with(run, options));
+    int64_t width = hlg_graph_get(run->graph, HLG_GRAPH_WIDTH);
+    if (setting(run, "goals") && !setting(run, "goal") && (width == 2 || width == 3) &&
+        run->rank == 0)
+        notify_user(
+            run, HLG_EVENT_NOTE,
+            "the goals are taken as X Y, and so the input as terrain; if it is an edge list, "
+            "give the goals the header vertex,group");
     options = library_options(run, GROUP_CROWDS);
     set_option(options, "turned", "true");
     set_option(options, "no-history",
@@ -104,9 +112,9 @@ static hlg_status solve(void *user)
 static hlg_status solve_and_report(route_job *job)
 {
     static const char *const KEYS[] = {
-        "reached",     "distance_sum",       "distance_max", "agents",
-        "unreachable", "unreachable_agents", "cost_sum",     "arrived",
-        "ticks",       "arrival_mean",       "waiting_sum",  "waiting_mean",
+        "reached",     "distance_sum",       "distance_max",      "agents",
+        "unreachable", "unreachable_agents", "cost_sum",          "arrived",
+        "ticks",       "arrival_mean",       "waiting_sum",       "waiting_mean",
         "waiting_max", "deadlocked",         "deadlocked_agents", "groups"};
     session *run = job->run;
     TRY(load_and_create(job));
@@ -152,13 +160,14 @@ const command ROUTE_COMMAND = {
     .purpose = "Paths for many agents to their goals, over terrain or a graph that changes",
     .takes_input = true,
     .uses_device = true,
-    .groups =
-        GROUP_ROUTE | GROUP_CROWDS | GROUP_AGENT_OUTPUT | GROUP_SOLVING | GROUP_OUTPUT | GROUP_GRAPH | GROUP_PARTITION | GROUPS_OF_ALL,
+    .groups = GROUP_ROUTE | GROUP_CROWDS | GROUP_AGENT_OUTPUT | GROUP_SOLVING | GROUP_OUTPUT |
+              GROUP_GRAPH | GROUP_PARTITION | GROUPS_OF_ALL,
     .outputs = " .csv .png .h5 .hdf5",
     .examples =
         "  halograph route town.map --goal 40,12 --agents people.txt --output routes.png\n"
         "  halograph route costs.csv --goal 5,5 --agents people.txt --events doors.txt --simulate\n"
-        "  halograph route hall.map --goals exits.csv --agents people.csv --simulate --avoid-crowds\n"
+        "  halograph route hall.map --goals exits.csv --agents people.csv --simulate "
+        "--avoid-crowds\n"
         "  mpirun -np 4 halograph route town.map --scenario town.map.scen --verify\n",
     .run = run_route,
 };

@@ -63,9 +63,9 @@ static json_t *mean_of(long double sum, json_int_t count)
 
 static json_t *describe_group(const session *run, const char *name, const agent_totals *totals)
 {
-    json_t *group = json_pack("{s:o, s:I, s:I, s:o}", "name", json_text(name), "agents",
-                              totals->agents, "arrived", totals->arrived, "cost_sum",
-                              json_number((double)totals->cost));
+    json_t *group =
+        json_pack("{s:o, s:I, s:I, s:o}", "name", json_text(name), "agents", totals->agents,
+                  "arrived", totals->arrived, "cost_sum", json_number((double)totals->cost));
     if (switched_on(run, "simulate"))
         json_object_update_new(
             group, json_pack("{s:o, s:o, s:o}", "last_arrival",
@@ -104,13 +104,13 @@ void report_agents(session *run, const hlg_route *route)
     report_state(run, &read, HLG_AGENT_CUT_OFF, "unreachable", "unreachable_agents");
     if (switched_on(run, "simulate")) {
         report_state(run, &read, HLG_AGENT_DEADLOCKED, "deadlocked", "deadlocked_agents");
-        json_object_update_new(
-            run->result,
-            json_pack("{s:I, s:I, s:o, s:o, s:o, s:I}", "arrived", all.arrived, "ticks",
-                      (json_int_t)hlg_route_get(route, HLG_ROUTE_TICKS), "arrival_mean",
-                      mean_of(all.arrival, all.arrived), "waiting_sum",
-                      json_number((double)all.waiting), "waiting_mean",
-                      mean_of(all.waiting, all.arrived), "waiting_max", all.longest_wait));
+        json_object_update_new(run->result,
+                               json_pack("{s:I, s:I, s:o, s:o, s:o, s:I}", "arrived", all.arrived,
+                                         "ticks", (json_int_t)hlg_route_get(route, HLG_ROUTE_TICKS),
+                                         "arrival_mean", mean_of(all.arrival, all.arrived),
+                                         "waiting_sum", json_number((double)all.waiting),
+                                         "waiting_mean", mean_of(all.waiting, all.arrived),
+                                         "waiting_max", all.longest_wait));
     }
     report_groups(run, route, &read);
     free(read.states);

@@ -359,9 +359,10 @@ typedef enum hlg_route_fact {
     HLG_ROUTE_UNREACHABLE = 1, /* Agents in the state HLG_AGENT_CUT_OFF. */
     HLG_ROUTE_TICKS = 2,       /* The last tick of a simulation in which an agent moved. */
     HLG_ROUTE_CLOCK = 3,       /* The tick that a simulation has reached. */
-    HLG_ROUTE_UNDER_WAY = 4,   /* Agents of a simulation that have neither arrived nor been removed. */
-    HLG_ROUTE_AT_REST = 5,     /* 1 if no agent will move before the next event or change. */
-    HLG_ROUTE_GROUPS = 6,      /* Named groups, which are numbered from 1. */
+    HLG_ROUTE_UNDER_WAY =
+        4,                 /* Agents of a simulation that have neither arrived nor been removed. */
+    HLG_ROUTE_AT_REST = 5, /* 1 if no agent will move before the next event or change. */
+    HLG_ROUTE_GROUPS = 6,  /* Named groups, which are numbered from 1. */
 } hlg_route_fact;
 
 typedef enum hlg_agent_state {
@@ -380,7 +381,8 @@ HLG_API hlg_status hlg_graph_from_raster(hlg_context *context, int64_t width, in
                                          const double *costs, const hlg_options *options,
                                          hlg_graph **graph);
 /* Collective. Sets *cells to whether a file of goals gives positions as X Y, and not as ids. That
- * tells whether a table or a grid is to be loaded as terrain. A pipe is left unread, and gives 0. */
+ * tells whether a table or a grid is to be loaded as terrain. A pipe is left unread, and gives 0.
+ */
 HLG_API hlg_status hlg_route_lists_cells(hlg_context *context, const char *path, int *cells);
 
 /* Collective. The search runs from the goals against the edges, so a directed graph is copied in
@@ -432,8 +434,9 @@ HLG_API hlg_status hlg_route_step(hlg_route *route, int64_t ticks);
 HLG_API hlg_status hlg_route_remove_agents(hlg_route *route, const int64_t *agents, int64_t count);
 HLG_API hlg_status hlg_route_change(hlg_route *route, const int64_t *from, const int64_t *to,
                                     const double *costs, int64_t count);
-/* Collective. Goes back to before tick 0: to the graph as it was given, and to the agents and the
- * events that were given before the first plan or simulation. The goals stay. */
+/* Collective. Goes back to before tick 0: to the graph as it was given, to the agents that were
+ * given outside a simulation, and to the events that were given before the first plan or
+ * simulation. The goals stay. */
 HLG_API hlg_status hlg_route_reset(hlg_route *route);
 
 /* Collective. Each of these three gives every agent a path; the functions below describe the one
@@ -452,7 +455,8 @@ HLG_API int64_t hlg_route_get(const hlg_route *route, hlg_route_fact fact);
 HLG_API void hlg_route_positions(const hlg_route *route, int64_t *ids, int64_t *states);
 HLG_API void hlg_route_times(const hlg_route *route, int64_t *arrivals, int64_t *waits);
 HLG_API void hlg_route_groups(const hlg_route *route, int64_t *groups);
-/* Lends a group's name until the next collective call, or returns NULL if there is no such group. */
+/* Lends a group's name until the next collective call, or returns NULL if there is no such group.
+ */
 HLG_API const char *hlg_route_group_name(const hlg_route *route, int64_t group);
 /* Lends every rank the [HLG_ROUTE_AGENTS] paths' costs, infinite where no goal is reached. They
  * last until the agents are added to, replaced or routed anew. */

@@ -103,7 +103,8 @@ void hlg_route_positions(const hlg_route *route, int64_t *ids, int64_t *states)
 
 int64_t arrival_of(const hlg_route *route, const agent_record *agent)
 {
-    return route->outcome == ROUTES_SIMULATED && agent->state == HLG_AGENT_ARRIVED ? agent->ended : -1;
+    return route->outcome == ROUTES_SIMULATED && agent->state == HLG_AGENT_ARRIVED ? agent->ended
+                                                                                   : -1;
 }
 
 int64_t waiting_of(const hlg_route *route, const agent_record *agent)

@@ -2,10 +2,10 @@
  * becomes dear, and the agents behind it find other ways.
  *
  * A jam is a set of agents that stand on one another's steps. Every few ticks a review counts how
- * many of each jam have just moved, and how many have waited. By Little's law a step through the jam
- * takes waiting / moving ticks more than a free one, so a slow queue counts for more than a fast one
- * of the same size. The ratio is taken over the whole jam because a queue has a lane that moves in
- * every tick, which would hide those who wait beside it. For each vertex under the jam,
+ * many of each jam have just moved, and how many have waited. By Little's law a step through the
+ * jam takes waiting / moving ticks more than a free one, so a slow queue counts for more than a
+ * fast one of the same size. The ratio is taken over the whole jam because a queue has a lane that
+ * moves in every tick, which would hide those who wait beside it. For each vertex under the jam,
  *
  *     delay = (1 - SMOOTHING) delay + SMOOTHING waiting / moving
  *
@@ -66,7 +66,8 @@ static void find_jams(const crowd *all, jam *jams)
         const walker *self = walker_at(all, on_map[i]);
         const step *steps = steps_of(all, self);
         for (const step *wanted = steps; wanted < steps + self->seen.steps; wanted++) {
-            agent_number ahead = wanted->kind == STEP_ASIDE ? NO_AGENT : occupant_of(all, wanted->id);
+            agent_number ahead =
+                wanted->kind == STEP_ASIDE ? NO_AGENT : occupant_of(all, wanted->id);
             if (ahead == NO_AGENT)
                 continue;
             local_index joined = root_of(jams, walker_at(all, ahead)->place)->parent;

@@ -1,6 +1,6 @@
 /* Who stands where. A hash table has a site for each vertex that agents use. Sites that have been
- * left, and stale steps, pile up as garbage. They are collected when they outnumber the rest by some
- * factor, which adds a constant to the cost of a move. */
+ * left, and stale steps, pile up as garbage. They are collected when they outnumber the rest by
+ * some factor, which adds a constant to the cost of a move. */
 #include "route/crowd.h"
 
 #include <stdlib.h>

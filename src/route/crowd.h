@@ -42,7 +42,7 @@ typedef struct step {
     global_index vertex;
     double cost;
     int64_t earlier_awaited; /* The next in its site's list, if `is_awaited`. */
-    local_index from, to; /* Sites. `to` is NO_LOCAL_INDEX until an agent has tried the step. */
+    local_index from, to;    /* Sites. `to` is NO_LOCAL_INDEX until an agent has tried the step. */
     unsigned char kind;
     bool arrives, is_awaited;
 } step;
@@ -52,8 +52,8 @@ typedef struct walker {
      * distance to the goal, or negative for an agent that has the right of way. */
     int64_t priority;
     outlook seen;
-    int64_t last_move;  /* The tick at which it entered its site. */
-    int64_t came_from;  /* The id that it then left. */
+    int64_t last_move; /* The tick at which it entered its site. */
+    int64_t came_from; /* The id that it then left. */
     double paid;
     int64_t right_of_way; /* When it got that, counted from 1; or 0. */
     int64_t searched;     /* For give_way.c. */
@@ -68,10 +68,11 @@ typedef struct walker {
 
 /* What leads the agents of one field. */
 typedef struct guide {
-    /* With avoid-crowds, the distances with the delays of congestion.c; NULL until there are any. */
+    /* With avoid-crowds, the distances with the delays of congestion.c; NULL until there are any.
+     */
     hlg_sssp *delayed;
     plateau_map plateaus;
-    list stale; /* Of agent_number: those whose steps are about to be found. */
+    list stale;           /* Of agent_number: those whose steps are about to be found. */
     double least_changed; /* The last events have changed no distance below this. */
 } guide;
 
@@ -92,8 +93,8 @@ typedef struct crowd {
     intern_table site_numbers; /* By id. */
     list sites;                /* Of site. */
     list steps;                /* Of step. */
-    int64_t epoch;   /* Rises with each change of the fields. */
-    int64_t garbage; /* Steps that nobody will take again. */
+    int64_t epoch;             /* Rises with each change of the fields. */
+    int64_t garbage;           /* Steps that nobody will take again. */
     list leaving;              /* Of local_index: sites whose occupants go after this tick. */
     list openings;             /* Of local_index: sites with a queue that were left in this tick. */
 

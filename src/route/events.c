@@ -44,7 +44,9 @@ static hlg_status add_events(hlg_route *route, const int64_t *ticks, const int64
             return fail(context, HLG_BAD_INPUT,
                         "event %" PRId64 " cannot cost %g; give 0 or more, or infinity", i,
                         costs[i]);
-        items[i] = (record){{ticks ? ticks[i] : route->clock + 1, from[i], to ? to[i] : 0, bits_of(costs[i] + 0.0)}, i};
+        items[i] = (record){
+            {ticks ? ticks[i] : route->clock + 1, from[i], to ? to[i] : 0, bits_of(costs[i] + 0.0)},
+            i};
     }
     for (int word = FROM; to && word <= TO; word++)
         TRY(locate_recorded_vertices(route->graph, "events", events, word));

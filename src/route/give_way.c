@@ -9,8 +9,8 @@
  * others until they arrive, and so can push their way out. No agent gets it twice.
  *
  * A simulation therefore ends. In each tick the first agent to move by its own turn comes nearer
- * to its goal, and none before it is pushed. So the list of the agents' priorities and distances, in
- * order of their turns, falls lexicographically for as long as nobody gets the right of way. */
+ * to its goal, and none before it is pushed. So the list of the agents' priorities and distances,
+ * in order of their turns, falls lexicographically for as long as nobody gets the right of way. */
 #include "route/crowd.h"
 
 /* An agent that the search has reached, and the step by which another would take its place. */

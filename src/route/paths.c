@@ -111,8 +111,7 @@ static hlg_status open_walk(planner *job, hlg_sssp *solver, walk_problem *walk)
     *walk = (walk_problem){.rows = rows, .first = graph->layout.first};
     walk->origin = graph->layout.ids || rows == 0 ? graph->layout.first : graph_id(graph, 0);
     walk->next = pool_to_device(&job->scratch, next, rows, sizeof *next);
-    walk->ids =
-        pool_to_device(&job->scratch, graph->layout.ids, rows, sizeof *graph->layout.ids);
+    walk->ids = pool_to_device(&job->scratch, graph->layout.ids, rows, sizeof *graph->layout.ids);
     if (context->device->is_host)
         walk->memos = TAKE_ZEROED(&job->scratch, key_value, rows);
     return agree(context);
@@ -143,7 +142,8 @@ static hlg_status start_segments(planner *job, int64_t field)
 }
 
 /* Collective. Measures the segments from `first` to `end`, and starts those that follow them. */
-static hlg_status advance_segments(planner *job, const walk_problem *walk, int64_t first, int64_t end)
+static hlg_status advance_segments(planner *job, const walk_problem *walk, int64_t first,
+                                   int64_t end)
 {
     hlg_context *context = job->route->context;
     const hlg_graph *graph = job->route->graph;
@@ -181,11 +181,13 @@ static void plan_for_paths(const planner *job)
     const double segment_bytes = 3 * sizeof(path_segment); /* Their list grows by doubling. */
     double step_bytes =
         sizeof(int64_t) + (route->graph->lattice.dimension > 0 ? 0 : segment_bytes / 2);
-    plan_expect_results(route->context,
-                        (result_need){
-                            .on_each_rank = (sizeof(placement) + sizeof(agent_record) + 32 + segment_bytes) * (double)route->agents.count,
-                            .shared = step_bytes * (double)sum_over_ranks(route->context, steps),
-                        });
+    plan_expect_results(
+        route->context,
+        (result_need){
+            .on_each_rank = (sizeof(placement) + sizeof(agent_record) + 32 + segment_bytes) *
+                            (double)route->agents.count,
+            .shared = step_bytes * (double)sum_over_ranks(route->context, steps),
+        });
 }
 
 /* Gives places to the first of segments[count], until they have `enough` steps. Returns how many
@@ -199,7 +201,8 @@ static int64_t place_segments(path_segment *segments, int64_t count, int64_t eno
 }
 
 /* Writes a piece of segments[count] to the host's `ids`, and returns how many segments it had. */
-static int64_t extract_piece(planner *job, const walk_problem *walk, path_segment *segments, int64_t count, int64_t *ids)
+static int64_t extract_piece(planner *job, const walk_problem *walk, path_segment *segments,
+                             int64_t count, int64_t *ids)
 {
     hlg_context *context = job->route->context;
     int64_t steps;
@@ -259,7 +262,8 @@ static hlg_status walk_field(planner *job, int64_t field)
     int64_t first = job->segments.count;
     TRY(open_walk(job, route->fields[field].sssp, &tree->walk));
     TRY(start_segments(job, field));
-    for (int64_t end; sum_over_ranks(route->context, job->segments.count - first) > 0; first = end) {
+    for (int64_t end; sum_over_ranks(route->context, job->segments.count - first) > 0;
+         first = end) {
         end = job->segments.count;
         TRY(advance_segments(job, &tree->walk, first, end));
     }

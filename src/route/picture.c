@@ -86,8 +86,7 @@ static void draw_paths(const canvas *sheet, const hlg_route *route)
                          -INFINITY, MARK_PATH);
             }
         }
-        fill_box(sheet, box_of(sheet, agent_at(route, agent)->start, dot),
-                 -INFINITY, MARK_START);
+        fill_box(sheet, box_of(sheet, agent_at(route, agent)->start, dot), -INFINITY, MARK_START);
         if (problems)
             fill_box(sheet, box_of(sheet, problems[agent].goal, dot), -INFINITY, MARK_GOAL);
     }
@@ -103,7 +102,8 @@ static void draw_goals(const canvas *sheet, const hlg_route *route, double side)
 static hlg_status open_canvas(const terrain *land, pool *scratch, canvas *sheet)
 {
     double longer = (double)GREATER(land->width, land->height);
-    *sheet = (canvas){.land = land, .zoom = fmin(ceil(LEAST_PIXELS / longer), MOST_PIXELS / longer)};
+    *sheet =
+        (canvas){.land = land, .zoom = fmin(ceil(LEAST_PIXELS / longer), MOST_PIXELS / longer)};
     raster *image = &sheet->image;
     image->width = (int)ceil((double)land->width * sheet->zoom);
     image->height = (int)ceil((double)land->height * sheet->zoom);
@@ -168,7 +168,8 @@ static hlg_status count_use(const hlg_route *route, cell_use *use)
             int64_t stay = values_below(busy, ticks, history_left_at(route, agent, at)) -
                            values_below(busy, ticks, paths->ticks[at]);
             int owner = terrain_row_owner(route->land, paths->ids[at] / route->land->width);
-            *(key_value *)record_exchange_post(&exchange, owner) = (key_value){paths->ids[at], stay};
+            *(key_value *)record_exchange_post(&exchange, owner) =
+                (key_value){paths->ids[at], stay};
         }
     }
     return record_exchange_close(&exchange);

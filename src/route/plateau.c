@@ -7,8 +7,13 @@
  *
  * Deriving all parents after each event would cost a pass over the graph. Here a breadth-first
  * search runs from the agents that stand on a plateau to its rim, where hops is 0, and a second one
- * counts the hops back from the rim. So only the plateaus that agents cross cost anything. */
+ * counts the hops back from the rim. So only the plateaus that agents cross cost anything. If they
+ * cover much of the graph, the pass is cheaper after all, and the solver's parents are used. */
 #include "route/plateau.h"
+
+/* Exploring a vertex costs about five times as much as deriving its parent does, so a search that
+ * gives up at this share of the graph has wasted little. It never gives up below the second. */
+enum { GRAPH_PER_EXPLORED = 16, FEW_VERTICES = 64 };
 
 typedef struct plateau_vertex {
     int64_t id;
@@ -29,6 +34,7 @@ typedef struct exploration {
     list vertices;        /* Of plateau_vertex, by number. */
     list edges;           /* Of flat_edge. */
     double farthest;
+    bool has_given_up;
 } exploration;
 
 bool is_on_plateau(const survey *look, int64_t i, const goal_field *goals, int64_t id)
@@ -75,6 +81,10 @@ static hlg_status search_to_rim(exploration *job, const goal_field *goals, hlg_s
     TRY(agree(job->memory.context));
     for (int64_t first = 0, end; first < job->vertices.count; first = end) {
         end = job->vertices.count;
+        job->has_given_up =
+            end > FEW_VERTICES + job->look.route->graph->vertices / GRAPH_PER_EXPLORED;
+        if (job->has_given_up)
+            break;
         survey_begin(&job->look);
         for (int64_t number = first; number < end; number++)
             survey_add(&job->look, job->numbers.keys[number]);
@@ -115,15 +125,45 @@ static void count_hops_from_rim(exploration *job)
     }
 }
 
-static void keep_parents(plateau_map *map, const exploration *job)
+static void keep_parent(plateau_map *map, global_index vertex, int64_t parent)
 {
+    if (intern(&map->numbers, vertex) == map->parents.count)
+        list_append(map->numbers.owner, &map->parents, &parent, 1, sizeof parent);
+}
+
+/* Collective. */
+static hlg_status explore(plateau_map *map, exploration *job, const goal_field *goals,
+                          hlg_sssp *field)
+{
+    TRY(search_to_rim(job, goals, field));
+    map->is_wide = job->has_given_up;
+    map->farthest = map->is_wide ? INFINITY : GREATER(map->farthest, job->farthest);
+    if (map->is_wide)
+        return HLG_OK;
+    count_hops_from_rim(job);
     const plateau_vertex *vertices = job->vertices.items;
-    map->farthest = GREATER(map->farthest, job->farthest);
     for (int64_t number = 0; number < job->vertices.count; number++)
-        if (vertices[number].hops > 0 &&
-            intern(&map->numbers, job->numbers.keys[number]) == map->parents.count)
-            list_append(map->numbers.owner, &map->parents, &vertices[number].parent, 1,
-                        sizeof(int64_t));
+        if (vertices[number].hops > 0)
+            keep_parent(map, job->numbers.keys[number], vertices[number].parent);
+    return agree(job->memory.context);
+}
+
+/* Collective. */
+static hlg_status ask_solver(plateau_map *map, hlg_sssp *field, const key_value *vertices,
+                             int64_t count, pool *scratch)
+{
+    TRY(sssp_need_parents(field));
+    sssp_view view = sssp_view_of(field);
+    int64_t *parents = TAKE(scratch, int64_t, count);
+    TRY(agree(scratch->context));
+    for (int64_t i = 0; i < count; i++)
+        parents[i] = graph_owns(view.graph, vertices[i].key)
+                         ? view.parents[vertices[i].key - view.graph->layout.first]
+                         : INT64_MAX;
+    minima_over_ranks(scratch->context, parents, count);
+    for (int64_t i = 0; i < count; i++)
+        keep_parent(map, vertices[i].key, parents[i]);
+    return agree(scratch->context);
 }
 
 hlg_status plateau_explore(plateau_map *map, hlg_route *route, const goal_field *goals,
@@ -132,14 +172,13 @@ hlg_status plateau_explore(plateau_map *map, hlg_route *route, const goal_field 
     exploration job = {.memory = pool_open(route->context)};
     job.look = (survey){.route = route, .owner = &job.memory};
     job.numbers = intern_open(&job.memory);
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; !map->is_wide && i < count; i++)
         discover(&job, vertices[i].key, vertices[i].value);
-    if (search_to_rim(&job, goals, field) == HLG_OK) {
-        count_hops_from_rim(&job);
-        keep_parents(map, &job);
-    }
+    hlg_status status = map->is_wide ? agree(route->context) : explore(map, &job, goals, field);
+    if (status == HLG_OK && map->is_wide)
+        status = ask_solver(map, field, vertices, count, &job.memory);
     pool_close(&job.memory);
-    return agree(route->context);
+    return status;
 }
 
 void plateau_forget_from(plateau_map *map, double distance)
@@ -149,4 +188,5 @@ void plateau_forget_from(plateau_map *map, double distance)
     intern_truncate(&map->numbers, 0);
     map->parents.count = 0;
     map->farthest = 0;
+    map->is_wide = false;
 }

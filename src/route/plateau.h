@@ -10,6 +10,7 @@ typedef struct plateau_map {
     intern_table numbers; /* Of their vertices, by global index. */
     list parents;         /* Of int64_t: an id for each number. */
     double farthest;      /* The greatest of their distances. */
+    bool is_wide;         /* They are too many to explore, so the solver has derived all parents. */
 } plateau_map;
 
 /* Returns whether the surveyed vertex i can reach a goal, is none, and has no strictly nearer

@@ -65,7 +65,7 @@ typedef struct event_queue {
     bool is_script_closed;
     bool have_changed_graph;
     bool are_half_applied; /* A failure has struck before all fields were repaired. */
-    list log; /* Of logged_arc, for the tails that this rank owns. */
+    list log;              /* Of logged_arc, for the tails that this rank owns. */
 } event_queue;
 
 struct hlg_route {
@@ -101,8 +101,8 @@ struct hlg_route {
     struct crowd *crowd; /* NULL unless a simulation is under way. */
     int64_t clock, last_move;
     bool has_trajectories; /* `paths` has all moves so far. */
-    list moves;      /* Of the agents whose numbers are this rank's, modulo the ranks. */
-    list busy_ticks; /* Of int64_t: tick 0, and the ticks in which some agent moved. */
+    list moves;            /* Of the agents whose numbers are this rank's, modulo the ranks. */
+    list busy_ticks;       /* Of int64_t: tick 0, and the ticks in which some agent moved. */
 
     list problems;          /* Of scenario_problem. */
     path_segment *segments; /* One for each problem that this rank searches. */
@@ -152,7 +152,8 @@ static inline bool holds_agent(const hlg_route *route, int64_t agent)
 /* route.c */
 /* Ends any simulation, and forgets the last paths. */
 void route_forget_paths(hlg_route *route);
-/* Does that after a failure, and also drops the fields if it has struck while they were repaired. */
+/* Does that after a failure, and also drops the fields if it has struck while they were repaired.
+ */
 void route_abandon(hlg_route *route);
 /* Collective. Forgets the last paths, and makes a record for each agent that is to start. */
 hlg_status route_begin_paths(hlg_route *route);

@@ -1,14 +1,14 @@
 /* The steps that each agent may take. They are found when it enters a vertex, unless an earlier
  * occupant has found them, and are kept until the field around it may have changed.
  *
- * An agent steps only to a vertex nearer to its goal, or to its parent across a plateau, so it never
- * goes in circles. A step whose detour costs more than the best step does is left out, for that is
- * the price put on waiting a tick. */
+ * An agent steps only to a vertex nearer to its goal, or to its parent across a plateau, so it
+ * never goes in circles. A step whose detour costs more than the best step does is left out, for
+ * that is the price put on waiting a tick. */
 #include "route/crowd.h"
 
 static step_kind kind_of(const way *onward, double distance, const int64_t *parent)
 {
-    return onward->distance < distance         ? STEP_NEARER
+    return onward->distance < distance       ? STEP_NEARER
            : parent && onward->id == *parent ? STEP_LEVEL
                                              : STEP_ASIDE;
 }

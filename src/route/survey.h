@@ -1,5 +1,6 @@
 /* Looking around a few vertices in a distance field. Every rank asks about the same vertices, and
- * gets the same answer. Only the distances of those vertices and of their neighbours leave a GPU. */
+ * gets the same answer. Only the distances of those vertices and of their neighbours leave a GPU.
+ */
 #ifndef HLG_ROUTE_SURVEY_H
 #define HLG_ROUTE_SURVEY_H
 
@@ -29,7 +30,7 @@ typedef struct survey {
     list starts;    /* Of int64_t: where each vertex's ways start, and their end. */
     list ways;      /* Of way. Each vertex's are in order of cost + distance, and then of id. */
     arc_lists arcs; /* This rank's, with the owned vertices added to their tails. */
-    list read; /* Of double: the distances at those tails. */
+    list read;      /* Of double: the distances at those tails. */
 } survey;
 
 static inline void survey_begin(survey *look)

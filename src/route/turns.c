@@ -1,7 +1,7 @@
-/* The moves of one tick. The result is as if every agent took its turn, but an agent whose steps are
- * all taken falls asleep, and costs nothing until one of those sites is left. It then gets its turn
- * in the same tick if that has not passed, and otherwise in the next. So a jam costs as much as the
- * gaps that travel through it, however many agents it holds. */
+/* The moves of one tick. The result is as if every agent took its turn, but an agent whose steps
+ * are all taken falls asleep, and costs nothing until one of those sites is left. It then gets its
+ * turn in the same tick if that has not passed, and otherwise in the next. So a jam costs as much
+ * as the gaps that travel through it, however many agents it holds. */
 #include "route/crowd.h"
 
 static const key_value AFTER_ALL_TURNS = {INT64_MAX, INT64_MAX};
@@ -158,7 +158,8 @@ void crowd_take_turns(crowd *all)
 {
     int64_t count = order_turns(all);
     const key_value *turns = all->turns.items;
-    for (int64_t next = 0; (next < count || all->woken.count > 0) && !failed(all->route->context);) {
+    for (int64_t next = 0;
+         (next < count || all->woken.count > 0) && !failed(all->route->context);) {
         const key_value *woken = all->woken.items;
         bool is_woken = all->woken.count > 0 && (next == count || is_earlier(*woken, turns[next]));
         if (!is_woken && next + AGENTS_AHEAD < count)

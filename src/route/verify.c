@@ -225,8 +225,8 @@ static hlg_status inspect(inspection *job)
         TRY(graph_need_host_rows(route->graph));
     job->vertices = TAKE(&job->scratch, global_index, steps);
     job->paid = TAKE_ZEROED(&job->scratch, double, route->paths.agents);
-    sort_by_leading_words(route->context, route->events.log.items, route->events.log.count, sizeof(logged_arc),
-                          3);
+    sort_by_leading_words(route->context, route->events.log.items, route->events.log.count,
+                          sizeof(logged_arc), 3);
     TRY(graph_locate_own(route->graph, route->paths.ids, steps, job->vertices));
     TRY(check_steps(job));
     if (route->outcome == ROUTES_OF_SCENARIO)

@@ -86,7 +86,8 @@ static bool reserve_arcs(pool *owner, arc_lists *arcs, int64_t most)
 }
 
 /* There must be room for the arc, even if it is not kept. */
-ALWAYS_INLINE void list_arc(arc_lists *arcs, int64_t head, local_index tail, double weight, bool kept)
+ALWAYS_INLINE void list_arc(arc_lists *arcs, int64_t head, local_index tail, double weight,
+                            bool kept)
 {
     int64_t at = arcs->heads.count;
     ((local_index *)arcs->heads.items)[at] = (local_index)head;

@@ -141,6 +141,35 @@ static void a_game_without_history_stops_growing(void **state)
     close_game(played);
 }
 
+static hlg_status edit_and_step(hlg_route *route)
+{
+    TRY(hlg_route_step(route, 1));
+    TRY(hlg_route_add_agents(route, (int64_t[]){8, 8}, 2, "west", NULL));
+    TRY(hlg_route_remove_agents(route, (int64_t[]){3}, 1));
+    TRY(hlg_route_change(route, (int64_t[]){1}, NULL, (double[]){INFINITY}, 1));
+    TRY(hlg_route_step(route, 5));
+    return hlg_route_verify(route);
+}
+
+static void a_reset_mends_a_game_that_one_rank_had_no_memory_for(void **state)
+{
+    hlg_context *context = ((pool *)*state)->context;
+    if (!context->device->is_host) /* Only the host's memory is limited here. */
+        return;
+    game played = open_game(context, "avoid-crowds");
+    size_t limit = context->host_memory.limit;
+    hlg_status status = HLG_NO_MEMORY;
+    for (size_t room = 256; status == HLG_NO_MEMORY; room += room / 2) {
+        ok(hlg_route_reset(played.route));
+        if (context->rank == context->ranks - 1)
+            context->host_memory.limit = context->host_memory.used + room;
+        status = edit_and_step(played.route);
+        context->host_memory.limit = limit;
+    }
+    ok(status);
+    close_game(played);
+}
+
 static void a_jam_sleeps(void **state)
 {
     game played = open_game(((pool *)*state)->context, "no-history");
@@ -160,6 +189,7 @@ int run_route_tests(void)
         POOL_TEST(steps_after_a_reset_repeat_a_whole_simulation),
         POOL_TEST(bad_calls_leave_a_simulation_running),
         POOL_TEST(a_game_without_history_stops_growing),
+        POOL_TEST(a_reset_mends_a_game_that_one_rank_had_no_memory_for),
         POOL_TEST(a_jam_sleeps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

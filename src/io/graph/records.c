@@ -53,8 +53,7 @@ static hlg_status choose_columns(record_table *table)
         return HLG_OK;
 
     int64_t first = layout->margin;
-    first +=
-        headed && layout->width > first + count && is_named(layout->names[first], INDEX_NAMES);
+    first += headed && layout->width > first + count && is_named(layout->names[first], INDEX_NAMES);
     if (table->groups && !headed && layout->width == first + form->count + 1)
         count = form->count + 1;
     bool fits = layout->width == first + count;
@@ -174,8 +173,8 @@ hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells
 {
     struct stat about;
     *cells = false;
-    if (max_over_ranks(context, context->rank == 0 && stat(path, &about) == 0 &&
-                                    !S_ISREG(about.st_mode)))
+    if (max_over_ranks(context,
+                       context->rank == 0 && stat(path, &about) == 0 && !S_ISREG(about.st_mode)))
         return HLG_OK;
     text_file file;
     table_layout layout;

@@ -119,8 +119,8 @@ static void paint_and_save(hlg_context *context, const staged_file *staged, cons
                            int count)
 {
     pool scratch = pool_open(context);
-    int width = 2 * MARGIN + panels->image.width + BAR_WIDTH + 2 * TICK_LENGTH +
-                LABEL_CHARACTERS * 4 * DOT;
+    int width =
+        2 * MARGIN + panels->image.width + BAR_WIDTH + 2 * TICK_LENGTH + LABEL_CHARACTERS * 4 * DOT;
     int height = 2 * MARGIN + GREATER(panels->image.height, SHORTEST_BAR);
     int64_t panel_pixels = (int64_t)width * height;
     colour *pixels = TAKE(&scratch, colour, count * panel_pixels);
