@@ -1,5 +1,4 @@
-/* halograph route: paths for many agents to their goals, or the problems of a Moving AI scenario.
- */
+/* halograph route: paths for many agents to their goals, or a Moving AI scenario. */
 #include "cli/cli.h"
 
 #include <stdlib.h>

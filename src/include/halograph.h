@@ -381,8 +381,7 @@ HLG_API hlg_status hlg_graph_from_raster(hlg_context *context, int64_t width, in
                                          const double *costs, const hlg_options *options,
                                          hlg_graph **graph);
 /* Collective. Sets *cells to whether a file of goals gives positions as X Y, and not as ids. That
- * tells whether a table or a grid is to be loaded as terrain. A pipe is left unread, and gives 0.
- */
+ * tells whether a table or a grid is to be loaded as terrain. A pipe is not read, and gives 0. */
 HLG_API hlg_status hlg_route_lists_cells(hlg_context *context, const char *path, int *cells);
 
 /* Collective. The search runs from the goals against the edges, so a directed graph is copied in
@@ -455,8 +454,7 @@ HLG_API int64_t hlg_route_get(const hlg_route *route, hlg_route_fact fact);
 HLG_API void hlg_route_positions(const hlg_route *route, int64_t *ids, int64_t *states);
 HLG_API void hlg_route_times(const hlg_route *route, int64_t *arrivals, int64_t *waits);
 HLG_API void hlg_route_groups(const hlg_route *route, int64_t *groups);
-/* Lends a group's name until the next collective call, or returns NULL if there is no such group.
- */
+/* Lends a group's name until the next collective call, or returns NULL if there is none. */
 HLG_API const char *hlg_route_group_name(const hlg_route *route, int64_t group);
 /* Lends every rank the [HLG_ROUTE_AGENTS] paths' costs, infinite where no goal is reached. They
  * last until the agents are added to, replaced or routed anew. */

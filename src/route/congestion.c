@@ -1,5 +1,5 @@
 /* Avoiding crowds, by a field of travel times under the present traffic: the ground under a jam
- * becomes dear, and the agents behind it find other ways.
+ * becomes costly, and the agents behind it find other ways.
  *
  * A jam is a set of agents that stand on one another's steps. Every few ticks a review counts how
  * many of each jam have just moved, and how many have waited. By Little's law a step through the
@@ -24,7 +24,7 @@
  * those is not sensitive to them. */
 enum {
     LEAST_REVIEW_TICKS = 4,
-    /* A large jam changes slowly and is dear to review, so each so many delays add a tick. */
+    /* A large jam changes slowly and is costly to review, so each so many delays add a tick. */
     DELAYS_PER_REVIEW_TICK = 128,
     REVIEWS_WITHOUT_PROGRESS = 32,
 };

@@ -18,7 +18,7 @@ hlg_status crowd_open(hlg_route *route)
                    .memory = pool_open(route->context),
                    .is_mixed = route->field_count > 1,
                    .turn = {INT64_MAX, INT64_MAX}};
-    all->look = (survey){.route = route, .owner = &all->memory};
+    all->query = (neighbour_query){.route = route, .owner = &all->memory};
     all->site_numbers = intern_open(&all->memory);
     all->guides = TAKE(&all->memory, guide, route->field_count);
     for (int64_t field = 0; all->guides && field < route->field_count; field++)

@@ -15,7 +15,7 @@ enum { AGENTS_AHEAD = 4 };
 typedef struct outlook {
     double distance;
     /* No change of the field at a greater distance than this can alter the steps. */
-    double horizon;
+    double farthest;
     int64_t first_step; /* The steps are in order of preference. */
     local_index steps, field;
 } outlook;
@@ -68,8 +68,7 @@ typedef struct walker {
 
 /* What leads the agents of one field. */
 typedef struct guide {
-    /* With avoid-crowds, the distances with the delays of congestion.c; NULL until there are any.
-     */
+    /* With avoid-crowds, the distances with the delays of congestion.c, once there are any. */
     hlg_sssp *delayed;
     plateau_map plateaus;
     list stale;           /* Of agent_number: those whose steps are about to be found. */
@@ -79,7 +78,7 @@ typedef struct guide {
 typedef struct crowd {
     hlg_route *route;
     pool memory;
-    survey look;
+    neighbour_query query;
     guide *guides; /* [route->field_count] */
     bool is_mixed; /* There are several fields, so agents may have to give way. */
 

@@ -29,7 +29,7 @@ typedef struct flat_edge {
 
 typedef struct exploration {
     pool memory;
-    survey look;
+    neighbour_query query;
     intern_table numbers; /* By global index, in the order of the first search. */
     list vertices;        /* Of plateau_vertex, by number. */
     list edges;           /* Of flat_edge. */
@@ -37,10 +37,10 @@ typedef struct exploration {
     bool has_given_up;
 } exploration;
 
-bool is_on_plateau(const survey *look, int64_t i, const goal_field *goals, int64_t id)
+bool is_on_plateau(const neighbour_query *query, int64_t i, const goal_field *goals, int64_t id)
 {
-    double distance = surveyed_distance(look, i);
-    for (const way *onward = surveyed_ways(look, i); onward < surveyed_ways(look, i + 1); onward++)
+    double distance = queried_distance(query, i);
+    for (const way *onward = queried_ways(query, i); onward < queried_ways(query, i + 1); onward++)
         if (onward->distance < distance && is_tight(onward, distance))
             return false;
     return distance < INFINITY && !(distance == 0 && is_goal(goals, id));
@@ -58,13 +58,13 @@ static plateau_vertex *discover(exploration *job, global_index vertex, int64_t i
     return failed(job->memory.context) ? NULL : (plateau_vertex *)job->vertices.items + number;
 }
 
-/* Follows the flat edges from the vertex `number`, which is vertex i of the survey. */
+/* Follows the flat edges from the vertex `number`, which is vertex i of the query. */
 static void follow_flat_edges(exploration *job, int64_t number, int64_t i)
 {
-    const survey *look = &job->look;
-    double distance = surveyed_distance(look, i);
+    const neighbour_query *query = &job->query;
+    double distance = queried_distance(query, i);
     job->farthest = GREATER(job->farthest, distance);
-    for (const way *flat = surveyed_ways(look, i); flat < surveyed_ways(look, i + 1); flat++) {
+    for (const way *flat = queried_ways(query, i); flat < queried_ways(query, i + 1); flat++) {
         plateau_vertex *end =
             is_tight(flat, distance) ? discover(job, flat->vertex, flat->id) : NULL;
         flat_edge *added = end ? EXTEND(&job->memory, &job->edges, flat_edge, 1) : NULL;
@@ -75,23 +75,23 @@ static void follow_flat_edges(exploration *job, int64_t number, int64_t i)
     }
 }
 
-/* Collective. Each level of the search is one survey. */
+/* Collective. Each level of the search is one query. */
 static hlg_status search_to_rim(exploration *job, const goal_field *goals, hlg_sssp *field)
 {
     TRY(agree(job->memory.context));
     for (int64_t first = 0, end; first < job->vertices.count; first = end) {
         end = job->vertices.count;
         job->has_given_up =
-            end > FEW_VERTICES + job->look.route->graph->vertices / GRAPH_PER_EXPLORED;
+            end > FEW_VERTICES + job->query.route->graph->vertices / GRAPH_PER_EXPLORED;
         if (job->has_given_up)
             break;
-        survey_begin(&job->look);
+        neighbours_clear(&job->query);
         for (int64_t number = first; number < end; number++)
-            survey_add(&job->look, job->numbers.keys[number]);
-        TRY(survey_run(&job->look, field, SURVEY_ONWARD));
+            neighbours_ask(&job->query, job->numbers.keys[number]);
+        TRY(neighbours_fetch(&job->query, field, NEIGHBOURS_ONWARD));
         for (int64_t number = first; number < end; number++) {
             plateau_vertex *vertex = (plateau_vertex *)job->vertices.items + number;
-            if (is_on_plateau(&job->look, number - first, goals, vertex->id))
+            if (is_on_plateau(&job->query, number - first, goals, vertex->id))
                 follow_flat_edges(job, number, number - first);
             else
                 vertex->hops = 0;
@@ -170,7 +170,7 @@ hlg_status plateau_explore(plateau_map *map, hlg_route *route, const goal_field 
                            hlg_sssp *field, const key_value *vertices, int64_t count)
 {
     exploration job = {.memory = pool_open(route->context)};
-    job.look = (survey){.route = route, .owner = &job.memory};
+    job.query = (neighbour_query){.route = route, .owner = &job.memory};
     job.numbers = intern_open(&job.memory);
     for (int64_t i = 0; !map->is_wide && i < count; i++)
         discover(&job, vertices[i].key, vertices[i].value);

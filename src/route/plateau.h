@@ -3,7 +3,7 @@
 #define HLG_ROUTE_PLATEAU_H
 
 #include "core/intern.h"
-#include "route/survey.h"
+#include "route/neighbours.h"
 
 /* The plateaus of one field that have been explored. It is the same on every rank. */
 typedef struct plateau_map {
@@ -13,9 +13,9 @@ typedef struct plateau_map {
     bool is_wide;         /* They are too many to explore, so the solver has derived all parents. */
 } plateau_map;
 
-/* Returns whether the surveyed vertex i can reach a goal, is none, and has no strictly nearer
+/* Returns whether the queried vertex i can reach a goal, is none, and has no strictly nearer
  * vertex on a shortest path. */
-bool is_on_plateau(const survey *look, int64_t i, const goal_field *goals, int64_t id);
+bool is_on_plateau(const neighbour_query *query, int64_t i, const goal_field *goals, int64_t id);
 
 /* Collective. Makes the parents of vertices[count] known. They are distinct and on plateaus, and
  * each is a key_value of a global index and an id. */

@@ -152,8 +152,7 @@ static inline bool holds_agent(const hlg_route *route, int64_t agent)
 /* route.c */
 /* Ends any simulation, and forgets the last paths. */
 void route_forget_paths(hlg_route *route);
-/* Does that after a failure, and also drops the fields if it has struck while they were repaired.
- */
+/* Does that after a failure, and drops the fields too if it has struck during their repair. */
 void route_abandon(hlg_route *route);
 /* Collective. Forgets the last paths, and makes a record for each agent that is to start. */
 hlg_status route_begin_paths(hlg_route *route);

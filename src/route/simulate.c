@@ -131,8 +131,7 @@ static hlg_status find_next_tick(hlg_route *route, int64_t *tick)
     return HLG_OK;
 }
 
-/* Collective. Runs the ticks up to `last`, but with `to_the_end` only while agents are under way.
- */
+/* Collective. Runs the ticks up to `last`; with `to_the_end`, only while agents are under way. */
 static hlg_status run_ticks(hlg_route *route, int64_t last, bool to_the_end)
 {
     while (!to_the_end || route->crowd->under_way > 0) {
@@ -179,19 +178,19 @@ static hlg_status judge_stranded(crowd *all, int64_t field, pool *scratch)
 {
     hlg_route *route = all->route;
     list stranded = {0};
-    survey_begin(&all->look);
+    neighbours_clear(&all->query);
     for (int64_t agent = 0; agent < route->agents.count; agent++) {
         const agent_record *known = agent_at(route, agent);
         if (has_ended(known) || field_of_agent(route, agent) != field)
             continue;
         list_append(scratch, &stranded, &agent, 1, sizeof agent);
-        survey_add(&all->look,
-                   site_at(all, intern_find(&all->site_numbers, known->position))->vertex);
+        neighbours_ask(&all->query,
+                       site_at(all, intern_find(&all->site_numbers, known->position))->vertex);
     }
-    TRY(survey_run(&all->look, route->fields[field].sssp, SURVEY_DISTANCES));
+    TRY(neighbours_fetch(&all->query, route->fields[field].sssp, NEIGHBOURS_NONE));
     for (int64_t i = 0; i < stranded.count; i++)
         agent_at(route, ((const int64_t *)stranded.items)[i])->state =
-            surveyed_distance(&all->look, i) < INFINITY ? HLG_AGENT_DEADLOCKED : HLG_AGENT_CUT_OFF;
+            queried_distance(&all->query, i) < INFINITY ? HLG_AGENT_DEADLOCKED : HLG_AGENT_CUT_OFF;
     return HLG_OK;
 }
 

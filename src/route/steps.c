@@ -23,11 +23,11 @@ static void adopt_outlook(crowd *all, agent_number agent, const site *here)
         self->seen.distance < INFINITY ? HLG_AGENT_ON_MAP : HLG_AGENT_CUT_OFF;
 }
 
-/* Returns the outlook from the survey's vertex i, where the agent stands, and lists its steps. */
+/* Returns the outlook from the query's vertex i, where the agent stands, and lists its steps. */
 static outlook list_steps(crowd *all, const walker *self, int64_t i)
 {
-    const survey *look = &all->look;
-    double distance = surveyed_distance(look, i);
+    const neighbour_query *query = &all->query;
+    double distance = queried_distance(query, i);
     outlook seen = {distance, distance, .first_step = all->steps.count, .field = self->seen.field};
     const goal_field *goals = &all->route->fields[seen.field];
     const plateau_map *plateaus = &all->guides[seen.field].plateaus;
@@ -35,8 +35,8 @@ static outlook list_steps(crowd *all, const walker *self, int64_t i)
     bool is_level = plateaus->parents.count > 0 && plateau_knows(plateaus, vertex);
     int64_t parent = is_level ? plateau_parent(plateaus, vertex) : 0;
 
-    const way *ways = surveyed_ways(look, i);
-    const way *end = surveyed_ways(look, i + 1);
+    const way *ways = queried_ways(query, i);
+    const way *end = queried_ways(query, i + 1);
     step *steps = EXTEND(&all->memory, &all->steps, step, end - ways);
     double most = INFINITY;
     for (const way *onward = ways; steps && onward < end; onward++) {
@@ -45,7 +45,7 @@ static outlook list_steps(crowd *all, const walker *self, int64_t i)
             total > most ? STEP_ASIDE : kind_of(onward, distance, is_level ? &parent : NULL);
         if (kind != STEP_ASIDE && most == INFINITY)
             most = total + onward->cost;
-        seen.horizon = GREATER(seen.horizon, onward->distance);
+        seen.farthest = GREATER(seen.farthest, onward->distance);
         bool would_strand = onward->distance == INFINITY && distance < INFINITY;
         if (kind != STEP_ASIDE || (all->is_mixed && !would_strand))
             steps[seen.steps++] =
@@ -61,18 +61,18 @@ static outlook list_steps(crowd *all, const walker *self, int64_t i)
     return seen;
 }
 
-/* Collective. Explores the plateaus on which the surveyed agents stand, unless they are known. */
+/* Collective. Explores the plateaus on which the queried agents stand, unless they are known. */
 static hlg_status explore_plateaus(crowd *all, int64_t field, pool *scratch)
 {
     hlg_route *route = all->route;
     guide *leader = &all->guides[field];
     const agent_number *stale = leader->stale.items;
-    const global_index *vertices = all->look.vertices.items;
+    const global_index *vertices = all->query.vertices.items;
     list unknown = {0};
     bool has_unknown = false;
     for (int64_t i = 0; i < leader->stale.count; i++) {
         key_value vertex = {vertices[i], agent_at(route, stale[i])->position};
-        if (!is_on_plateau(&all->look, i, &route->fields[field], vertex.value) ||
+        if (!is_on_plateau(&all->query, i, &route->fields[field], vertex.value) ||
             plateau_knows(&leader->plateaus, vertex.key))
             continue;
         has_unknown = true;
@@ -88,11 +88,11 @@ static hlg_status find_steps_in_field(crowd *all, int64_t field)
 {
     list *stale = &all->guides[field].stale;
     const agent_number *agents = stale->items;
-    survey_begin(&all->look);
+    neighbours_clear(&all->query);
     for (int64_t i = 0; i < stale->count; i++)
-        survey_add(&all->look, site_at(all, walker_at(all, agents[i])->site)->vertex);
-    TRY(survey_run(&all->look, guiding_field(all, field),
-                   all->is_mixed ? SURVEY_ALL_WAYS : SURVEY_ONWARD));
+        neighbours_ask(&all->query, site_at(all, walker_at(all, agents[i])->site)->vertex);
+    TRY(neighbours_fetch(&all->query, guiding_field(all, field),
+                         all->is_mixed ? NEIGHBOURS_ALL : NEIGHBOURS_ONWARD));
     pool scratch = pool_open(all->route->context);
     hlg_status status = explore_plateaus(all, field, &scratch);
     pool_close(&scratch);
@@ -141,7 +141,7 @@ void crowd_begin_epoch(crowd *all)
         plateau_forget_from(&all->guides[field].plateaus, all->guides[field].least_changed);
     for (int64_t i = 0; i < all->on_map.count; i++) {
         const walker *self = walker_at(all, on_map[i]);
-        if (self->is_stale || self->seen.horizon >= all->guides[self->seen.field].least_changed)
+        if (self->is_stale || self->seen.farthest >= all->guides[self->seen.field].least_changed)
             crowd_make_stale(all, on_map[i]);
         else
             all->garbage -= self->seen.steps;
@@ -153,19 +153,19 @@ void crowd_begin_epoch(crowd *all)
 hlg_status crowd_expect_changes(crowd *all, const weighted_arc *arcs, int64_t count)
 {
     hlg_route *route = all->route;
-    survey_begin(&all->look);
+    neighbours_clear(&all->query);
     for (int64_t i = 0; i < count; i++) {
-        survey_add(&all->look, arcs[i].tail);
-        survey_add(&all->look, arcs[i].head);
+        neighbours_ask(&all->query, arcs[i].tail);
+        neighbours_ask(&all->query, arcs[i].head);
     }
     for (int64_t field = 0; field < route->field_count; field++) {
         guide *leader = &all->guides[field];
         if (!route->fields[field].sssp)
             continue;
-        TRY(survey_run(&all->look, guiding_field(all, field), SURVEY_DISTANCES));
+        TRY(neighbours_fetch(&all->query, guiding_field(all, field), NEIGHBOURS_NONE));
         leader->least_changed = INFINITY;
         for (int64_t i = 0; i < 2 * count; i++)
-            leader->least_changed = fmin(leader->least_changed, surveyed_distance(&all->look, i));
+            leader->least_changed = fmin(leader->least_changed, queried_distance(&all->query, i));
     }
     crowd_begin_epoch(all);
     congestion_note_progress(all);
