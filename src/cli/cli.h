@@ -34,10 +34,10 @@ typedef enum option_group {
     GROUP_RULES = 1 << 18,
     GROUP_MESH = 1 << 19,           /* For hlg_mesh_load(). */
     GROUP_VERTEX_WEIGHTS = 1 << 20, /* For hlg_graph_load(). */
-    GROUP_SSSP_SOLVER = 1 << 28,    /* For hlg_sssp_create(). */
-    GROUP_PAIRS = 1 << 26,
-    GROUP_DISTANCES = 1 << 27, /* For hlg_distances_create(). */
-    GROUP_CROWDS = 1 << 24,         /* For hlg_route_create(). */
+    GROUP_SSSP_SOLVER = 1 << 21,    /* For hlg_sssp_create(). */
+    GROUP_PAIRS = 1 << 22,
+    GROUP_DISTANCES = 1 << 23, /* For hlg_distances_create(). */
+    GROUP_CROWDS = 1 << 24,    /* For hlg_route_create(). */
     GROUP_AGENT_OUTPUT = 1 << 25,
     GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
