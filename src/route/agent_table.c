@@ -102,10 +102,8 @@ static void store_group_names(const hlg_route *route, const hdf5_file *file)
         longest = GREATER(longest, strlen(label_text(&route->groups, group)));
     pool scratch = pool_open(route->context);
     char *names = pool_take_zeroed(&scratch, count, longest);
-    for (int64_t group = 0; names && group < count; group++) {
-        const char *name = label_text(&route->groups, group);
-        memcpy(names + (size_t)group * longest, name, strlen(name));
-    }
+    for (int64_t group = 0; names && group < count; group++)
+        strncpy(names + (size_t)group * longest, label_text(&route->groups, group), longest);
     hid_t type = H5Tcopy(H5T_C_S1);
     H5Tset_size(type, longest);
     H5Tset_strpad(type, H5T_STR_NULLPAD);
