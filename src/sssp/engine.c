@@ -238,27 +238,3 @@ hlg_status sssp_need_inward_arcs(hlg_sssp *sssp)
 {
     return sssp->engine->editable ? HLG_OK : engine_rebuild(sssp, NULL, 0);
 }
-
-void sssp_visit_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64_t count,
-                          inward_arc_visitor visit, void *user)
-{
-    const hlg_graph *graph = sssp->graph;
-    const inward_arcs *inward = &sssp->engine->inward;
-    for (int64_t i = 0; i < count; i++) {
-        local_index column = layout_local_index(&graph->layout, heads[i]);
-        if (column != NO_LOCAL_INDEX)
-            for (int64_t at = inward->offsets[column]; at < inward->offsets[column + 1]; at++)
-                visit(user, i, inward->tails[at], inward_weight(&graph->local, inward, at));
-    }
-    pool scratch = pool_open(sssp->context);
-    const key_value *sorted =
-        sssp->pending.count > 0 ? sorted_positions(&scratch, heads, count) : NULL;
-    for (int64_t i = 0; sorted && i < sssp->pending.count; i++) {
-        const pending_arc *arc = (const pending_arc *)sssp->pending.items + i;
-        int64_t at = count_below(sorted, count, arc->head);
-        if (graph_owns(graph, arc->tail) && at < count && sorted[at].key == arc->head)
-            visit(user, sorted[at].value, (local_index)(arc->tail - graph->layout.first),
-                  arc->weight);
-    }
-    pool_close(&scratch);
-}

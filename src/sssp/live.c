@@ -60,18 +60,12 @@ hlg_status sssp_restore_graph(hlg_sssp *sssp, hlg_graph *original)
 
 void sssp_read_distances(hlg_sssp *sssp, local_index *rows, int64_t count, double *distances)
 {
-    hlg_context *context = sssp->context;
     sssp_engine *engine = sssp->engine;
     if (count == 0)
         return;
-    double *found = context->device->is_host
-                        ? distances
-                        : staging_reserve(&engine->memory, &engine->words, count, sizeof *found);
-    context->device->gather(
-        context, found, engine->search.problem.distances,
-        staging_upload(&engine->memory, &engine->indices, rows, count, sizeof *rows), count);
-    if (found != distances)
-        context->device->download(context, distances, found, (size_t)count * sizeof *found);
+    row_set at = {staging_upload(&engine->memory, &engine->indices, rows, count, sizeof *rows),
+                  count};
+    engine_read_words(engine, engine->search.problem.distances, at, distances);
 }
 
 /* Gives the lists room for `most` arcs, and leaves them empty. Returns false after a failure. */

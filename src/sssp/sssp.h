@@ -72,7 +72,7 @@ hlg_status sssp_change_arcs(hlg_sssp *sssp, const weighted_arc *changes, int64_t
  * turned into global indices. */
 hlg_status sssp_read_updates(pool *owner, hlg_graph *graph, const char *path, list *records);
 
-/* Collective. Indexes the arcs by their heads, for sssp_visit_arcs_into(). This may replace the
+/* Collective. Indexes the arcs by their heads, for sssp_list_arcs_into(). This may replace the
  * graph, so an earlier sssp_view is no longer valid. */
 hlg_status sssp_need_inward_arcs(hlg_sssp *sssp);
 
@@ -88,11 +88,5 @@ typedef struct arc_lists {
  * sssp_need_inward_arcs(). */
 void sssp_list_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64_t count,
                          pool *owner, arc_lists *arcs);
-
-/* `head` is a position in the list that was given, and `tail` an owned vertex. */
-typedef void (*inward_arc_visitor)(void *user, int64_t head, local_index tail, double weight);
-/* Local. Visits this rank's arcs into the distinct heads[count], inserted arcs included. */
-void sssp_visit_arcs_into(const hlg_sssp *sssp, const global_index *heads, int64_t count,
-                          inward_arc_visitor visit, void *user);
 
 #endif
