@@ -205,6 +205,8 @@ double hlg_solution_get(const hlg_solution *solution, hlg_solution_fact fact)
         return (double)solution->levels;
     case HLG_SOLUTION_STEPS:
         return (double)solution->steps;
+    case HLG_SOLUTION_NONLINEAR_ITERATIONS:
+        return (double)solution->nonlinear_iterations;
     case HLG_SOLUTION_ERROR_ESTIMATE:
         return solution->error;
     case HLG_SOLUTION_MAXIMUM:

@@ -50,6 +50,20 @@ const char *path_within(const char *value)
     return found ? found + strlen(FILE_SETTING) : NULL;
 }
 
+const char *path_of_setting(const option_spec *spec, const char *value)
+{
+    static const char *const RESULTS[] = {".csv", ".h5", ".hdf5", ".vtkhdf"};
+    const char *form = spec->about.value ? spec->about.value : "";
+    const char *equals = strchr(value, '=');
+    if (strcmp(form, "NAME=FILE") == 0)
+        return equals ? equals + 1 + strspn(equals + 1, " \t") : NULL;
+    /* Where a formula may stand too, only the name of a result is a path. */
+    for (size_t i = 0; strstr(form, "|FILE") && i < sizeof RESULTS / sizeof *RESULTS; i++)
+        if (strcasestr(value, RESULTS[i]))
+            return value;
+    return strcmp(form, "FILE") == 0 ? path_within(value) : NULL;
+}
+
 void set_option(hlg_options *options, const char *name, const char *value)
 {
     require_memory(hlg_options_set(options, name, value) == HLG_OK);

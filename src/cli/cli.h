@@ -136,6 +136,8 @@ bool switched_on(const session *run, const char *name);
 /* Returns the path within a value: the whole of a file name, or what follows "-file=" in a
  * generator spec. Returns NULL for a spec that names no file. */
 const char *path_within(const char *value);
+/* Returns the path within a value of the option, or NULL if it has none. */
+const char *path_of_setting(const option_spec *spec, const char *value);
 /* Returns the settings of the given groups as options for the library. The caller destroys the
  * options. */
 hlg_options *library_options(const session *run, unsigned groups);

@@ -138,7 +138,7 @@ static const char *switch_value(const char *text)
 
 /* Returns a copy of the value without its quotes, and with the config file's folder in front of a
  * relative path. The caller frees the copy. */
-static char *resolve_value(const config_file *file, const char *value, bool may_hold_path)
+static char *resolve_value(const config_file *file, const char *value, const option_spec *spec)
 {
     int length = (int)strlen(value);
     if (length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0]) {
@@ -148,7 +148,7 @@ static char *resolve_value(const config_file *file, const char *value, bool may_
         report_at_line(file, HLG_EVENT_FATAL, "the value's closing quote is missing");
     }
     const char *slash = strrchr(file->path, '/');
-    const char *path = may_hold_path && slash ? path_within(value) : NULL;
+    const char *path = slash ? path_of_setting(spec, value) : NULL;
     int before = path ? (int)(path - value) : 0;
     int folder = path && *path != '/' ? (int)(slash + 1 - file->path) : 0;
     size_t bytes = (size_t)length + (size_t)folder + 1;
@@ -201,8 +201,7 @@ static int store_setting(void *user, const char *section, const char *name, cons
     if (!spec->about.repeats && json_object_get(file->settings, spec->about.name))
         report_at_line(file, HLG_EVENT_WARNING, "%s is set again; the last value holds",
                        spec->about.name);
-    char *text =
-        resolve_value(file, value, spec->about.value && strcmp(spec->about.value, "FILE") == 0);
+    char *text = resolve_value(file, value, spec);
     check_section(file, spec, text, section);
     if (spec->about.value || switch_value(text))
         add_setting(file->settings, spec->about.name,

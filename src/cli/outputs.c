@@ -44,13 +44,22 @@ static bool is_same_file(const char *one, const char *other)
            (strcmp(a.name, b.name) == 0 && is_same_existing_file(a.folder, b.folder));
 }
 
+static bool is_given_to(const session *run, const option_spec *spec, const char *path)
+{
+    bool is_file = spec->about.value && strcmp(spec->about.value, "FILE") == 0;
+    const char *value;
+    for (size_t i = 0; (value = setting_nth(run, spec->about.name, i)); i++)
+        if (is_same_file(path, is_file ? value : path_of_setting(spec, value)))
+            return true;
+    return false;
+}
+
 static bool is_an_input(const session *run, const char *path)
 {
     for (const option_spec *spec = all_options(); spec->about.name; spec++)
         if (!(spec->group &
               (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_AGENT_OUTPUT | GROUP_CHECKPOINT)) &&
-            spec->about.value && strcmp(spec->about.value, "FILE") == 0 &&
-            is_same_file(path, setting(run, spec->about.name)))
+            is_given_to(run, spec, path))
             return true;
     const char *input = setting(run, "input");
     const char *in_spec = input ? path_within(input) : NULL;

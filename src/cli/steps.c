@@ -59,6 +59,8 @@ hlg_status load_mesh(session *run)
 hlg_status renew_heat(session *run, hlg_heat **heat)
 {
     hlg_heat_destroy(*heat);
+    if (!setting_nth(run, "initial", 1)) /* A single value is reported as text, not as a list. */
+        json_object_set_new(run->resolved, "initial", json_text(setting(run, "initial")));
     hlg_options *options =
         library_options(run, GROUP_RULES | GROUP_PROBLEM | GROUP_HEAT | GROUP_OPERATOR |
                                  GROUP_ITERATION | GROUP_CHECKPOINT);
@@ -105,6 +107,10 @@ void report_solution(session *run, const hlg_solution *solution)
         if (KEYS[fact])
             json_object_set_new(run->result, KEYS[fact],
                                 json_number(hlg_solution_get(solution, (hlg_solution_fact)fact)));
+    if (solution && run->command == &HEAT_COMMAND)
+        json_object_set_new(
+            run->result, "nonlinear_iterations",
+            json_number(hlg_solution_get(solution, HLG_SOLUTION_NONLINEAR_ITERATIONS)));
     if (solution)
         json_object_set_new(
             run->resolved, "preconditioner",

@@ -15,7 +15,8 @@ typedef struct site_map {
 
     /* On a stencil. With several points, each lies half way to the neighbour on that side. */
     grid_shape grid;
-    const int64_t *ids; /* [columns], or NULL if the rows have consecutive ids. */
+    const int64_t *ids;            /* [columns], or NULL if the rows have consecutive ids. */
+    const local_index *neighbours; /* With `ids`: [rows x 2 dimension], as in the mesh. */
     global_index first;
     int64_t rows, ghosts_before;
 } site_map;
@@ -26,10 +27,14 @@ typedef struct rule_job {
     const local_index *items; /* If NULL, the piece's items are consecutive from `first`. */
     int64_t first;
     double *axes[3];
+    const double *vertex_temperatures; /* [columns] */
+    double *temperatures, *raised;     /* At the points; and the same, raised by `difference`. */
+    double difference;
 
     /* What the rule's formulas gave at the points. Only `value` is always set. */
     const double *value, *earlier, *ambient, *product, *weight;
-    bool is_load, is_temperature;
+    const double *raised_value, *raised_ambient; /* What they gave at the raised temperatures. */
+    bool is_load, is_temperature, radiates, gives_transfer;
     double reference, constant;
     bool adds;
     double *values; /* [all items x points] */
@@ -89,6 +94,50 @@ PASS void locate_sites(const rule_job *job, pass_item *item)
     }
 }
 
+/* Returns the column of a row's neighbour towards a side, which must exist. */
+PASS int64_t stencil_neighbour_column(const site_map *sites, int64_t row, int side)
+{
+    if (sites->ids)
+        return sites->neighbours[row * 2 * sites->grid.dimension + side];
+    int64_t neighbour = row + (side % 2 ? 1 : -1) * grid_stride(&sites->grid, side / 2);
+    return neighbour < 0             ? sites->rows + sites->ghosts_before + neighbour
+           : neighbour < sites->rows ? neighbour
+                                     : sites->ghosts_before + neighbour;
+}
+
+PASS double temperature_at_site(const site_map *sites, const double *temperatures, int64_t own,
+                                int point)
+{
+    if (sites->reference) {
+        const local_index *nodes = sites->nodes + own * sites->width;
+        double first = temperatures[nodes[0]];
+        double rise = 0;
+        for (int node = 1; node < sites->width; node++)
+            rise += sites->reference->at[point].values[node] * (temperatures[nodes[node]] - first);
+        return first + rise;
+    }
+    int64_t vertex = sites->nodes ? sites->nodes[own] : own;
+    if (sites->points == 1)
+        return temperatures[vertex];
+    int64_t at[3];
+    grid_coordinates(&sites->grid, stencil_column_id(sites, vertex), at);
+    int64_t other = is_on_side(&sites->grid, at, point)
+                        ? vertex
+                        : stencil_neighbour_column(sites, vertex, point);
+    return (temperatures[vertex] + temperatures[other]) / 2;
+}
+
+PASS void interpolate_temperatures(const rule_job *job, pass_item *item)
+{
+    int64_t own = item_of_rule(job, item->index);
+    for (int point = 0; point < job->sites.points; point++) {
+        int64_t to = item->index * job->sites.points + point;
+        job->temperatures[to] =
+            temperature_at_site(&job->sites, job->vertex_temperatures, own, point);
+        job->raised[to] = job->temperatures[to] + job->difference;
+    }
+}
+
 PASS void tally_range(pass_item *item, int least, double value)
 {
     tally_min(item, least, extreme_key(-value));
@@ -120,6 +169,45 @@ PASS void apply_rule(const rule_job *job, pass_item *item)
     }
 }
 
+#define STEFAN_BOLTZMANN 5.670374419e-8 /* W / (m^2 K^4) */
+
+/* The heat that enters at a point, for each unit of area or volume. */
+PASS double inflow_at(const rule_job *job, int64_t i, bool is_raised)
+{
+    double value = (is_raised ? job->raised_value : job->value)[i];
+    if (!job->ambient)
+        return value;
+    double inside = (is_raised ? job->raised : job->temperatures)[i];
+    double outside = (is_raised ? job->raised_ambient : job->ambient)[i];
+    if (job->radiates)
+        value *= STEFAN_BOLTZMANN * (outside + inside) * (outside * outside + inside * inside);
+    return value * (outside - inside);
+}
+
+/* Replaces an inflow f(T) by a line through its present value, whose slope is minus the transfer
+ * coefficient. The slope only steers the iteration. It is that of f, but never rises, and for
+ * convection falls at least as H does, so that the matrix stays definite. */
+PASS void apply_tangent(const rule_job *job, pass_item *item)
+{
+    int points = job->sites.points;
+    double *to = job->values + item_of_rule(job, item->index) * points;
+    for (int64_t i = item->index * points; i < (item->index + 1) * points; i++, to++) {
+        double inflow = inflow_at(job, i, false);
+        double least = job->ambient && !job->radiates ? job->value[i] : 0;
+        double transfer = fmax((inflow - inflow_at(job, i, true)) / job->difference, least);
+        if (job->is_load)
+            tally_range(item, LEAST_LOAD, inflow);
+        if (job->ambient && transfer != 0)
+            tally_range(item, LEAST_TEMPERATURE, job->ambient[i]);
+        if (job->earlier)
+            inflow += (inflow - job->earlier[i]) / 2;
+        double value = job->gives_transfer
+                           ? transfer
+                           : inflow + transfer * (job->temperatures[i] - job->reference);
+        *to = job->adds ? *to + value : value;
+    }
+}
+
 PASS void apply_constant(const rule_job *job, pass_item *item)
 {
     double *to = job->values + item_of_rule(job, item->index) * job->sites.points;
@@ -142,6 +230,24 @@ PASS void shift_temperature(const temperature_job *job, pass_item *item)
         tally_range(item, LEAST_TEMPERATURE, value);
 }
 
+/* Two updates of the nonlinear iteration, and a factor that brings their sizes' sum to 1. */
+typedef struct update_job {
+    const double *now, *before;
+    double scale;
+} update_job;
+
+enum { ALONG_LAST_UPDATE, SQUARED_DIFFERENCE, UPDATE_SUMS };
+
+/* The products are summed in fixed point, so that every partition gives the same bits. */
+PASS void compare_updates(const update_job *job, pass_item *item)
+{
+    const double unit = 1 << 26;
+    double before = job->scale * job->before[item->index];
+    double difference = job->scale * job->now[item->index] - before;
+    tally_add(item, ALONG_LAST_UPDATE, (int64_t)(unit * before * difference));
+    tally_add(item, SQUARED_DIFFERENCE, (int64_t)(unit * difference * difference));
+}
+
 /* For a cell of diameter h, a step shorter than this times c h^2 / k makes the mass matrix couple
  * neighbours more strongly than conduction does. Heating one node then cools its neighbour. The
  * threshold is exact for a line of linear elements under BDF2. */
@@ -149,7 +255,7 @@ PASS void shift_temperature(const temperature_job *job, pass_item *item)
 
 typedef struct lumping_job {
     site_map sites; /* Of first-order cells. */
-    coefficient conductivity, capacity;
+    weak_form form;
     double step_length;
     double *lumped; /* Optional: [cells] 1 or 0. */
 } lumping_job;
@@ -168,11 +274,15 @@ PASS void choose_lumping(const lumping_job *job, pass_item *item)
             squared_diameter = GREATER(squared_diameter, dot(edge, edge));
         }
     bool too_short = false;
-    for (int point = 0; point < GREATER(job->conductivity.per_item, job->capacity.per_item);
-         point++)
-        too_short |= coefficient_at(job->conductivity, item->index, point) * job->step_length <
-                     coefficient_at(job->capacity, item->index, point) *
+    const weak_form *form = &job->form;
+    bool varies = form->diffusion.per_item > 1 || form->diffusion_y.per_item > 1 ||
+                  form->diffusion_z.per_item > 1 || form->mass.per_item > 1;
+    for (int point = 0; point < (varies ? sites->points : 1); point++) {
+        vector3 along = diffusion_at(form, item->index, point);
+        too_short |= fmin(fmin(along.x, along.y), along.z) * job->step_length <
+                     coefficient_at(form->mass, item->index, point) *
                          (SHORTEST_CONSISTENT_STEP * squared_diameter);
+    }
     tally_add(item, CELLS_LUMPED, too_short);
     if (!job->lumped)
         return;
@@ -183,6 +293,9 @@ PASS void choose_lumping(const lumping_job *job, pass_item *item)
 #define COEFFICIENT_PASSES(X, T)                                                                   \
     X(T, locate_sites, rule_job, 0)                                                                \
     X(T, apply_rule, rule_job, PASS_TALLIES)                                                       \
+    X(T, interpolate_temperatures, rule_job, 0)                                                    \
+    X(T, apply_tangent, rule_job, PASS_TALLIES)                                                    \
+    X(T, compare_updates, update_job, PASS_TALLIES)                                                \
     X(T, apply_constant, rule_job, 0)                                                              \
     X(T, shift_temperature, temperature_job, PASS_TALLIES)                                         \
     X(T, choose_lumping, lumping_job, PASS_TALLIES)

@@ -43,7 +43,7 @@ ALWAYS_INLINE void scatter_cells(int nodes, int dimension, const element_work wo
                                double *values, double *rhs)                                        \
     {                                                                                              \
         element_work loads = *work;                                                                \
-        loads.form.diffusion.factor = loads.form.mass.factor = 0;                                  \
+        loads.form.diffusion.factor = loads.form.diffusion_y.factor = loads.form.mass.factor = 0;  \
         if (values)                                                                                \
             scatter_cells(nodes, dimension, *work, pattern, values, rhs);                          \
         else                                                                                       \
@@ -107,7 +107,8 @@ ALWAYS_INLINE void walk_rows(int dimension, stencil_pass pass, const stencil_wor
 {
     const weak_form *form = &work->form;
     bool varies = pass >= STENCIL_VALUES &&
-                  (form->diffusion.values || form->mass.values || form->load.values);
+                  (form->diffusion.values || form->diffusion_y.values || form->diffusion_z.values ||
+                   form->mass.values || form->load.values || work->transfer.values);
     item_range range = thread_share(work->rows);
     int64_t at[3];
     grid_coordinates(&work->grid, work->first + range.begin, at);

@@ -22,8 +22,28 @@ HOST_DEVICE double coefficient_at(coefficient given, int64_t item, int point)
 /* The weak form: diffusion grad u . grad v + mass u v = load v. */
 typedef struct weak_form {
     coefficient diffusion, mass, load;
+    /* If their factors are not 0, the diffusion along y and z. The other is then that along x. */
+    coefficient diffusion_y, diffusion_z;
     coefficient lumped; /* Not 0 for the cells whose mass matrix is lumped by row sums. */
 } weak_form;
+
+HOST_DEVICE bool is_anisotropic(const weak_form *form)
+{
+    return form->diffusion_y.factor != 0;
+}
+
+HOST_DEVICE double diffusion_along(const weak_form *form, int axis, int64_t item, int point)
+{
+    return axis == 0 || !is_anisotropic(form) ? coefficient_at(form->diffusion, item, point)
+           : axis == 1                        ? coefficient_at(form->diffusion_y, item, point)
+                                              : coefficient_at(form->diffusion_z, item, point);
+}
+
+HOST_DEVICE vector3 diffusion_at(const weak_form *form, int64_t item, int point)
+{
+    return vector_of(diffusion_along(form, 0, item, point), diffusion_along(form, 1, item, point),
+                     diffusion_along(form, 2, item, point));
+}
 
 typedef struct element_work {
     element_kind kind;
@@ -34,9 +54,11 @@ typedef struct element_work {
     weak_form form;
 } element_work;
 
+/* Unless `by_axis` is set, the three weights are equal. Either way the two gradients are multiplied
+ * first, which keeps the matrix symmetric to the last bit. */
 GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
-                            const shape_sample *sample, double weight, int first_row, int rows,
-                            double *matrix)
+                            const shape_sample *sample, bool by_axis, vector3 weights,
+                            int first_row, int rows, double *matrix)
 {
     vector3 gradients[MOST_NODES];
     for (int j = 0; j < nodes; j++) {
@@ -53,8 +75,14 @@ GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
         vector3 own = rows == nodes
                           ? gradients[i]
                           : gradient_of(dimension, frame, sample->derivatives[first_row + i]);
-        for (int j = 0; j < nodes; j++)
-            matrix[i * nodes + j] += weight * dot(own, gradients[j]);
+        if (by_axis)
+            for (int j = 0; j < nodes; j++)
+                matrix[i * nodes + j] +=
+                    dot(weights, vector_of(own.x * gradients[j].x, own.y * gradients[j].y,
+                                           own.z * gradients[j].z));
+        else
+            for (int j = 0; j < nodes; j++)
+                matrix[i * nodes + j] += weights.x * dot(own, gradients[j]);
     }
 }
 
@@ -72,16 +100,19 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
         corners[j] = work->points[work->cells.nodes[cell * nodes + j]];
 
     local_frame frame = frame_at_sample(nodes, dimension, corners, &reference->at[0]);
-    double affine_diffusion = 0; /* With constant gradients, only the coefficient is integrated. */
+    /* With constant gradients, only the coefficient is integrated. */
+    vector3 affine_diffusion = {0, 0, 0};
+    bool by_axis = is_anisotropic(form);
     for (int point = 0; point < reference->points; point++) {
         const shape_sample *sample = &reference->at[point];
         if (!affine && point > 0)
             frame = frame_at_sample(nodes, dimension, corners, sample);
         double weight = reference->weights[point] * fabs(frame.measure);
-        double diffusion = weight * coefficient_at(form->diffusion, cell, point);
-        affine_diffusion += diffusion;
+        vector3 diffusion = scaled(diffusion_at(form, cell, point), weight);
+        affine_diffusion = plus_scaled(affine_diffusion, diffusion, 1);
         if (!affine && form->diffusion.factor != 0)
-            add_diffusion(nodes, dimension, &frame, sample, diffusion, first_row, rows, matrix);
+            add_diffusion(nodes, dimension, &frame, sample, by_axis, diffusion, first_row, rows,
+                          matrix);
         if (form->mass.factor != 0) {
             double mass = weight * coefficient_at(form->mass, cell, point);
             for (int i = 0; i < rows; i++)
@@ -95,8 +126,8 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
                 weight * coefficient_at(form->load, cell, point) * sample->values[first_row + i];
     }
     if (affine && form->diffusion.factor != 0)
-        add_diffusion(nodes, dimension, &frame, &reference->at[0], affine_diffusion, first_row,
-                      rows, matrix);
+        add_diffusion(nodes, dimension, &frame, &reference->at[0], by_axis, affine_diffusion,
+                      first_row, rows, matrix);
 }
 
 #endif

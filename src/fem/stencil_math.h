@@ -19,6 +19,7 @@ typedef struct stencil_work {
     global_index first;
     int64_t rows, ghosts_before;
     weak_form form;
+    coefficient transfer; /* A second mass term. */
     coefficient side_mass[6], side_load[6];
     int64_t side_first[6];
 
@@ -73,7 +74,8 @@ GEOMETRY double stencil_values(int dimension, const stencil_work *work, int64_t 
             grid->spacing[axis] *
             (is_on_side(grid, at, 2 * axis) != is_on_side(grid, at, 2 * axis + 1) ? 0.5 : 1);
     double volume = widths[0] * widths[1] * widths[2];
-    double diagonal = volume * coefficient_at(work->form.mass, row, 0);
+    double diagonal =
+        volume * (coefficient_at(work->form.mass, row, 0) + coefficient_at(work->transfer, row, 0));
     double load = volume * coefficient_at(work->form.load, row, 0);
     for (int slot = 0; slot <= 2 * dimension; slot++) {
         if (slot == dimension)
@@ -87,7 +89,7 @@ GEOMETRY double stencil_values(int dimension, const stencil_work *work, int64_t 
             load += area * coefficient_at(work->side_load[side], item, 0);
         } else {
             values[slot] -=
-                area / grid->spacing[side / 2] * coefficient_at(work->form.diffusion, row, side);
+                area / grid->spacing[side / 2] * diffusion_along(&work->form, side / 2, row, side);
             diagonal -= values[slot];
         }
     }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "core/base.h"
+#include "formula/table_math.h"
 
 /* X(opcode, C function), for functions of one argument. */
 #define FOR_EACH_FUNCTION(X)                                                                       \
@@ -28,6 +28,7 @@ typedef enum opcode {
     OP_X,
     OP_Y,
     OP_Z,
+    OP_TEMPERATURE, /* It varies by place, so it counts as a fourth axis. */
     OP_TIME,
     OP_CONSTANT,
     OP_ADD,
@@ -41,12 +42,13 @@ typedef enum opcode {
     OP_LESS,
     OP_AT_MOST,
     OP_EQUAL,
+    OP_TABLE,
     OP_SELECT, /* The second operand if the first is not 0, and else the third. */
     FOR_EACH_FUNCTION(FUNCTION_OPCODE)
 } opcode;
 
 /* What a value depends on. */
-enum { ON_PLACE = 1, ON_TIME = 2 };
+enum { ON_PLACE = 1, ON_TIME = 2, ON_TEMPERATURE = 4 };
 
 typedef struct instruction {
     opcode operation;
@@ -54,6 +56,7 @@ typedef struct instruction {
     int operands[3]; /* The registers of earlier instructions. Unused ones repeat the first. */
     int result;      /* Its register. */
     double constant;
+    const lookup_table *table; /* For OP_TABLE; in the same memory as the instruction. */
 } instruction;
 
 /* A GPU's thread has so many registers. */
@@ -67,6 +70,7 @@ typedef struct formula_code {
     int compact_count;
 } formula_code;
 
+/* Not for OP_TABLE. */
 HOST_DEVICE __attribute__((always_inline)) double apply(opcode operation, double a, double b,
                                                         double c)
 {

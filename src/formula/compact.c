@@ -46,6 +46,16 @@ static int assign_registers(const formula_code *code, const int *last_uses, int 
     return count;
 }
 
+static const lookup_table *table_on_device(pool *owner, const lookup_table *table)
+{
+    lookup_table *copy = TAKE(owner, lookup_table, 1);
+    if (!copy)
+        return NULL;
+    *copy = *table;
+    copy->rows = pool_to_device(owner, table->rows, table->count, sizeof *table->rows);
+    return pool_to_device(owner, copy, 1, sizeof *copy);
+}
+
 void compact_code(pool *owner, formula_code *code)
 {
     pool scratch = pool_open(owner->context);
@@ -56,6 +66,9 @@ void compact_code(pool *owner, formula_code *code)
         find_last_uses(code, last_uses);
         code->compact_count = assign_registers(code, last_uses, registers, compact);
     }
+    for (int i = 0; compact && i < code->compact_count; i++)
+        if (compact[i].table)
+            compact[i].table = table_on_device(owner, compact[i].table);
     if (code->compact_count > 0)
         code->compact = pool_to_device(owner, compact, code->compact_count, sizeof *compact);
     owner->context->device->wait(owner->context);

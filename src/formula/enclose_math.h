@@ -148,6 +148,29 @@ HOST_DEVICE enclosure enclose_arithmetic(opcode operation, enclosure a, enclosur
     return result;
 }
 
+/* A table is smooth where it stays near its chord: within `tolerance` times the range of its
+ * values. So the many slight kinks of measured data need not count as sudden changes. */
+HOST_DEVICE enclosure enclose_table(const lookup_table *table, enclosure a, double tolerance,
+                                    bool *smooth)
+{
+    if (a.drift == 0 && a.low < a.high)
+        return enclosure_of(table->least, table->most, 0);
+    int64_t begin = rows_up_to(table, a.low);
+    int64_t end = rows_up_to(table, a.high);
+    while (end > begin && table->rows[end - 1].argument == a.high)
+        end--;
+    table_row first = {a.low, value_after(table, begin, a.low)};
+    table_row last = {a.high, value_after(table, end, a.high)};
+    enclosure result = hull_of(first.value, last.value, first.value, last.value);
+    for (const table_row *row = table->rows + begin; row < table->rows + end; row++) {
+        result.low = fmin(result.low, row->value);
+        result.high = fmax(result.high, row->value);
+        *smooth &= fabs(row->value - interpolate(first, last, row->argument)) <=
+                   tolerance * (table->most - table->least);
+    }
+    return result;
+}
+
 /* The operand that the instruction certainly passes on, or NULL. */
 HOST_DEVICE const enclosure *certain_choice(opcode operation, const enclosure *a,
                                             const enclosure *b, const enclosure *c)
@@ -161,7 +184,8 @@ HOST_DEVICE const enclosure *certain_choice(opcode operation, const enclosure *a
                                : NULL;
 }
 
-HOST_DEVICE enclosure enclose(const instruction *step, const enclosure *earlier)
+HOST_DEVICE enclosure enclose(const instruction *step, const enclosure *earlier,
+                              double table_tolerance)
 {
     opcode operation = step->operation;
     enclosure a = earlier[step->operands[0]];
@@ -179,6 +203,8 @@ HOST_DEVICE enclosure enclose(const instruction *step, const enclosure *earlier)
         if (isnan(result.low)) /* Undefined throughout; min() or max() may still ignore it. */
             return enclosure_of(-INFINITY, INFINITY, 0);
         smooth = a.drift <= smooth_drift;
+    } else if (operation == OP_TABLE) {
+        result = enclose_table(step->table, a, table_tolerance, &smooth);
     } else if (operation == OP_SELECT) {
         result = hull_of(b.low, b.high, c.low, c.high);
         result.drift = a.drift > 0 ? INFINITY : fmax(b.drift, c.drift);
@@ -198,7 +224,7 @@ HOST_DEVICE enclosure enclose(const instruction *step, const enclosure *earlier)
 
 /* Returns enclosure.rough of the program's result, over the box and the span. */
 HOST_DEVICE int roughness_of(const instruction *program, int count, enclosure *registers,
-                             const place_box *box, time_span span)
+                             const place_box *box, time_span span, double table_tolerance)
 {
     for (const instruction *step = program; step < program + count; step++)
         registers[step->result] =
@@ -206,7 +232,7 @@ HOST_DEVICE int roughness_of(const instruction *program, int count, enclosure *r
                 ? enclosure_of(box->low[step->operation], box->high[step->operation], 0)
             : step->operation == OP_TIME ? enclosure_of(span.begin, span.end, span.end - span.begin)
             : step->operation == OP_CONSTANT ? enclosure_of(step->constant, step->constant, 0)
-                                             : enclose(step, registers);
+                                             : enclose(step, registers, table_tolerance);
     return registers[program[count - 1].result].rough;
 }
 

@@ -32,12 +32,13 @@ typedef struct place_range {
     int count;
 } place_range;
 
-static evaluator open_evaluator(const formula *given, bool reports)
+static evaluator open_evaluator(const formula *given, int64_t least_pieces, bool reports)
 {
     const formula_code *code = given->code;
     evaluator made = {.given = given, .memory = pool_open(given->context), .reports = reports};
     made.cuts.program = code->instructions;
     made.cuts.count = code->count;
+    made.cuts.table_tolerance = table_tolerance_for(least_pieces);
     made.cuts.registers = TAKE_ZEROED(&made.memory, enclosure, code->count);
     made.registers = pool_take_zeroed(&made.memory, code->count, sizeof *made.registers);
     made.faulty = !made.registers;
@@ -60,10 +61,15 @@ static void run_instruction(const evaluator *work, const instruction *step, plac
 {
     double *out = work->registers[step->result];
     int count = step->depends & ON_PLACE ? places.count : 1;
+    if (step->operation == OP_TEMPERATURE && !work->given->uses_temperature)
+        return;
     if (step->operation < OP_TIME)
         memcpy(out, places.all->axes[step->operation] + places.first, (size_t)count * sizeof *out);
     else if (step->operation <= OP_CONSTANT)
         out[0] = step->operation == OP_TIME ? time : step->constant;
+    else if (step->operation == OP_TABLE)
+        for (int i = 0; i < count; i++)
+            out[i] = look_up(step->table, work->registers[step->operands[0]][i]);
     else if (step->operation == OP_ADD) /* The commonest operations get their own vector loops. */
         run_loop(OP_ADD, work, step, count);
     else if (step->operation == OP_SUBTRACT)
@@ -79,14 +85,24 @@ static void run_instruction(const evaluator *work, const instruction *step, plac
 static void refuse_value(const formula *given, const place_array *places, int64_t at, double time,
                          double value)
 {
-    char where[128] = "";
+    static const char *const RULES[] = {[ANY_VALUE] = "finite",
+                                        [POSITIVE_VALUE] = "positive",
+                                        [FRACTION] = "from 0 to 1",
+                                        [KELVINS] = "0 K or more, since radiation takes kelvin"};
+    char where[160] = "";
     if (given->uses_place)
         snprintf(where, sizeof where, " at (%g, %g, %g)", places->axes[0][at], places->axes[1][at],
                  places->axes[2][at]);
     if (given->uses_time)
         snprintf(where + strlen(where), sizeof where - strlen(where), " at t = %g", time);
-    fail(given->context, HLG_BAD_INPUT, "--%s: '%.200s' is %g%s, and must be %s", given->option,
-         given->text, value, where, given->positive ? "positive" : "finite");
+    if (given->uses_temperature && value != places->axes[TEMPERATURE_AXIS][at])
+        snprintf(where + strlen(where), sizeof where - strlen(where), ", where T is %g",
+                 places->axes[TEMPERATURE_AXIS][at]);
+    bool has_run_away =
+        given->uses_temperature && isinf(value) && fabs(places->axes[TEMPERATURE_AXIS][at]) > 1;
+    fail(given->context, has_run_away ? HLG_NOT_CONVERGED : HLG_BAD_INPUT,
+         "%s--%s: '%.200s' is %g%s, and must be %s", has_run_away ? "no convergence: " : "",
+         given->option, given->text, value, where, RULES[given->allowed]);
 }
 
 /* Evaluates the formula, and returns its values until the next call. If the places are those of the
@@ -98,9 +114,9 @@ static const double *run_code(evaluator *work, place_range places, double time, 
         if (!same_places || code->instructions[i].depends & ON_TIME)
             run_instruction(work, &code->instructions[i], places, time);
     const double *values = work->registers[code->count - 1];
-    bool positive = work->given->positive;
+    allowed_values allowed = work->given->allowed;
     for (int i = 0; i < places.count; i++)
-        if (!is_allowed_value(values[i], positive) && !work->faulty) {
+        if (!is_allowed_value(values[i], allowed) && !work->faulty) {
             work->faulty = true;
             if (work->reports)
                 refuse_value(work->given, places.all, places.first + i, time, values[i]);
@@ -152,8 +168,8 @@ static void integrate(evaluator *work, place_range places, time_span span, doubl
 
 static place_box bounding_box(place_range places)
 {
-    place_box box;
-    for (int axis = 0; axis < 3; axis++) {
+    place_box box = {{0}, {0}};
+    for (int axis = 0; axis < PLACE_AXES && places.all->axes[axis]; axis++) {
         const double *along = places.all->axes[axis] + places.first;
         box.low[axis] = box.high[axis] = along[0];
         for (int i = 1; i < places.count; i++) {
@@ -166,7 +182,8 @@ static place_box bounding_box(place_range places)
 
 static int roughness(const evaluator *work, const place_box *box, time_span span)
 {
-    return roughness_of(work->cuts.program, work->cuts.count, work->cuts.registers, box, span);
+    return roughness_of(work->cuts.program, work->cuts.count, work->cuts.registers, box, span,
+                        work->cuts.table_tolerance);
 }
 
 /* Samples with the pieces that cut_span() has found. */
@@ -211,7 +228,7 @@ static bool cut_for_box(evaluator *work, const place_box *box, time_span span)
 static bool sample_batches(const formula *given, const place_array *places, item_range batches,
                            time_span span, int64_t least_pieces, double *values, bool reports)
 {
-    evaluator work = open_evaluator(given, reports);
+    evaluator work = open_evaluator(given, least_pieces, reports);
     bool shared =
         !given->uses_time || span.begin == span.end || cut_for_box(&work, &places->box, span);
     for (int64_t first = batches.begin * BATCH; first < batches.end * BATCH && !work.faulty;
@@ -238,10 +255,10 @@ void sample_on_host(const formula *given, const place_array *places, time_span s
         sample_batches(given, places, all, span, least_pieces, values, true);
 }
 
-bool cut_for_all_places(const formula *given, const place_box *box, time_span span, pool *owner,
-                        list *ends)
+bool cut_for_all_places(const formula *given, const place_box *box, time_span span,
+                        int64_t least_pieces, pool *owner, list *ends)
 {
-    evaluator work = open_evaluator(given, true);
+    evaluator work = open_evaluator(given, least_pieces, true);
     bool shared = cut_for_box(&work, box, span);
     list_append(owner, ends, work.ends.items, work.ends.count, sizeof(double));
     pool_close(&work.memory);
@@ -250,11 +267,11 @@ bool cut_for_all_places(const formula *given, const place_box *box, time_span sp
 
 bool formula_is_abrupt(const formula *given, time_span span)
 {
-    static const place_box EVERYWHERE = {{-INFINITY, -INFINITY, -INFINITY},
-                                         {INFINITY, INFINITY, INFINITY}};
+    static const place_box EVERYWHERE = {{-INFINITY, -INFINITY, -INFINITY, -INFINITY},
+                                         {INFINITY, INFINITY, INFINITY, INFINITY}};
     if (!given->uses_time)
         return false;
-    evaluator work = open_evaluator(given, true);
+    evaluator work = open_evaluator(given, ABRUPT_PIECES, true);
     cut_span(&work, &EVERYWHERE, span, ON_TIME, DEEPEST);
     pool_close(&work.memory);
     return work.ends.count >= ABRUPT_PIECES;

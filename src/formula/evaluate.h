@@ -11,7 +11,7 @@ void sample_on_host(const formula *given, const place_array *places, time_span s
 
 /* Appends the ends of the span's smooth pieces to a list of double, and returns true, unless those
  * may differ between the places of the box. */
-bool cut_for_all_places(const formula *given, const place_box *box, time_span span, pool *owner,
-                        list *ends);
+bool cut_for_all_places(const formula *given, const place_box *box, time_span span,
+                        int64_t least_pieces, pool *owner, list *ends);
 
 #endif

@@ -14,7 +14,12 @@
 #include "formula/compact.h"
 #include "formula/evaluate.h"
 
-enum { DEEPEST_NESTING = 200 };
+enum { DEEPEST_NESTING = 200, LONGEST_TABLE_NAME = 63 };
+
+typedef struct named_table {
+    char name[LONGEST_TABLE_NAME + 1];
+    const lookup_table *table;
+} named_table;
 
 /* Each parsing function returns the index of the instruction that computes what it parsed. After a
  * failure it returns 0, and the rest of the text is skipped. */
@@ -53,7 +58,7 @@ static int emit3(parser *reading, opcode operation, int a, int b, int c)
     if (failed(reading->owner->context))
         return 0;
     int depends = all[a].depends | all[b].depends | all[c].depends;
-    return depends ? append(reading, (instruction){operation, depends, {a, b, c}, 0, 0})
+    return depends ? append(reading, (instruction){operation, depends, {a, b, c}, 0, 0, NULL})
                    : constant(reading,
                               apply(operation, all[a].constant, all[b].constant, all[c].constant));
 }
@@ -71,6 +76,24 @@ static int negation(parser *reading, int a)
 static int is_zero(parser *reading, int a)
 {
     return emit(reading, OP_EQUAL, a, constant(reading, 0));
+}
+
+/* The remainder has the sign of the divisor. */
+static int remainder_of(parser *reading, int a, int divisor)
+{
+    int quotient = emit(reading, OP_DIVIDE, a, divisor);
+    int whole = emit(reading, OP_FLOOR, quotient, quotient);
+    return emit(reading, OP_SUBTRACT, a, emit(reading, OP_MULTIPLY, whole, divisor));
+}
+
+static int table_call(parser *reading, const lookup_table *table, int a)
+{
+    const instruction *all = reading->instructions.items;
+    if (failed(reading->owner->context))
+        return 0;
+    return all[a].depends
+               ? append(reading, (instruction){OP_TABLE, all[a].depends, {a, a, a}, 0, 0, table})
+               : constant(reading, look_up(table, all[a].constant));
 }
 
 /* Skips blanks, and then `token` if it comes next. */
@@ -101,6 +124,9 @@ static int parse_composite(parser *reading, slice name, int first)
         return accept(reading, ",") ? emit(reading, slice_is(name, "pow") ? OP_POWER : OP_ATAN2,
                                            first, parse_conditional(reading))
                                     : refuse(reading, "the function takes two arguments");
+    if (slice_is(name, "mod"))
+        return accept(reading, ",") ? remainder_of(reading, first, parse_conditional(reading))
+                                    : refuse(reading, "the function takes two arguments");
     if (slice_is(name, "abs"))
         return emit(reading, OP_MAX, first, negation(reading, first));
     if (slice_is(name, "rint")) {
@@ -113,7 +139,7 @@ static int parse_composite(parser *reading, slice name, int first)
         return emit(reading, OP_SUBTRACT, above, emit(reading, OP_LESS, first, zero));
     }
     reading->at = failed(reading->owner->context) ? reading->at : name.start;
-    return refuse(reading, "there is no such function");
+    return refuse(reading, "there is no such function, and no --table of that name");
 }
 
 static int parse_call(parser *reading, slice name)
@@ -124,6 +150,10 @@ static int parse_call(parser *reading, slice name)
         opcode operation;
     } FUNCTIONS[] = {FOR_EACH_FUNCTION(FUNCTION_ENTRY){"ln", OP_LOG}};
     int argument = parse_conditional(reading);
+    const list *tables = reading->result->tables;
+    for (int64_t i = tables->count - 1; i >= 0; i--)
+        if (slice_is(name, ((const named_table *)tables->items)[i].name))
+            return table_call(reading, ((const named_table *)tables->items)[i].table, argument);
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
         if (slice_is(name, FUNCTIONS[i].name))
             return emit(reading, FUNCTIONS[i].operation, argument, argument);
@@ -140,7 +170,7 @@ static int expect_closing(parser *reading, int value)
 
 static int parse_name(parser *reading)
 {
-    static const char VARIABLES[] = "xyzt"; /* In the order of their opcodes and instructions. */
+    static const char VARIABLES[] = "xyzTt"; /* In the order of their opcodes and instructions. */
     slice name = {reading->at, reading->at};
     while (isalnum((unsigned char)*name.end) || *name.end == '_')
         name.end++;
@@ -152,7 +182,7 @@ static int parse_name(parser *reading)
     if (slice_is(name, "pi") || slice_is(name, "_pi") || slice_is(name, "_e"))
         return constant(reading, slice_is(name, "_e") ? M_E : M_PI);
     reading->at = name.start;
-    return refuse(reading, "an unknown name; it may use x, y, z, t and pi");
+    return refuse(reading, "an unknown name; it may use x, y, z, t, T and pi");
 }
 
 static int parse_operand(parser *reading)
@@ -285,8 +315,11 @@ static formula *compile(pool *owner, formula given)
 {
     parser reading = {.owner = owner, .result = &given, .at = given.text};
     for (opcode variable = OP_X; variable <= OP_TIME; variable++)
-        append(&reading, (instruction){.operation = variable,
-                                       .depends = variable == OP_TIME ? ON_TIME : ON_PLACE});
+        append(&reading,
+               (instruction){.operation = variable,
+                             .depends = variable == OP_TIME          ? ON_TIME
+                                        : variable == OP_TEMPERATURE ? ON_PLACE | ON_TEMPERATURE
+                                                                     : ON_PLACE});
     int last = parse_conditional(&reading);
     if (accept(&reading, "") && *reading.at)
         refuse(&reading, *reading.at == ','   ? "a stray comma; write a decimal point"
@@ -303,6 +336,7 @@ static formula *compile(pool *owner, formula given)
         all[i].result = i - first;
     given.uses_place = all[last].depends & ON_PLACE;
     given.uses_time = all[last].depends & ON_TIME;
+    given.uses_temperature = all[last].depends & ON_TEMPERATURE;
     *result = given;
     if (given.uses_place && !owner->context->device->is_host)
         compact_code(owner, given.code);
@@ -320,7 +354,37 @@ const char *find_lone_equals(slice text)
     return NULL;
 }
 
-formula *formula_parse(pool *owner, const char *option, slice text, bool positive)
+static bool is_identifier(slice name)
+{
+    for (const char *at = name.start; at < name.end; at++)
+        if (!isalpha((unsigned char)*at) && *at != '_' &&
+            !(at > name.start && isdigit((unsigned char)*at)))
+            return false;
+    return !slice_is_empty(name) && slice_length(name) <= LONGEST_TABLE_NAME;
+}
+
+void formula_add_table(pool *owner, slice name, const table_row *rows, int64_t count, list *tables)
+{
+    if (!is_identifier(name))
+        fail(owner->context, HLG_BAD_INPUT,
+             "--table: the name '%.*s' must be up to %d letters, digits and _, and start with no "
+             "digit",
+             QUOTED(name), LONGEST_TABLE_NAME);
+    lookup_table *table = TAKE(owner, lookup_table, 1);
+    if (!table)
+        return;
+    *table = (lookup_table){rows, count, INFINITY, -INFINITY};
+    for (int64_t i = 0; i < count; i++) {
+        table->least = fmin(table->least, rows[i].value);
+        table->most = fmax(table->most, rows[i].value);
+    }
+    named_table added = {.table = table};
+    memcpy(added.name, name.start, slice_length(name));
+    list_append(owner, tables, &added, 1, sizeof added);
+}
+
+formula *formula_parse(pool *owner, const char *option, slice text, allowed_values allowed,
+                       const list *tables)
 {
     text = slice_trim(text);
     if (slice_length(text) > LONGEST_FORMULA)
@@ -331,9 +395,11 @@ formula *formula_parse(pool *owner, const char *option, slice text, bool positiv
     if (!copy)
         return NULL;
     memcpy(copy, text.start, slice_length(text));
-    return compile(
-        owner,
-        (formula){.context = owner->context, .option = option, .text = copy, .positive = positive});
+    return compile(owner, (formula){.context = owner->context,
+                                    .option = option,
+                                    .text = copy,
+                                    .tables = tables,
+                                    .allowed = allowed});
 }
 
 formula *formula_product(pool *owner, const formula *a, const formula *b)
@@ -343,5 +409,8 @@ formula *formula_product(pool *owner, const formula *a, const formula *b)
     if (!text)
         return NULL;
     snprintf(text, bytes, "(%s)*(%s)", a->text, b->text);
-    return compile(owner, (formula){.context = owner->context, .option = a->option, .text = text});
+    return compile(owner, (formula){.context = owner->context,
+                                    .option = a->option,
+                                    .text = text,
+                                    .tables = a->tables});
 }

@@ -10,7 +10,7 @@ static bool sample_on_gpu(const formula *given, const place_array *places, sampl
     pass_range all = over_items(places->count);
     list ends = {0};
     if (given->uses_time && job.span.begin < job.span.end &&
-        !cut_for_all_places(given, &places->box, job.span, scratch, &ends))
+        !cut_for_all_places(given, &places->box, job.span, job.least_pieces, scratch, &ends))
         return run_sample_own_pieces(context, all, &job).sums[0] == 0;
     job.pieces = ends.count;
     job.ends =
@@ -32,7 +32,7 @@ static void sample_for_gpu(const formula *given, const place_array *places, samp
     if (job.program && sample_on_gpu(given, places, job, scratch))
         return;
     place_array copy = *places;
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < PLACE_AXES; axis++)
         copy.axes[axis] = pool_to_host(scratch, places->axes[axis], places->count, sizeof(double));
     double *values = TAKE(scratch, double, places->count);
     sample_on_host(given, &copy, job.span, job.least_pieces, values);
@@ -54,8 +54,9 @@ void formula_sample(const formula *given, const place_array *places, time_span s
     sample_for_gpu(given, places,
                    (sampling_job){given->code->compact,
                                   given->code->compact_count,
-                                  given->positive,
-                                  {places->axes[0], places->axes[1], places->axes[2]},
+                                  given->allowed,
+                                  {places->axes[0], places->axes[1], places->axes[2],
+                                   places->axes[TEMPERATURE_AXIS]},
                                   span,
                                   least_pieces,
                                   .values = values},

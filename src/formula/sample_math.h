@@ -39,9 +39,19 @@ HOST_DEVICE bool may_start_at_pole(int64_t pieces, double first_piece, double me
     return pieces >= DEEPEST && fabs(first_piece) > 1e-4 * fabs(mean);
 }
 
-HOST_DEVICE bool is_allowed_value(double value, bool positive)
+HOST_DEVICE bool is_allowed_value(double value, allowed_values allowed)
 {
-    return value > (positive ? 0 : -INFINITY) && value < INFINITY;
+    return allowed == ANY_VALUE        ? fabs(value) < INFINITY
+           : allowed == POSITIVE_VALUE ? value > 0 && value < INFINITY
+           : allowed == FRACTION       ? value >= 0 && value <= 1
+                                       : value >= 0 && value < INFINITY;
+}
+
+/* How far a table may leave its chord on a smooth piece (enclose_math.h). A mean that is always
+ * taken must be accurate, while the test for an abrupt step must pass over slight kinks. */
+HOST_DEVICE double table_tolerance_for(int64_t least_pieces)
+{
+    return least_pieces == ABRUPT_PIECES ? 0.02 : 1e-9;
 }
 
 /* Gives the pieces of a span, one after another. */
@@ -49,6 +59,7 @@ typedef struct bisection {
     const instruction *program;
     int count;
     enclosure *registers;
+    double table_tolerance;
     int rough_mask;  /* The kinds of roughness that count. */
     int most_levels; /* At most DEEPEST. */
     time_span piece; /* The last one given. */
@@ -76,9 +87,9 @@ HOST_DEVICE bool next_piece(bisection *cuts, const place_box *box)
     for (; cuts->top >= 0; cuts->top++) {
         time_span piece = {cuts->piece.end, cuts->ends[cuts->top]};
         double middle = piece.begin + (piece.end - piece.begin) / 2;
-        bool rough = cuts->rough_mask &&
-                     roughness_of(cuts->program, cuts->count, cuts->registers, box, piece) &
-                         cuts->rough_mask;
+        bool rough = cuts->rough_mask && roughness_of(cuts->program, cuts->count, cuts->registers,
+                                                      box, piece, cuts->table_tolerance) &
+                                             cuts->rough_mask;
         if (!rough || cuts->levels[cuts->top] >= most_levels || middle <= piece.begin ||
             middle >= piece.end) {
             cuts->is_rough |= rough;
@@ -97,8 +108,8 @@ HOST_DEVICE bool next_piece(bisection *cuts, const place_box *box)
 typedef struct sampling_job {
     const instruction *program;
     int count;
-    bool positive;
-    const double *axes[3];
+    allowed_values allowed;
+    const double *axes[PLACE_AXES];
     time_span span;
     int64_t least_pieces; /* A span with fewer gets the value at its end instead of the mean. */
     int64_t pieces;       /* That all places share. */
@@ -116,11 +127,12 @@ PASS double value_at_place(const sampling_job *job, int64_t place, double time)
         value = step->operation < OP_TIME        ? job->axes[step->operation][place]
                 : step->operation == OP_TIME     ? time
                 : step->operation == OP_CONSTANT ? step->constant
+                : step->operation == OP_TABLE    ? look_up(step->table, registers[from[0]])
                                                  : apply(step->operation, registers[from[0]],
                                                          registers[from[1]], registers[from[2]]);
         registers[step->result] = value;
     }
-    return is_allowed_value(value, job->positive) ? value : NAN;
+    return is_allowed_value(value, job->allowed) ? value : NAN;
 }
 
 PASS double integrate_piece(const sampling_job *job, int64_t place, time_span piece)
@@ -161,12 +173,13 @@ PASS void sample_own_pieces(const sampling_job *job, pass_item *item)
 {
     enclosure registers[DEVICE_REGISTERS];
     place_box box;
-    for (int axis = 0; axis < 3; axis++)
-        box.low[axis] = box.high[axis] = job->axes[axis][item->index];
+    for (int axis = 0; axis < PLACE_AXES; axis++)
+        box.low[axis] = box.high[axis] = job->axes[axis] ? job->axes[axis][item->index] : 0;
     bisection cuts;
     cuts.program = job->program;
     cuts.count = job->count;
     cuts.registers = registers;
+    cuts.table_tolerance = table_tolerance_for(job->least_pieces);
     start_bisection(&cuts, job->span, ON_PLACE | ON_TIME, DEEPEST);
     double first_piece = 0;
     double mean = 0;

@@ -43,6 +43,9 @@ static hlg_status prepare(hlg_heat *heat, const hlg_options *options)
     heat_map_vertices(heat);
     TRY(agree(context));
     TRY(heat->method->open(heat));
+    TRY(heat_open_initial(heat));
+    if (heat->problem.is_nonlinear)
+        TRY(heat_open_nonlinear(heat));
     if (heat->dirichlet_rule)
         TRY(open_fixed_values(heat));
     return heat_check_conditions(heat);
@@ -146,6 +149,10 @@ static hlg_status fill_operator(hlg_heat *heat, double time)
     sparse_matrix *matrix = heat->system.matrix;
     bool mass = heat->problem.mass_operator;
     heat->reference = 0;
+    if (heat->problem.is_nonlinear && !matrix->filled)
+        notify(heat->context, HLG_EVENT_WARNING,
+               "the problem is nonlinear; this is the system of its first iteration");
+    TRY(heat_guess_temperatures(heat));
     TRY(heat_sample_coefficients(heat, instant(time)));
     if (heat->method->lump_mass)
         TRY(heat->method->lump_mass(heat, mass && heat->problem.mass == MASS_LUMPED ? 0 : INFINITY,

@@ -48,8 +48,8 @@ hlg_status heat_checkpoint_open(heat_run *run)
                           .input = fingerprint_mesh(heat->mesh, ids)};
     for (int64_t i = 0; i < heat->output_paths.count; i++)
         point->has_journal |= has_extension(((char **)heat->output_paths.items)[i], ".vtkhdf");
-    point->options =
-        hash_with(problem->fingerprint, point->has_journal ? problem->output_every : 0);
+    point->options = hash_with(problem->fingerprint + problem->data_fingerprint,
+                               point->has_journal ? problem->output_every : 0);
     TRY(checkpoint_open(heat->context, point));
     return order_by_id(&run->memory, ids, heat->mesh->layout.halo.owned, &run->by_id);
 }

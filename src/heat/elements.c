@@ -1,26 +1,9 @@
-/* The finite-element discretization. It is assembled in parts: one for each kind of cell, and one
- * for each kind of facet under each flux or convection rule. */
-#include "heat/private.h"
+/* The finite-element discretization. */
+#include "heat/elements.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
 #include "mesh/boundary.h"
-
-typedef struct element_part {
-    element_kind kind;
-    bool is_boundary;
-    cell_list cells;                 /* On the host. */
-    reference_element references[2]; /* As in element_work. */
-    sampled_coefficient diffusion, mass, load;
-    site_map sites;
-    double *lumped; /* Device: [cells] 1 or 0; only once some cells but not all are lumped. */
-    element_work work;
-} element_part;
-
-typedef struct element_parts {
-    list parts;                /* Of element_part *. */
-    list outer[ELEMENT_KINDS]; /* Of local_index: the facets of the side "all". */
-} element_parts;
 
 static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells)
 {
@@ -30,7 +13,6 @@ static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells
     if (!slot)
         return NULL;
     part->kind = kind;
-    part->is_boundary = ELEMENT_TYPES[kind].dimension < heat->mesh->dimension;
     part->cells = cells;
     make_reference_element(kind, &part->references[0]);
     make_split_element(kind, &part->references[1]);
@@ -49,9 +31,10 @@ static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells
 }
 
 static void add_part_coefficient(hlg_heat *heat, element_part *part, sampled_coefficient *sampled,
-                                 sampled_coefficient given)
+                                 sampled_coefficient given, rule_term term)
 {
     *sampled = given;
+    sampled->term = term;
     sampled->items = part->cells.count;
     sampled->sites = part->sites;
     heat_add_coefficient(heat, sampled);
@@ -138,13 +121,27 @@ static void apply_side_rule(hlg_heat *heat, rule_kind applies, int64_t index, el
         return;
     }
     element_part *part = add_part(heat, kind, cells);
-    if (part && applies == RULE_CONVECTION)
-        add_part_coefficient(heat, part, &part->mass,
-                             (sampled_coefficient){.rules = applied, .rule_count = 1});
-    if (part)
-        add_part_coefficient(
-            heat, part, &part->load,
-            (sampled_coefficient){.rules = applied, .rule_count = 1, .times_ambient = true});
+    if (!part)
+        return;
+    const sampled_coefficient alone = {.rules = applied, .rule_count = 1};
+    part->side_rule = applied;
+    if (has_transfer(applied))
+        add_part_coefficient(heat, part, &part->terms.transfer, alone, TERM_TRANSFER);
+    add_part_coefficient(heat, part, &part->terms.load, alone, TERM_LOAD);
+}
+
+static void apply_materials(hlg_heat *heat, const mesh_block *block, element_part *part)
+{
+    sampled_terms *terms = &part->terms;
+    sampled_coefficient conductivity = material_of(heat, block, RULE_CONDUCTIVITY);
+    for (int axis = 0; axis < (heat->problem.is_anisotropic ? 3 : 1); axis++)
+        add_part_coefficient(heat, part, &terms->diffusion[axis], conductivity, (rule_term)axis);
+    add_part_coefficient(heat, part, &terms->mass, material_of(heat, block, RULE_CAPACITY),
+                         TERM_VALUE);
+    sampled_coefficient source = material_of(heat, block, RULE_SOURCE);
+    if (heat->problem.source_has_transfer)
+        add_part_coefficient(heat, part, &terms->transfer, source, TERM_TRANSFER);
+    add_part_coefficient(heat, part, &terms->load, source, TERM_LOAD);
 }
 
 /* Collective. Finds the facets of the side "all", if any rule uses it. */
@@ -191,12 +188,8 @@ static hlg_status open_parts(hlg_heat *heat)
         const mesh_block *block = &heat->mesh->blocks[kind];
         bool inner = ELEMENT_TYPES[kind].dimension == heat->mesh->dimension;
         element_part *part = inner ? add_part(heat, (element_kind)kind, block->cells) : NULL;
-        if (part) {
-            add_part_coefficient(heat, part, &part->diffusion,
-                                 material_of(heat, block, RULE_CONDUCTIVITY));
-            add_part_coefficient(heat, part, &part->mass, material_of(heat, block, RULE_CAPACITY));
-            add_part_coefficient(heat, part, &part->load, material_of(heat, block, RULE_SOURCE));
-        }
+        if (part)
+            apply_materials(heat, block, part);
         for (int applies = MATERIAL_RULES; !inner && applies < RULE_KINDS; applies++)
             for (int64_t r = 0; r < heat->problem.rules[applies].count; r++)
                 apply_side_rule(heat, (rule_kind)applies, r, (element_kind)kind);
@@ -239,12 +232,22 @@ static void fill(hlg_heat *heat, term_weights weights, double *values, double *r
     for (int64_t i = 0; i < all->parts.count; i++) {
         element_part *part = ((element_part **)all->parts.items)[i];
         weak_form *form = &part->work.form;
-        form->diffusion = weighted(&part->diffusion, weights.conduction);
-        form->mass = weighted(&part->mass, part->is_boundary ? weights.convection : weights.mass);
-        form->load = weighted(&part->load, weights.load);
+        coefficient transfer = weighted(&part->terms.transfer, weights.transfer);
+        weigh_terms(&part->terms, weights, form);
+        if (form->mass.factor == 0) {
+            form->mass = transfer;
+            transfer.factor = 0;
+        }
         if (form->diffusion.factor != 0 || form->mass.factor != 0 || form->load.factor != 0)
             heat->kernels->add_elements(context, &part->work, &matrix->pattern, &matrix->incidence,
                                         values, rhs);
+        if (transfer.factor == 0)
+            continue;
+        /* The kernels know only one term of the mass matrix's kind. */
+        element_work second = part->work;
+        second.form = (weak_form){.mass = transfer, .lumped = form->lumped};
+        heat->kernels->add_elements(context, &second, &matrix->pattern, &matrix->incidence, values,
+                                    rhs);
     }
 }
 
@@ -255,8 +258,8 @@ static bool lump_cells(hlg_heat *heat, element_part *part, double step_length, b
     hlg_context *context = heat->context;
     pass_range cells = over_items(part->cells.count);
     coefficient *chosen = &part->work.form.lumped;
-    lumping_job job = {part->sites, part->diffusion.on_device, part->mass.on_device, step_length,
-                       part->lumped};
+    lumping_job job = {.sites = part->sites, .step_length = step_length, .lumped = part->lumped};
+    weigh_terms(&part->terms, (term_weights){.conduction = 1, .mass = 1}, &job.form);
     tally found = {.sums[CELLS_LUMPED] = step_length == 0 ? cells.end : 0};
     if (step_length > 0 && step_length < INFINITY)
         found = run_choose_lumping(context, cells, &job);
@@ -284,7 +287,7 @@ static hlg_status lump_mass(hlg_heat *heat, double step_length, bool *changed)
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
         if (type->nodes > type->corners)
             parts[i]->work.form.lumped = (coefficient){.factor = step_length == 0};
-        else if (!parts[i]->is_boundary && lump_cells(heat, parts[i], step_length, changed))
+        else if (!parts[i]->side_rule && lump_cells(heat, parts[i], step_length, changed))
             minima[NONE_LUMPED] = false;
     }
     minima[NONE_CHANGED] = !*changed;
@@ -292,7 +295,7 @@ static hlg_status lump_mass(hlg_heat *heat, double step_length, bool *changed)
     *changed = !minima[NONE_CHANGED];
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_type *type = &ELEMENT_TYPES[parts[i]->kind];
-        if (parts[i]->is_boundary && type->nodes == type->corners)
+        if (parts[i]->side_rule && type->nodes == type->corners)
             parts[i]->work.form.lumped = (coefficient){.factor = !minima[NONE_LUMPED]};
     }
     return HLG_OK;
@@ -304,9 +307,9 @@ static void mark_convecting(const hlg_heat *heat, int64_t *marks)
     pool scratch = pool_open(heat->context);
     for (int64_t i = 0; i < all->parts.count; i++) {
         const element_part *part = ((element_part **)all->parts.items)[i];
-        if (!part->is_boundary)
+        coefficient transfer = part->terms.transfer.on_device;
+        if (transfer.factor == 0)
             continue;
-        coefficient transfer = part->mass.on_device;
         transfer.values = pool_to_host(&scratch, transfer.values,
                                        part->cells.count * transfer.per_item, sizeof(double));
         for (int64_t cell = 0; cell < part->cells.count && !failed(heat->context); cell++)

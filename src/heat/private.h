@@ -11,7 +11,7 @@
 
 /* The factor by which a fill multiplies each term of the equation. */
 typedef struct term_weights {
-    double conduction, convection, mass, load;
+    double conduction, transfer, mass, load;
 } term_weights;
 
 /* The time for which the coefficients are sampled. */
@@ -25,6 +25,10 @@ static inline time_level instant(double time)
 {
     return (time_level){.step = {time, time}};
 }
+
+typedef struct value_range {
+    double low, high;
+} value_range;
 
 /* What the maximum principle needs to know of the forcing. Without sources and fluxes, the
  * temperature stays between its earlier extremes and `low` and `high`. */
@@ -54,6 +58,19 @@ typedef struct discretization {
 
 extern const discretization ELEMENT_DISCRETIZATION, STENCIL_DISCRETIZATION;
 
+/* What a coefficient takes from its rules. Those of sources and sides give an inflow of
+ *
+ *     load - transfer u
+ *
+ * for the unknown u. Where the inflow is not linear in the temperature, that is its tangent. */
+typedef enum rule_term {
+    TERM_VALUE,
+    TERM_ALONG_Y,
+    TERM_ALONG_Z,
+    TERM_TRANSFER,
+    TERM_LOAD
+} rule_term;
+
 /* A coefficient's values at the points of some items: cells, or vertices. */
 typedef struct sampled_coefficient {
     coefficient on_device;
@@ -66,9 +83,25 @@ typedef struct sampled_coefficient {
     int64_t rule_count;
     const local_index *by_rule; /* Device. */
     const int64_t *rule_starts;
-    bool times_ambient;
+    rule_term term;
     forcing_limits *forcing; /* [rule_count] of this rank's values when they were last sampled. */
 } sampled_coefficient;
+
+/* The coefficients of some cells. Those that are not needed stay all zero. */
+typedef struct sampled_terms {
+    sampled_coefficient diffusion[3]; /* By axis, or the first for all. */
+    sampled_coefficient mass, transfer, load;
+} sampled_terms;
+
+/* The temperatures at which a nonlinear problem's coefficients are sampled. */
+typedef struct nonlinear_state {
+    double *temperatures; /* Device: [columns], with the reference included. */
+    value_range range;
+    bool has_changed;  /* Since the coefficients were last sampled. */
+    double difference; /* The step in T of a finite difference. */
+    halo_link link;
+    double *updates[2]; /* Device: [rows] the iteration's last two. */
+} nonlinear_state;
 
 struct hlg_heat {
     hlg_context *context;
@@ -92,6 +125,10 @@ struct hlg_heat {
      * NULL if there are no Dirichlet rules. */
     int64_t *dirichlet_rule;
     sampled_coefficient fixed; /* Its values, [columns], are NaN at a free vertex. */
+
+    sampled_coefficient initial_by_region;
+    double *earlier_result; /* Host: [rows], if the problem starts from one. */
+    nonlinear_state nonlinear;
 
     hlg_matrix system;
     double *row_sums;     /* Device: the matrix's row sums during a solve. */
@@ -145,12 +182,29 @@ static inline double reference_within(double low, double high)
     return low > high ? 0 : fmin(fmax(low, 0), high);
 }
 
+/* steady.c. Collective. Leaves the steady state for t = 0 in the solver's unknowns. */
+hlg_status heat_solve_steady(heat_run *run);
+
+/* nonlinear.c. All collective. */
+hlg_status heat_open_nonlinear(hlg_heat *heat);
+/* These set the temperatures of a nonlinear problem, and do nothing for a linear one: to the
+ * device's from[rows] + shift, or to the first guess at a steady state. */
+hlg_status heat_set_temperatures(hlg_heat *heat, const double *from, double shift);
+hlg_status heat_guess_temperatures(hlg_heat *heat);
+/* Fills and solves the system for the `nth` time, from 0, to this share of its error tolerance. */
+typedef hlg_status (*linear_step)(void *user, int nth, double share);
+/* Takes such steps until the temperatures agree with the coefficients; for a linear problem, one.
+ */
+hlg_status heat_iterate(heat_run *run, time_level level, linear_step solve, void *user);
+
+/* initial.c */
+/* Collective. */
+hlg_status heat_open_initial(hlg_heat *heat);
+/* Sets the device's values[owned vertices]. For a start from the steady state they hold that. */
+void heat_sample_initial(const hlg_heat *heat, double *values);
+
 /* stepping.c. Collective. */
 hlg_status heat_solve_transient(heat_run *run);
-
-typedef struct value_range {
-    double low, high;
-} value_range;
 
 static inline bool is_within(value_range inner, value_range outer, double margin)
 {
@@ -192,14 +246,16 @@ void heat_add_coefficient(hlg_heat *heat, sampled_coefficient *sampled);
 hlg_status heat_sample_coefficients(hlg_heat *heat, time_level level);
 /* Samples heat->fixed alone, for an instant. */
 void heat_sample_fixed_values(hlg_heat *heat, double time);
-/* Sets the device's values[owned vertices]. */
-void heat_sample_initial(const hlg_heat *heat, double *values);
+/* Samples rules on the vertices at t = 0, into the device's `values`. */
+void heat_sample_at_start(const hlg_heat *heat, sampled_coefficient rules, double *values);
 /* Collective. to[owned vertices] = from + shift on the device, except that with `fixed` a fixed
  * vertex gets its fixed temperature. Sets *range to the extremes of the result. */
 hlg_status heat_shift_temperatures(const hlg_heat *heat, const double *from, double shift,
                                    bool fixed, double *to, value_range *range);
 /* The coefficient times `weight`, as a kernel takes it. */
 coefficient weighted(const sampled_coefficient *sampled, double weight);
+/* Sets the form's diffusion, mass and load. */
+void weigh_terms(const sampled_terms *terms, term_weights weights, weak_form *form);
 
 /* Applies a Dirichlet rule to an owned vertex or a ghost. The last rule given wins. */
 static inline void fix_vertex(hlg_heat *heat, local_index vertex, int64_t rule_index)

@@ -3,10 +3,12 @@
 #include "core/number.h"
 #include "core/options.h"
 #include "core/random.h"
+#include "io/mesh/earlier_result.h"
 
 enum { OPTION_INITIAL, OPTION_END_TIME, OPTION_STEPS, OPTION_MASS, OPTION_ALLOW_UNJOINED };
 static const hlg_option PROBLEM[] = {
-    [OPTION_INITIAL] = OPTION("initial", "EXPR", "the temperature at t = 0 (default: 0)"),
+    [OPTION_INITIAL] =
+        REPEATED("initial", "[REGION=]EXPR|steady|FILE", "the temperature at t = 0 (default: 0)"),
     [OPTION_END_TIME] = OPTION("end-time", "T", "make the problem transient, with --steps"),
     [OPTION_STEPS] = OPTION("steps", "N", "equal time steps"),
     [OPTION_MASS] = CHOICE("mass", "the mass matrix", CHOICES("auto", "consistent", "lumped")),
@@ -62,6 +64,28 @@ static void read_times(hlg_context *context, const hlg_options *options, heat_pr
         fail(context, HLG_BAD_INPUT, "a transient problem needs both --end-time and --steps");
 }
 
+/* Of the values that name no region, the last holds wherever the others leave room. */
+static void read_initial(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
+                         heat_problem *problem)
+{
+    initial_state *initial = &problem->initial;
+    heat_add_initial_rule(owner, mesh, "0", problem);
+    const char *given;
+    for (int i = 0; (given = option_nth(options, &PROBLEM[OPTION_INITIAL], i)); i++) {
+        int64_t rules = initial->rules.count;
+        bool is_steady = slice_is(slice_trim(slice_of(given)), "steady");
+        char *path = is_result_name(given) ? TAKE(owner, char, (int64_t)strlen(given) + 1) : NULL;
+        if (path)
+            memcpy(path, given, strlen(given) + 1);
+        else if (!is_steady)
+            heat_add_initial_rule(owner, mesh, given, problem);
+        if (initial->rules.count == rules)
+            *initial = (initial_state){initial->rules, path, is_steady, !is_steady};
+        else
+            initial->is_given = true;
+    }
+}
+
 static uint64_t hash_with_text(uint64_t hash, int option, const char *text)
 {
     hash = hash_with(hash, -1 - option);
@@ -73,6 +97,7 @@ static uint64_t hash_with_text(uint64_t hash, int option, const char *text)
 /* Checkpoints store the two fingerprints, so the same problem must always give the same values. */
 static void take_fingerprints(const hlg_options *options, heat_problem *problem)
 {
+    enum { INITIAL_TEXT = 6 }; /* Tells the texts of "initial" from those of the first six rules. */
     uint64_t texts = hash_with((uint64_t)bits_of(problem->end_time), problem->steps);
     uint64_t settings = hash_with(problem->mass, bits_of(problem->solving.error_tolerance));
     settings = hash_with(settings, bits_of(problem->solving.residual_tolerance));
@@ -86,7 +111,8 @@ static void take_fingerprints(const hlg_options *options, heat_problem *problem)
         }
     }
     for (int i = 0; option_nth(options, &PROBLEM[OPTION_INITIAL], i); i++)
-        texts = hash_with_text(texts, RULE_KINDS, option_nth(options, &PROBLEM[OPTION_INITIAL], i));
+        texts =
+            hash_with_text(texts, INITIAL_TEXT, option_nth(options, &PROBLEM[OPTION_INITIAL], i));
     problem->fingerprint = texts;
     problem->settings_fingerprint = settings;
 }
@@ -96,9 +122,10 @@ void heat_read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *opt
 {
     hlg_context *context = mesh->context;
     check_option_names(context, options, HEAT_CREATE_GROUPS);
+    if (heat_read_tables(owner, options, problem) != HLG_OK)
+        return;
     heat_read_rules(owner, mesh, options, problem);
-    const char *initial = option_text(options, &PROBLEM[OPTION_INITIAL]);
-    problem->initial = formula_parse(owner, "initial", slice_of(initial ? initial : "0"), false);
+    read_initial(owner, mesh, options, problem);
     for (int i = 0; option_nth(options, &RESULTS[OPTION_PROBE], i); i++)
         add_probe(owner, mesh, option_nth(options, &RESULTS[OPTION_PROBE], i), problem);
     read_times(context, options, problem);

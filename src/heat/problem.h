@@ -16,10 +16,13 @@ typedef enum rule_kind {
     RULE_DIRICHLET,
     RULE_FLUX,
     RULE_CONVECTION,
+    RULE_RADIATION,
     RULE_KINDS
 } rule_kind;
 
 enum { MATERIAL_RULES = RULE_DIRICHLET };
+/* Tables come in the same two layers as rules, so their option follows those of the rules. */
+enum { TABLE_OPTION = RULE_KINDS };
 
 extern const hlg_option_group RULE_OPTIONS, BASE_RULE_OPTIONS;
 
@@ -33,16 +36,43 @@ typedef struct rule {
     bool is_default;         /* The user did not give this rule. */
     bool is_base;            /* A later layer of options may replace it. */
     formula *value;
-    formula *ambient; /* For convection, where `value` is the transfer coefficient. */
-    formula *product; /* `value` times `ambient`, if both change with time. */
+    /* For convection and radiation, where `value` is the transfer coefficient or the emissivity. */
+    formula *ambient;
+    formula *along[2]; /* For a conductivity by axis: along y and z. `value` is then along x. */
+    formula *product;  /* `value` times `ambient`, if both change with time. */
 } rule;
+
+/* Returns whether the rule gives an inflow that must be linearised. */
+static inline bool has_nonlinear_inflow(const rule *given)
+{
+    return given->kind >= RULE_SOURCE && given->kind != RULE_DIRICHLET &&
+           (given->kind == RULE_RADIATION || given->value->uses_temperature ||
+            (given->ambient && given->ambient->uses_temperature));
+}
+
+/* Returns whether the rule's inflow depends on the temperature. */
+static inline bool has_transfer(const rule *given)
+{
+    return given->kind == RULE_CONVECTION || has_nonlinear_inflow(given);
+}
+
+/* The temperatures at t = 0, or the first guess of a steady problem. */
+typedef struct initial_state {
+    list rules;       /* Of rule, as for a material. */
+    const char *path; /* An earlier result, which takes the place of the first rule; or NULL. */
+    bool is_steady, is_given;
+} initial_state;
 
 typedef enum mass_choice { MASS_AUTO, MASS_CONSISTENT, MASS_LUMPED } mass_choice;
 
 typedef struct heat_problem {
     /* Of rule, in the order given. The first rule of each material kind holds everywhere. */
     list rules[RULE_KINDS];
-    formula *initial;
+    list tables; /* See formula_add_table(). */
+    initial_state initial;
+    formula *in_kelvin; /* With radiation: T, which must not be negative. */
+    bool is_anisotropic, is_nonlinear, mass_depends_on_temperature;
+    bool has_transfer, source_has_transfer; /* Some rule, or some source, has one. */
     bool depends_on_time, matrix_depends_on_time, mass_depends_on_time, load_depends_on_time;
 
     double end_time;
@@ -52,7 +82,8 @@ typedef struct heat_problem {
     bool mass_operator, drop_fixed, allows_unjoined;
     solve_choices solving;
     checkpoint_choices saving;
-    uint64_t fingerprint;          /* Of the rules' texts and the times. */
+    uint64_t fingerprint;      /* Of the rules' texts and the times. */
+    uint64_t data_fingerprint; /* Of the tables and of an earlier result; 0 if there are none. */
     uint64_t settings_fingerprint; /* Of the groups that the rules name, and of the method. */
 } heat_problem;
 
@@ -61,14 +92,22 @@ static inline const rule *rules_of(const heat_problem *problem, rule_kind kind)
     return problem->rules[kind].items;
 }
 
+/* Collective. */
 void heat_read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
                        heat_problem *problem);
+
+/* tables.c. Collective. */
+hlg_status heat_read_tables(pool *owner, const hlg_options *options, heat_problem *problem);
 
 /* rules.c */
 void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
                      heat_problem *problem);
-/* The text of the `nth` rule of a kind, counting the base rules first; NULL past the last. */
-const char *rule_text(const hlg_options *options, rule_kind kind, int nth);
+/* Adds one value of the option "initial" that is a formula, on a region or everywhere. */
+void heat_add_initial_rule(pool *owner, const hlg_mesh *mesh, const char *given,
+                           heat_problem *problem);
+/* The text of the `nth` rule of a kind, or table, counting the base layer first; NULL past the
+ * last. */
+const char *rule_text(const hlg_options *options, int kind, int nth);
 /* The name of the rule's group, as the user would write it. */
 const char *rule_group_name(const rule *applied);
 

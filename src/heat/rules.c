@@ -8,18 +8,21 @@
 #include "core/number.h"
 #include "core/options.h"
 
-/* In the order of rule_kind. */
+/* In the order of rule_kind, and then TABLE_OPTION. */
 #define DESCRIBE_RULES(prefix)                                                                     \
     REPEATED(prefix "conductivity", "[REGION=]EXPR",                                               \
-             "a formula in x, y, z, t and pi (default: 1)"),                                       \
+             "a formula in x, y, z, t and T, or diag(KX,KY[,KZ]) (default: 1)"),                   \
         REPEATED(prefix "capacity", "[REGION=]EXPR", "heat capacity per volume (default: 1)"),     \
         REPEATED(prefix "heat-source", "[REGION=]EXPR", "per volume (default: 0)"),                \
         REPEATED(prefix "dirichlet", "SIDE=EXPR", "fix the temperature; SIDE may be 'all'"),       \
         REPEATED(prefix "flux", "SIDE=EXPR", "heat per area, positive inward"),                    \
-        REPEATED(prefix "convection", "SIDE=H,AMBIENT", "a flux of H (AMBIENT - temperature)")
+        REPEATED(prefix "convection", "SIDE=H,AMBIENT", "a flux of H (AMBIENT - temperature)"),    \
+        REPEATED(prefix "radiation", "SIDE=EMISSIVITY,AMBIENT",                                    \
+                 "to surroundings; in kelvin and SI units"),                                       \
+        REPEATED(prefix "table", "NAME=FILE", "two columns, between which NAME(v) interpolates")
 
-static const hlg_option RULES[RULE_KINDS] = {DESCRIBE_RULES("")};
-static const hlg_option BASE_RULES[RULE_KINDS] = {DESCRIBE_RULES("base-")};
+static const hlg_option RULES[] = {DESCRIBE_RULES("")};
+static const hlg_option BASE_RULES[] = {DESCRIBE_RULES("base-")};
 const hlg_option_group RULE_OPTIONS = OPTION_GROUP("heat-rules", RULES);
 const hlg_option_group BASE_RULE_OPTIONS = OPTION_GROUP("heat-base-rules", BASE_RULES);
 
@@ -28,7 +31,7 @@ const char *rule_name(rule_kind kind)
     return RULES[kind].name;
 }
 
-static int count_base_rules(const hlg_options *options, rule_kind kind)
+static int count_base_rules(const hlg_options *options, int kind)
 {
     int count = 0;
     while (option_nth(options, &BASE_RULES[kind], count))
@@ -36,7 +39,7 @@ static int count_base_rules(const hlg_options *options, rule_kind kind)
     return count;
 }
 
-const char *rule_text(const hlg_options *options, rule_kind kind, int nth)
+const char *rule_text(const hlg_options *options, int kind, int nth)
 {
     int count = count_base_rules(options, kind);
     return nth < count ? option_nth(options, &BASE_RULES[kind], nth)
@@ -75,7 +78,7 @@ static const mesh_group *find_group(const hlg_mesh *mesh, rule_kind kind, slice 
     return best;
 }
 
-static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
+static void refuse_name(const hlg_mesh *mesh, const char *option, rule_kind kind, slice name)
 {
     bool on_side = (int)kind >= MATERIAL_RULES;
     const char *what = on_side ? "side" : "region";
@@ -85,14 +88,14 @@ static void refuse_name(const hlg_mesh *mesh, rule_kind kind, slice name)
         if (suits_rule(mesh, &groups[i], kind))
             snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", groups[i].name);
     bool is_surface = on_side && mesh->dimension == 2 && find_group(mesh, RULE_SOURCE, name);
-    fail(mesh->context, HLG_BAD_INPUT, "--%s: there is no %s '%.*s'; the %ss are: %s%s",
-         rule_name(kind), what, QUOTED(name), what, known,
+    fail(mesh->context, HLG_BAD_INPUT, "--%s: there is no %s '%.*s'; the %ss are: %s%s", option,
+         what, QUOTED(name), what, known,
          is_surface ? ". That name is a surface, and the mesh has no volume cells; if it is meant "
                       "as a solid, add a Physical Volume in Gmsh and mesh it in 3D"
                     : "");
 }
 
-static void check_group(const hlg_mesh *mesh, const rule *given)
+static void check_group(const hlg_mesh *mesh, const char *option, const rule *given)
 {
     const mesh_group *group = given->group;
     if (!group || mesh->is_grid || (group->cells > 0 && !group->has_detached_cells))
@@ -101,13 +104,13 @@ static void check_group(const hlg_mesh *mesh, const rule *given)
         fail(mesh->context, HLG_BAD_INPUT,
              "--%s: the region '%s' has no cells; check its physical group in Gmsh, and save the "
              "mesh without Mesh.SaveAll or as MSH 4.1",
-             rule_name(given->kind), group->name);
+             option, group->name);
     else
         fail(mesh->context, HLG_BAD_INPUT,
              "--%s: %sthe side '%s' touches no cell; in Gmsh, embed it with 'In Surface', 'In "
              "Volume' or BooleanFragments, and give the body "
              "that it bounds a physical group",
-             rule_name(given->kind), group->cells > 0 ? "a part of " : "", group->name);
+             option, group->cells > 0 ? "a part of " : "", group->name);
 }
 
 /* Removes and returns what precedes the first comma that is not within parentheses. */
@@ -122,32 +125,95 @@ static slice cut_argument(slice *text)
     return head;
 }
 
-static rule parse_rule(pool *owner, const hlg_mesh *mesh, rule_kind kind, const char *given)
+/* Takes "NAME=" off the front of the text, and returns a rule for that group. */
+static rule parse_group(const hlg_mesh *mesh, const char *option, rule_kind kind, slice *text)
 {
-    const char *option = rule_name(kind);
-    slice text = slice_of(given);
-    const char *equals = find_lone_equals(text);
-    slice name = equals ? slice_trim((slice){text.start, equals}) : slice_of("all");
-    text.start = equals ? equals + 1 : text.start;
-    slice value = kind == RULE_CONVECTION ? cut_argument(&text) : text;
-    if ((!equals && (int)kind >= MATERIAL_RULES) ||
-        (kind == RULE_CONVECTION && slice_is_empty(text)))
-        fail(mesh->context, HLG_BAD_INPUT, "--%s %s: write SIDE=%s", option, given,
-             kind == RULE_CONVECTION ? "H,AMBIENT" : "FORMULA");
+    const char *equals = find_lone_equals(*text);
+    slice name = equals ? slice_trim((slice){text->start, equals}) : slice_of("all");
+    text->start = equals ? equals + 1 : text->start;
     rule parsed = {.kind = kind, .group = find_group(mesh, kind, name)};
     if (!parsed.group && !slice_is(name, "all"))
-        refuse_name(mesh, kind, name);
-    check_group(mesh, &parsed);
-    parsed.value = formula_parse(owner, option, value, kind <= RULE_CAPACITY);
-    if (kind == RULE_CONVECTION)
-        parsed.ambient = formula_parse(owner, option, text, false);
-    if (parsed.ambient && parsed.ambient->uses_time && parsed.value->uses_time)
+        refuse_name(mesh, option, kind, name);
+    check_group(mesh, option, &parsed);
+    return parsed;
+}
+
+/* Returns whether the text is "diag(...)", and if so leaves what is between the parentheses. */
+static bool take_diagonal(slice *text)
+{
+    slice rest = slice_trim(*text);
+    if (!slice_has(rest, '(') || !slice_is(slice_trim(slice_cut(&rest, '(')), "diag"))
+        return false;
+    *text = (slice){rest.start, rest.end - (!slice_is_empty(rest) && rest.end[-1] == ')')};
+    return text->end < rest.end;
+}
+
+/* Without a value along z, that along y stands in for it. */
+static void parse_diagonal(pool *owner, const hlg_mesh *mesh, slice text, const list *tables,
+                           rule *parsed)
+{
+    const slice whole = text;
+    formula *axes[3] = {NULL};
+    for (int axis = 0; axis < 3 && !slice_is_empty(text); axis++)
+        axes[axis] = formula_parse(owner, rule_name(parsed->kind), cut_argument(&text),
+                                   POSITIVE_VALUE, tables);
+    if (!axes[1] || !slice_is_empty(text))
+        fail(mesh->context, HLG_BAD_INPUT,
+             "--conductivity diag(%.*s): write diag(KX,KY) or diag(KX,KY,KZ)", QUOTED(whole));
+    parsed->value = axes[0];
+    parsed->along[0] = axes[1];
+    parsed->along[1] = axes[2] ? axes[2] : axes[1];
+}
+
+static rule parse_rule(pool *owner, const hlg_mesh *mesh, rule_kind kind, const char *given,
+                       const list *tables)
+{
+    const char *option = rule_name(kind);
+    bool radiates = kind == RULE_RADIATION;
+    slice text = slice_of(given);
+    slice after_comma = text;
+    bool has_ambient = kind >= RULE_CONVECTION;
+    const char *equals = find_lone_equals(text);
+    after_comma.start = equals ? equals + 1 : text.start;
+    cut_argument(&after_comma);
+    if ((!equals && (int)kind >= MATERIAL_RULES) || (has_ambient && slice_is_empty(after_comma)))
+        fail(mesh->context, HLG_BAD_INPUT, "--%s %s: write %s", option, given,
+             has_ambient ? RULES[kind].value : "SIDE=FORMULA");
+    rule parsed = parse_group(mesh, option, kind, &text);
+    slice value = has_ambient ? cut_argument(&text) : text;
+    if (kind == RULE_CONDUCTIVITY && take_diagonal(&text))
+        parse_diagonal(owner, mesh, text, tables, &parsed);
+    else
+        parsed.value = formula_parse(owner, option, value,
+                                     kind <= RULE_CAPACITY ? POSITIVE_VALUE
+                                     : radiates            ? FRACTION
+                                                           : ANY_VALUE,
+                                     tables);
+    if (has_ambient)
+        parsed.ambient = formula_parse(owner, option, text, radiates ? KELVINS : ANY_VALUE, tables);
+    if (parsed.ambient && parsed.ambient->uses_time && parsed.value->uses_time &&
+        !has_nonlinear_inflow(&parsed))
         parsed.product = formula_product(owner, parsed.value, parsed.ambient);
     return parsed;
 }
 
-/* Whether a rule replaces a base rule. A side is either fixed or open to fluxes and convection, so
- * a Dirichlet rule and a rule of those kinds replace each other too. */
+void heat_add_initial_rule(pool *owner, const hlg_mesh *mesh, const char *given,
+                           heat_problem *problem)
+{
+    list *rules = &problem->initial.rules;
+    slice text = slice_of(given);
+    rule parsed = parse_group(mesh, "initial", RULE_CAPACITY, &text);
+    parsed.value = formula_parse(owner, "initial", text, ANY_VALUE, &problem->tables);
+    if (parsed.value && parsed.value->uses_temperature)
+        fail(mesh->context, HLG_BAD_INPUT, "--initial %s: there is no T before the start", given);
+    if (!parsed.group && rules->count > 0)
+        *(rule *)rules->items = parsed;
+    else
+        list_append(owner, rules, &parsed, 1, sizeof parsed);
+}
+
+/* Whether a rule replaces a base rule. A side is either fixed or open to fluxes, convection and
+ * radiation, so a Dirichlet rule and a rule of those kinds replace each other too. */
 static bool replaces(const rule *later, const rule *base)
 {
     if (later->kind == base->kind)
@@ -182,6 +248,26 @@ static void add_rule(pool *owner, rule added, heat_problem *problem)
         list_append(owner, rules, &added, 1, sizeof added);
 }
 
+static void note_dependence(const rule *given, heat_problem *problem)
+{
+    const formula *formulas[] = {given->value, given->along[0], given->along[1], given->ambient};
+    rule_kind kind = given->kind;
+    for (size_t i = 0; i < COUNT_OF(formulas); i++) {
+        bool varies = formulas[i] && formulas[i]->uses_time;
+        problem->is_nonlinear |= formulas[i] && formulas[i]->uses_temperature;
+        problem->depends_on_time |= varies;
+        problem->load_depends_on_time |= varies && kind != RULE_DIRICHLET;
+        problem->mass_depends_on_time |= varies && kind == RULE_CAPACITY;
+        problem->matrix_depends_on_time |= varies && formulas[i] != given->ambient &&
+                                           (kind <= RULE_CAPACITY || kind == RULE_CONVECTION);
+    }
+    problem->is_nonlinear |= kind == RULE_RADIATION;
+    problem->mass_depends_on_temperature |= kind == RULE_CAPACITY && given->value->uses_temperature;
+    problem->is_anisotropic |= given->along[0] != NULL;
+    problem->has_transfer |= has_transfer(given);
+    problem->source_has_transfer |= kind == RULE_SOURCE && has_transfer(given);
+}
+
 void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *options,
                      heat_problem *problem)
 {
@@ -191,7 +277,8 @@ void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *optio
         for (int i = (int)kind < MATERIAL_RULES ? -1 : 0; i < count; i++) {
             rule base =
                 parse_rule(owner, mesh, kind,
-                           i < 0 ? DEFAULTS[kind] : option_nth(options, &BASE_RULES[kind], i));
+                           i < 0 ? DEFAULTS[kind] : option_nth(options, &BASE_RULES[kind], i),
+                           &problem->tables);
             base.is_default = i < 0;
             base.is_base = true;
             add_rule(owner, base, problem);
@@ -199,17 +286,15 @@ void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *optio
     }
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
         for (int i = 0; option_nth(options, &RULES[kind], i); i++)
-            add_rule(owner, parse_rule(owner, mesh, kind, option_nth(options, &RULES[kind], i)),
+            add_rule(owner,
+                     parse_rule(owner, mesh, kind, option_nth(options, &RULES[kind], i),
+                                &problem->tables),
                      problem);
 
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
-        for (int64_t r = 0; r < problem->rules[kind].count; r++) {
-            const rule *each = &rules_of(problem, kind)[r];
-            bool varies = each->value->uses_time || (each->ambient && each->ambient->uses_time);
-            problem->depends_on_time |= varies;
-            problem->load_depends_on_time |= varies && kind != RULE_DIRICHLET;
-            problem->mass_depends_on_time |= varies && kind == RULE_CAPACITY;
-            problem->matrix_depends_on_time |=
-                each->value->uses_time && (kind <= RULE_CAPACITY || kind == RULE_CONVECTION);
-        }
+        for (int64_t r = 0; r < problem->rules[kind].count; r++)
+            note_dependence(&rules_of(problem, kind)[r], problem);
+    if (problem->rules[RULE_RADIATION].count > 0)
+        problem->in_kelvin = formula_parse(owner, rule_name(RULE_RADIATION), slice_of("T"), KELVINS,
+                                           &problem->tables);
 }

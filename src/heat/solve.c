@@ -1,5 +1,5 @@
 /* The driver of a heat solve: filling and solving the system, probes and outputs. The steady
- * problem is solved here, and the transient one in stepping.c. */
+ * problem is solved in steady.c, and the transient one in stepping.c. */
 #include "heat/private.h"
 
 #include <float.h>
@@ -35,8 +35,8 @@ hlg_status heat_fill_system(heat_run *run, double mass_weight, bool new_values)
         return heat_fill_terms(heat, (term_weights){.load = 1}, NULL, run->load);
     heat->context->device->fill(heat->context, run->full_sums, heat->system.matrix->pattern.rows,
                                 0);
-    if (heat->problem.rules[RULE_CONVECTION].count > 0) {
-        TRY(heat_fill_terms(heat, (term_weights){.convection = 1}, run->full_values, run->load));
+    if (heat->problem.has_transfer) {
+        TRY(heat_fill_terms(heat, (term_weights){.transfer = 1}, run->full_values, run->load));
         add_row_sums(run, run->full_values, 1);
     }
     if (mass_weight != 0)
@@ -143,22 +143,9 @@ hlg_status heat_write_state(heat_run *run, const double *unknowns, int64_t step)
 static hlg_status solve_steady(heat_run *run)
 {
     hlg_heat *heat = run->heat;
-    sparse_matrix *matrix = heat->system.matrix;
     double *unknowns = solver_unknowns(heat->system.solver);
     const solve_record *record = solver_record(heat->system.solver);
-    run->full_values = matrix->values;
-    run->load = matrix->rhs;
-    run->full_sums = heat->row_sums;
-    enter_phase(heat->context, PHASE_FILL);
-    TRY(heat_sample_coefficients(heat, instant(0)));
-    TRY(heat_check_anchored(heat));
-    heat->reference = reference_within(heat->forcing.low, heat->forcing.high);
-    TRY(heat_sample_coefficients(heat, instant(0)));
-    if (heat->method->lump_mass)
-        TRY(heat->method->lump_mass(heat, INFINITY, &(bool){false}));
-    TRY(heat_fill_system(run, 0, true));
-    hlg_status status = heat_solve_system(run, unknowns, heat->problem.solving,
-                                          (solve_request){.new_values = true});
+    hlg_status status = heat_solve_steady(run);
     enter_phase(heat->context, PHASE_NONE);
     run->variation = record->high - record->low;
     return status == HLG_OK ? heat_write_state(run, unknowns, 0)
@@ -176,7 +163,7 @@ static hlg_status start_run(heat_run *run)
         heat->probes = TAKE_ZEROED(&heat->memory, mesh_probe, problem->probes.count);
         heat->readings = TAKE_ZEROED(&heat->memory, double, problem->probes.count);
     }
-    heat->solution.iterations = heat->solution.steps = 0;
+    heat->solution.iterations = heat->solution.nonlinear_iterations = heat->solution.steps = 0;
     heat->solution.relative_residual = heat->solution.error = 0;
     run->output_mesh = heat->mesh->in_id_order ? heat->mesh->in_id_order : heat->mesh;
     run->output_values = heat->mesh->in_id_order

@@ -1,21 +1,10 @@
 /* The finite-volume discretization, on a grid without elements; fem/stencil_math.h has the
  * formulas. No coordinates are stored, and a grid in id order needs no table of neighbours. */
-#include "heat/private.h"
+#include "heat/stencil.h"
 
 #include "comm/collective.h"
 #include "core/device.h"
 #include "mesh/grid_mesh.h"
-
-typedef struct stencil_side {
-    list rows; /* Of local_index: this rank's rows on the side, increasing. */
-    sampled_coefficient mass, load;
-} stencil_side;
-
-typedef struct stencil_parts {
-    stencil_work work;
-    sampled_coefficient diffusion, mass, load;
-    stencil_side sides[6];
-} stencil_parts;
 
 static bool applies_to(const rule *applied, int side)
 {
@@ -47,7 +36,10 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
     *side = (stencil_side){.rows = list_side(heat, work, number)};
     int64_t count = work->side_counts[number] = side->rows.count;
     site_map sites = heat->vertex_sites;
-    if (work->ids || problem->rules[RULE_CONVECTION].count + problem->rules[RULE_FLUX].count > 0)
+    int64_t open_rules = 0;
+    for (int kind = RULE_FLUX; kind < RULE_KINDS; kind++)
+        open_rules += problem->rules[kind].count;
+    if (work->ids || open_rules > 0)
         sites.nodes = work->side_rows[number] =
             pool_to_device(&heat->memory, side->rows.items, count, sizeof(local_index));
     for (int64_t r = 0; r < problem->rules[RULE_DIRICHLET].count; r++)
@@ -55,20 +47,29 @@ static void open_side(hlg_heat *heat, stencil_work *work, int number, stencil_si
              i++)
             fix_vertex(heat, ((const local_index *)side->rows.items)[i], r);
 
-    /* The convection rules come first. The side's mass term uses them alone, and its load uses them
-     * and the fluxes. */
-    rule *rules = TAKE(&heat->memory, rule,
-                       problem->rules[RULE_CONVECTION].count + problem->rules[RULE_FLUX].count);
-    side->load = (sampled_coefficient){.items = count, .sites = sites, .rules = rules};
-    for (int kind = RULE_CONVECTION; rules && kind >= RULE_FLUX; kind--) {
-        side->mass = side->load;
+    rule *rules = TAKE(&heat->memory, rule, open_rules);
+    side->load =
+        (sampled_coefficient){.items = count, .sites = sites, .rules = rules, .term = TERM_LOAD};
+    for (int kind = RULE_KINDS - 1; rules && kind >= RULE_FLUX; kind--)
         for (int64_t r = 0; r < problem->rules[kind].count; r++)
             if (applies_to(&rules_of(problem, (rule_kind)kind)[r], number))
                 rules[side->load.rule_count++] = rules_of(problem, (rule_kind)kind)[r];
-    }
-    side->load.times_ambient = true;
-    heat_add_coefficient(heat, &side->mass);
+    side->transfer = side->load;
+    side->transfer.term = TERM_TRANSFER;
+    heat_add_coefficient(heat, &side->transfer);
     heat_add_coefficient(heat, &side->load);
+}
+
+static void add_material(hlg_heat *heat, sampled_coefficient *sampled, rule_kind kind,
+                         rule_term term)
+{
+    *sampled = (sampled_coefficient){.items = heat->vertex_sites.rows,
+                                     .sites = heat->vertex_sites,
+                                     .rules = rules_of(&heat->problem, kind),
+                                     .rule_count = 1,
+                                     .term = term};
+    sampled->sites.points = kind == RULE_CONDUCTIVITY ? 2 * heat->mesh->dimension : 1;
+    heat_add_coefficient(heat, sampled);
 }
 
 static hlg_status open_parts(hlg_heat *heat)
@@ -81,19 +82,15 @@ static hlg_status open_parts(hlg_heat *heat)
     work->first = mesh->layout.starts[heat->context->rank];
     work->rows = mesh->layout.halo.owned;
     work->ids = heat->vertex_sites.ids;
-    work->neighbours = pool_to_device(&heat->memory, mesh->neighbours,
-                                      work->rows * 2 * mesh->dimension, sizeof(local_index));
+    work->neighbours = heat->vertex_sites.neighbours;
     work->ghosts_before = mesh->layout.halo.ghost_starts[heat->context->rank];
 
-    sampled_coefficient *materials[MATERIAL_RULES] = {&all->diffusion, &all->mass, &all->load};
-    for (int kind = 0; kind < MATERIAL_RULES; kind++) {
-        *materials[kind] = (sampled_coefficient){.items = work->rows,
-                                                 .sites = heat->vertex_sites,
-                                                 .rules = rules_of(&heat->problem, (rule_kind)kind),
-                                                 .rule_count = 1};
-        materials[kind]->sites.points = kind == RULE_CONDUCTIVITY ? 2 * mesh->dimension : 1;
-        heat_add_coefficient(heat, materials[kind]);
-    }
+    for (int axis = 0; axis < (heat->problem.is_anisotropic ? mesh->dimension : 1); axis++)
+        add_material(heat, &all->terms.diffusion[axis], RULE_CONDUCTIVITY, (rule_term)axis);
+    add_material(heat, &all->terms.mass, RULE_CAPACITY, TERM_VALUE);
+    if (heat->problem.source_has_transfer)
+        add_material(heat, &all->terms.transfer, RULE_SOURCE, TERM_TRANSFER);
+    add_material(heat, &all->terms.load, RULE_SOURCE, TERM_LOAD);
     for (int side = 0; side < 2 * mesh->dimension; side++)
         open_side(heat, work, side, &all->sides[side]);
     heat->context->device->wait(heat->context);
@@ -123,11 +120,10 @@ static hlg_status build_pattern(hlg_heat *heat)
 static void fill(hlg_heat *heat, term_weights weights, double *values, double *rhs)
 {
     stencil_parts *all = heat->parts;
-    all->work.form = (weak_form){.diffusion = weighted(&all->diffusion, weights.conduction),
-                                 .mass = weighted(&all->mass, weights.mass),
-                                 .load = weighted(&all->load, weights.load)};
+    weigh_terms(&all->terms, weights, &all->work.form);
+    all->work.transfer = weighted(&all->terms.transfer, weights.transfer);
     for (int side = 0; side < 2 * heat->mesh->dimension; side++) {
-        all->work.side_mass[side] = weighted(&all->sides[side].mass, weights.convection);
+        all->work.side_mass[side] = weighted(&all->sides[side].transfer, weights.transfer);
         all->work.side_load[side] = weighted(&all->sides[side].load, weights.load);
     }
     heat->kernels->run_stencil(heat->context, values ? STENCIL_VALUES : STENCIL_LOAD, &all->work,

@@ -35,6 +35,7 @@ typedef struct stepper {
     linear_solver *solver;
     const solve_record *solved; /* The record of the last linear solve. */
     double *trend;              /* Device: now - before. */
+    time_level level;           /* Of the step that is being solved. */
     value_range initial, present;
     double total_change;     /* The sum of the steps' largest changes. */
     double largest_residual; /* The largest residual that a step has started from. */
@@ -47,9 +48,11 @@ static bool is_abrupt(const heat_problem *problem, int64_t step)
     for (rule_kind kind = 0; problem->depends_on_time && kind < RULE_KINDS; kind++)
         for (int64_t r = 0; r < problem->rules[kind].count; r++) {
             const rule *each = &rules_of(problem, kind)[r];
-            if (formula_is_abrupt(each->value, span) ||
-                (each->ambient && formula_is_abrupt(each->ambient, span)))
-                return true;
+            const formula *formulas[] = {each->value, each->along[0], each->along[1],
+                                         each->ambient};
+            for (size_t i = 0; i < COUNT_OF(formulas); i++)
+                if (formulas[i] && formula_is_abrupt(formulas[i], span))
+                    return true;
         }
     return false;
 }
@@ -81,9 +84,15 @@ static hlg_status start(stepper *state)
 {
     heat_run *run = state->run;
     hlg_heat *heat = run->heat;
+    if (heat->problem.initial.is_steady)
+        TRY(heat_solve_steady(run));
     TRY(take_arrays(state));
+    if (heat->problem.initial.is_steady)
+        TRY(heat_shift_temperatures(heat, solver_unknowns(state->solver), heat->reference, false,
+                                    run->now, &state->initial));
     heat->sampled = false;
     heat_sample_initial(heat, run->now);
+    TRY(heat_set_temperatures(heat, run->now, 0));
     heat_sample_fixed_values(heat, 0);
     TRY(heat_shift_temperatures(heat, run->now, 0, true, run->now, &state->initial));
     heat->reference = reference_within(state->initial.low, state->initial.high);
@@ -98,8 +107,9 @@ static hlg_status start(stepper *state)
 }
 
 /* Collective. Assembles what has changed since the last step, and sets *new_values to whether
- * the matrix has. */
-static hlg_status fill_step(stepper *state, time_level level, double mass_weight, bool *new_values)
+ * the matrix has. A step's later iterations keep its lumping, which could otherwise flip for ever.
+ */
+static hlg_status fill_step(stepper *state, int iteration, double mass_weight, bool *new_values)
 {
     heat_run *run = state->run;
     hlg_heat *heat = run->heat;
@@ -108,13 +118,13 @@ static hlg_status fill_step(stepper *state, time_level level, double mass_weight
     double length = problem->mass == MASS_LUMPED ? 0
                     : problem->mass == MASS_AUTO ? problem->end_time / (double)problem->steps
                                                  : INFINITY;
-    bool new_terms = first || problem->matrix_depends_on_time;
-    bool new_mass = first || problem->mass_depends_on_time;
+    bool new_terms = first || problem->matrix_depends_on_time || problem->is_nonlinear;
+    bool new_mass = first || problem->mass_depends_on_time || problem->mass_depends_on_temperature;
     *new_values = new_terms || mass_weight != state->filled_weight;
     state->filled_weight = mass_weight;
     enter_phase(heat->context, first ? PHASE_FILL : PHASE_REFILL);
-    TRY(heat_sample_coefficients(heat, level));
-    if (new_terms && heat->method->lump_mass)
+    TRY(heat_sample_coefficients(heat, state->level));
+    if (new_terms && iteration == 0 && heat->method->lump_mass)
         TRY(heat->method->lump_mass(heat, length, &new_mass));
     if (new_mass)
         TRY(heat_fill_terms(heat, (term_weights){.mass = 1}, run->mass, run->load));
@@ -123,25 +133,26 @@ static hlg_status fill_step(stepper *state, time_level level, double mass_weight
                : HLG_OK;
 }
 
-/* Collective. Solves one step, and leaves the new temperatures in the solver's unknowns. */
-static hlg_status solve_step(stepper *state, time_level level)
+/* A linear_step. */
+static hlg_status fill_and_solve(void *user, int nth, double share)
 {
+    stepper *state = user;
     heat_run *run = state->run;
     hlg_heat *heat = run->heat;
     const heat_problem *problem = &heat->problem;
     sparse_matrix *matrix = heat->system.matrix;
     double rate = (double)problem->steps / problem->end_time;
-    double a = level.second_order ? 1.5 : 1;
+    double a = state->level.second_order ? 1.5 : 1;
     double b = a - 1;
     solve_request request = {
         .start = run->now,
-        .trend = state->trend,
+        .trend = nth == 0 ? state->trend : NULL,
         /* As the body settles, the errors of all steps together stay small against the spread. */
         .least_change = fmin(state->present.high - state->present.low, state->total_change) /
                         (double)problem->steps,
-        .least_residual = state->largest_residual,
+        .least_residual = nth == 0 ? state->largest_residual : state->solved->first_residual,
     };
-    TRY(fill_step(state, level, a * rate, &request.new_values));
+    TRY(fill_step(state, nth, a * rate, &request.new_values));
 
     enter_phase(heat->context, PHASE_SOLVE);
     solver_scratch scratch = solver_lend_scratch(state->solver);
@@ -151,9 +162,19 @@ static hlg_status solve_step(stepper *state, time_level level)
     matrix_combine(matrix, state->trend, 1, run->now, -1, run->before);
     heat_impose_fixed(heat, state->trend, state->trend, 0);
     solve_choices choices = problem->solving;
-    choices.error_tolerance *= STEP_SHARE_OF_TOLERANCE;
+    choices.error_tolerance *= share * STEP_SHARE_OF_TOLERANCE;
     choices.unstoppable = true;
-    return heat_solve_system(run, run->now, choices, request);
+    return heat_solve_system(run, nth == 0 ? run->now : solver_unknowns(state->solver), choices,
+                             request);
+}
+
+/* Collective. Solves one step, and leaves the new temperatures in the solver's unknowns. */
+static hlg_status solve_step(stepper *state, time_level level)
+{
+    heat_run *run = state->run;
+    state->level = level;
+    TRY(heat_set_temperatures(run->heat, run->now, run->heat->reference));
+    return heat_iterate(run, level, fill_and_solve, state);
 }
 
 /* The maximum principle: the range that temperatures within `range` can reach in one step. */

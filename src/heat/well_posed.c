@@ -21,7 +21,7 @@ static bool is_all_fixed(const hlg_heat *heat, const mesh_group *side)
     return min_over_ranks(heat->context, fixed);
 }
 
-/* Collective. Refuses a flux or convection rule on a side whose temperature is fixed. */
+/* Collective. Refuses a flux, convection or radiation on a side whose temperature is fixed. */
 static hlg_status check_side_is_open(const hlg_heat *heat, const rule *flow)
 {
     for (int64_t r = 0; r < heat->problem.rules[RULE_DIRICHLET].count; r++) {
@@ -39,9 +39,25 @@ static hlg_status check_side_is_open(const hlg_heat *heat, const rule *flow)
     return HLG_OK;
 }
 
+static hlg_status check_axes(const hlg_heat *heat)
+{
+    const place_box *box = &heat->bounds;
+    double width = box->high[0] - box->low[0] + box->high[1] - box->low[1];
+    for (int64_t r = 0; r < heat->problem.rules[RULE_CONDUCTIVITY].count; r++) {
+        const rule *each = &rules_of(&heat->problem, RULE_CONDUCTIVITY)[r];
+        if (each->along[0] && each->along[0] == each->along[1] &&
+            (heat->mesh->dimension == 3 || box->high[2] - box->low[2] > 1e-9 * width))
+            return fail(heat->context, HLG_BAD_INPUT,
+                        "--conductivity on '%s': the mesh extends along z, so write diag(KX,KY,KZ)",
+                        rule_group_name(each));
+    }
+    return HLG_OK;
+}
+
 hlg_status heat_check_conditions(hlg_heat *heat)
 {
-    for (rule_kind kind = RULE_FLUX; kind <= RULE_CONVECTION; kind++)
+    TRY(check_axes(heat));
+    for (rule_kind kind = RULE_FLUX; kind < RULE_KINDS; kind++)
         for (int64_t r = 0; r < heat->problem.rules[kind].count; r++)
             TRY(check_side_is_open(heat, &rules_of(&heat->problem, kind)[r]));
     return heat->mesh->is_grid || heat->problem.allows_unjoined ? HLG_OK
@@ -71,9 +87,18 @@ static hlg_status check_pieces(const hlg_heat *heat, pool *scratch)
     return agree(heat->context);
 }
 
+static bool has_any_nonlinear_inflow(const heat_problem *problem)
+{
+    bool found = false;
+    for (rule_kind kind = 0; kind < RULE_KINDS; kind++)
+        for (int64_t r = 0; r < problem->rules[kind].count; r++)
+            found |= has_nonlinear_inflow(&rules_of(problem, kind)[r]);
+    return found;
+}
+
 hlg_status heat_check_anchored(const hlg_heat *heat)
 {
-    if (heat->forcing.low > heat->forcing.high)
+    if (heat->forcing.low > heat->forcing.high && !has_any_nonlinear_inflow(&heat->problem))
         return fail(
             heat->context, HLG_BAD_INPUT,
             "a steady problem with no fixed or convecting side is singular; give --dirichlet or "

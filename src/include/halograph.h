@@ -551,6 +551,7 @@ typedef enum hlg_solution_fact {
     HLG_SOLUTION_STEPS = 4,          /* The time steps that a transient problem has taken. */
     HLG_SOLUTION_LEVELS = 5,         /* Multigrid's levels; 0 if only Jacobi's method was used. */
     HLG_SOLUTION_ERROR_ESTIMATE = 6, /* A generous estimate of the largest error in any unknown. */
+    HLG_SOLUTION_NONLINEAR_ITERATIONS = 7, /* Of all time steps; 0 for a linear problem. */
 } hlg_solution_fact;
 
 /* Collective. Makes the pattern from each rank's own entries (rows[i], columns[i]), numbered from
@@ -651,17 +652,17 @@ HLG_API void hlg_mesh_local_ids(const hlg_mesh *mesh, int64_t *ids);
 HLG_API hlg_status hlg_mesh_write(const hlg_mesh *mesh, const char *path);
 
 /* Collective. Sets up a heat problem. The caller owns *heat, which is NULL after a failure.
- * Options: conductivity, capacity, heat-source, dirichlet, flux, convection and probe, which may
- * repeat; initial, end-time, steps, mass, output-every; operator, drop-fixed, allow-unjoined;
- * checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With "base-" before its name, each
- * of the first six gives a rule that rules without the prefix replace, as the command line replaces
- * the rules of a config file. */
+ * Options: conductivity, capacity, heat-source, dirichlet, flux, convection, radiation, table,
+ * initial and probe, which may repeat; end-time, steps, mass, output-every; operator, drop-fixed,
+ * allow-unjoined; checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With "base-"
+ * before its name, each of the first eight gives a value that those without the prefix replace, as
+ * the command line replaces those of a config file. */
 HLG_API hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options,
                                    hlg_heat **heat);
 HLG_API void hlg_heat_destroy(hlg_heat *heat);
 
 /* Collective. Lends the matrix and right-hand side at `time`, until the next call on `heat`. Only
- * the first call builds the pattern. */
+ * the first call builds the pattern. A nonlinear problem is linearised at its first guess. */
 HLG_API hlg_status hlg_heat_assemble(hlg_heat *heat, double time, hlg_matrix **matrix);
 /* Collective. Makes later solves write a .vtkhdf, .png, .csv or .h5 file. */
 HLG_API hlg_status hlg_heat_output(hlg_heat *heat, const char *path);

@@ -17,7 +17,7 @@ struct hlg_matrix {
 };
 
 struct hlg_solution {
-    int64_t iterations, steps, levels;
+    int64_t iterations, nonlinear_iterations, steps, levels;
     double relative_residual, minimum, maximum;
     double error;   /* An overestimate of the largest difference from the exact solution. */
     double *values; /* Host: [owned rows]; NULL while they are only on the device. */

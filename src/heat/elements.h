@@ -1,0 +1,24 @@
+/* The parts in which finite elements are assembled: one for each kind of cell, and one for each
+ * kind of facet under each rule of a flux, convection or radiation. */
+#ifndef HLG_HEAT_ELEMENTS_H
+#define HLG_HEAT_ELEMENTS_H
+
+#include "heat/private.h"
+
+typedef struct element_part {
+    element_kind kind;
+    const rule *side_rule;           /* NULL for the mesh's own cells. */
+    cell_list cells;                 /* On the host. */
+    reference_element references[2]; /* As in element_work. */
+    sampled_terms terms;
+    site_map sites;
+    double *lumped; /* Device: [cells] 1 or 0; only once some cells but not all are lumped. */
+    element_work work;
+} element_part;
+
+typedef struct element_parts {
+    list parts;                /* Of element_part *. */
+    list outer[ELEMENT_KINDS]; /* Of local_index: the facets of the side "all". */
+} element_parts;
+
+#endif
