@@ -26,6 +26,7 @@ enum {
     /* Of one solve. An overshoot takes a few, and a solution that is itself not allowed takes more
      * in each iteration. */
     MOST_HALVINGS = 60,
+    MOST_RETREATS = 6, /* From failed linear solves, which are dear. */
     /* A failure within so many iterations of a refused value is blamed on that value. */
     ITERATIONS_OF_BLAME = 3,
 };
@@ -47,9 +48,15 @@ typedef struct iteration {
     int number;
     double omega, amplification;
     double first_size, size, last_size; /* Of updates, in the maximum norm. */
-    int halvings, refused_in;
+    int halvings, retreats, refused_in;
+    hlg_status refusal_status; /* Bad input, or no convergence if the value has overflowed. */
     char refusal[MESSAGE_BYTES];
 } iteration;
+
+static bool follows_refusal(const iteration *work)
+{
+    return work->halvings > 0 && work->number <= work->refused_in + ITERATIONS_OF_BLAME;
+}
 
 static double magnitude_of_range(value_range range)
 {
@@ -168,24 +175,44 @@ static hlg_status measure_update(iteration *work)
     return HLG_OK;
 }
 
-/* Collective. Moves the temperatures, and samples the coefficients there. */
-static hlg_status take_update(iteration *work)
+/* Collective. Moves the temperatures by this multiple of the update, and samples the coefficients
+ * there. They then lie omega times the update from where it was found. */
+static hlg_status take_update(iteration *work, double factor)
 {
     hlg_heat *heat = work->run->heat;
     nonlinear_state *state = &heat->nonlinear;
-    for (double factor = work->omega;; factor = -(work->omega /= 2)) {
+    for (;; factor = -(work->omega /= 2)) {
         matrix_combine(heat->system.matrix, state->temperatures, 1, state->temperatures, factor,
                        state->updates[0]);
         TRY(heat_set_temperatures(heat, state->temperatures, 0));
-        if (heat_sample_coefficients(heat, work->level) != HLG_BAD_INPUT)
-            return heat->context->status;
-        if (work->halvings == 0 || work->number > work->refused_in + ITERATIONS_OF_BLAME)
+        hlg_status status = heat_sample_coefficients(heat, work->level);
+        if (status != HLG_BAD_INPUT && status != HLG_NOT_CONVERGED)
+            return status;
+        if (!follows_refusal(work)) {
+            work->refusal_status = status;
             memcpy(work->refusal, heat->context->message, sizeof work->refusal);
+        }
         work->refused_in = work->number;
         clear_failure(heat->context);
         if (++work->halvings == MOST_HALVINGS)
             return fail(heat->context, HLG_NOT_CONVERGED, "no convergence");
     }
+}
+
+/* Collective. An overshoot can give coefficients of so wide a range that the linear solve fails. */
+static hlg_status solve_or_retreat(iteration *work, linear_step solve, void *user)
+{
+    hlg_heat *heat = work->run->heat;
+    const hlg_solution before = heat->solution;
+    while (solve(user, work->number, LINEAR_SHARE) == HLG_NOT_CONVERGED && work->number > 0 &&
+           work->retreats++ < MOST_RETREATS) {
+        clear_failure(heat->context);
+        heat->solution.error = before.error;
+        heat->solution.relative_residual = before.relative_residual;
+        work->omega /= 4;
+        TRY(take_update(work, -3 * work->omega));
+    }
+    return heat->context->status;
 }
 
 /* Collective. The last linear solve is the solution, so only its error counts. */
@@ -197,7 +224,7 @@ static hlg_status iterate(iteration *work, linear_step solve, void *user)
     for (;; work->number++) {
         heat->solution.error = earlier_error;
         heat->solution.nonlinear_iterations++;
-        TRY(solve(user, work->number, LINEAR_SHARE));
+        TRY(solve_or_retreat(work, solve, user));
         TRY(measure_update(work));
         double error = work->amplification * work->size;
         double rounding = 4 * DBL_EPSILON * magnitude_of_range(heat->nonlinear.range);
@@ -216,7 +243,7 @@ static hlg_status iterate(iteration *work, linear_step solve, void *user)
                             : "there may be no steady state, or --initial may give a better guess");
         show_progress(heat->context, "nonlinear iteration %d: a change of %.3g", work->number + 1,
                       work->size);
-        TRY(take_update(work));
+        TRY(take_update(work, work->omega));
     }
 }
 
@@ -226,9 +253,8 @@ hlg_status heat_iterate(heat_run *run, time_level level, linear_step solve, void
     if (!run->heat->problem.is_nonlinear)
         return solve(user, 0, 1);
     iteration work = {.run = run, .level = level};
-    if (iterate(&work, solve, user) != HLG_NOT_CONVERGED || work.halvings == 0 ||
-        work.number > work.refused_in + ITERATIONS_OF_BLAME)
+    if (iterate(&work, solve, user) != HLG_NOT_CONVERGED || !follows_refusal(&work))
         return context->status;
     clear_failure(context);
-    return fail(context, HLG_BAD_INPUT, "%s", work.refusal);
+    return fail(context, work.refusal_status, "%s", work.refusal);
 }

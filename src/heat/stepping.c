@@ -164,8 +164,11 @@ static hlg_status fill_and_solve(void *user, int nth, double share)
     solve_choices choices = problem->solving;
     choices.error_tolerance *= share * STEP_SHARE_OF_TOLERANCE;
     choices.unstoppable = true;
-    return heat_solve_system(run, nth == 0 ? run->now : solver_unknowns(state->solver), choices,
-                             request);
+    double *guess = nth == 0 ? run->now : solver_unknowns(state->solver);
+    if (nth > 0)
+        TRY(heat_shift_temperatures(heat, heat->nonlinear.temperatures, -heat->reference, false,
+                                    guess, &(value_range){0}));
+    return heat_solve_system(run, guess, choices, request);
 }
 
 /* Collective. Solves one step, and leaves the new temperatures in the solver's unknowns. */
