@@ -10,6 +10,7 @@ from tempfile import NamedTemporaryFile
 
 import test_clique_formats
 import test_declared_formats
+import test_heat_inputs
 import test_text_inputs
 import test_vertex_weights
 from harness import ROOT
@@ -93,6 +94,12 @@ SAMPLES = {
     "formulas": [
         "0.2<x<=0.8&&t!=1||y?-2^t**x:min(1,t,.5e1)/(1+abs(y-t))",
         "exp(-(x-t)^2)*sin(9*t)+atan2(t,x)-sqrt(t)*tan(t)+rint(3*t)+avg(sign(t-.3),log(t),_pi)",
+        "mod(t,0.3)<0.1?1-T^2:exp(-T)",
+    ],
+    "heat": [
+        *test_heat_inputs.RAMPS,
+        *test_heat_inputs.BAD_TABLES,
+        "vertex,x,y,z,temperature\n0,0,0,0,1\n1,1,0,0,2\n2,0,1,0,3\n3,1,1,0,4.5\n",
     ],
     "settings": [
         *examples("*heat*.ini"),

@@ -96,6 +96,7 @@ def write_inputs(folder: Path) -> None:
     cells = [(7 * i % 30, 11 * i % 29) for i in range(40)]
     files = {
         "updates.txt": [f"{i // 4} {i} {i + 1 + i % 3} {'inf' if i % 2 else 1}" for i in range(40)],
+        "f.txt": [f"{i / 3} {i * i % 5}" for i in range(20)],
         "springs.mtx": springs(300),
         "constraints.clq": constraints(9, 6),
         "cycles.txt": [f"{v} {v - v % 5 + (v + 1) % 5}" for v in range(170)],
@@ -167,6 +168,8 @@ def cases(small: bool) -> list[Case]:
         transient("grid:9x7,element=quad", "--initial 'x<4' --capacity 1+x^3"),
         transient("grid:5x4x4,element=tet", "--heat-source '(t>0.003)+(x<400*t)' --flux xmax=y*t"),
         transient("grid:9x7", "--convection 'ymax=1+(t>0.003),x*t'"),
+        transient("grid:9x7,element=quad", "--conductivity 'diag(1+T,2)' --capacity 1+T^2"),
+        transient("grid:9x7", "--radiation xmax=0.9,900 --heat-source 'f(t+x)-T' --table f=f.txt"),
         conduction("grid:6x5x4 --end-time 1 --steps 3", sanitize=True),
         conduction("grid:9x7,element=tri", sanitize=True),
         system("--preconditioner jacobi", sanitize=True),

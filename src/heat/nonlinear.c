@@ -12,8 +12,9 @@
  *
  *     omega = -omega_before r_before . (r - r_before) / |r - r_before|^2
  *
- * That is 1 / (1 - rho) for an iteration that contracts by rho, so it also gives the error,
- * omega |r|. A step is halved while it leads to values that a formula must not take. */
+ * That is 1 / (1 - rho) for an iteration that contracts by rho, so omega |r| estimates the
+ * error, and twice that is reported. A step is halved while it leads to values that a formula must
+ * not take. */
 #include "heat/private.h"
 
 #include <float.h>
@@ -226,10 +227,10 @@ static hlg_status iterate(iteration *work, linear_step solve, void *user)
         heat->solution.nonlinear_iterations++;
         TRY(solve_or_retreat(work, solve, user));
         TRY(measure_update(work));
-        double error = work->amplification * work->size;
-        double rounding = 4 * DBL_EPSILON * magnitude_of_range(heat->nonlinear.range);
-        if (error <= NONLINEAR_SHARES * solved->allowed_error ||
-            work->size <= fmax(rounding, solved->allowed_error)) {
+        double error = 2 * work->amplification * work->size;
+        double noise = fmax(4 * DBL_EPSILON * magnitude_of_range(heat->nonlinear.range),
+                            solver_solution(heat->system.solver)->error);
+        if (error <= NONLINEAR_SHARES * solved->allowed_error || work->size <= noise) {
             heat->solution.error += fmin(error, NONLINEAR_SHARES * solved->allowed_error);
             return HLG_OK;
         }

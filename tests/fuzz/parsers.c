@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "fuzz.h"
@@ -214,19 +215,37 @@ static void read_settings(reading *read)
     json_decref(run.base_counts);
 }
 
-/* Also through a time step, for the interval arithmetic. */
-static void read_formulas(reading *read)
+/* Also through a time step, for the interval arithmetic. Destroys the options. */
+static void take_steps(reading *read, hlg_options *options, const char *named)
 {
     hlg_mesh *mesh;
     hlg_heat *heat = NULL;
     const hlg_solution *solution;
     hlg_mesh_load(read->context, "grid:2x2", NULL, &mesh);
-    hlg_options *options = OPTIONS_OF("heat-source", read->text, "end-time", "1", "steps", "2");
-    if (accepted(read, hlg_heat_create(mesh, options, &heat), "heat-source"))
-        accepted(read, hlg_heat_solve(heat, &solution), NULL);
+    hlg_options_set(options, "end-time", "1");
+    hlg_options_set(options, "steps", "2");
+    if (accepted(read, hlg_heat_create(mesh, options, &heat), named)) {
+        hlg_status status = hlg_heat_solve(heat, &solution);
+        if (status != HLG_NOT_CONVERGED)
+            accepted(read, status, NULL);
+    }
     hlg_options_destroy(options);
     hlg_heat_destroy(heat);
     hlg_mesh_destroy(mesh);
+}
+
+static void read_formulas(reading *read)
+{
+    take_steps(read, OPTIONS_OF("heat-source", read->text), "heat-source");
+}
+
+/* A function's table, and an earlier result. */
+static void read_heat_files(reading *read)
+{
+    take_steps(read, OPTIONS_OF("heat-source", "f(t+x)", "table", "f=input"), "input");
+    require(symlink(INPUT, "input.csv") == 0, "be linked", "input.csv");
+    take_steps(read, OPTIONS_OF("initial", "input.csv"), "input");
+    unlink("input.csv");
 }
 
 static const struct parser {
@@ -240,7 +259,7 @@ static const struct parser {
     {"maps", read_maps, true},          {"records", read_records, true},
     {"gmsh", read_gmsh, false},         {"recipes", read_recipes, false},
     {"settings", read_settings, false}, {"formulas", read_formulas, false},
-    {"weights", read_weights, true},
+    {"weights", read_weights, true},    {"heat", read_heat_files, false},
 };
 
 static const struct parser *chosen;
