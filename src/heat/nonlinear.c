@@ -166,8 +166,9 @@ static hlg_status measure_update(iteration *work)
         omega = along < 0 ? -work->omega * along / fmax((double)found.sums[SQUARED_DIFFERENCE], 1)
                           : INFINITY;
     }
+    /* The slowest mode shows in only some of the updates, so the largest omega is remembered. */
+    work->amplification = fmin(fmax(work->amplification, omega), MOST_AMPLIFICATION);
     /* Updates that grow in one direction are left to run away, or to find a stable solution. */
-    work->amplification = work->number > 0 ? fmin(fmax(omega, 1), MOST_AMPLIFICATION) : 2;
     work->omega = omega == INFINITY ? 1 : fmin(fmax(omega, LEAST_OMEGA), MOST_OMEGA);
     /* From below, a tangent of T^4 overshoots by far. */
     if (heat->problem.in_kelvin && range.high > 0)

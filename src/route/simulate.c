@@ -4,8 +4,8 @@
  *     1. The events that are due are applied, and the fields are repaired (events.c).
  *     2. With avoid-crowds, the delays in the jams may be measured again (congestion.c).
  *     3. Agents that have moved, or whose surroundings have changed, find their steps (steps.c).
- *     4. In order of their distances to their goals, nearest first, the agents each take the best
- * of their steps that is free, have others give way, or wait (turns.c, give_way.c).
+ *     4. In order of their distances to their goals, nearest first, the agents each take the
+ *        best of their steps that is free, have others give way, or wait (turns.c, give_way.c).
  *     5. Agents whose start has become free enter the map (crowd.c).
  *
  * A vertex is entered only after it has been left, so no two agents meet or swap. An agent that
