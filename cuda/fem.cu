@@ -12,18 +12,27 @@ extern "C" {
 /* Second-order tetrahedra need over 128 registers a thread, so large blocks would fit badly. */
 enum { ELEMENT_THREADS = 128 };
 
+/* The coordinates of 27 nodes take 156 registers, which leaves too few for the row's 27 sums. Those
+ * go to shared memory, where their odd stride keeps a warp's threads in different banks. */
+enum { MOST_SUMS_IN_REGISTERS = 20 };
+
 template <int Nodes, int Dimension>
 static __global__ void __launch_bounds__(ELEMENT_THREADS, 1)
     gather_rows(const __grid_constant__ element_work work, sparse_rows pattern,
                 incidence_lists incidence, double *values, double *rhs)
 {
+    DYNAMIC_SHARED(double, shared_sums);
     for (int64_t row = grid_thread(); row < pattern.all_rows; row += grid_threads()) {
         double load = 0;
         for (int64_t t = incidence.starts[row]; t < incidence.starts[row + 1]; t++) {
             incidence_entry at = incidence.entries[t];
             if (incident_list(at) != work.list_index)
                 continue;
-            double matrix[Nodes] = {};
+            double sums[Nodes];
+            double *matrix =
+                Nodes > MOST_SUMS_IN_REGISTERS ? shared_sums + threadIdx.x * Nodes : sums;
+            for (int j = 0; j < Nodes; j++)
+                matrix[j] = 0;
             integrate_cell(Nodes, Dimension, &work, incident_cell(at), incident_node(at), 1, matrix,
                            &load);
             const local_index *places =
@@ -45,6 +54,8 @@ static void add_elements(hlg_context *context, const element_work *work, const s
                                                 double *) = {FOR_EACH_ELEMENT(GATHER_ENTRY)};
     launch_shape shape = {work->cells.count > 0 ? divide_up(pattern->all_rows, ELEMENT_THREADS) : 0,
                           ELEMENT_THREADS, 0};
+    if (work->cells.width > MOST_SUMS_IN_REGISTERS)
+        shape.shared_bytes = (size_t)(ELEMENT_THREADS * work->cells.width) * sizeof(double);
     launch(context, KERNELS[work->kind], shape, *work, *pattern, *incidence, values, rhs);
 }
 

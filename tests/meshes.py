@@ -10,12 +10,27 @@ import numpy as np
 # Gmsh's type number and the dimension.
 TYPES = {
     "line": (1, 1), "line3": (8, 1), "tri": (2, 2), "tri6": (9, 2), "quad": (3, 2), "tet": (4, 3),
-    "tet10": (11, 3), "hex": (5, 3), "prism": (6, 3), "pyramid": (7, 3),
+    "tet10": (11, 3), "hex": (5, 3), "prism": (6, 3), "pyramid": (7, 3), "quad8": (16, 2),
+    "quad9": (10, 2), "hex20": (17, 3), "hex27": (12, 3),
 }  # fmt: skip
 SQUARE = [(0, 0, 0), (2, 0, 0), (2, 2, 0), (0, 2, 0)]
 CUBE = SQUARE + [(x, y, 2) for x, y, _ in SQUARE]
 CUBE_FACES = [(0, 1, 2, 3), (4, 5, 6, 7), (0, 1, 5, 4), (1, 2, 6, 5), (2, 3, 7, 6), (3, 0, 4, 7)]
 EDGES = [(0, 1), (1, 2), (2, 0), (3, 0), (3, 2), (3, 1)]
+# As Gmsh's manual numbers them: the corners whose mean each further node is.
+SQUARE_MIDDLES = ["01", "12", "23", "30", "0123"]
+CUBE_MIDDLES = [
+    "01", "03", "04", "12", "15", "23", "26", "37", "45", "47", "56", "67",
+    "0123", "0154", "0374", "1265", "2376", "4567", "01234567",
+]  # fmt: skip
+
+
+def with_middles(corners, middles):
+    means = [np.mean([corners[int(digit)] for digit in among], axis=0) for among in middles]
+    return corners + [tuple(mean.astype(int).tolist()) for mean in means]
+
+
+FULL_SQUARE, FULL_CUBE = with_middles(SQUARE, SQUARE_MIDDLES), with_middles(CUBE, CUBE_MIDDLES)
 
 
 def with_midpoints(corners):
@@ -35,9 +50,13 @@ def cells_of_box(kind):
         "tri": triangles,
         "tri6": [with_midpoints(corners) for corners in triangles],
         "quad": [SQUARE],
+        "quad8": [FULL_SQUARE[:8]],
+        "quad9": [FULL_SQUARE],
         "tet": tets,
         "tet10": [with_midpoints(corners) for corners in tets],
         "hex": [CUBE],
+        "hex20": [FULL_CUBE[:20]],
+        "hex27": [FULL_CUBE],
         "prism": [base + [(x, y, 2) for x, y, _ in base] for base in triangles],
         "pyramid": [[*(CUBE[i] for i in face), (1, 1, 1)] for face in CUBE_FACES],
     }[kind]

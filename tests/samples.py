@@ -79,7 +79,7 @@ SAMPLES = {
     "weights": [*test_vertex_weights.TABLES.values(), *test_vertex_weights.REFUSED],
     "gmsh": [
         gmsh(kinds, version, binary)
-        for kinds in ("tri6", "quad", "tet", "hex", "prism")
+        for kinds in ("tri6", "quad", "tet", "hex", "prism", "quad8", "hex27")
         for version in ("2.2", "4.1")
         for binary in (False, True)
     ],

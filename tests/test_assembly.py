@@ -192,7 +192,7 @@ def test_bad_meshes():
     )
     text = Path(write_gmsh(Mesh(square, [("tri", (1,), [0, 1, 2])]))).read_text()
     for old, new, cause in [
-        ("\n1 2 2 1 1 ", "\n1 10 2 1 1 ", "element type 10 is not supported"),
+        ("\n1 2 2 1 1 ", "\n1 13 2 1 1 ", "element type 13 is not supported"),
         ("19 16\n", "19 99\n", "node 99, which is not defined"),
         ("2.2 0 8", "4 0 8", "version 4 is not read"),
     ]:

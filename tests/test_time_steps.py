@@ -25,7 +25,7 @@ def test_a_sudden_change_stays_within_its_range(kinds, end, side):
     assert 25 - 1e-4 < found.min() < 26 < found.max() < 100 + 1e-4
 
 
-@pytest.mark.parametrize("kinds", ["quad", "tet", "tri6", "tet10"])
+@pytest.mark.parametrize("kinds", ["quad", "tet", "tri6", "tet10", "quad8"])
 def test_the_limiter_keeps_the_heat(kinds):
     """A sheared, flattened body takes in a joule for each unit of its size, in short steps."""
     mesh = box_mesh(kinds, 4)
@@ -55,7 +55,7 @@ def test_only_the_cells_that_need_it_are_lumped(backend, ranks):
     assert found["consistent"][7] != pytest.approx(found["lumped"][7], rel=1e-3)
 
 
-@pytest.mark.parametrize("kinds", ["tri", "tri6", "tet10", "pyramid"])
+@pytest.mark.parametrize("kinds", ["tri", "tri6", "tet10", "pyramid", "quad8", "hex20"])
 def test_a_lumped_mass_is_positive_and_heats_evenly(kinds):
     mesh = write_gmsh(box_mesh(kinds, 2))
     result = run(f"assemble {mesh} --operator mass --mass lumped --capacity 3")["result"]

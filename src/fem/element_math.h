@@ -86,6 +86,22 @@ GEOMETRY void add_diffusion(int nodes, int dimension, const local_frame *frame,
     }
 }
 
+/* Does the same for one row of a large element. The row's flux is taken back to the reference cell,
+ * where it meets the tabulated derivatives, so the columns' gradients are never formed. That takes
+ * a quarter of the arithmetic. */
+GEOMETRY void add_diffusion_to_row(int nodes, int dimension, const local_frame *frame,
+                                   const shape_sample *sample, vector3 weights, int row,
+                                   double *matrix)
+{
+    vector3 own = gradient_of(dimension, frame, sample->derivatives[row]);
+    vector3 flux = vector_of(weights.x * own.x, weights.y * own.y, weights.z * own.z);
+    double along[3] = {dot(flux, frame->duals[0]), dot(flux, frame->duals[1]),
+                       dot(flux, frame->duals[2])};
+    for (int j = 0; j < nodes; j++)
+        for (int axis = 0; axis < dimension; axis++)
+            matrix[j] += along[axis] * sample->derivatives[j][axis];
+}
+
 /* Adds `rows` rows of a cell's matrix and load, from `first_row` on: all on the CPU, and one on a
  * GPU. `nodes`, `dimension` and `rows` are constants, so the loops unroll into registers. */
 GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work, int64_t cell,
@@ -93,6 +109,7 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
 {
     const weak_form *form = &work->form;
     bool affine = nodes == dimension + 1;
+    bool is_large = is_quadratic_box(nodes, dimension);
     bool lumped = coefficient_at(form->lumped, cell, 0) != 0;
     const reference_element *reference = &work->references[lumped];
     vector3 corners[MOST_NODES];
@@ -108,13 +125,16 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
         if (!affine && point > 0)
             frame = frame_at_sample(nodes, dimension, corners, sample);
         double weight = reference->weights[point] * fabs(frame.measure);
-        vector3 diffusion = scaled(diffusion_at(form, cell, point), weight);
+        int site = is_large ? reference->sites[point] : point;
+        vector3 diffusion = scaled(diffusion_at(form, cell, site), weight);
         affine_diffusion = plus_scaled(affine_diffusion, diffusion, 1);
-        if (!affine && form->diffusion.factor != 0)
+        if (is_large && rows == 1 && form->diffusion.factor != 0)
+            add_diffusion_to_row(nodes, dimension, &frame, sample, diffusion, first_row, matrix);
+        else if (!affine && form->diffusion.factor != 0)
             add_diffusion(nodes, dimension, &frame, sample, by_axis, diffusion, first_row, rows,
                           matrix);
         if (form->mass.factor != 0) {
-            double mass = weight * coefficient_at(form->mass, cell, point);
+            double mass = weight * coefficient_at(form->mass, cell, site);
             for (int i = 0; i < rows; i++)
                 for (int j = 0; j < nodes; j++)
                     matrix[i * nodes + j] +=
@@ -123,7 +143,7 @@ GEOMETRY void integrate_cell(int nodes, int dimension, const element_work *work,
         }
         for (int i = 0; form->load.factor != 0 && i < rows; i++)
             load[i] +=
-                weight * coefficient_at(form->load, cell, point) * sample->values[first_row + i];
+                weight * coefficient_at(form->load, cell, site) * sample->values[first_row + i];
     }
     if (affine && form->diffusion.factor != 0)
         add_diffusion(nodes, dimension, &frame, &reference->at[0], by_axis, affine_diffusion,

@@ -9,10 +9,7 @@
 #include "comm/record_exchange.h"
 #include "core/sort.h"
 #include "layout/directory.h"
-
-/* A cell is flat, but for rounding, if its area or volume is below this fraction of the square or
- * cube of its size. */
-static const double FLATTEST = 1e-14;
+#include "mesh/degenerate.h"
 
 enum { NODE_DEFINED = 1, NODE_IN_CELL = 2, NODE_IN_BOUNDARY = 4 };
 
@@ -326,51 +323,6 @@ static hlg_status set_points(hlg_mesh *mesh, const int64_t *coordinates, pool *s
     return HLG_OK;
 }
 
-/* Whether a cell is flat or folded. Either orientation will do, but not both within one cell. */
-static bool is_degenerate(const element_type *type, const reference_element *reference,
-                          const vector3 *corners)
-{
-    double squared_size = 0;
-    for (int node = 1; node < type->nodes; node++) {
-        vector3 edge = plus_scaled(corners[node], corners[0], -1);
-        squared_size = fmax(squared_size, dot(edge, edge));
-    }
-    double least = FLATTEST * squared_size * (type->dimension == 3 ? sqrt(squared_size) : 1);
-    local_frame first = {0};
-    for (int point = 0; point < (type->nodes == type->dimension + 1 ? 1 : reference->points);
-         point++) {
-        local_frame frame =
-            frame_at_sample(type->nodes, type->dimension, corners, &reference->at[point]);
-        first = point == 0 ? frame : first;
-        double agreement = type->dimension == 3 ? frame.measure * first.measure
-                                                : dot(frame.duals[2], first.duals[2]);
-        if (!(fabs(frame.measure) > least && agreement > 0))
-            return true;
-    }
-    return false;
-}
-
-static void check_cells(const hlg_mesh *mesh, element_kind kind, const char *path)
-{
-    const cell_list *cells = &mesh->blocks[kind].cells;
-    reference_element reference;
-    make_reference_element(kind, &reference);
-    for (int64_t cell = 0; cell < cells->count && !failed(mesh->context); cell++) {
-        vector3 corners[MOST_NODES] = {{0}};
-        mesh_gather_points(mesh, cells, cell, corners);
-        if (!is_degenerate(&ELEMENT_TYPES[kind], &reference, corners))
-            continue;
-        local_index lowest = NO_LOCAL_INDEX; /* Owned, since the cell is. */
-        for (int node = 0; node < cells->width; node++)
-            lowest = LESSER(lowest, cells->nodes[cell * cells->width + node]);
-        vector3 at = mesh->points[lowest];
-        fail(mesh->context, HLG_BAD_INPUT,
-             "%s: a %s at node %" PRId64
-             " (%g, %g, %g) is degenerate: it is flat, or folded over itself",
-             path, ELEMENT_TYPES[kind].name, mesh->layout.ids[lowest], at.x, at.y, at.z);
-    }
-}
-
 /* Collective. Gives every rank the named groups, which rank 0 has read. */
 static hlg_status share_names(hlg_mesh *mesh, const list *names)
 {
@@ -427,6 +379,6 @@ hlg_status mesh_build(hlg_mesh *mesh, mesh_source *source)
     TRY(set_points(mesh, coordinates, &source->memory));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++)
         if (ELEMENT_TYPES[kind].dimension == mesh->dimension)
-            check_cells(mesh, (element_kind)kind, source->path);
+            mesh_check_cells(mesh, (element_kind)kind, source->path);
     return agree(context);
 }

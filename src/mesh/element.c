@@ -17,6 +17,10 @@ const element_type ELEMENT_TYPES[ELEMENT_KINDS] = {
         {{ELEMENT_LINE3, {0, 1, 3}}, {ELEMENT_LINE3, {1, 2, 4}}, {ELEMENT_LINE3, {2, 0, 5}}}},
     [ELEMENT_QUAD] = {"quad", 4, 4, 2, 3, 9, {0},
         {{ELEMENT_LINE, {0, 1}}, {ELEMENT_LINE, {1, 2}}, {ELEMENT_LINE, {2, 3}}, {ELEMENT_LINE, {3, 0}}}},
+    [ELEMENT_QUAD8] = {"quad8", 8, 4, 2, 16, 23, {0},
+        {{ELEMENT_LINE3, {0, 1, 4}}, {ELEMENT_LINE3, {1, 2, 5}}, {ELEMENT_LINE3, {2, 3, 6}}, {ELEMENT_LINE3, {3, 0, 7}}}},
+    [ELEMENT_QUAD9] = {"quad9", 9, 4, 2, 10, 28, {0},
+        {{ELEMENT_LINE3, {0, 1, 4}}, {ELEMENT_LINE3, {1, 2, 5}}, {ELEMENT_LINE3, {2, 3, 6}}, {ELEMENT_LINE3, {3, 0, 7}}}},
     [ELEMENT_TET] = {"tet", 4, 4, 3, 4, 10, {0},
         {{ELEMENT_TRI, {0, 1, 2}}, {ELEMENT_TRI, {0, 1, 3}}, {ELEMENT_TRI, {0, 2, 3}}, {ELEMENT_TRI, {1, 2, 3}}}},
     [ELEMENT_TET10] = {"tet10", 10, 4, 3, 11, 24, {0, 1, 2, 3, 4, 5, 6, 7, 9, 8},
@@ -25,6 +29,16 @@ const element_type ELEMENT_TYPES[ELEMENT_KINDS] = {
     [ELEMENT_HEX] = {"hex", 8, 8, 3, 5, 12, {0},
         {{ELEMENT_QUAD, {0, 1, 2, 3}}, {ELEMENT_QUAD, {4, 5, 6, 7}}, {ELEMENT_QUAD, {0, 1, 5, 4}},
          {ELEMENT_QUAD, {1, 2, 6, 5}}, {ELEMENT_QUAD, {2, 3, 7, 6}}, {ELEMENT_QUAD, {3, 0, 4, 7}}}},
+    [ELEMENT_HEX20] = {"hex20", 20, 8, 3, 17, 25,
+        {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 9, 16, 18, 19, 17, 10, 12, 14, 15},
+        {{ELEMENT_QUAD8, {0, 1, 2, 3, 8, 11, 13, 9}}, {ELEMENT_QUAD8, {4, 5, 6, 7, 16, 18, 19, 17}},
+         {ELEMENT_QUAD8, {0, 1, 5, 4, 8, 12, 16, 10}}, {ELEMENT_QUAD8, {1, 2, 6, 5, 11, 14, 18, 12}},
+         {ELEMENT_QUAD8, {2, 3, 7, 6, 13, 15, 19, 14}}, {ELEMENT_QUAD8, {3, 0, 4, 7, 9, 10, 17, 15}}}},
+    [ELEMENT_HEX27] = {"hex27", 27, 8, 3, 12, 29,
+        {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 9, 16, 18, 19, 17, 10, 12, 14, 15, 22, 23, 21, 24, 20, 25, 26},
+        {{ELEMENT_QUAD9, {0, 1, 2, 3, 8, 11, 13, 9, 20}}, {ELEMENT_QUAD9, {4, 5, 6, 7, 16, 18, 19, 17, 25}},
+         {ELEMENT_QUAD9, {0, 1, 5, 4, 8, 12, 16, 10, 21}}, {ELEMENT_QUAD9, {1, 2, 6, 5, 11, 14, 18, 12, 23}},
+         {ELEMENT_QUAD9, {2, 3, 7, 6, 13, 15, 19, 14, 24}}, {ELEMENT_QUAD9, {3, 0, 4, 7, 9, 10, 17, 15, 22}}}},
     [ELEMENT_PRISM] = {"prism", 6, 6, 3, 6, 13, {0, 2, 1, 3, 5, 4},
         {{ELEMENT_TRI, {0, 1, 2}}, {ELEMENT_TRI, {3, 4, 5}}, {ELEMENT_QUAD, {0, 1, 4, 3}},
          {ELEMENT_QUAD, {1, 2, 5, 4}}, {ELEMENT_QUAD, {2, 0, 3, 5}}}},
@@ -33,6 +47,25 @@ const element_type ELEMENT_TYPES[ELEMENT_KINDS] = {
          {ELEMENT_TRI, {2, 3, 4}}, {ELEMENT_TRI, {3, 0, 4}}}},
 };
 /* clang-format on */
+
+element_kind element_of_gmsh_type(int64_t gmsh_type)
+{
+    int kind = 0;
+    while (kind < ELEMENT_KINDS && ELEMENT_TYPES[kind].gmsh_type != gmsh_type)
+        kind++;
+    return (element_kind)kind;
+}
+
+int box_node_place(int dimension, int node, int axis)
+{
+    /* The corners come first, then the middles of the edges, of the faces, and of the cell. */
+    static const char *const SQUARE[] = {"00", "20", "22", "02", "10", "21", "12", "01", "11"};
+    static const char *const CUBE[] = {"000", "200", "220", "020", "002", "202", "222",
+                                       "022", "100", "010", "001", "210", "201", "120",
+                                       "221", "021", "102", "012", "212", "122", "110",
+                                       "101", "011", "211", "121", "112", "111"};
+    return (dimension == 2 ? SQUARE : CUBE)[node][axis] - '0';
+}
 
 typedef double complex number;
 
@@ -48,8 +81,29 @@ static number simplex_shape(const element_type *type, int node, const number *pl
     return type->nodes == type->corners ? weights[node] : weights[node] * (2 * weights[node] - 1);
 }
 
+/* With 9 or 27 nodes, a shape function is a product of parabolas. The serendipity elements, with 8
+ * or 20, have a parabola only along a mid-edge node's own edge. The function of a corner is then
+ * the multilinear one, times the plane that vanishes at the three or two nearest nodes. */
+static number quadratic_box_shape(const element_type *type, int node, const number *place)
+{
+    bool is_serendipity = type->nodes % 3 != 0;
+    number product = 1;
+    number plane = 1;
+    for (int axis = 0; axis < type->dimension; axis++) {
+        int at = box_node_place(type->dimension, node, axis);
+        number linear = at == 0 ? 1 - place[axis] : place[axis];
+        product *= at == 1          ? 4 * linear * (1 - linear)
+                   : is_serendipity ? linear
+                                    : linear * (2 * linear - 1);
+        plane -= 2 * (1 - linear);
+    }
+    return is_serendipity && node < type->corners ? product * plane : product;
+}
+
 static number shape(element_kind kind, int node, const number *place)
 {
+    if (is_quadratic_box(ELEMENT_TYPES[kind].nodes, ELEMENT_TYPES[kind].dimension))
+        return quadratic_box_shape(&ELEMENT_TYPES[kind], node, place);
     bool right = node % 4 == 1 || node % 4 == 2;
     bool back = node % 4 >= 2;
     number square = (right ? place[0] : 1 - place[0]) * (back ? place[1] : 1 - place[1]);
@@ -92,9 +146,7 @@ double distance_outside(element_kind kind, const double *place)
     int dimension = ELEMENT_TYPES[kind].dimension;
     if (kind == ELEMENT_PYRAMID)
         return fmax(-place[2], fmax(fabs(place[0]), fabs(place[1])) + place[2] - 1);
-    int simplex_axes = kind == ELEMENT_QUAD || kind == ELEMENT_HEX ? 0
-                       : kind == ELEMENT_PRISM                     ? 2
-                                                                   : dimension;
+    int simplex_axes = is_box(&ELEMENT_TYPES[kind]) ? 0 : kind == ELEMENT_PRISM ? 2 : dimension;
     double sum = 0;
     double outside = -1;
     for (int axis = 0; axis < dimension; axis++) {
@@ -177,13 +229,15 @@ static quadrature simplex_rule(element_kind kind)
 
 static quadrature rule_for(element_kind kind)
 {
-    quadrature line = simplex_rule(ELEMENT_LINE);
+    const element_type *type = &ELEMENT_TYPES[kind];
+    quadrature line = simplex_rule(type->nodes > type->corners ? ELEMENT_LINE3 : ELEMENT_LINE);
     quadrature square = extruded(line, line, 1);
+    if (is_box(type))
+        return type->dimension == 2 ? square : extruded(square, line, 2);
+    if (kind == ELEMENT_PRISM)
+        return extruded(simplex_rule(ELEMENT_TRI), line, 2);
     if (kind != ELEMENT_PYRAMID)
-        return kind == ELEMENT_QUAD    ? square
-               : kind == ELEMENT_HEX   ? extruded(square, line, 2)
-               : kind == ELEMENT_PRISM ? extruded(simplex_rule(ELEMENT_TRI), line, 2)
-                                       : simplex_rule(kind);
+        return simplex_rule(kind);
     /* A pyramid's rule is a cube's, with the top collapsed to the apex. */
     quadrature rule = extruded(square, simplex_rule(ELEMENT_LINE3), 2);
     for (int i = 0; i < rule.count; i++) {
@@ -200,58 +254,8 @@ void make_reference_element(element_kind kind, reference_element *reference)
     quadrature rule = rule_for(kind);
     *reference = (reference_element){.points = rule.count};
     for (int point = 0; point < rule.count; point++) {
+        reference->sites[point] = point;
         reference->weights[point] = rule.weights[point];
         reference->at[point] = sample_shapes(kind, rule.places[point]);
-    }
-}
-
-/* Samples, at its centroid, the linear shape functions of the simplex that joins some nodes of a
- * second-order element. */
-static shape_sample sample_piece(int dimension, const int *nodes)
-{
-    static const vector3 PLACES[MOST_NODES] = {{0, 0, 0},   {1, 0, 0},   {0, 1, 0},  {0, 0, 1},
-                                               {.5, 0, 0},  {.5, .5, 0}, {0, .5, 0}, {0, 0, .5},
-                                               {0, .5, .5}, {.5, 0, .5}};
-    static const element_kind LINEAR[] = {ELEMENT_POINT, ELEMENT_LINE, ELEMENT_TRI, ELEMENT_TET};
-    vector3 corners[4] = {{0}};
-    for (int i = 0; i <= dimension; i++)
-        corners[i] = PLACES[nodes[i] <= dimension ? nodes[i] : nodes[i] + 3 - dimension];
-    shape_sample linear = sample_shapes(LINEAR[dimension], (double[]){0, 0, 0});
-    local_frame frame = frame_at_sample(dimension + 1, dimension, corners, &linear);
-    shape_sample sample = {0};
-    for (int i = 0; i <= dimension; i++) {
-        vector3 slope = gradient_of(dimension, &frame, linear.derivatives[i]);
-        sample.values[nodes[i]] = 1.0 / (dimension + 1);
-        memcpy(sample.derivatives[nodes[i]], (double[]){slope.x, slope.y, slope.z},
-               sizeof sample.derivatives[0]);
-    }
-    return sample;
-}
-
-void make_split_element(element_kind kind, reference_element *reference)
-{
-    /* By dimension and point: a piece's nodes, and the point's weight. */
-    static const struct {
-        int nodes[4];
-        double weight;
-    } PIECES[3][MOST_POINTS] = {
-        /* clang-format off */
-        {{{0, 2}, 1. / 2}, {{2, 1}, 1. / 2}},
-        {{{3, 4, 5}, 1. / 24}, {{3, 4, 5}, 1. / 24}, {{3, 4, 5}, 1. / 24},
-         {{0, 3, 5}, 1. / 8}, {{1, 4, 3}, 1. / 8}, {{2, 5, 4}, 1. / 8}},
-        {{{6, 9, 5, 8}, 1. / 48}, {{6, 9, 8, 7}, 1. / 48}, {{6, 9, 7, 4}, 1. / 48}, {{6, 9, 4, 5}, 1. / 48},
-         {{0, 4, 6, 7}, 1. / 48}, {{1, 5, 4, 9}, 1. / 48}, {{2, 6, 5, 8}, 1. / 48}, {{3, 7, 8, 9}, 1. / 48}},
-        /* clang-format on */
-    };
-    const element_type *type = &ELEMENT_TYPES[kind];
-    make_reference_element(kind, reference);
-    if (type->nodes == type->corners)
-        return;
-    for (reference->points = 0; PIECES[type->dimension - 1][reference->points].weight > 0;
-         reference->points++) {
-        reference->weights[reference->points] =
-            PIECES[type->dimension - 1][reference->points].weight;
-        reference->at[reference->points] =
-            sample_piece(type->dimension, PIECES[type->dimension - 1][reference->points].nodes);
     }
 }

@@ -14,12 +14,16 @@
     X(LINE3, 3, 1)                                                                                 \
     X(TRI, 3, 2)                                                                                   \
     X(TRI6, 6, 2)                                                                                  \
-    X(QUAD, 4, 2) X(TET, 4, 3) X(TET10, 10, 3) X(HEX, 8, 3) X(PRISM, 6, 3) X(PYRAMID, 5, 3)
+    X(QUAD, 4, 2)                                                                                  \
+    X(QUAD8, 8, 2)                                                                                 \
+    X(QUAD9, 9, 2) X(TET, 4, 3) X(TET10, 10, 3) X(HEX, 8, 3) X(HEX20, 20, 3) X(HEX27, 27, 3)       \
+        X(PRISM, 6, 3) X(PYRAMID, 5, 3)
 
 #define ELEMENT_CONSTANT(kind, nodes, dimension) ELEMENT_##kind,
 typedef enum element_kind { FOR_EACH_ELEMENT(ELEMENT_CONSTANT) ELEMENT_KINDS } element_kind;
 
-enum { MOST_NODES = 10, MOST_POINTS = 14, MOST_FACES = 6, MOST_FACE_NODES = 6 };
+/* The 27-node hexahedron has the most of each. It has 27 points, and 64 once it is split. */
+enum { MOST_NODES = 27, MOST_POINTS = 64, MOST_FACES = 6, MOST_FACE_NODES = 9 };
 
 typedef struct element_face {
     element_kind kind; /* ELEMENT_POINT past the last face. */
@@ -36,6 +40,21 @@ typedef struct element_type {
 
 extern const element_type ELEMENT_TYPES[ELEMENT_KINDS];
 
+/* Returns ELEMENT_KINDS for a type that is not supported. */
+element_kind element_of_gmsh_type(int64_t gmsh_type);
+
+/* Whether the element is a quadrilateral or a hexahedron, of either order. */
+static inline bool is_box(const element_type *type)
+{
+    return type->dimension >= 2 && type->corners == 1 << type->dimension;
+}
+
+/* Whether it is one of second order. Kernels know an element by these two constants. */
+HOST_DEVICE bool is_quadratic_box(int nodes, int dimension)
+{
+    return dimension >= 2 && nodes >= 4 * dimension;
+}
+
 /* The shape functions at one place of the reference cell. */
 typedef struct shape_sample {
     double values[MOST_NODES];
@@ -45,6 +64,9 @@ typedef struct shape_sample {
 /* A quadrature rule that integrates the mass matrix of an undistorted cell exactly. */
 typedef struct reference_element {
     int points;
+    /* Coefficients are sampled at the points of the element that is not split. This is the one of
+     * those whose values each point takes: the point's own number, but in a split quadratic box. */
+    int sites[MOST_POINTS];
     double weights[MOST_POINTS];
     shape_sample at[MOST_POINTS];
 } reference_element;
@@ -52,9 +74,10 @@ typedef struct reference_element {
 shape_sample sample_shapes(element_kind kind, const double *place);
 void make_reference_element(element_kind kind, reference_element *reference);
 /* The reference element for a lumped mass. For a first-order element it is the usual one. A
- * second-order element is split into linear cells between its nodes, and each quadrature point
- * stands for the linear cell that it lies in or near. */
+ * second-order element is split into first-order cells between its nodes; see split_element.c. */
 void make_split_element(element_kind kind, reference_element *reference);
+/* Where a node of a quadrilateral or a hexahedron lies along an axis: at 0, 1 or 2 halves. */
+int box_node_place(int dimension, int node, int axis);
 /* How far a place lies outside the reference cell; negative inside. */
 double distance_outside(element_kind kind, const double *place);
 

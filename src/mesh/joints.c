@@ -41,12 +41,27 @@ static void toggle_words(void *words, void *records, int64_t count)
         ((int64_t *)words)[record->key] ^= record->value;
 }
 
+/* Collective. Whether the mesh has cells of several kinds. */
+static bool mixes_kinds(const hlg_mesh *mesh)
+{
+    uint64_t kinds = 0;
+    for (int kind = 0; kind < ELEMENT_KINDS; kind++)
+        if (ELEMENT_TYPES[kind].dimension == mesh->dimension && mesh->blocks[kind].cells.count > 0)
+            kinds |= UINT64_C(1) << kind;
+    all_reduce(mesh->context, &kinds, 1, AS_UINT64, REDUCE_OR);
+    return (kinds & (kinds - 1)) != 0;
+}
+
 /* Collective. Each face of each cell XORs a hash of its corners into the word of each of those
- * corners. An inner face does so twice, so words[columns] ends as 0 except on the boundary. */
+ * corners. An inner face does so twice, so words[columns] ends as 0 except on the boundary.
+ *
+ * Cells of different kinds may share a face's corners but not its other nodes, as hexahedra of 20
+ * and 27 nodes would. In a mixed mesh all nodes therefore count as corners. */
 static hlg_status mark_boundary(const hlg_mesh *mesh, int64_t *words, pool *scratch)
 {
     uint64_t *hashes = TAKE(scratch, uint64_t, mesh_columns(mesh));
     TRY(agree(mesh->context));
+    bool is_mixed = mixes_kinds(mesh);
     for (local_index vertex = 0; vertex < mesh_columns(mesh); vertex++)
         hashes[vertex] = draw(0, (uint64_t)mesh_global_index(mesh, vertex));
     for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
@@ -55,7 +70,8 @@ static hlg_status mark_boundary(const hlg_mesh *mesh, int64_t *words, pool *scra
         for (int64_t cell = 0; type->dimension == mesh->dimension && cell < cells->count; cell++) {
             const local_index *nodes = cells->nodes + cell * cells->width;
             for (const element_face *face = type->faces; face->kind != ELEMENT_POINT; face++) {
-                int corners = ELEMENT_TYPES[face->kind].corners;
+                const element_type *facet = &ELEMENT_TYPES[face->kind];
+                int corners = is_mixed ? facet->nodes : facet->corners;
                 uint64_t sum = 0;
                 for (int corner = 0; corner < corners; corner++)
                     sum += hashes[nodes[face->nodes[corner]]];
@@ -127,7 +143,7 @@ static void post_centres(const joint_check *check, record_exchange *exchange, el
     for (int64_t cell = 0; cell < cells->count; cell++) {
         const local_index *nodes = cells->nodes + cell * cells->width;
         int outer_corners = 0;
-        for (int node = 0; node < cells->width; node++)
+        for (int node = 0; node < ELEMENT_TYPES[kind].corners; node++)
             outer_corners += check->on_boundary[nodes[node]] != 0;
         if (cell % CELLS_PER_SAMPLE != 0 && (outer_corners < mesh->dimension || cell % 2 != 0))
             continue;

@@ -133,9 +133,7 @@ static void search_tree(cell_query *query, int64_t node, int64_t first, int64_t 
 
 static void set_centre(element_kind kind, double *place)
 {
-    double middle = kind == ELEMENT_PYRAMID                       ? 0
-                    : kind == ELEMENT_QUAD || kind == ELEMENT_HEX ? 0.5
-                                                                  : 0.3;
+    double middle = kind == ELEMENT_PYRAMID ? 0 : is_box(&ELEMENT_TYPES[kind]) ? 0.5 : 0.3;
     for (int axis = 0; axis < 3; axis++)
         place[axis] = axis >= ELEMENT_TYPES[kind].dimension ? 0
                       : axis == 2 && middle == 0            ? 0.25

@@ -17,8 +17,9 @@ const input_footprint STENCIL_FOOTPRINT = {.kept = {.ghost = 8}, .loading = {.gh
 
 /* The nonzeros that each cell adds deep inside a regular mesh. */
 static const double NONZEROS[ELEMENT_KINDS] = {
-    [ELEMENT_TRI] = 3.5,  [ELEMENT_TRI6] = 23, [ELEMENT_QUAD] = 9,     [ELEMENT_TET] = 2.5,
-    [ELEMENT_TET10] = 38, [ELEMENT_HEX] = 27,  [ELEMENT_PRISM] = 10.5, [ELEMENT_PYRAMID] = 6,
+    [ELEMENT_TRI] = 3.5,  [ELEMENT_TRI6] = 23,  [ELEMENT_QUAD] = 9,     [ELEMENT_TET] = 2.5,
+    [ELEMENT_TET10] = 38, [ELEMENT_HEX] = 27,   [ELEMENT_PRISM] = 10.5, [ELEMENT_PYRAMID] = 6,
+    [ELEMENT_QUAD8] = 47, [ELEMENT_QUAD9] = 64, [ELEMENT_HEX20] = 234,  [ELEMENT_HEX27] = 512,
 };
 
 static void add_cells(problem_size *size, element_kind kind, double count)

@@ -27,7 +27,7 @@ typedef int64_t incidence_entry;
 
 HOST_DEVICE incidence_entry incidence_entry_of(int64_t list_index, int64_t cell, int node)
 {
-    return list_index << 48 | cell << 4 | node;
+    return list_index << 48 | cell << 5 | node;
 }
 
 HOST_DEVICE int incident_list(incidence_entry at)
@@ -37,12 +37,12 @@ HOST_DEVICE int incident_list(incidence_entry at)
 
 HOST_DEVICE int64_t incident_cell(incidence_entry at)
 {
-    return (at & ((INT64_C(1) << 48) - 1)) >> 4;
+    return (at & ((INT64_C(1) << 48) - 1)) >> 5;
 }
 
 HOST_DEVICE int incident_node(incidence_entry at)
 {
-    return (int)(at & 15);
+    return (int)(at & 31);
 }
 
 enum { MOST_CELL_LISTS = 1 << 15 };

@@ -16,11 +16,15 @@ typedef struct viewport {
 /* The triangles that draw each kind of cell. */
 static const struct {
     int count;
-    int nodes[4][3];
+    int nodes[8][3];
 } TRIANGLES[ELEMENT_KINDS] = {
     [ELEMENT_TRI] = {1, {{0, 1, 2}}},
     [ELEMENT_QUAD] = {2, {{0, 1, 2}, {0, 2, 3}}},
     [ELEMENT_TRI6] = {4, {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}, {3, 4, 5}}},
+    [ELEMENT_QUAD8] = {6, {{0, 4, 7}, {1, 5, 4}, {2, 6, 5}, {3, 7, 6}, {4, 5, 6}, {4, 6, 7}}},
+    [ELEMENT_QUAD9] =
+        {8,
+         {{0, 4, 7}, {1, 5, 4}, {2, 6, 5}, {3, 7, 6}, {4, 5, 8}, {5, 6, 8}, {6, 7, 8}, {7, 4, 8}}},
 };
 
 /* A corner's x and y are in pixels, with pixel centres at whole numbers, and its z is its value.

@@ -14,13 +14,14 @@
  * their coordinates, so the two are separate items. Each kind is counted by itself, so the nth id
  * and the nth point reach the same rank. */
 enum { ITEM_NODE_ID = ELEMENT_KINDS, ITEM_POINT };
-enum { ITEMS_PER_TURN = 1024 };
+enum { ITEMS_PER_TURN = 1024, RECORD_WORDS = 11 };
 
-/* A record that rank 0 sends. An element's words are its physical group and then its nodes. */
-typedef struct item {
-    int64_t kind;
-    int64_t words[1 + MOST_NODES];
-} item;
+/* What rank 0 sends. An element's words are its physical group and then its nodes. One of more than
+ * ten nodes takes several records, so that the others need not be padded to its size. */
+typedef struct item_record {
+    int32_t kind, count;
+    int64_t words[RECORD_WORDS];
+} item_record;
 
 /* A point, curve, surface or volume of the model, or the piece of one in a partition. */
 typedef struct entity {
@@ -46,26 +47,31 @@ typedef struct gmsh_reader {
 static void store_items(void *user, void *records, int64_t count)
 {
     mesh_source *source = user;
-    for (const item *next = records; count-- > 0; next++) {
+    for (const item_record *next = records; count-- > 0; next++) {
         bool is_cell = next->kind < ELEMENT_KINDS;
         list *into = is_cell                    ? &source->cells[next->kind]
                      : next->kind == ITEM_POINT ? &source->points
                                                 : &source->node_ids;
         size_t bytes = next->kind == ITEM_POINT ? sizeof(vector3) : sizeof(int64_t);
-        int64_t items = is_cell ? 1 + ELEMENT_TYPES[next->kind].nodes : 1;
+        int64_t items = is_cell ? next->count : 1;
         void *added = list_extend(&source->memory, into, items, bytes);
         if (added)
             memcpy(added, next->words, (size_t)items * bytes);
     }
 }
 
-static void send_item(gmsh_reader *reader, item next)
+static void send_item(gmsh_reader *reader, int kind, const int64_t *words, int count)
 {
     hlg_context *context = reader->in.file->context;
-    reader->has_grouped_element |= next.kind < ELEMENT_KINDS && next.words[0] != NO_TAG;
-    int64_t turn = reader->sent[next.kind]++ / ITEMS_PER_TURN;
-    *(item *)record_exchange_post(&reader->exchange, (int)(turn % context->ranks)) = next;
-    if (reader->sent[next.kind] % (64 * (int64_t)ITEMS_PER_TURN) == 0)
+    reader->has_grouped_element |= kind < ELEMENT_KINDS && words[0] != NO_TAG;
+    int rank = (int)(reader->sent[kind]++ / ITEMS_PER_TURN % context->ranks);
+    for (int first = 0; first < count; first += RECORD_WORDS) {
+        item_record *record = record_exchange_post(&reader->exchange, rank);
+        *record = (item_record){.kind = kind, .count = LESSER(count - first, RECORD_WORDS)};
+        for (int word = 0; word < record->count; word++)
+            record->words[word] = words[first + word];
+    }
+    if (reader->sent[kind] % (64 * (int64_t)ITEMS_PER_TURN) == 0)
         show_progress(context, "reading %s: %" PRId64 " MiB", reader->source->path,
                       stream_position(&reader->in.file->stream) >> 20);
 }
@@ -183,10 +189,10 @@ static void read_entities(gmsh_reader *reader, bool are_partitioned)
 
 static void read_point(gmsh_reader *reader)
 {
-    item point = {.kind = ITEM_POINT};
+    int64_t point[3];
     for (int axis = 0; axis < 3; axis++)
-        point.words[axis] = bits_of(gmsh_real(&reader->in));
-    send_item(reader, point);
+        point[axis] = bits_of(gmsh_real(&reader->in));
+    send_item(reader, ITEM_POINT, point, 3);
 }
 
 /* Version 4's sections start with a count of blocks, and three totals that are not needed. */
@@ -203,7 +209,7 @@ static void read_nodes_2(gmsh_reader *reader, bool parametric)
 {
     gmsh_input *in = &reader->in;
     for (int64_t count = gmsh_text_integer(in); count > 0 && gmsh_ok(in); count--) {
-        send_item(reader, (item){ITEM_NODE_ID, {gmsh_int(in)}});
+        send_item(reader, ITEM_NODE_ID, &(int64_t){gmsh_int(in)}, 1);
         read_point(reader);
         if (!parametric)
             continue;
@@ -222,7 +228,7 @@ static void read_nodes_4(gmsh_reader *reader)
         int64_t parameters = gmsh_int(in) ? dimension : 0;
         int64_t count = gmsh_size(in);
         for (int64_t i = 0; i < count && gmsh_ok(in); i++)
-            send_item(reader, (item){ITEM_NODE_ID, {gmsh_size(in)}});
+            send_item(reader, ITEM_NODE_ID, &(int64_t){gmsh_size(in)}, 1);
         for (int64_t i = 0; i < count && gmsh_ok(in); i++) {
             read_point(reader);
             gmsh_skip_reals(in, parameters);
@@ -232,13 +238,13 @@ static void read_nodes_4(gmsh_reader *reader)
 
 static element_kind kind_of(gmsh_input *in, int64_t type)
 {
-    for (int kind = 0; kind < ELEMENT_KINDS; kind++)
-        if (ELEMENT_TYPES[kind].gmsh_type == type)
-            return (element_kind)kind;
+    element_kind kind = element_of_gmsh_type(type);
+    if (kind != ELEMENT_KINDS)
+        return kind;
     gmsh_fail(in,
               "Gmsh element type %" PRId64
               " is not supported; use first-order elements, or second-order "
-              "triangles and tetrahedra",
+              "triangles, quadrilaterals, tetrahedra and hexahedra",
               type);
     return ELEMENT_POINT;
 }
@@ -248,6 +254,7 @@ static void read_elements_2(gmsh_reader *reader)
 {
     gmsh_input *in = &reader->in;
     element_kind kind = ELEMENT_POINT;
+    int64_t cell[1 + MOST_NODES];
     int64_t run = 0;
     int64_t tags = 0;
     for (int64_t count = gmsh_text_integer(in); count > 0 && gmsh_ok(in); count--, run--) {
@@ -261,14 +268,14 @@ static void read_elements_2(gmsh_reader *reader)
             kind = kind_of(in, gmsh_int(in));
             tags = gmsh_int(in);
         }
-        item cell = {.kind = kind};
+        cell[0] = NO_TAG;
         for (int64_t tag = 0; tag < tags && gmsh_ok(in); tag++) {
             int64_t value = gmsh_int(in);
-            cell.words[0] = tag == 0 ? value : cell.words[0];
+            cell[0] = tag == 0 ? value : cell[0];
         }
         for (int node = 1; node <= ELEMENT_TYPES[kind].nodes; node++)
-            cell.words[node] = gmsh_int(in);
-        send_item(reader, cell);
+            cell[node] = gmsh_int(in);
+        send_item(reader, (int)kind, cell, 1 + ELEMENT_TYPES[kind].nodes);
     }
 }
 
@@ -287,15 +294,16 @@ static void read_elements_4(gmsh_reader *reader)
         int64_t dimension = gmsh_int(in);
         entity holder = find_entity(reader, dimension, gmsh_int(in));
         note_partition(reader, holder.partition);
-        item cell = {.kind = kind_of(in, gmsh_int(in))};
+        element_kind kind = kind_of(in, gmsh_int(in));
+        int64_t cell[1 + MOST_NODES] = {0};
         for (int64_t count = gmsh_size(in); count > 0 && gmsh_ok(in); count--) {
             /* The first number is the element's id, which is not needed. The element is sent once
              * for each physical group of its entity. */
-            for (int node = 0; node <= ELEMENT_TYPES[cell.kind].nodes; node++)
-                cell.words[node] = gmsh_size(in);
+            for (int node = 0; node <= ELEMENT_TYPES[kind].nodes; node++)
+                cell[node] = gmsh_size(in);
             for (int64_t group = 0; group < GREATER(holder.groups, 1); group++) {
-                cell.words[0] = holder.groups > 0 ? groups[holder.first_group + group] : NO_TAG;
-                send_item(reader, cell);
+                cell[0] = holder.groups > 0 ? groups[holder.first_group + group] : NO_TAG;
+                send_item(reader, (int)kind, cell, 1 + ELEMENT_TYPES[kind].nodes);
             }
         }
     }
@@ -393,7 +401,7 @@ hlg_status read_gmsh(mesh_source *source)
         .in.file = &file, .source = source, .entity_keys = intern_open(&file.memory)};
     if (text_open(context, source->path, &file) == HLG_OK &&
         refuse_foreign_format(&file, "a Gmsh mesh (with meshio, the format 'gmsh')") == HLG_OK &&
-        record_exchange_open(context, &reader.exchange, sizeof(item), store_items, source) ==
+        record_exchange_open(context, &reader.exchange, sizeof(item_record), store_items, source) ==
             HLG_OK) {
         if (context->rank == 0) {
             read_sections(&reader);
