@@ -6,6 +6,7 @@ extern "C" {
 #include "distances/kernels.h"
 #include "fem/kernels.h"
 #include "linsolve/amg/level.h"
+#include "linsolve/gmres/kernels.h"
 #include "linsolve/kernels.h"
 #include "route/kernels.h"
 #include "sparse/kernels.h"
@@ -24,6 +25,7 @@ const backend_table CUDA_BACKEND = {.sssp = &CUDA_SSSP_KERNELS,
                                     .clique = &CUDA_CLIQUE_KERNELS,
                                     .sparse = &CUDA_SPARSE_KERNELS,
                                     .cg = &CUDA_CG_KERNELS,
+                                    .gmres = &CUDA_GMRES_KERNELS,
                                     .amg = &CUDA_AMG_KERNELS,
                                     .fem = &CUDA_FEM_KERNELS,
                                     FOR_EACH_PASS_TABLE(PASS_TABLE_ENTRY)};

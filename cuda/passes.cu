@@ -20,6 +20,7 @@ extern "C" {
 #include "layout/halo.h"
 #include "linsolve/amg/aggregate_math.h"
 #include "linsolve/amg/cycle_math.h"
+#include "linsolve/gmres/vector_math.h"
 #include "partition/locality_math.h"
 #include "sparse/check_math.h"
 #include "sparse/csr_math.h"

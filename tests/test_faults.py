@@ -52,6 +52,7 @@ RUNS = {
     " --radiation xmax=1,300 --initial steady --end-time 1 --steps 1 --rtol 1e-3 --output a.csv",
     "assemble": "assemble grid:4x3 --dirichlet xmin=1 --output a.mtx --output a.h5",
     "solve": f"solve {ROOT}/configs/springs.mtx --preconditioner amg --verify --output a.mtx",
+    "gmres": f"solve {ROOT}/configs/springs.mtx --method gmres --verify --output a.mtx",
     "partition": "partition edges.txt --parts 2 --vertex-weights weights.txt --output a.h5",
 }
 FAULTS = [
@@ -65,7 +66,7 @@ FAULTS = [
     ("nccl", "nccl"),
 ]
 # Runs that differ from an earlier one only in what they allocate and launch.
-KINDS = {"crowds": ["memory", "cuda"], "plans": ["memory"]}
+KINDS = {"crowds": ["memory", "cuda"], "plans": ["memory"], "gmres": ["memory", "cuda", "nccl"]}
 CASES = [
     (name, *fault)
     for name in RUNS

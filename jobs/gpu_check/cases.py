@@ -82,6 +82,18 @@ def springs(count: int) -> list[str]:
     return [banner, f"{count} {count} {len(entries)}", *entries]
 
 
+def hexahedron(nodes: int) -> list[str]:
+    """A Gmsh file of one second-order hexahedron. Its faces are the quadrilaterals."""
+    cube = "000 200 220 020 002 202 222 022 100 010 001 210 201 120 221 021 102 012 212 122"
+    cube += " 110 101 011 211 121 112 111"
+    places = cube.split()[:nodes]
+    kind = {20: 17, 27: 12}[nodes]
+    cell = " ".join(map(str, [1, kind, 0, *range(1, nodes + 1)]))
+    points = [f"{i} {' '.join(place)}" for i, place in enumerate(places, 1)]
+    head = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", str(nodes)]
+    return [*head, *points, "$EndNodes", "$Elements", "1", cell, "$EndElements"]
+
+
 def constraints(variables: int, values: int) -> list[str]:
     """A weighted graph with a hidden colouring, a class for each variable."""
     rng = random.Random(1)
@@ -98,6 +110,8 @@ def write_inputs(folder: Path) -> None:
         "updates.txt": [f"{i // 4} {i} {i + 1 + i % 3} {'inf' if i % 2 else 1}" for i in range(40)],
         "f.txt": [f"{i / 3} {i * i % 5}" for i in range(20)],
         "springs.mtx": springs(300),
+        "hex20.msh": hexahedron(20),
+        "hex27.msh": hexahedron(27),
         "constraints.clq": constraints(9, 6),
         "cycles.txt": [f"{v} {v - v % 5 + (v + 1) % 5}" for v in range(170)],
         "agents.txt": [f"{x} {y}" for x, y in cells],
@@ -160,6 +174,8 @@ def cases(small: bool) -> list[Case]:
         cliques(f"kron:scale={scale - 2} --memory-limit {'700K' if small else '12M'}"),
         matrix(f"grid:{side // 8}x{side // 8}x9,element=tet"),
         matrix(f"grid:{side // 8}x{side // 8}x9,element=hex"),
+        matrix("hex20.msh --convection all=1,2"),
+        matrix("hex27.msh --convection all=1,2"),
         conduction(f"grid:{side // 2}x{side // 2},size=1x1 --knob product-nonzeros=10000"),
         conduction("grid:12x11x5 --partition geometric"),
         conduction(f"grid:{side}x{side} --preconditioner amg"),
@@ -174,6 +190,7 @@ def cases(small: bool) -> list[Case]:
         conduction("grid:9x7,element=tri", sanitize=True),
         system("--preconditioner jacobi", sanitize=True),
         system("--preconditioner amg"),
+        system("--method gmres --restart 10", sanitize=True),
     ]
 
 

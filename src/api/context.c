@@ -20,6 +20,7 @@
 #include "distances/kernels.h"
 #include "fem/kernels.h"
 #include "linsolve/amg/level.h"
+#include "linsolve/gmres/kernels.h"
 #include "linsolve/kernels.h"
 #include "route/kernels.h"
 #include "sparse/kernels.h"
@@ -63,6 +64,7 @@ static const backend_table CPU_BACKEND = {
     .clique = &CPU_CLIQUE_KERNELS,
     .sparse = &CPU_SPARSE_KERNELS,
     .cg = &CPU_CG_KERNELS,
+    .gmres = &CPU_GMRES_KERNELS,
     .amg = &CPU_AMG_KERNELS,
     .fem = &CPU_FEM_KERNELS,
 };

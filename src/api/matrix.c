@@ -5,6 +5,7 @@
 #include "api/plan.h"
 #include "core/device.h"
 #include "io/matrix/files.h"
+#include "linsolve/gmres/arnoldi_math.h"
 #include "linsolve/solver.h"
 #include "sparse/entries.h"
 #include "sparse/host_matrix.h"
@@ -154,13 +155,25 @@ hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y)
     return agree(context);
 }
 
-const hlg_option_group *const MATRIX_SOLVE_GROUPS[] = {&SOLVER_OPTIONS, NULL};
+enum { OPTION_METHOD, OPTION_RESTART };
+static const hlg_option METHOD[] = {
+    [OPTION_METHOD] = CHOICE("method", "gmres takes unsymmetric matrices", CHOICES("cg", "gmres")),
+    [OPTION_RESTART] = OPTION("restart", "N", "GMRES's cycle (default: 30, and more if slow)"),
+};
+static const hlg_option_group METHOD_OPTIONS = OPTION_GROUP("method", METHOD);
+
+const hlg_option_group *const MATRIX_SOLVE_GROUPS[] = {&METHOD_OPTIONS, &SOLVER_OPTIONS, NULL};
 
 static hlg_status solve(hlg_matrix *matrix, const hlg_options *options,
                         const device_vectors *vectors, const hlg_solution **solution)
 {
     hlg_context *context = matrix->matrix->context;
     solve_choices choices = solver_read_choices(context, options, matrix->matrix->size);
+    choices.method = (solve_method)option_choice(context, options, &METHOD[OPTION_METHOD]);
+    choices.restart =
+        option_integer(context, options, &METHOD[OPTION_RESTART], 1, LONGEST_RESTART, 0);
+    if (choices.restart > 0 && choices.method != METHOD_GMRES)
+        fail(context, HLG_BAD_INPUT, "--restart is only for --method gmres");
     TRY(check_option_names(context, options, MATRIX_SOLVE_GROUPS));
     if (leaves_iterate(system_solve(matrix, choices, vectors)))
         *solution = solver_solution(matrix->solver);

@@ -39,6 +39,7 @@ typedef enum option_group {
     GROUP_DISTANCES = 1 << 23, /* For hlg_distances_create(). */
     GROUP_CROWDS = 1 << 24,    /* For hlg_route_create(). */
     GROUP_AGENT_OUTPUT = 1 << 25,
+    GROUP_METHOD = 1 << 26, /* For hlg_matrix_solve(). */
     GROUPS_OF_PROBLEM = GROUP_RULES | GROUP_PROBLEM | GROUP_MESH,
     GROUPS_OF_ALL = GROUP_CONTEXT | GROUP_CHECKPOINT | GROUP_PROGRAM,
 } option_group;
@@ -79,7 +80,9 @@ struct session {
     json_t *settings; /* "input" and each given option: its name, and an array of its values. */
     /* For each option of GROUP_RULES, how many of its first values came from a config file. */
     json_t *base_counts;
-    json_t *side_sections; /* For each side that a config file has a condition on, its section. */
+    json_t *side_sections;   /* For each side that a config file has a condition on, its section. */
+    json_t *config_outputs;  /* The files that a config file gives as `output`, or NULL. */
+    bool config_is_for_heat; /* `assemble` has been given settings that only `heat` takes. */
     int rank, ranks;
     double started;
 
@@ -184,6 +187,10 @@ hlg_status time_roots(session *run, hlg_sssp *solver);
 
 /* outputs.c */
 void check_outputs(session *run);
+/* Returns whether two paths name the same file, which need not exist yet. Either may be NULL. */
+bool is_same_file(const char *one, const char *other);
+/* `listed` has the extensions, each after a space. */
+bool has_listed_extension(const char *path, const char *listed);
 
 /* steps.c */
 /* Collective. `implicit` says that the command can work on a circulant graph whose edges are not

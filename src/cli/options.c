@@ -74,6 +74,7 @@ static const struct section {
     {GROUP_OPERATOR, "hlg_heat_create", "assembly"},
     {GROUP_RHS_OUTPUT, NULL, NULL},
     {GROUP_RHS, NULL, NULL},
+    {GROUP_METHOD, "hlg_matrix_solve", "method"},
     {GROUP_ITERATION, "hlg_matrix_solve", "solver"},
     {GROUP_PARTS, "hlg_graph_load", "parts"},
     {GROUP_PLAN, NULL, NULL},

@@ -31,8 +31,7 @@ static bool is_same_existing_file(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
-/* Returns whether two paths name the same file, which need not exist yet. */
-static bool is_same_file(const char *one, const char *other)
+bool is_same_file(const char *one, const char *other)
 {
     split_path a;
     split_path b;
@@ -86,7 +85,7 @@ static void check_destination(session *run, const char *option, const char *path
                      path);
 }
 
-static bool has_listed_extension(const char *path, const char *listed)
+bool has_listed_extension(const char *path, const char *listed)
 {
     const char *extension = strrchr(path, '.');
     const char *found = extension ? strcasestr(listed, extension) : NULL;

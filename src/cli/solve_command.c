@@ -1,4 +1,4 @@
-/* halograph solve: a symmetric positive definite system from a file, by conjugate gradients. */
+/* halograph solve: a sparse system from a file, by conjugate gradients or GMRES. */
 #include "cli/cli.h"
 
 typedef struct solve_job {
@@ -31,7 +31,7 @@ static hlg_status solve_and_report(session *run, solve_job *job)
 
 static hlg_status run_solve(session *run)
 {
-    solve_job job = {.options = library_options(run, GROUP_ITERATION)};
+    solve_job job = {.options = library_options(run, GROUP_METHOD | GROUP_ITERATION)};
     hlg_status status = solve_and_report(run, &job);
     hlg_matrix_destroy(job.matrix);
     hlg_options_destroy(job.options);
@@ -40,12 +40,14 @@ static hlg_status run_solve(session *run)
 
 const command SOLVE_COMMAND = {
     .name = "solve",
-    .purpose = "Solve a symmetric positive definite system by conjugate gradients",
+    .purpose = "Solve a sparse linear system by conjugate gradients or GMRES",
     .takes_input = true,
     .uses_device = true,
-    .groups = GROUP_RHS | GROUP_ITERATION | GROUP_SOLVING | GROUP_OUTPUT | GROUPS_OF_ALL,
+    .groups =
+        GROUP_RHS | GROUP_METHOD | GROUP_ITERATION | GROUP_SOLVING | GROUP_OUTPUT | GROUPS_OF_ALL,
     .outputs = " .mtx .h5 .hdf5",
     .examples = "  halograph solve matrix.mtx --rhs rhs.mtx --rtol 1e-10 --output x.mtx\n"
+                "  halograph solve convection.mtx --method gmres\n"
                 "  mpirun -np 4 halograph solve assembled.h5 --verify\n",
     .run = run_solve,
 };

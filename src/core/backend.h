@@ -28,6 +28,7 @@
     X(aggregation_passes, AGGREGATION_PASSES)                                                      \
     X(cycle_passes, CYCLE_PASSES)                                                                  \
     X(matrix_check_passes, MATRIX_CHECK_PASSES)                                                    \
+    X(gmres_passes, GMRES_PASSES)                                                                  \
     X(csr_passes, CSR_PASSES)                                                                      \
     X(sampling_passes, SAMPLING_PASSES)                                                            \
     X(coefficient_passes, COEFFICIENT_PASSES)                                                      \
@@ -48,6 +49,7 @@ typedef struct backend_table {
     const struct clique_kernels *clique;
     const struct sparse_kernels *sparse;
     const struct cg_kernels *cg;
+    const struct gmres_kernels *gmres;
     const struct amg_kernels *amg;
     const struct fem_kernels *fem;
 

@@ -593,10 +593,11 @@ HLG_API hlg_status hlg_matrix_device_csr(hlg_matrix *matrix, const int64_t **off
                                          const int64_t **global_columns);
 /* Collective. Computes y = A x. Each rank gives and gets [HLG_MATRIX_LOCAL_ROWS] values. */
 HLG_API hlg_status hlg_matrix_multiply(hlg_matrix *matrix, const double *x, double *y);
-/* Collective. Solves A x = b by conjugate gradients, where b is all ones if it has not been set.
- * *solution is borrowed until the next solve. It is also set with HLG_NOT_CONVERGED and HLG_STOPPED
- * if there is an iterate, and is NULL after other failures.
- * Options: rtol, max-iterations, preconditioner. */
+/* Collective. Solves A x = b, where b is all ones if it has not been set. The method is conjugate
+ * gradients unless it is "gmres", which takes any nonsingular matrix. *solution is borrowed until
+ * the next solve. It is also set with HLG_NOT_CONVERGED and HLG_STOPPED if there is an iterate, and
+ * is NULL after other failures.
+ * Options: method, restart, rtol, max-iterations, preconditioner. */
 HLG_API hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *options,
                                     const hlg_solution **solution);
 /* Collective. Works as hlg_matrix_solve() does, on [HLG_MATRIX_LOCAL_ROWS] values each in device
@@ -606,8 +607,8 @@ HLG_API hlg_status hlg_matrix_solve(hlg_matrix *matrix, const hlg_options *optio
 HLG_API hlg_status hlg_matrix_solve_device(hlg_matrix *matrix, const hlg_options *options,
                                            const double *rhs, const double *guess, double *x,
                                            const hlg_solution **solution);
-/* Collective. Checks that the matrix is symmetric, and checks the residual and the error of the
- * last solve. Returns HLG_NOT_VERIFIED if a check fails. */
+/* Collective. Checks the residual and the error of the last solve and, unless that was by GMRES,
+ * that the matrix is symmetric. Returns HLG_NOT_VERIFIED if a check fails. */
 HLG_API hlg_status hlg_matrix_verify(hlg_matrix *matrix);
 /* Collective. Writes the matrix, the right-hand side or the solution to a .mtx or .h5 file. */
 HLG_API hlg_status hlg_matrix_write(hlg_matrix *matrix, hlg_matrix_part part, const char *path);
@@ -630,12 +631,51 @@ typedef enum hlg_mesh_fact {
     HLG_MESH_LOCAL_VERTICES = 4, /* Owned by this rank. */
 } hlg_mesh_fact;
 
+/* The numbers are Gmsh's element types, and a cell lists its nodes in Gmsh's order. */
+typedef enum hlg_cell_type {
+    HLG_CELL_POINT = 15,
+    HLG_CELL_LINE = 1,
+    HLG_CELL_LINE3 = 8,
+    HLG_CELL_TRI = 2,
+    HLG_CELL_TRI6 = 9,
+    HLG_CELL_QUAD = 3,
+    HLG_CELL_QUAD8 = 16,
+    HLG_CELL_QUAD9 = 10,
+    HLG_CELL_TET = 4,
+    HLG_CELL_TET10 = 11,
+    HLG_CELL_HEX = 5,
+    HLG_CELL_HEX20 = 17,
+    HLG_CELL_HEX27 = 12,
+    HLG_CELL_PRISM = 6,
+    HLG_CELL_PYRAMID = 7,
+} hlg_cell_type;
+
+/* Collective. Returns whether `path` is an HDF5 file that holds a solver's result. */
+HLG_API int hlg_file_holds_result(hlg_context *context, const char *path);
 /* Collective. Returns whether `input` is a Gmsh file, an HDF5 mesh, or a grid of elements. */
 HLG_API int hlg_input_is_mesh(hlg_context *context, const char *input);
 /* Collective. Loads a mesh, or a grid without elements as a stencil. The caller owns *mesh, which
  * is NULL after a failure. Options: partition, parts, solver, shell. */
 HLG_API hlg_status hlg_mesh_load(hlg_context *context, const char *input,
                                  const hlg_options *options, hlg_mesh **mesh);
+/* Collective. Works as hlg_mesh_load() does, on arrays that are not kept. A rank may give any share
+ * of the points and of the cells, but each point is given once.
+ *
+ * Point i has the id ids[i], and lies at row i of coordinates[points x axes], where `axes` is 2 or
+ * 3. If `ids` is NULL, the points are numbered from 0 in rank order. Cell i is of the hlg_cell_type
+ * types[i], and takes its points' ids from nodes[node_count], one cell after another. It is in the
+ * group with the number groups[i], or in none if that is 0 or `groups` is NULL. A cell may be given
+ * again for another group. Groups of the highest dimension are regions, and the others are sides.
+ * Messages number the cells from 0 in rank order. Options: partition, parts, solver. */
+HLG_API hlg_status hlg_mesh_from_arrays(hlg_context *context, int64_t points, int axes,
+                                        const double *coordinates, const int64_t *ids,
+                                        int64_t cells, const int32_t *types, const int64_t *groups,
+                                        int64_t node_count, const int64_t *nodes,
+                                        const hlg_options *options, hlg_mesh **mesh);
+/* Collective. Names the group of that dimension and number, for later calls of hlg_heat_create().
+ * All ranks give the same name, of 1 to 255 bytes. */
+HLG_API hlg_status hlg_mesh_name_group(hlg_mesh *mesh, int dimension, int64_t number,
+                                       const char *name);
 HLG_API void hlg_mesh_destroy(hlg_mesh *mesh);
 
 HLG_API int64_t hlg_mesh_get(const hlg_mesh *mesh, hlg_mesh_fact fact);

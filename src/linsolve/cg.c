@@ -96,7 +96,7 @@ static hlg_status refuse_diagonal(linear_solver *solver)
         if (isnan(inverse[row]))
             fail(context, HLG_BAD_INPUT,
                  "the matrix is not positive definite: counting from 1, diagonal entry %" PRId64
-                 " is not positive",
+                 " is not positive; only solve --method gmres takes such a matrix",
                  solver->matrix->layout.starts[context->rank] + row + 1);
     pool_close(&scratch);
     TRY(agree(context));

@@ -6,6 +6,7 @@
 #include "core/number.h"
 #include "linsolve/amg/amg.h"
 #include "linsolve/fixed_rows.h"
+#include "linsolve/gmres/gmres.h"
 #include "sparse/checks.h"
 
 enum { RTOL, MAX_ITERATIONS, PRECONDITIONER };
@@ -13,7 +14,7 @@ static const hlg_option OPTIONS[] = {
     [RTOL] = OPTION("rtol", "R", "of the residual and the error (default: 1e-8, 1e-6)"),
     [MAX_ITERATIONS] = OPTION("max-iterations", "N", "for each system (default: 1000 + 10 a row)"),
     [PRECONDITIONER] =
-        CHOICE("preconditioner", "of conjugate gradients", CHOICES("auto", "jacobi", "amg")),
+        CHOICE("preconditioner", "of the iteration", CHOICES("auto", "jacobi", "amg")),
 };
 const hlg_option_group SOLVER_OPTIONS = OPTION_GROUP("solver", OPTIONS);
 
@@ -191,9 +192,9 @@ static hlg_status publish_solution(linear_solver *solver, const device_vectors *
     return resume_outcome(context, outcome);
 }
 
-/* Collective. Checks that the system is symmetric, if need be after eliminating its fixed rows, and
- * opens the solver. */
-static hlg_status prepare(hlg_matrix *system, saved_system *saved)
+/* Collective. Opens the solver. For conjugate gradients, checks that the system is symmetric, if
+ * need be after eliminating its fixed rows. */
+static hlg_status prepare(hlg_matrix *system, solve_method method, saved_system *saved)
 {
     sparse_matrix *matrix = system->matrix;
     hlg_context *context = matrix->context;
@@ -205,6 +206,8 @@ static hlg_status prepare(hlg_matrix *system, saved_system *saved)
         matrix->has_rhs = true;
     }
     matrix->version++;
+    if (method == METHOD_GMRES)
+        return system_open_solver(system);
     bool is_symmetric = matrix->known_symmetric ||
                         matrix_check_symmetry(matrix, HLG_NOT_VERIFIED) != HLG_NOT_VERIFIED;
     if (!is_symmetric)
@@ -233,14 +236,17 @@ hlg_status system_solve(hlg_matrix *system, solve_choices choices, const device_
     context->stop.deferred = true;
     phase outer = enter_phase(context, PHASE_PREPARE);
     saved_system saved = {.memory = pool_open(context)};
-    if (prepare(system, &saved) == HLG_OK) {
+    if (prepare(system, choices.method, &saved) == HLG_OK) {
         enter_phase(context, PHASE_SOLVE);
         if (has_guess && vectors->guess)
             context->device->copy(context, system->solver->unknowns, vectors->guess, bytes);
-        solver_refine(system->solver, choices,
-                      (solve_request){.new_values = true,
-                                      .if_singular = HLG_BAD_INPUT,
-                                      .from_guess = has_guess});
+        if (choices.method == METHOD_GMRES)
+            solver_refine_by_gmres(system->solver, choices, has_guess);
+        else
+            solver_refine(system->solver, choices,
+                          (solve_request){.new_values = true,
+                                          .if_singular = HLG_BAD_INPUT,
+                                          .from_guess = has_guess});
     }
     restore_fixed_rows(system->matrix, &saved);
     enter_phase(context, outer);

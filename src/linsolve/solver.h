@@ -1,6 +1,6 @@
-/* Solving A x = b for a symmetric positive definite matrix. The four parts are apart: the matrix
- * (sparse/), the iteration (cg.c), the preconditioner (preconditioner.h) and the stopping test
- * (refine.c). */
+/* Solving A x = b for a sparse matrix. The four parts are apart: the matrix (sparse/), the
+ * iteration (cg.c), the preconditioner (preconditioner.h) and the stopping test (refine.c). For a
+ * matrix that is not symmetric positive definite, gmres/ has another iteration and test. */
 #ifndef HLG_LINSOLVE_SOLVER_H
 #define HLG_LINSOLVE_SOLVER_H
 
@@ -23,7 +23,11 @@ struct hlg_solution {
     double *values; /* Host: [owned rows]; NULL while they are only on the device. */
 };
 
+typedef enum solve_method { METHOD_CG, METHOD_GMRES } solve_method;
+
 typedef struct solve_choices {
+    solve_method method; /* Only system_solve() heeds this and `restart`. */
+    int64_t restart;     /* The iterations in a cycle of GMRES; 0 lets it choose. */
     preconditioner_kind preconditioner;
     double residual_tolerance; /* Relative to the first residual. */
     double error_tolerance;    /* Relative to the spread or the change of the solution. */
@@ -82,7 +86,7 @@ hlg_status system_solve(hlg_matrix *system, solve_choices choices, const device_
 hlg_status system_fetch_solution(hlg_matrix *system);
 /* Whether the solver holds a solution for the present values and right-hand side. */
 bool system_is_solved(const hlg_matrix *system);
-/* Collective. Checks symmetry and, if the system is solved, the solution. */
+/* Collective. Checks the solution if the system is solved, and symmetry unless GMRES solved it. */
 hlg_status system_verify(hlg_matrix *system);
 
 /* Collective. Improves the unknowns until they meet the tolerances. Sets the solve_record, and the

@@ -6,10 +6,13 @@
  *
  *     |x - exact| <= |e| + |w| / (1 - s).
  *
- * That is a proof for an M-matrix, and an estimate for any other. */
+ * That is a proof for an M-matrix, and an estimate for any other. After GMRES the second term is
+ * the estimate of gmres/refine_gmres.c instead, from another random probe. */
 #include "comm/collective.h"
 #include "linsolve/cg.h"
 #include "linsolve/fixed_rows.h"
+#include "linsolve/gmres/gmres.h"
+#include "linsolve/gmres/vector_math.h"
 #include "sparse/checks.h"
 #include "sparse/host_matrix.h"
 
@@ -112,6 +115,80 @@ static hlg_status bound_error(verification *check, double limit, double *error)
     return HLG_OK;
 }
 
+static double largest_in_row(const verification *check, int64_t row)
+{
+    const int64_t *offsets = check->copy.pattern.offsets;
+    double largest = 0;
+    for (int64_t at = offsets[row]; at < offsets[row + 1]; at++)
+        largest = fmax(largest, fabs(check->copy.values[at]));
+    return largest;
+}
+
+/* Collective. Works as solve_for_residual() does, by GMRES. It aims at the weighted norm `goal`,
+ * and sets *left to the one that it reaches. */
+static hlg_status correct_by_gmres(verification *check, gmres_run *run, double goal, double *size,
+                                   double *left)
+{
+    hlg_context *context = check->solver->context;
+    int64_t rows = check->copy.pattern.rows;
+    context->device->upload(context, run->rhs, check->residual, (size_t)rows * sizeof(double));
+    TRY(gmres_correct(run, goal));
+    TRY(fetch_vector(check, run->correction, 1, size));
+    subtract_product(check);
+    long double square = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        long double weighted = (long double)check->residual[row] / largest_in_row(check, row);
+        square += weighted * weighted;
+    }
+    all_reduce(context, &square, 1, AS_LONG_DOUBLE, REDUCE_SUM);
+    *left = (double)sqrtl(square);
+    return HLG_OK;
+}
+
+/* Collective. Sets *error to |e| plus an estimate of the error that e's own residual causes. */
+static hlg_status estimate_error(verification *check, gmres_run *run, double *error)
+{
+    const linear_solver *solver = check->solver;
+    verification probe = *check;
+    probe.residual = check->bound;
+    for (int64_t row = 0; row < check->copy.pattern.rows; row++)
+        probe.residual[row] =
+            random_entry(1, solver->matrix->layout.first + row) * largest_in_row(check, row);
+    double size;
+    double left;
+    TRY(correct_by_gmres(&probe, run, PROBE_RESIDUAL / 2, &size, &left));
+    *error = INFINITY;
+    if (!(left <= PROBE_RESIDUAL))
+        return HLG_OK;
+    double magnified = PROBE_MARGIN * fmax(size, 1);
+    TRY(correct_by_gmres(check, run, solver->record.allowed_error / (16 * magnified), &size,
+                         &left));
+    *error = size + magnified * left;
+    return HLG_OK;
+}
+
+static hlg_status bound_after_gmres(verification *check, double *error)
+{
+    solve_choices choices = check->solver->choices;
+    choices.most_iterations = 1000 + 10 * check->solver->matrix->size;
+    gmres_run run;
+    if (gmres_open(&run, check->solver, choices) == HLG_OK)
+        estimate_error(check, &run, error);
+    gmres_close(&run);
+    return check->solver->context->status;
+}
+
+static hlg_status bound_after_cg(verification *check, double *error)
+{
+    const linear_solver *solver = check->solver;
+    double limit = solver->record.allowed_error / (16 * solver->amplification.error);
+    double size;
+    TRY(solve_for_residual(check, limit, &size));
+    TRY(bound_error(check, limit, error));
+    *error += size;
+    return HLG_OK;
+}
+
 /* Collective. Checks the 2-norm of the residual against the tolerance. The check allows for the
  * rounding of x, which may cause all of the residual after a tight solve. */
 static hlg_status check_residual_norm(const verification *check)
@@ -156,11 +233,9 @@ static hlg_status check_solution(linear_solver *solver, pool *scratch)
     TRY(check_residual_norm(&check));
 
     double allowed = solver->record.allowed_error;
-    double limit = allowed / (16 * solver->amplification.error);
-    double error;
-    TRY(solve_for_residual(&check, limit, &size));
-    TRY(bound_error(&check, limit, &error));
-    error += size;
+    double error = INFINITY;
+    TRY((solver->choices.method == METHOD_GMRES ? bound_after_gmres : bound_after_cg)(&check,
+                                                                                      &error));
     if (error <= allowed)
         return HLG_OK;
     return fail(solver->context, HLG_NOT_VERIFIED,
@@ -177,7 +252,9 @@ hlg_status system_verify(hlg_matrix *system)
     saved_system saved = {.memory = pool_open(context)};
     if (solver && solver->has_fixed_rows)
         eliminate_fixed_rows(matrix, &saved);
-    if (!failed(context) && matrix_check_symmetry(matrix, HLG_NOT_VERIFIED) == HLG_OK && solver) {
+    if (!failed(context) && !(solver && solver->choices.method == METHOD_GMRES))
+        matrix_check_symmetry(matrix, HLG_NOT_VERIFIED);
+    if (!failed(context) && solver) {
         solver->choices.unstoppable = true;
         preconditioner_begin_solve(solver->preconditioner);
         check_solution(solver, &saved.memory);

@@ -27,7 +27,7 @@ static void compare_with_transpose(void *user, void *records, int64_t count)
     fail(context, check->if_asymmetric,
          "the matrix is not symmetric: counting from 1, entry (%" PRId64 ", %" PRId64
          ") is %.15g and its mirror image %.15g; conjugate gradients need a symmetric positive "
-         "definite matrix",
+         "definite matrix, so solve this one with --method gmres",
          given.row + 1, given.column + 1, own, given.value);
 }
 

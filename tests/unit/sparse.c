@@ -192,6 +192,50 @@ static void a_system_is_solved_without_leaving_the_device(void **state)
     hlg_matrix_destroy(matrix);
 }
 
+static void gmres_solves_an_unsymmetric_system_on_the_device(void **state)
+{
+    pool *scratch = *state;
+    hlg_context *context = scratch->context;
+    int64_t first = (int64_t)SIZE * context->rank;
+    int64_t offsets[SIZE + 1];
+    int64_t columns[3 * SIZE];
+    double values[3 * SIZE];
+    double rhs[SIZE];
+    int64_t count =
+        list_chain(first, (int64_t)SIZE * context->ranks, offsets, columns, values, rhs);
+    for (int64_t row = 0; row < SIZE; row++) {
+        values[offsets[row]] -= 0.5;
+        rhs[row] -= 0.5 * (double)columns[offsets[row]];
+    }
+    double *b = pool_to_device(scratch, rhs, SIZE, sizeof *rhs);
+    double *x = TAKE_DEVICE(scratch, double, SIZE);
+    hlg_matrix *matrix;
+    const hlg_solution *solution;
+    assert_int_equal(hlg_matrix_create_csr(context, SIZE, 8,
+                                           pool_to_device(scratch, offsets, SIZE + 1, 8),
+                                           pool_to_device(scratch, columns, count, 8), &matrix),
+                     HLG_OK);
+    assert_int_equal(hlg_matrix_fill(matrix, values), HLG_OK);
+    assert_int_equal(hlg_matrix_solve_device(matrix, NULL, b, NULL, x, &solution), HLG_BAD_INPUT);
+
+    hlg_options *options = hlg_options_create();
+    hlg_options_set(options, "method", "gmres");
+    assert_int_equal(hlg_matrix_solve_device(matrix, options, b, NULL, x, &solution), HLG_OK);
+    double from_zero = hlg_solution_get(solution, HLG_SOLUTION_ITERATIONS);
+    assert_int_equal(hlg_matrix_solve_device(matrix, options, b, x, x, &solution), HLG_OK);
+    assert_true(hlg_solution_get(solution, HLG_SOLUTION_ITERATIONS) < from_zero);
+    assert_int_equal(hlg_matrix_verify(matrix), HLG_OK);
+    const double *found = pool_to_host(scratch, x, SIZE, sizeof *x);
+    for (int64_t row = 0; row < SIZE; row++)
+        assert_true(fabs(found[row] - (double)(first + row)) <=
+                    hlg_solution_get(solution, HLG_SOLUTION_ERROR_ESTIMATE));
+
+    context->device->fill(context, solver_unknowns(matrix->solver), 1, bits_of(-0.01));
+    assert_int_equal(hlg_matrix_verify(matrix), HLG_NOT_VERIFIED);
+    hlg_options_destroy(options);
+    hlg_matrix_destroy(matrix);
+}
+
 static void bad_csr_arrays_fail_on_every_rank(void **state)
 {
     pool *scratch = *state;
@@ -220,6 +264,7 @@ int run_sparse_tests(void)
     const struct CMUnitTest tests[] = {
         POOL_TEST(entries_are_summed_again_and_again_without_allocating),
         POOL_TEST(a_system_is_solved_without_leaving_the_device),
+        POOL_TEST(gmres_solves_an_unsymmetric_system_on_the_device),
         POOL_TEST(bad_csr_arrays_fail_on_every_rank),
         POOL_TEST(an_entry_outside_the_matrix_fails_on_every_rank),
         POOL_TEST(verification_catches_an_error_with_no_residual),
