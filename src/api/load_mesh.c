@@ -1,6 +1,7 @@
 /* Picks the reader or generator for a mesh. */
 #include "io/mesh/readers.h"
 
+#include "api/mesh_input.h"
 #include "api/options.h"
 #include "api/plan.h"
 #include "comm/collective.h"
@@ -31,6 +32,27 @@ static bool names_gmsh(const char *input)
     return has_extension(input, ".msh") || has_extension(input, ".msh.gz");
 }
 
+/* Collective. Whether the file is an HDF5 file that has one group, and lacks another. */
+static bool has_group_without(hlg_context *context, const char *path, const char *wanted,
+                              const char *unwanted)
+{
+    bool found = false;
+    if (context->rank == 0 && is_hdf5_file(path)) {
+        hdf5_file file;
+        hdf5_open(context, path, &file);
+        found = hdf5_has(&file, wanted) && !hdf5_has(&file, unwanted);
+        hdf5_close(&file);
+    }
+    reset_for_call(context); /* A faulty file is reported when it is loaded. */
+    return max_over_ranks(context, found);
+}
+
+int hlg_file_holds_result(hlg_context *context, const char *path)
+{
+    reset_for_call(context);
+    return path && has_group_without(context, path, "/result", "/matrix");
+}
+
 int hlg_input_is_mesh(hlg_context *context, const char *input)
 {
     reset_for_call(context);
@@ -40,15 +62,7 @@ int hlg_input_is_mesh(hlg_context *context, const char *input)
         generator_spec given = spec_read(context, input);
         return spec_value(&given, "element", &(slice){0});
     }
-    bool stored = false;
-    if (context->rank == 0 && is_hdf5_file(input)) {
-        hdf5_file file;
-        hdf5_open(context, input, &file);
-        stored = hdf5_has(&file, "/mesh") && !hdf5_has(&file, "/graph");
-        hdf5_close(&file);
-    }
-    reset_for_call(context); /* A faulty file is reported when it is loaded. */
-    return max_over_ranks(context, stored) || names_gmsh(input);
+    return has_group_without(context, input, "/mesh", "/graph") || names_gmsh(input);
 }
 
 static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_request request)
@@ -74,6 +88,17 @@ static hlg_status load(hlg_mesh *mesh, mesh_source *source, partition_request re
     return mesh_build(mesh, source);
 }
 
+void mesh_input_finish(hlg_context *context, partition_request request, hlg_mesh **mesh)
+{
+    if (failed(context) || partition_mesh(mesh, request) != HLG_OK) {
+        hlg_mesh_destroy(*mesh);
+        *mesh = NULL;
+        return;
+    }
+    layout_keep_plan(&(*mesh)->layout, &(*mesh)->plan);
+    mesh_assert_valid(*mesh);
+}
+
 hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_options *options,
                          hlg_mesh **mesh)
 {
@@ -90,13 +115,7 @@ hlg_status hlg_mesh_load(hlg_context *context, const char *input, const hlg_opti
     if (*mesh)
         load(*mesh, &source, request);
     pool_close(&source.memory);
-    if (failed(context) || partition_mesh(mesh, request) != HLG_OK) {
-        hlg_mesh_destroy(*mesh);
-        *mesh = NULL;
-    } else {
-        layout_keep_plan(&(*mesh)->layout, &(*mesh)->plan);
-        mesh_assert_valid(*mesh);
-    }
+    mesh_input_finish(context, request, mesh);
     enter_phase(context, outer);
     return context->status;
 }

@@ -25,6 +25,7 @@ const hlg_option_group *const *hlg_options_of(const char *function)
         {"hlg_clique_create", CLIQUE_CREATE_GROUPS},
         {"hlg_matrix_solve", MATRIX_SOLVE_GROUPS},
         {"hlg_mesh_load", MESH_LOAD_GROUPS},
+        {"hlg_mesh_from_arrays", MESH_FROM_ARRAYS_GROUPS},
         {"hlg_heat_create", HEAT_CREATE_GROUPS},
     };
     for (size_t i = 0; function && i < COUNT_OF(FUNCTIONS); i++)

@@ -8,6 +8,7 @@ extern const hlg_option_group *const CONTEXT_CREATE_GROUPS[];
 extern const hlg_option_group *const GRAPH_LOAD_GROUPS[];
 extern const hlg_option_group *const GRAPH_FROM_ARRAYS_GROUPS[];
 extern const hlg_option_group *const MESH_LOAD_GROUPS[];
+extern const hlg_option_group *const MESH_FROM_ARRAYS_GROUPS[];
 extern const hlg_option_group *const MATRIX_SOLVE_GROUPS[];
 
 #endif

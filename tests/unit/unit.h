@@ -25,6 +25,7 @@ int run_local_query_tests(void);
 int run_distance_tests(void);
 int run_clique_tests(void);
 int run_sparse_tests(void);
+int run_mesh_tests(void);
 int run_api_tests(void);
 int run_route_tests(void);
 
