@@ -193,6 +193,11 @@ static int store_setting(void *user, const char *section, const char *name, cons
 {
     config_file *file = user;
     const option_spec *spec = find_key(file->run->command, name, strlen(name));
+    if (!spec && file->run->command == &ASSEMBLE_COMMAND &&
+        find_key(&HEAT_COMMAND, name, strlen(name))) {
+        file->run->config_is_for_heat = true;
+        return 1;
+    }
     if (!spec) {
         report_at_line(file, HLG_EVENT_FATAL, "'%.60s' is not a setting of 'halograph %s'", name,
                        file->run->command->name);
@@ -211,6 +216,30 @@ static int store_setting(void *user, const char *section, const char *name, cons
                        value);
     free(text);
     return 1;
+}
+
+/* Takes the outputs out of a file that `assemble` reads but that was written for `heat`, since they
+ * are for temperatures. Only a Matrix Market file cannot be. */
+static void drop_heat_outputs(session *run, json_t *from_file)
+{
+    const json_t *outputs = run->config_outputs;
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const char *path = json_string_value(json_array_get(outputs, i));
+        run->config_is_for_heat |= has_listed_extension(path, HEAT_COMMAND.outputs) &&
+                                   !has_listed_extension(path, ASSEMBLE_COMMAND.outputs);
+    }
+    if (!run->config_is_for_heat)
+        return;
+    json_object_del(from_file, "output");
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const char *path = json_string_value(json_array_get(outputs, i));
+        if (!has_listed_extension(path, HEAT_COMMAND.outputs))
+            add_setting(from_file, "output", path);
+    }
+    json_object_del(from_file, "checkpoint");
+    if (run->rank == 0)
+        notify_user(run, HLG_EVENT_NOTE,
+                    "the config file is for heat; its solver options and results are ignored");
 }
 
 /* Adds the file's settings that the command line lacks. For GROUP_RULES both are kept, with the
@@ -260,6 +289,9 @@ void read_config(session *run, const char *path)
         session_fail(run, HLG_BAD_INPUT,
                      "%s:%d: expected 'KEY = VALUE', or a comment that starts with #", path,
                      bad_line);
+    run->config_outputs = json_incref(json_object_get(file.settings, "output"));
+    if (run->command == &ASSEMBLE_COMMAND)
+        drop_heat_outputs(run, file.settings);
     merge_settings(run, file.settings);
     json_decref(file.settings);
     free(text);

@@ -130,6 +130,7 @@ hlg_status run_in_parallel(session *run)
     json_decref(run->warnings);
     json_decref(run->base_counts);
     json_decref(run->side_sections);
+    json_decref(run->config_outputs);
     json_decref(run->resolved);
     json_decref(run->repeat_excess);
     hlg_graph_destroy(run->graph);
