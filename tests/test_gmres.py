@@ -48,7 +48,8 @@ def solved(matrix, options="", ranks=1, backend="cpu"):
     ("ranks", "backend", "side"), [(1, "cpu", 40), (4, "cpu", 24), (2, "nccl", 12)]
 )
 def test_convection_and_diffusion(ranks, backend, side, preconditioner):
-    options = f"--preconditioner {preconditioner} --threads 2 --knob parallel-work={1 if ranks == 1 else 10**6}"
+    options = f"--preconditioner {preconditioner}"
+    options += " --threads 2 --knob parallel-work=500" if ranks == 1 else ""
     report = solved(convection_diffusion(side, 1), options, ranks, backend)
     assert preconditioner == "jacobi" or report["result"]["iterations"] < 50
 
@@ -119,7 +120,7 @@ def test_limits_and_refusals():
 
 @pytest.mark.gpu
 def test_the_host_rarely_waits():
-    mmwrite("a.mtx", convection_diffusion(12, 1))
-    line = f"{GMRES} --restart 60 --rtol 1e-14 --preconditioner jacobi --max-iterations"
-    short, long = (run(f"{line} {count}", backend="nccl", code=5) for count in (1, 44))
-    assert long["counters"]["host_syncs"] - short["counters"]["host_syncs"] <= 3
+    mmwrite("a.mtx", convection_diffusion(16, 1))
+    line = f"{GMRES} --preconditioner jacobi --max-iterations"
+    short, long = (run(f"{line} {count}", backend="nccl", code=5) for count in (1, 28))
+    assert long["counters"]["host_syncs"] - short["counters"]["host_syncs"] <= 2

@@ -5,24 +5,37 @@
 #include "core/device.h"
 #include "mesh/boundary.h"
 
+/* Returns NULL after a failure. */
+static const struct shared_references *references_of(hlg_heat *heat, element_kind kind)
+{
+    struct shared_references *shared = &((element_parts *)heat->parts)->references[kind];
+    if (shared->on_host)
+        return shared;
+    reference_element *made = shared->on_host = TAKE(&heat->memory, reference_element, 2);
+    if (!made)
+        return NULL;
+    make_reference_element(kind, &made[0]);
+    make_split_element(kind, &made[1]);
+    shared->on_device = pool_to_device(&heat->memory, made, 2, sizeof *made);
+    return shared;
+}
+
 static element_part *add_part(hlg_heat *heat, element_kind kind, cell_list cells)
 {
     element_parts *all = heat->parts;
-    element_part *part = cells.count > 0 ? TAKE_ZEROED(&heat->memory, element_part, 1) : NULL;
+    const struct shared_references *references = cells.count > 0 ? references_of(heat, kind) : NULL;
+    element_part *part = references ? TAKE_ZEROED(&heat->memory, element_part, 1) : NULL;
     element_part **slot = part ? EXTEND(&heat->memory, &all->parts, element_part *, 1) : NULL;
     if (!slot)
         return NULL;
     part->kind = kind;
     part->cells = cells;
-    make_reference_element(kind, &part->references[0]);
-    make_split_element(kind, &part->references[1]);
-    part->work = (element_work){
-        .kind = kind,
-        .list_index = (int)all->parts.count - 1,
-        .cells = cells_to_device(&heat->memory, cells),
-        .references = pool_to_device(&heat->memory, part->references, 2, sizeof *part->references),
-        .points = heat->vertex_sites.coordinates};
-    part->sites = (site_map){.points = part->references[0].points,
+    part->work = (element_work){.kind = kind,
+                                .list_index = (int)all->parts.count - 1,
+                                .cells = cells_to_device(&heat->memory, cells),
+                                .references = references->on_device,
+                                .points = heat->vertex_sites.coordinates};
+    part->sites = (site_map){.points = references->on_host->points,
                              .coordinates = part->work.points,
                              .nodes = part->work.cells.nodes,
                              .width = cells.width,

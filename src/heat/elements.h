@@ -7,9 +7,8 @@
 
 typedef struct element_part {
     element_kind kind;
-    const rule *side_rule;           /* NULL for the mesh's own cells. */
-    cell_list cells;                 /* On the host. */
-    reference_element references[2]; /* As in element_work. */
+    const rule *side_rule; /* NULL for the mesh's own cells. */
+    cell_list cells;       /* On the host. */
     sampled_terms terms;
     site_map sites;
     double *lumped; /* Device: [cells] 1 or 0; only once some cells but not all are lumped. */
@@ -19,6 +18,10 @@ typedef struct element_part {
 typedef struct element_parts {
     list parts;                /* Of element_part *. */
     list outer[ELEMENT_KINDS]; /* Of local_index: the facets of the side "all". */
+    /* [2] each, as in element_work. They are large, so the parts of one kind share them. */
+    struct shared_references {
+        reference_element *on_host, *on_device;
+    } references[ELEMENT_KINDS];
 } element_parts;
 
 #endif
