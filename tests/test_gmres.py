@@ -54,12 +54,18 @@ def test_convection_and_diffusion(ranks, backend, side, preconditioner):
     assert preconditioner == "jacobi" or report["result"]["iterations"] < 50
 
 
-@pytest.mark.parametrize(
-    ("peclet", "central", "chosen"), [(0.5, False, "amg"), (40, True, "jacobi")]
-)
-def test_auto_keeps_multigrid_only_where_it_helps(peclet, central, chosen):
-    report = solved(convection_diffusion(40, peclet, central))
-    assert report["options"]["preconditioner"] == chosen
+@pytest.mark.parametrize(("peclet", "central"), [(0.5, False), (100, False), (5, True)])
+def test_auto_finds_a_multigrid_that_suits_the_convection(peclet, central):
+    report = solved(convection_diffusion(64, peclet, central), ranks=2)
+    assert report["options"]["preconditioner"] == "amg"
+    assert report["result"]["iterations"] < 300
+
+
+def test_auto_goes_back_to_jacobi_where_multigrid_fails():
+    mmwrite("a.mtx", convection_diffusion(40, 100, central=True))
+    report = run(f"{GMRES} --max-iterations 150", code=5)
+    assert report["seconds"]["prepare"] > 0
+    assert report["options"]["preconditioner"] == "jacobi"
 
 
 @pytest.mark.parametrize("seed", seeds(8))

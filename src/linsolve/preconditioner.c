@@ -32,6 +32,7 @@ struct preconditioner {
     amg_hierarchy *amg;
     bool amg_is_ruled_out; /* The matrix is unsuitable, or the levels did not fit. */
     bool was_surveyed;
+    bool is_plain;
     bool values_have_changed; /* Since the levels were built. */
     int64_t cycles;           /* Of the running solve. */
     int64_t first_cycles;     /* Of the solve in which the levels were built. */
@@ -62,11 +63,19 @@ hlg_status preconditioner_setup(preconditioner *m)
     amg_close(m->amg);
     m->values_have_changed = false;
     m->cycles = m->first_cycles = 0;
-    if (amg_setup(m->matrix, &m->amg) == HLG_NO_MEMORY && m->requested == PRECONDITIONER_AUTO) {
+    if (amg_setup(m->matrix, m->is_plain, &m->amg) == HLG_NO_MEMORY &&
+        m->requested == PRECONDITIONER_AUTO) {
         clear_failure(context);
         m->amg_is_ruled_out = true;
     }
     return context->status;
+}
+
+bool preconditioner_turn_plain(preconditioner *m)
+{
+    bool was_plain = m->is_plain;
+    m->is_plain = true;
+    return !was_plain;
 }
 
 void preconditioner_refresh(preconditioner *m)

@@ -25,6 +25,10 @@ bool preconditioner_needs_setup(preconditioner *m);
 /* Collective. Builds multigrid's levels, or builds them again. Under `auto`, Jacobi stays in use if
  * the levels do not fit in memory. */
 hlg_status preconditioner_setup(preconditioner *m);
+/* Makes later set-ups leave the prolongators unsmoothed, and returns false if they already did.
+ * That is slower on diffusion. But the levels of an M-matrix stay M-matrices, so their smoothers
+ * converge however strong the convection is. */
+bool preconditioner_turn_plain(preconditioner *m);
 /* Updates M after a change of the matrix's values, at the cost of a pass over them. Multigrid keeps
  * its coarse levels until preconditioner_is_stale(). */
 void preconditioner_refresh(preconditioner *m);

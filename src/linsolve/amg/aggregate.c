@@ -47,7 +47,7 @@ hlg_status amg_aggregate(amg_level *fine, pool *owner, aggregation *job, int64_t
 {
     hlg_context *context = owner->context;
     pass_range rows = over_items(fine->matrix.rows);
-    *job = (aggregation){.matrix = fine->matrix};
+    *job = (aggregation){.matrix = fine->matrix, .is_plain = fine->is_plain};
     job->limits = TAKE_DEVICE(owner, double, rows.end);
     job->aggregates = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
     global_index *spare = TAKE_DEVICE(owner, global_index, fine->matrix.columns);

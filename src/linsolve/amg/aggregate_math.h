@@ -42,7 +42,7 @@ typedef struct aggregation {
     global_index first; /* The number of this rank's first aggregate. */
     int64_t *claims;    /* [rows] */
     int round;
-    bool from_leftovers;
+    bool from_leftovers, is_plain;
 
     const local_index *labels; /* [columns] each aggregate's column in the prolongator. */
     valued_rows prolongator;
@@ -181,7 +181,7 @@ typedef struct interpolation {
 PASS void gather_interpolation(const aggregation *job, int64_t row, interpolation *found)
 {
     const valued_rows *a = &job->matrix;
-    bool is_hub = a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
+    bool is_hub = job->is_plain || a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
     double limit = is_hub ? -INFINITY : job->limits[row];
     int count = job->labels[row] != NO_LOCAL_INDEX;
     found->labels[0] = job->labels[row];

@@ -96,7 +96,7 @@ static void open_levels(amg_hierarchy *hierarchy)
     }
 }
 
-hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **result)
+hlg_status amg_setup(sparse_matrix *matrix, bool is_plain, amg_hierarchy **result)
 {
     hlg_context *context = matrix->context;
     amg_hierarchy *hierarchy = *result = take_handle(context, sizeof *hierarchy);
@@ -104,6 +104,8 @@ hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **result)
         return context->status;
     hierarchy->context = context;
     hierarchy->kernels = context->backend->amg;
+    for (int depth = 0; depth < MOST_LEVELS; depth++)
+        hierarchy->levels[depth].is_plain = is_plain;
     for (int depth = 0; depth < MOST_LEVELS; depth++)
         hierarchy->levels[depth].memory = hierarchy->levels[depth].smoother_memory =
             pool_open(context);

@@ -8,8 +8,8 @@
 typedef struct amg_hierarchy amg_hierarchy;
 
 /* Collective. The matrix's products must be open. Builds the levels for the matrix's present
- * values. *hierarchy is NULL after a failure. */
-hlg_status amg_setup(sparse_matrix *matrix, amg_hierarchy **hierarchy);
+ * values, by plain aggregation if `is_plain`. *hierarchy is NULL after a failure. */
+hlg_status amg_setup(sparse_matrix *matrix, bool is_plain, amg_hierarchy **hierarchy);
 void amg_close(amg_hierarchy *hierarchy);
 /* Updates only the finest level's smoother after a change of values. The cycle stays symmetric and
  * positive definite. */

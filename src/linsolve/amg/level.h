@@ -15,6 +15,7 @@ typedef struct amg_level {
     halo_link link;
     valued_rows ghost_adder; /* Adds the boundary's words to their rows. */
 
+    bool is_plain;                       /* P is not smoothed. */
     valued_rows prolongator, restrictor; /* P and P^T; no rows on the last level. */
     const double *inverse; /* [rows x rows] on a level that is solved directly, or NULL. */
 

@@ -28,7 +28,11 @@ enum { FIRST_RESTART = 30, LAST_RESTART = 480 };
 enum { FEWEST_QUEUED = 4, MOST_QUEUED = 16 };
 /* A cycle that leaves more than this share of its residual is too short. */
 static const double SLOW_CYCLE = 0.9;
-/* With less gain in log(residual) for each iteration, a solve would take millions of them. */
+/* These are gains in log(residual) for each iteration. Smoothed aggregation gains 0.5 or more where
+ * it works, and next to nothing where convection makes its coarse levels unstable. Plain
+ * aggregation gains about 0.15 on both. */
+static const double LEAST_SMOOTHED_RATE = 0.1;
+/* At this rate a solve would take millions of iterations. */
 static const double STAGNANT_RATE = 1e-5;
 
 static hlg_context *context_of(const gmres_run *run)
@@ -296,7 +300,7 @@ static double rate_of(const cycle_record *cycle)
 }
 
 /* Collective. Under `auto`, tries multigrid if Jacobi is slow, and goes back if multigrid does no
- * better, as where convection rules. Also renews stale levels. */
+ * better. Before that it renews levels that are stale, and tries plain aggregation. */
 static hlg_status review_preconditioner(gmres_run *run, const cycle_record *cycle, double goal,
                                         bool *changed)
 {
@@ -309,7 +313,8 @@ static hlg_status review_preconditioner(gmres_run *run, const cycle_record *cycl
                                     pow(goal / cycle->before, 2)});
         return *changed ? preconditioner_setup(m) : HLG_OK;
     }
-    *changed = preconditioner_is_stale(m);
+    *changed = preconditioner_is_stale(m) ||
+               (rate_of(cycle) < LEAST_SMOOTHED_RATE && preconditioner_turn_plain(m));
     if (*changed)
         return preconditioner_setup(m);
     *changed = run->choices.preconditioner == PRECONDITIONER_AUTO &&
