@@ -6,7 +6,7 @@
 #include "core/number.h"
 #include "linsolve/amg/amg.h"
 #include "linsolve/fixed_rows.h"
-#include "linsolve/gmres/gmres.h"
+#include "linsolve/gmres.h"
 #include "sparse/checks.h"
 
 enum { RTOL, MAX_ITERATIONS, PRECONDITIONER };

@@ -1,6 +1,6 @@
 /* Solving A x = b for a sparse matrix. The four parts are apart: the matrix (sparse/), the
  * iteration (cg.c), the preconditioner (preconditioner.h) and the stopping test (refine.c). For a
- * matrix that is not symmetric positive definite, gmres/ has another iteration and test. */
+ * matrix that is not symmetric positive definite, see gmres.c and refine_gmres.c. */
 #ifndef HLG_LINSOLVE_SOLVER_H
 #define HLG_LINSOLVE_SOLVER_H
 

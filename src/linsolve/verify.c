@@ -7,11 +7,11 @@
  *     |x - exact| <= |e| + |w| / (1 - s).
  *
  * That is a proof for an M-matrix, and an estimate for any other. After GMRES the second term is
- * the estimate of gmres/refine_gmres.c instead, from another random probe. */
+ * the estimate of refine_gmres.c instead, from another random probe. */
 #include "comm/collective.h"
 #include "linsolve/cg.h"
 #include "linsolve/fixed_rows.h"
-#include "linsolve/gmres/gmres.h"
+#include "linsolve/gmres.h"
 #include "linsolve/gmres/vector_math.h"
 #include "sparse/checks.h"
 #include "sparse/host_matrix.h"

@@ -11,7 +11,7 @@
  * The probe's residual must be small beside a single entry of g, or it could hide a slow mode. If
  * one mode rules, w still comes out ten times too small in one case of twelve. But restarts leave
  * the residual in just that mode, and then the cycles themselves show how much it is magnified. */
-#include "linsolve/gmres/gmres.h"
+#include "linsolve/gmres.h"
 
 #include "linsolve/gmres/vector_math.h"
 #include "linsolve/private.h"
@@ -79,9 +79,8 @@ static hlg_status probe(gmres_refinement *work)
     double low;
     double high;
     TRY(gmres_range(run, run->correction, NULL, &low, &high));
-    /* The rows of S A have no entry above 1, which bounds the inverse of a tiny matrix from below.
-     */
     work->has_stalled = run->left > PROBE_RESIDUAL;
+    /* With very few rows, g and w may be small by chance. The weighted rows are of size 1. */
     work->probed = work->has_stalled ? INFINITY : PROBE_MARGIN * fmax(fmax(-low, high), 1);
     return HLG_OK;
 }

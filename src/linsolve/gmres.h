@@ -1,6 +1,6 @@
 /* Restarted GMRES for one correction, A d = r. All functions but gmres_close() are collective. */
-#ifndef HLG_LINSOLVE_GMRES_GMRES_H
-#define HLG_LINSOLVE_GMRES_GMRES_H
+#ifndef HLG_LINSOLVE_GMRES_H
+#define HLG_LINSOLVE_GMRES_H
 
 #include "linsolve/gmres/kernels.h"
 #include "linsolve/solver.h"

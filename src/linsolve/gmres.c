@@ -15,8 +15,8 @@
  * Hessenberg matrix, which Givens rotations keep triangular. All of this stays on the device.
  *
  * Every cycle ends with the true residual, and is kept only if that has fallen. A cycle that gains
- * little leads to another preconditioner, or else to longer cycles. */
-#include "linsolve/gmres/gmres.h"
+ * little leads to another preconditioner or else to longer cycles. */
+#include "linsolve/gmres.h"
 
 #include "comm/collective.h"
 #include "linsolve/gmres/vector_math.h"
