@@ -5,8 +5,7 @@
 #include "api/plan.h"
 #include "core/device.h"
 #include "io/matrix/files.h"
-#include "linsolve/gmres/arnoldi_math.h"
-#include "linsolve/solver.h"
+#include "linsolve/gmres.h"
 #include "sparse/entries.h"
 #include "sparse/host_matrix.h"
 
@@ -174,6 +173,8 @@ static hlg_status solve(hlg_matrix *matrix, const hlg_options *options,
         option_integer(context, options, &METHOD[OPTION_RESTART], 1, LONGEST_RESTART, 0);
     if (choices.restart > 0 && choices.method != METHOD_GMRES)
         fail(context, HLG_BAD_INPUT, "--restart is only for --method gmres");
+    if (choices.method == METHOD_GMRES && context->plan && !context->plan->preconditioner)
+        context->plan->preconditioner = &GMRES_FOOTPRINT;
     TRY(check_option_names(context, options, MATRIX_SOLVE_GROUPS));
     if (leaves_iterate(system_solve(matrix, choices, vectors)))
         *solution = solver_solution(matrix->solver);

@@ -27,7 +27,7 @@ static bool is_result_of_config(session *run, const char *path)
     bool is_named = false;
     for (size_t i = 0; i < json_array_size(run->config_outputs); i++)
         is_named |= is_same_file(path, json_string_value(json_array_get(run->config_outputs, i)));
-    return ranks_max(is_named) && has_listed_extension(path, HEAT_COMMAND.outputs) &&
+    return ranks_max(is_named) > 0 && has_listed_extension(path, HEAT_COMMAND.outputs) &&
            (run->config_is_for_heat || hlg_file_holds_result(run->context, path));
 }
 

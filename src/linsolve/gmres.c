@@ -35,6 +35,9 @@ static const double LEAST_SMOOTHED_RATE = 0.1;
 /* At this rate a solve would take millions of iterations. */
 static const double STAGNANT_RATE = 1e-5;
 
+/* The first basis, the weights and the diagonal. */
+const footprint GMRES_FOOTPRINT = {.row = 8 * (FIRST_RESTART + 3)};
+
 static hlg_context *context_of(const gmres_run *run)
 {
     return run->matrix->context;

@@ -41,6 +41,8 @@ typedef struct gmres_run {
     double least_amplification;
 } gmres_run;
 
+extern const footprint GMRES_FOOTPRINT;
+
 /* Borrows the solver's scratch vectors. Refuses a matrix that the preconditioner cannot take. The
  * run must be closed even after a failure. */
 hlg_status gmres_open(gmres_run *run, linear_solver *solver, solve_choices choices);
