@@ -12,6 +12,7 @@ extern "C" {
 #include "comm/shuffle.h"
 #include "core/row_piece.h"
 #include "fem/coefficient_math.h"
+#include "fem/reaction_math.h"
 #include "formula/sample_math.h"
 #include "graph/arc_sender.h"
 #include "graph/draw_math.h"

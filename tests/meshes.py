@@ -11,7 +11,7 @@ import numpy as np
 TYPES = {
     "line": (1, 1), "line3": (8, 1), "tri": (2, 2), "tri6": (9, 2), "quad": (3, 2), "tet": (4, 3),
     "tet10": (11, 3), "hex": (5, 3), "prism": (6, 3), "pyramid": (7, 3), "quad8": (16, 2),
-    "quad9": (10, 2), "hex20": (17, 3), "hex27": (12, 3),
+    "quad9": (10, 2), "hex20": (17, 3), "hex27": (12, 3), "point": (15, 0),
 }  # fmt: skip
 SQUARE = [(0, 0, 0), (2, 0, 0), (2, 2, 0), (0, 2, 0)]
 CUBE = SQUARE + [(x, y, 2) for x, y, _ in SQUARE]

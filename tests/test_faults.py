@@ -47,7 +47,8 @@ RUNS = {
     "maximal": "clique edges.txt --maximal --checkpoint saved --output a.txt --output a.h5",
     "orbits": "clique paley:29 --maximal --min-size 4 --output a.txt",
     "heat": "heat mesh.msh --dirichlet all=x --heat-source 1 --end-time 1 --steps 2"
-    " --probe 0.5,0.5 --verify --checkpoint saved --checkpoint-every 0 --output a.vtkhdf",
+    " --probe 0.5,0.5 --verify --checkpoint saved --checkpoint-every 0 --output a.vtkhdf"
+    " --history a.csv",
     "radiation": "heat grid:3x2 --conductivity diag(k(T),2) --table k=weights.txt --flux xmin=9"
     " --radiation xmax=1,300 --initial steady --end-time 1 --steps 1 --rtol 1e-3 --output a.csv",
     "assemble": "assemble grid:4x3 --dirichlet xmin=1 --output a.mtx --output a.h5",

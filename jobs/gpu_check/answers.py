@@ -6,7 +6,8 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from operator import getitem
 from pathlib import Path
 
 from gpu_check import cases
@@ -41,6 +42,9 @@ def difference(key: str, ours: object, theirs: object, tolerance: float) -> str:
         pairs = enumerate(itertools.zip_longest(ours, theirs), 1)
         found = (difference(f"{key}, item {at},", *pair, tolerance) for at, pair in pairs)
         return next(filter(None, found), "")
+    if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
+        found = (difference(f"{key}.{name}", ours[name], theirs[name], tolerance) for name in ours)
+        return next(filter(None, found), "")
     if tolerance and isinstance(ours, int | float) and isinstance(theirs, int | float):
         same = math.isclose(ours, theirs, rel_tol=tolerance)
     else:
@@ -66,7 +70,8 @@ class Answers:
         writing = f" --output {output.name}" if case.writes_csv else ""
         result = self.session.run(layout, case.arguments + writing)["result"]
         lines = output.read_text().splitlines() if case.writes_csv else []
-        return {**{f"result.{key}": result[key] for key in case.keys}, output.name: lines}
+        values = {f"result.{key}": reduce(getitem, key.split("."), result) for key in case.keys}
+        return {**values, output.name: lines}
 
     def compare(self, layout: Layout, case: Case) -> str:
         if case not in self.expected:

@@ -54,13 +54,15 @@ def cliques(arguments: str, sanitize: bool = False) -> Case:
 def conduction(arguments: str, sanitize: bool = False) -> Case:
     sides = "--dirichlet xmin=1 --convection ymax=2,y --heat-source 1+t --conductivity 1+x"
     line = f"heat {arguments} {sides} --rtol 1e-11 --verify"
-    return Case(line, ("minimum", "maximum"), False, sanitize, 1e-7)
+    keys = ("minimum", "maximum", "sides", "regions", "balance.source")
+    return Case(line, keys, False, sanitize, 1e-7)
 
 
 def transient(grid: str, rules: str) -> Case:
     """Its steps are short enough for the lumping and the limiter."""
     line = f"heat {grid} {rules} --dirichlet xmin=1 --end-time 0.01 --steps 3 --rtol 1e-11"
-    return Case(line, ("minimum", "maximum"), False, True, 1e-6)
+    keys = ("minimum", "maximum", "sides.xmin.heat_flow", "balance.inflow", "balance.stored")
+    return Case(line, keys, False, True, 1e-6)
 
 
 def matrix(arguments: str) -> Case:

@@ -17,6 +17,37 @@ static hlg_status solve(void *user)
     return hlg_heat_solve(job->heat, &job->solution);
 }
 
+/* `size` and `flow` are the keys of the first two figures. */
+static json_t *describe_groups(const hlg_heat *heat, hlg_heat_table table, const char *size,
+                               const char *flow)
+{
+    const char *const keys[] = {size, flow, "minimum", "mean", "maximum"};
+    json_t *groups = json_object();
+    for (int64_t i = 0; i < hlg_heat_count(heat, table); i++) {
+        json_t *figures = json_object();
+        for (hlg_heat_figure figure = HLG_HEAT_SIZE; figure <= HLG_HEAT_MAXIMUM; figure++)
+            json_object_set_new(figures, keys[figure],
+                                json_number(hlg_heat_get(heat, table, i, figure)));
+        json_t *name = json_text(hlg_heat_name(heat, table, i));
+        json_object_set_new(groups, json_string_value(name), figures);
+        json_decref(name);
+    }
+    return groups;
+}
+
+static void report_flows(session *run, const hlg_heat *heat)
+{
+    static const char *const TERMS[] = {"inflow", "source", "stored", "relative_error"};
+    json_t *balance = json_object();
+    for (hlg_balance_term term = HLG_BALANCE_INFLOW; term <= HLG_BALANCE_RELATIVE_ERROR; term++)
+        json_object_set_new(balance, TERMS[term], json_number(hlg_heat_balance(heat, term)));
+    json_object_set_new(run->result, "sides",
+                        describe_groups(heat, HLG_HEAT_SIDES, "area", "heat_flow"));
+    json_object_set_new(run->result, "regions",
+                        describe_groups(heat, HLG_HEAT_REGIONS, "volume", "power"));
+    json_object_set_new(run->result, "balance", balance);
+}
+
 static hlg_status solve_and_report(heat_job *job)
 {
     session *run = job->run;
@@ -36,6 +67,7 @@ static hlg_status solve_and_report(heat_job *job)
     for (int64_t i = 0; i < count; i++)
         json_array_append_new(probes, json_number(readings[i]));
     json_object_set_new(run->result, "probes", probes);
+    report_flows(run, job->heat);
     return switched_on(run, "verify") ? record_verdict(run, hlg_heat_verify(job->heat)) : HLG_OK;
 }
 

@@ -58,7 +58,7 @@ static bool is_an_input(const session *run, const char *path)
     for (const option_spec *spec = all_options(); spec->about.name; spec++)
         if (!(spec->group &
               (GROUP_OUTPUT | GROUP_RHS_OUTPUT | GROUP_AGENT_OUTPUT | GROUP_CHECKPOINT)) &&
-            is_given_to(run, spec, path))
+            strcmp(spec->about.name, "history") != 0 && is_given_to(run, spec, path))
             return true;
     const char *input = setting(run, "input");
     const char *in_spec = input ? path_within(input) : NULL;
@@ -126,6 +126,7 @@ void check_outputs(session *run)
 {
     const char *rhs = setting(run, "output-rhs");
     const char *agents = setting(run, "output-agents");
+    const char *history = run->command == &HEAT_COMMAND ? setting(run, "history") : NULL;
     for (size_t i = 0; setting_nth(run, "output", i); i++) {
         check_output(run, "output", setting_nth(run, "output", i), run->command->outputs);
         if (is_same_file(agents, setting_nth(run, "output", i)))
@@ -133,9 +134,14 @@ void check_outputs(session *run)
                          agents);
         if (is_same_file(rhs, setting_nth(run, "output", i)))
             session_fail(run, HLG_BAD_INPUT, "--output-rhs %s would overwrite the matrix", rhs);
+        if (is_same_file(history, setting_nth(run, "output", i)))
+            session_fail(run, HLG_BAD_INPUT, "--history %s would overwrite the temperatures",
+                         history);
     }
     if (rhs)
         check_output(run, "output-rhs", rhs, run->command->outputs);
+    if (history)
+        check_output(run, "history", history, " .csv");
     if (agents)
         check_output(run, "output-agents", agents, " .csv .h5 .hdf5");
     if (setting(run, "checkpoint"))

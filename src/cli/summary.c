@@ -6,6 +6,7 @@
 
 enum {
     LABEL_WIDTH = 18,
+    FIGURE_WIDTH = 12,
     LIST_ENDS = 6, /* A long list shows this many items from each end. */
 };
 
@@ -69,9 +70,52 @@ static void print_value(json_t *value)
         fputs(json_is_string(value) ? json_string_value(value) : "none", stdout);
 }
 
+/* Counts the characters of UTF-8 text. */
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += ((unsigned char)*text & 0xC0) != 0x80;
+    return width;
+}
+
+static json_t *first_member(json_t *object)
+{
+    return json_object_iter_value(json_object_iter(object));
+}
+
+/* Prints an object of objects with a row for each, under their keys. Rows are named by the user, so
+ * their names are printed as they are. */
+static void print_named_rows(const char *title, json_t *rows)
+{
+    const char *name;
+    const char *key;
+    json_t *row;
+    json_t *value;
+    int width = LABEL_WIDTH;
+    json_object_foreach (rows, name, row)
+        width = width_of(name) + 2 > width ? width_of(name) + 2 : width;
+    printf("%-*s", width, title);
+    json_object_foreach (first_member(rows), key, value) {
+        printf(" %*s", FIGURE_WIDTH - (int)strlen(key), "");
+        print_key(key);
+    }
+    json_object_foreach (rows, name, row) {
+        printf("\n  %s%*s", name, width - 2 - width_of(name), "");
+        json_object_foreach (row, key, value)
+            printf(" %*.6g", FIGURE_WIDTH, json_number_value(value));
+    }
+    putchar('\n');
+}
+
 static void print_line(const char *key, json_t *value)
 {
-    if (json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0))
+    if (json_is_object(first_member(value))) {
+        print_named_rows(key, value);
+        return;
+    }
+    if (json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0) ||
+        (json_is_object(value) && json_object_size(value) == 0))
         return;
     bool is_table = json_is_object(json_array_get(value, 0));
     for (size_t row = 0; row < (is_table ? json_array_size(value) : 1); row++) {
@@ -148,7 +192,11 @@ void print_summary(json_t *report)
         print_line(key, value);
     print_line("verified", json_object_get(report, "verified"));
     value = json_object_get(json_object_get(report, "options"), "output");
-    if (value && strcmp(json_string_value(json_object_get(report, "status")), "ok") == 0)
-        print_line("wrote", value);
+    if (strcmp(text_at(report, "status"), "ok") == 0) {
+        if (value)
+            print_line("wrote", value);
+        if ((value = json_object_get(json_object_get(report, "options"), "history")))
+            print_line("wrote", value);
+    }
     print_costs(report);
 }

@@ -32,6 +32,9 @@
     X(csr_passes, CSR_PASSES)                                                                      \
     X(sampling_passes, SAMPLING_PASSES)                                                            \
     X(coefficient_passes, COEFFICIENT_PASSES)                                                      \
+    X(measure_passes, MEASURE_PASSES)                                                              \
+    X(flux_passes, FLUX_PASSES)                                                                    \
+    X(reaction_passes, REACTION_PASSES)                                                            \
     X(cold_passes, COLD_PASSES)                                                                    \
     X(hub_passes, HUB_PASSES)                                                                      \
     X(flat_passes, FLAT_PASSES)                                                                    \

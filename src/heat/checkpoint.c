@@ -1,13 +1,16 @@
 /* Saving and resuming a transient solve. A checkpoint holds the temperatures of the last two steps,
- * in id order. Its journal holds the earlier states of a time series. */
+ * in id order, and the rows of any history. Its journal holds the earlier states of a time series.
+ */
 #include "comm/collective.h"
 #include "core/device.h"
 #include "core/random.h"
-#include "heat/private.h"
+#include "heat/results.h"
 
 static const char *const TEMPERATURES[] = {"/checkpoint/temperature",
                                            "/checkpoint/previous_temperature"};
 static const char PROGRESS[] = "/checkpoint/progress";
+static const char HISTORY[] = "/checkpoint/history";
+static const char HISTORY_COLUMNS[] = "/checkpoint/history_fingerprint";
 
 static uint64_t hash_with_point(uint64_t hash, vector3 point)
 {
@@ -54,6 +57,29 @@ hlg_status heat_checkpoint_open(heat_run *run)
     return order_by_id(&run->memory, ids, heat->mesh->layout.halo.owned, &run->by_id);
 }
 
+/* The temperatures are still good if the history is missing, or has other columns. */
+static void resume_history(heat_run *run)
+{
+    hlg_heat *heat = run->heat;
+    const checkpoint *point = &run->checkpoint;
+    const int64_t *columns =
+        hdf5_has(&point->file, HISTORY_COLUMNS)
+            ? checkpoint_read(point, HISTORY_COLUMNS, H5T_NATIVE_INT64, 0, 1, &run->memory)
+            : NULL;
+    if (columns && (uint64_t)*columns == history_fingerprint(heat)) {
+        int64_t count = checkpoint_length(point, HISTORY);
+        const int64_t *rows =
+            checkpoint_read(point, HISTORY, H5T_NATIVE_DOUBLE, 0, count, &run->memory);
+        list_append(&heat->memory, &heat->report->history, rows, count, sizeof(double));
+        pool_drop(&run->memory, rows);
+    } else if (!failed(heat->context)) {
+        notify(
+            heat->context, HLG_EVENT_WARNING,
+            "%s was saved without --history, or with other probes, so %s begins at step %" PRId64,
+            point->choices.path, heat->problem.history_path, heat->solution.steps + 1);
+    }
+}
+
 hlg_status heat_checkpoint_resume(heat_run *run)
 {
     hlg_context *context = run->heat->context;
@@ -81,6 +107,8 @@ hlg_status heat_checkpoint_resume(heat_run *run)
         solution->relative_residual = double_of(progress[2]);
         solution->error = has_error ? double_of(progress[3]) : 0;
     }
+    if (run->heat->problem.history_path)
+        resume_history(run);
     return checkpoint_resumed(&run->checkpoint);
 }
 
@@ -91,8 +119,14 @@ hlg_status heat_checkpoint_save(heat_run *run)
     pool scratch = pool_open(run->heat->context);
     const double progress[] = {(double)solution->steps, (double)solution->iterations,
                                solution->relative_residual, solution->error};
-    saved_slab slabs[3] = {[2] = {PROGRESS, H5T_NATIVE_DOUBLE, progress,
-                                  scratch.context->rank == 0 ? COUNT_OF(progress) : 0}};
+    const list *history = &run->heat->report->history;
+    uint64_t columns = history_fingerprint(run->heat);
+    bool is_first = scratch.context->rank == 0;
+    saved_slab slabs[] = {
+        [2] = {PROGRESS, H5T_NATIVE_DOUBLE, progress, is_first ? COUNT_OF(progress) : 0},
+        {HISTORY, H5T_NATIVE_DOUBLE, history->items, is_first ? history->count : 0},
+        {HISTORY_COLUMNS, H5T_NATIVE_INT64, &columns, is_first},
+    };
     for (int i = 0; i < 2; i++) {
         const double *values =
             pool_to_host(&scratch, i == 0 ? run->now : run->before, order->owned, sizeof *values);
@@ -101,7 +135,8 @@ hlg_status heat_checkpoint_save(heat_run *run)
             slab[at] = bits_of(double_of(slab[at]) + run->heat->reference);
         slabs[i] = (saved_slab){TEMPERATURES[i], H5T_NATIVE_DOUBLE, slab, order->count};
     }
-    hlg_status status = checkpoint_save(&run->checkpoint, slabs, COUNT_OF(slabs));
+    hlg_status status =
+        checkpoint_save(&run->checkpoint, slabs, COUNT_OF(slabs) - (history->count > 0 ? 0 : 2));
     pool_close(&scratch);
     return status;
 }

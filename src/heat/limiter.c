@@ -44,6 +44,7 @@ static void sweep(const heat_run *run, double bound, double side, double toleran
     matrix_fetch_ghosts(matrix, work.shares);
     heat->kernels->run_limiter(heat->context, LIMITER_COMPENSATE, &work);
     /* Fixed vertices keep their temperatures: the heat drawn from them enters through the side. */
+    heat_count_limited_heat(run);
     heat_impose_fixed(run->heat, run->now, run->now, 1);
 }
 

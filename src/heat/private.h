@@ -138,6 +138,7 @@ struct hlg_heat {
     mesh_probe *probes;
     double *readings;
     hlg_solution solution;
+    struct heat_report *report; /* NULL before the first solve. */
 };
 
 /* One solve. Arrays are device memory. */
@@ -154,6 +155,7 @@ typedef struct heat_run {
     int64_t output_count;
     checkpoint checkpoint;
     id_order by_id;
+    struct heat_gauges *gauges;
 } heat_run;
 
 /* solve.c. All collective. */
@@ -215,6 +217,33 @@ static inline bool is_within(value_range inner, value_range outer, double margin
  * extremes of run->now, before and after. */
 hlg_status heat_limit_temperatures(const heat_run *run, value_range allowed, double tolerance,
                                    value_range *found);
+
+/* How the last time step took du/dt: as weight (now - before) - earlier_weight earlier_change. */
+typedef struct step_rates {
+    double weight, earlier_weight;
+    const double *earlier_change; /* Device: [rows] the change in the step before. */
+} step_rates;
+
+/* results.c. The first two are collective. */
+hlg_status heat_open_results(heat_run *run);
+/* Measures the sides, the regions and the balance after a step, if it is the last or a history is
+ * kept. `rates` is NULL for step 0. */
+hlg_status heat_measure_results(heat_run *run, int64_t step, const step_rates *rates);
+hlg_status heat_verify_balance(const hlg_heat *heat);
+
+/* reactions.c */
+/* Copies the rows of fixed vertices before they are eliminated. */
+void heat_keep_fixed_rows(const heat_run *run, bool new_values);
+/* Adds to the reactions the heat that will bring run->now back to the fixed temperatures. */
+void heat_count_limited_heat(const heat_run *run);
+
+/* history.c. Collective. */
+hlg_status heat_write_history(const hlg_heat *heat);
+
+/* cell_arrays.c */
+cell_array_shape heat_cell_array_shape(const heat_problem *problem);
+/* Collective. Adds the cell arrays of run->output_values to the outputs' next state. */
+hlg_status heat_write_cell_arrays(heat_run *run, double time);
 
 /* well_posed.c. Both collective. */
 /* Refuses a flux on a fixed side, and pieces that touch without being joined. */

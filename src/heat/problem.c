@@ -16,11 +16,13 @@ static const hlg_option PROBLEM[] = {
 };
 static const hlg_option_group PROBLEM_OPTIONS = OPTION_GROUP("heat-problem", PROBLEM);
 
-enum { OPTION_OUTPUT_EVERY, OPTION_PROBE };
+enum { OPTION_OUTPUT_EVERY, OPTION_PROBE, OPTION_HISTORY };
 static const hlg_option RESULTS[] = {
     [OPTION_OUTPUT_EVERY] =
         OPTION("output-every", "N", "steps between the states in a .vtkhdf (default: 1)"),
     [OPTION_PROBE] = REPEATED("probe", "X,Y[,Z]", "report the final temperature here"),
+    [OPTION_HISTORY] =
+        OPTION("history", "FILE", "write each step's probes and heat flows to a .csv"),
 };
 static const hlg_option_group RESULT_OPTIONS = OPTION_GROUP("heat-results", RESULTS);
 
@@ -49,6 +51,15 @@ static void add_probe(pool *owner, const hlg_mesh *mesh, const char *given, heat
     vector3 *probe = EXTEND(owner, &problem->probes, vector3, 1);
     if (probe)
         *probe = vector_of(at[0], at[1], at[2]);
+}
+
+static const char *read_history_path(pool *owner, const hlg_options *options)
+{
+    const char *given = option_text(options, &RESULTS[OPTION_HISTORY]);
+    if (given && !has_extension(given, ".csv"))
+        fail(owner->context, HLG_BAD_INPUT, "--history %s: the name must end in .csv", given);
+    char *path = given ? TAKE(owner, char, (int64_t)strlen(given) + 1) : NULL;
+    return path ? memcpy(path, given, strlen(given) + 1) : NULL;
 }
 
 static void read_times(hlg_context *context, const hlg_options *options, heat_problem *problem)
@@ -129,6 +140,7 @@ void heat_read_problem(pool *owner, const hlg_mesh *mesh, const hlg_options *opt
     for (int i = 0; option_nth(options, &RESULTS[OPTION_PROBE], i); i++)
         add_probe(owner, mesh, option_nth(options, &RESULTS[OPTION_PROBE], i), problem);
     read_times(context, options, problem);
+    problem->history_path = read_history_path(owner, options);
     problem->mass = (mass_choice)option_choice(context, options, &PROBLEM[OPTION_MASS]);
     problem->mass_operator = option_choice(context, options, &ASSEMBLY[OPTION_OPERATOR]) == 1;
     problem->drop_fixed = option_switch(context, options, &ASSEMBLY[OPTION_DROP_FIXED]);

@@ -78,6 +78,7 @@ typedef struct heat_problem {
     double end_time;
     int64_t steps, output_every; /* `steps` is 0 for a steady problem. */
     list probes;                 /* Of vector3. */
+    const char *history_path;    /* NULL for none. */
     mass_choice mass;
     bool mass_operator, drop_fixed, allows_unjoined;
     solve_choices solving;

@@ -49,6 +49,7 @@ hlg_status heat_solve_system(heat_run *run, const double *guess, solve_choices c
 {
     hlg_heat *heat = run->heat;
     const hlg_solution *found = solver_solution(heat->system.solver);
+    heat_keep_fixed_rows(run, request.new_values);
     heat_eliminate_fixed(heat, run->full_values, run->full_sums, request.new_values);
     enter_phase(heat->context, PHASE_SOLVE);
     heat_impose_fixed(heat, solver_unknowns(heat->system.solver), guess, 1);
@@ -98,7 +99,7 @@ static hlg_status open_outputs(heat_run *run)
     for (; run->output_count < heat->output_paths.count; run->output_count++)
         TRY(field_file_open(run->output_mesh,
                             ((char **)heat->output_paths.items)[run->output_count], states,
-                            &run->outputs[run->output_count]));
+                            heat_cell_array_shape(problem), &run->outputs[run->output_count]));
     return HLG_OK;
 }
 
@@ -110,6 +111,7 @@ static hlg_status write_solution(heat_run *run, double time, bool last)
         TRY(store_words(heat->context, run->output_mesh->layout.starts, run->output_values,
                         heat->mesh->layout.ids, heat->mesh->layout.halo.owned,
                         heat->solution.values));
+    TRY(heat_write_cell_arrays(run, time));
     for (int64_t i = 0; i < run->output_count; i++)
         TRY(field_file_add(&run->outputs[i], time, run->output_values, last));
     return HLG_OK;
@@ -148,8 +150,10 @@ static hlg_status solve_steady(heat_run *run)
     hlg_status status = heat_solve_steady(run);
     enter_phase(heat->context, PHASE_NONE);
     run->variation = record->high - record->low;
-    return status == HLG_OK ? heat_write_state(run, unknowns, 0)
-                            : heat_publish_temperatures(run, unknowns, 0);
+    if (status != HLG_OK)
+        return heat_publish_temperatures(run, unknowns, 0);
+    TRY(heat_measure_results(run, 0, NULL));
+    return heat_write_state(run, unknowns, 0);
 }
 
 static hlg_status start_run(heat_run *run)
@@ -176,6 +180,7 @@ static hlg_status start_run(heat_run *run)
     context->stop.deferred = true; /* From here on, a stop leaves a partial result. */
     TRY(heat_need_pattern(heat));
     TRY(system_open_solver(&heat->system));
+    TRY(heat_open_results(run));
 
     if (problem->saving.path && problem->steps == 0)
         notify(context, HLG_EVENT_NOTE, "a steady problem has no checkpoints");
@@ -196,7 +201,7 @@ static hlg_status solve(heat_run *run)
     TRY(mesh_read_probes(run->output_mesh, run->output_values, heat->probes, probes,
                          heat->readings));
     real_sums_over_ranks(heat->context, heat->readings, (int)probes);
-    return HLG_OK;
+    return heat_write_history(heat);
 }
 
 hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution)
@@ -234,6 +239,8 @@ const double *hlg_heat_probes(const hlg_heat *heat, int64_t *count)
 hlg_status hlg_heat_verify(hlg_heat *heat)
 {
     BEGIN_CALL_ON(heat, heat->mesh->layout, true);
-    return heat->system.matrix ? system_verify(&heat->system)
-                               : fail(heat->context, HLG_BAD_INPUT, "nothing has been assembled");
+    if (!heat->system.matrix)
+        return fail(heat->context, HLG_BAD_INPUT, "nothing has been assembled");
+    TRY(system_verify(&heat->system));
+    return heat_verify_balance(heat);
 }

@@ -103,6 +103,7 @@ static hlg_status start(stepper *state)
         return heat_shift_temperatures(heat, run->now, 0, false, run->now, &state->present);
     }
     TRY(heat_shift_temperatures(heat, run->now, 0, false, run->before, &state->present));
+    TRY(heat_measure_results(run, 0, NULL));
     return heat_write_state(run, run->now, 0);
 }
 
@@ -262,7 +263,11 @@ static hlg_status take_step(stepper *state, int64_t step)
     }
     if (failed(matrix->context))
         return heat_publish_temperatures(run, solver_unknowns(state->solver), level.step.end);
+    matrix_combine(matrix, state->trend, 1, run->now, -1, run->before);
     TRY(accept_step(state));
+    double weight = state->filled_weight;
+    TRY(heat_measure_results(
+        run, step, &(step_rates){weight, level.second_order ? weight / 3 : 0, state->trend}));
     run->heat->solution.steps = step;
     return heat_write_state(run, run->now, step);
 }

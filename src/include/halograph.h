@@ -693,10 +693,10 @@ HLG_API hlg_status hlg_mesh_write(const hlg_mesh *mesh, const char *path);
 
 /* Collective. Sets up a heat problem. The caller owns *heat, which is NULL after a failure.
  * Options: conductivity, capacity, heat-source, dirichlet, flux, convection, radiation, table,
- * initial and probe, which may repeat; end-time, steps, mass, output-every; operator, drop-fixed,
- * allow-unjoined; checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With "base-"
- * before its name, each of the first eight gives a value that those without the prefix replace, as
- * the command line replaces those of a config file. */
+ * initial and probe, which may repeat; end-time, steps, mass, output-every, history; operator,
+ * drop-fixed, allow-unjoined; checkpoint, checkpoint-every; and those of hlg_matrix_solve(). With
+ * "base-" before its name, each of the first eight gives a value that those without the prefix
+ * replace, as the command line replaces those of a config file. */
 HLG_API hlg_status hlg_heat_create(const hlg_mesh *mesh, const hlg_options *options,
                                    hlg_heat **heat);
 HLG_API void hlg_heat_destroy(hlg_heat *heat);
@@ -710,8 +710,40 @@ HLG_API hlg_status hlg_heat_output(hlg_heat *heat, const char *path);
 HLG_API hlg_status hlg_heat_solve(hlg_heat *heat, const hlg_solution **solution);
 /* Lends the final temperatures at the *count probes. */
 HLG_API const double *hlg_heat_probes(const hlg_heat *heat, int64_t *count);
-/* Collective. Applies hlg_matrix_verify() to the last system that was solved. */
+/* Collective. Applies hlg_matrix_verify() to the last system that was solved, and checks the energy
+ * balance of a finished solve. */
 HLG_API hlg_status hlg_heat_verify(hlg_heat *heat);
+
+typedef enum hlg_heat_table { HLG_HEAT_SIDES = 0, HLG_HEAT_REGIONS = 1 } hlg_heat_table;
+
+typedef enum hlg_heat_figure {
+    HLG_HEAT_SIZE = 0,    /* A side's area, or a region's volume. */
+    HLG_HEAT_FLOW = 1,    /* The heat flow into the body through a side, or a region's power. */
+    HLG_HEAT_MINIMUM = 2, /* These three are temperatures. */
+    HLG_HEAT_MEAN = 3,
+    HLG_HEAT_MAXIMUM = 4,
+} hlg_heat_figure;
+
+typedef enum hlg_balance_term {
+    HLG_BALANCE_INFLOW = 0,
+    HLG_BALANCE_SOURCE = 1,
+    HLG_BALANCE_STORED = 2,
+    HLG_BALANCE_RELATIVE_ERROR = 3,
+} hlg_balance_term;
+
+/* The functions below describe the last solve, if it has finished, and give the same on every rank.
+ * Otherwise, or for an index out of range, they return 0, NULL or NaN. What they lend lasts until
+ * the next solve. */
+/* Returns the number of sides or of regions that are reported. */
+HLG_API int64_t hlg_heat_count(const hlg_heat *heat, hlg_heat_table table);
+HLG_API const char *hlg_heat_name(const hlg_heat *heat, hlg_heat_table table, int64_t index);
+HLG_API double hlg_heat_get(const hlg_heat *heat, hlg_heat_table table, int64_t index,
+                            hlg_heat_figure figure);
+HLG_API double hlg_heat_balance(const hlg_heat *heat, hlg_balance_term term);
+/* With the option "history", these lend that file's [*rows x *columns] values, row by row, and the
+ * name of a column. */
+HLG_API const double *hlg_heat_history(const hlg_heat *heat, int64_t *rows, int64_t *columns);
+HLG_API const char *hlg_heat_history_name(const hlg_heat *heat, int64_t column);
 
 #ifdef __cplusplus
 }

@@ -70,13 +70,30 @@ hlg_status check_field_file(const hlg_mesh *mesh, const char *path)
     return format->check_mesh ? format->check_mesh(mesh, path) : HLG_OK;
 }
 
-hlg_status field_file_open(const hlg_mesh *mesh, const char *path, int64_t states, field_file *file)
+hlg_status field_file_open(const hlg_mesh *mesh, const char *path, int64_t states,
+                           cell_array_shape shape, field_file *file)
 {
-    *file = (field_file){.mesh = mesh, .path = path, .format = format_of(path)};
+    *file = (field_file){.mesh = mesh, .path = path, .format = format_of(path), .shape = shape};
     phase outer = enter_phase(mesh->context, PHASE_WRITE);
     hlg_status status = file->format->write ? HLG_OK : vtkhdf_open(file, states);
     enter_phase(mesh->context, outer);
     return status;
+}
+
+bool field_file_has_cells(const field_file *file)
+{
+    return !file->format->write;
+}
+
+void field_file_add_cells(const field_file *file, int64_t first, int64_t count,
+                          const double *conductivities, const double *fluxes)
+{
+    if (!field_file_has_cells(file))
+        return;
+    int64_t row = file->states * file->cells + file->first_cell + first;
+    hdf5_write(&file->fluxes, H5T_NATIVE_DOUBLE, row, count, fluxes);
+    if (file->states == 0 || file->shape.conductivity_varies)
+        hdf5_write(&file->conductivities, H5T_NATIVE_DOUBLE, row, count, conductivities);
 }
 
 hlg_status field_file_add(field_file *file, double time, const double *values, bool last)
@@ -105,5 +122,7 @@ hlg_status field_file_finish(field_file *file)
         return file->mesh->context->status;
     hdf5_close_array(&file->temperatures);
     hdf5_close_array(&file->times);
+    hdf5_close_array(&file->conductivities);
+    hdf5_close_array(&file->fluxes);
     return hdf5_finish(&file->hdf5);
 }

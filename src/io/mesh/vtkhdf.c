@@ -1,5 +1,5 @@
 /* VTK's HDF5 format, version 2: an unstructured grid of one piece, to which all ranks write. Time
- * steps share the geometry, and each has its own range of the temperatures. */
+ * steps share the geometry, and each has its own range of the arrays that change. */
 #include "io/mesh/field_files.h"
 
 #include "comm/collective.h"
@@ -41,13 +41,18 @@ static void write_sequence(const hdf5_file *file, const char *name, int width, i
     hdf5_stream_close(&stream);
 }
 
-static void write_cells(const hdf5_file *file, const hlg_mesh *mesh)
+static void write_cells(field_file *field)
 {
+    const hdf5_file *file = &field->hdf5;
+    const hlg_mesh *mesh = field->mesh;
     hlg_context *context = mesh->context;
     cell_writer writer = {0};
     mesh_visit_cells(mesh, count_cell, &writer);
+    field->own_cells = writer.cells;
+    field->first_cell = sum_over_earlier_ranks(context, writer.cells);
+    field->cells = sum_over_ranks(context, writer.cells);
     write_sequence(file, "/VTKHDF/NumberOfPoints", 0, 1, mesh->vertices, 0);
-    write_sequence(file, "/VTKHDF/NumberOfCells", 0, 1, sum_over_ranks(context, writer.cells), 0);
+    write_sequence(file, "/VTKHDF/NumberOfCells", 0, 1, field->cells, 0);
     write_sequence(file, "/VTKHDF/NumberOfConnectivityIds", 0, 1,
                    sum_over_ranks(context, writer.nodes), 0);
 
@@ -65,6 +70,37 @@ static void write_cells(const hdf5_file *file, const hlg_mesh *mesh)
     hdf5_stream_close(&writer.types);
 }
 
+/* A cell in several regions gets the one that its mesh file lists first. */
+static void write_regions(const field_file *file)
+{
+    const hlg_mesh *mesh = file->mesh;
+    hdf5_stream stream = hdf5_stream_open(&file->hdf5, "/VTKHDF/CellData/region", H5T_NATIVE_INT64,
+                                          file->own_cells, 0);
+    for (int64_t cell = 0; mesh->is_stencil && cell < file->own_cells; cell++)
+        hdf5_put(&stream, NO_TAG);
+    for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
+        const mesh_block *block = &mesh->blocks[kind];
+        for (int64_t cell = 0;
+             ELEMENT_TYPES[kind].dimension == mesh->dimension && cell < block->cells.count; cell++)
+            hdf5_put(&stream, block->tags ? block->tags[cell] : NO_TAG);
+    }
+    hdf5_stream_close(&stream);
+}
+
+static void create_cell_arrays(field_file *file, int64_t states)
+{
+    const hdf5_file *hdf5 = &file->hdf5;
+    hdf5_create_group(hdf5, "/VTKHDF/CellData");
+    hdf5_write_text_attribute(hdf5, "/VTKHDF/CellData", "Vectors", "heat_flux");
+    write_regions(file);
+    file->conductivities =
+        hdf5_create_table(hdf5, "/VTKHDF/CellData/conductivity", H5T_NATIVE_DOUBLE,
+                          (file->shape.conductivity_varies ? states : 1) * file->cells,
+                          file->shape.conductivity_components > 1 ? 3 : 0);
+    file->fluxes = hdf5_create_table(hdf5, "/VTKHDF/CellData/heat_flux", H5T_NATIVE_DOUBLE,
+                                     states * file->cells, 3);
+}
+
 static void write_steps(field_file *file, int64_t states)
 {
     const hdf5_file *hdf5 = &file->hdf5;
@@ -78,6 +114,11 @@ static void write_steps(field_file *file, int64_t states)
     write_sequence(hdf5, "/VTKHDF/Steps/ConnectivityIdOffsets", 1, states, 0, 0);
     write_sequence(hdf5, "/VTKHDF/Steps/PointDataOffsets/temperature", 0, states, 0,
                    file->mesh->vertices);
+    hdf5_create_group(hdf5, "/VTKHDF/Steps/CellDataOffsets");
+    write_sequence(hdf5, "/VTKHDF/Steps/CellDataOffsets/region", 0, states, 0, 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/CellDataOffsets/conductivity", 0, states, 0,
+                   file->shape.conductivity_varies ? file->cells : 0);
+    write_sequence(hdf5, "/VTKHDF/Steps/CellDataOffsets/heat_flux", 0, states, 0, file->cells);
     file->times = hdf5_create_array(hdf5, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, states);
 }
 
@@ -92,7 +133,8 @@ hlg_status vtkhdf_open(field_file *file, int64_t states)
     hdf5_write_text_attribute(hdf5, "/VTKHDF", "Type", "UnstructuredGrid");
     hdf5_write_text_attribute(hdf5, "/VTKHDF/PointData", "Scalars", "temperature");
     write_mesh_points(hdf5, "/VTKHDF/Points", mesh);
-    write_cells(hdf5, mesh);
+    write_cells(file);
+    create_cell_arrays(file, GREATER(states, 1));
     file->times.id = H5I_INVALID_HID;
     if (states > 0)
         write_steps(file, states);
