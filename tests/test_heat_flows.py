@@ -59,6 +59,7 @@ SIDES = {
         ("3x3x3,size=1x1x1,element=tet", 2, "cpu"),
         ("3x2x3,size=1x1x1,element=hex", 1, "nccl"),
         ("4x3,size=1x1,element=tri", 1, "cpu"),
+        ("2x2,size=1x1,element=quad", 4, "nccl"),
     ],
 )
 def test_fixed_sides_that_meet_get_their_own_flows(grid, ranks, backend):
@@ -156,13 +157,14 @@ def test_flows_agree_with_scikit_fem(kind, ranks, backend):
 def test_inner_sides_points_and_overlapping_regions():
     mesh = simplices_with_sides("tri", 4, SIDES)
     cells = [
-        (kind, (*groups, 3) if kind == "tri" else groups, rows) for kind, groups, rows in mesh.cells
+        (kind, (3, *groups) if kind == "tri" else groups, rows) for kind, groups, rows in mesh.cells
     ]
     corner = int(np.argmax(mesh.points.sum(axis=1)))
     names = mesh.names | {(2, 3): "body", (0, 1): "pin"}
     given = write_gmsh(Mesh(mesh.points, [*cells, ("point", (1,), [corner])], names))
     line = f"heat {given} --heat-source 2 --dirichlet middle=0 {EXACT}"
-    result = run(f"{line} --dirichlet pin=0", 3)["result"]
+    result = run(f"{line} --dirichlet pin=0 --output t.vtkhdf", 3)["result"]
+    assert set(cell_arrays()[1]) == {1, 2}
     flows = flows_of(result)
     assert flows["pin"] < -0.01
     assert flows["pin"] + flows["middle"] == pytest.approx(-2)
@@ -182,6 +184,26 @@ def test_inner_sides_points_and_overlapping_regions():
 def test_the_balance_holds_when_nothing_flows(rules):
     result = run(f"heat grid:7x6,size=1x1,element=tri {rules} --verify")["result"]
     assert result["balance"]["relative_error"] < 1e-5
+
+
+def test_separate_pieces_at_rest_are_balanced():
+    one = box_mesh("tri", 5)
+    moved = [
+        (kind, tags, [row + len(one.points) for row in rows]) for kind, tags, rows in one.cells
+    ]
+    given = write_gmsh(
+        Mesh(np.vstack([one.points, one.points + 2 * np.eye(3)[0]]), one.cells + moved)
+    )
+    result = run(f"heat {given} --dirichlet all=x>1.5?7:3 --verify")["result"]
+    assert result["balance"]["relative_error"] == 0
+
+
+def test_a_loose_tolerance_shows_in_the_balance():
+    line = "heat grid:40x40 --dirichlet xmin=0 --heat-source 1 --rtol 0.1 --verify"
+    balance = run(line)["result"]["balance"]
+    imbalance = abs(balance["inflow"] + balance["source"]) / balance["source"]
+    assert balance["relative_error"] == pytest.approx(imbalance, rel=0.1)
+    assert imbalance > 1e-7
 
 
 def history_of(name="h.csv"):

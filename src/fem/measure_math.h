@@ -116,6 +116,19 @@ PASS void measure_cell(int nodes, int dimension, const cell_measure_job *job, in
         if (job->wants_temperatures)
             widen_range(sum, temperatures[node]);
     }
+    if (nodes == dimension + 1 && job->wants_temperatures && given->transfer.factor == 0 &&
+        given->load.per_item <= 1) {
+        /* A linear simplex with a uniform load needs no quadrature. */
+        double size = fabs(frame_at_sample(nodes, dimension, corners, reference->at).measure) /
+                      (dimension == 3 ? 6 : GREATER(dimension, 1));
+        double total = 0;
+        for (int node = 0; node < nodes; node++)
+            total += temperatures[node];
+        sum->size += size;
+        sum->integral += size * total / nodes;
+        add_heat(sum, size * coefficient_at(given->load, cell, 0));
+        return;
+    }
     double measure = 0;
     for (int point = 0; point < reference->points; point++) {
         const shape_sample *sample = &reference->at[point];

@@ -70,7 +70,8 @@ static void resume_history(heat_run *run)
         int64_t count = checkpoint_length(point, HISTORY);
         const int64_t *rows =
             checkpoint_read(point, HISTORY, H5T_NATIVE_DOUBLE, 0, count, &run->memory);
-        list_append(&heat->memory, &heat->report->history, rows, count, sizeof(double));
+        if (rows)
+            list_append(&heat->memory, &heat->report->history, rows, count, sizeof(double));
         pool_drop(&run->memory, rows);
     } else if (!failed(heat->context)) {
         notify(

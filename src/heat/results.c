@@ -26,6 +26,9 @@ static const double ROUNDING = 1024 * DBL_EPSILON;
 /* --verify accepts this relative error whatever the solver's tolerance, since the limiter does not
  * conserve heat exactly. */
 static const double HARMLESS_IMBALANCE = 1e-6;
+/* However loose the tolerance, differences above this share of the spread are not taken for noise.
+ */
+static const double MOST_NOISE = 1e-6;
 
 static void take_arrays(heat_run *run)
 {
@@ -213,7 +216,9 @@ static void set_figures(const hlg_heat *heat, reported_group *group, const patch
 
 /* The imbalance is relative to the heat that passes through the body, which is half the sum of all
  * terms' magnitudes. As a transient settles that tends to 0, and the solver's error does not; so it
- * counts as at least the power that would change the body by its variation over the whole run. */
+ * counts as at least the power that would change the body by its variation over the whole run. A
+ * body is at rest if neither its flows nor the differences between its neighbouring vertices exceed
+ * the noise of the solve. */
 static void close_balance(const heat_run *run, const patch_sums *body)
 {
     const hlg_heat *heat = run->heat;
@@ -227,12 +232,15 @@ static void close_balance(const heat_run *run, const patch_sums *body)
     if (heat->problem.steps > 0)
         throughput = fmax(throughput, body[STORAGE].size * run->variation / heat->problem.end_time);
 
-    double error = fmax(solved->allowed_error, solver_solution(heat->system.solver)->error) +
-                   ROUNDING * fmax(-solved->low, solved->high);
-    double unresolved = body[SENSITIVITY].size * error;
-    bool is_at_rest = throughput <= unresolved && body[SENSITIVITY].high <= 2 * error;
+    double rounding = ROUNDING * fmax(-solved->low, solved->high);
+    double error = fmax(solved->allowed_error, solver_solution(heat->system.solver)->error);
+    double sensitivity = body[SENSITIVITY].size;
+    heat->report->allowed_imbalance =
+        2 * sensitivity * (error + rounding) + HARMLESS_IMBALANCE * throughput;
+
+    double noise = fmin(error, MOST_NOISE * (solved->high - solved->low)) + rounding;
+    bool is_at_rest = throughput <= sensitivity * noise && body[SENSITIVITY].high <= 2 * noise;
     balance[HLG_BALANCE_RELATIVE_ERROR] = is_at_rest || imbalance == 0 ? 0 : imbalance / throughput;
-    heat->report->allowed_imbalance = 2 * unresolved + HARMLESS_IMBALANCE * throughput;
 }
 
 /* Collective. */
@@ -261,6 +269,7 @@ static hlg_status measure(heat_run *run, int64_t step, const step_rates *rates)
         given.unknowns = with_ghosts(run, solved, gauges->ghosts[1]);
     if (has_flows && heat->dirichlet_rule)
         heat_share_reactions(run, given.unknowns, rates ? rates->weight : 0);
+    heat->context->device->wait(heat->context);
 
     double time = time_of_step(&heat->problem, step);
     double *temperatures = solver_lend_scratch(heat->system.solver).spare[0];

@@ -28,5 +28,6 @@ int run_sparse_tests(void);
 int run_mesh_tests(void);
 int run_api_tests(void);
 int run_route_tests(void);
+int run_heat_tests(void);
 
 #endif

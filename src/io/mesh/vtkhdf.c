@@ -70,7 +70,24 @@ static void write_cells(field_file *field)
     hdf5_stream_close(&writer.types);
 }
 
-/* A cell in several regions gets the one that its mesh file lists first. */
+/* A cell in several regions gets the lowest of their numbers. */
+static void put_regions(hdf5_stream *stream, const mesh_block *block)
+{
+    pool scratch = pool_open(stream->memory.context);
+    int64_t count = block->cells.count;
+    int64_t *lowest = block->listed > count ? TAKE(&scratch, int64_t, count) : NULL;
+    if (lowest)
+        memcpy(lowest, block->tags, (size_t)count * sizeof *lowest);
+    for (int64_t i = count; lowest && i < block->listed; i++) {
+        int64_t *tag = &lowest[block->originals[i - count]];
+        *tag = LESSER(*tag, block->tags[i]);
+    }
+    const int64_t *tags = lowest ? lowest : block->tags;
+    for (int64_t cell = 0; cell < count; cell++)
+        hdf5_put(stream, tags ? tags[cell] : NO_TAG);
+    pool_close(&scratch);
+}
+
 static void write_regions(const field_file *file)
 {
     const hlg_mesh *mesh = file->mesh;
@@ -78,12 +95,9 @@ static void write_regions(const field_file *file)
                                           file->own_cells, 0);
     for (int64_t cell = 0; mesh->is_stencil && cell < file->own_cells; cell++)
         hdf5_put(&stream, NO_TAG);
-    for (int kind = 0; kind < ELEMENT_KINDS; kind++) {
-        const mesh_block *block = &mesh->blocks[kind];
-        for (int64_t cell = 0;
-             ELEMENT_TYPES[kind].dimension == mesh->dimension && cell < block->cells.count; cell++)
-            hdf5_put(&stream, block->tags ? block->tags[cell] : NO_TAG);
-    }
+    for (int kind = 0; kind < ELEMENT_KINDS; kind++)
+        if (ELEMENT_TYPES[kind].dimension == mesh->dimension)
+            put_regions(&stream, &mesh->blocks[kind]);
     hdf5_stream_close(&stream);
 }
 
