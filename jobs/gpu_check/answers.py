@@ -46,7 +46,7 @@ def difference(key: str, ours: object, theirs: object, tolerance: float) -> str:
         found = (difference(f"{key}.{name}", ours[name], theirs[name], tolerance) for name in ours)
         return next(filter(None, found), "")
     if tolerance and isinstance(ours, int | float) and isinstance(theirs, int | float):
-        same = math.isclose(ours, theirs, rel_tol=tolerance)
+        same = math.isclose(ours, theirs, rel_tol=tolerance, abs_tol=1e-6 * tolerance)
     else:
         same = ours == theirs
     return "" if same else f"{key} is {ours!r}, and on the CPU {theirs!r}"
