@@ -76,7 +76,7 @@ def test_fixed_sides_that_meet_get_their_own_flows(grid, ranks, backend):
     assert result["balance"]["relative_error"] < 1e-10
 
 
-@pytest.mark.parametrize("kinds", ["tri+quad", "hex+prism", "pyramid"])
+@pytest.mark.parametrize("kinds", ["tri+quad", "hex+prism", "pyramid", "quad8", "hex27"])
 def test_mixed_cells_balance_their_source(kinds):
     line = f"heat {write_gmsh(box_mesh(kinds, 2))} --dirichlet all=y --heat-source Right=8*x"
     result = run(f"{line} {EXACT}")["result"]
@@ -152,6 +152,14 @@ def test_flows_agree_with_scikit_fem(kind, ranks, backend):
     assert result["regions"]["Right"]["mean"] == pytest.approx(
         2 * integral(body, lambda w: (w.x[0] > 0.5) * w.u), rel=1e-9
     )
+
+
+@pytest.mark.parametrize(("kind", "backend"), [("quad9", "nccl"), ("hex20", "cpu")])
+def test_lumped_second_order_boxes_are_balanced(kind, backend):
+    rules = "--convection all=1+x,y --heat-source x*x-T --mass lumped --end-time 0.1 --steps 2"
+    result = run(f"heat {write_gmsh(box_mesh(kind, 2))} {rules} --verify", 1, backend)["result"]
+    assert result["balance"]["relative_error"] < 1e-7
+    assert result["sides"]["all"]["area"] == pytest.approx(2 * TYPES[kind][1])
 
 
 def test_inner_sides_points_and_overlapping_regions():

@@ -135,9 +135,10 @@ PASS void measure_cell(int nodes, int dimension, const cell_measure_job *job, in
         if (point == 0 || nodes != dimension + 1)
             measure = fabs(frame_at_sample(nodes, dimension, corners, sample).measure);
         double weight = reference->weights[point] * measure;
-        double inflow = coefficient_at(given->load, cell, point);
+        int site = reference->sites[point];
+        double inflow = coefficient_at(given->load, cell, site);
         if (given->transfer.factor != 0)
-            inflow -= coefficient_at(given->transfer, cell, point) *
+            inflow -= coefficient_at(given->transfer, cell, site) *
                       value_at_sample(nodes, sample, unknowns);
         add_heat(sum, weight * inflow);
         if (job->wants_temperatures) {

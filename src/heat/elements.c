@@ -5,11 +5,10 @@
 #include "core/device.h"
 #include "mesh/boundary.h"
 
-/* Returns NULL after a failure. */
-static const struct shared_references *references_of(hlg_heat *heat, element_kind kind)
+const struct shared_references *references_of(hlg_heat *heat, element_kind kind)
 {
     struct shared_references *shared = &((element_parts *)heat->parts)->references[kind];
-    if (shared->on_host)
+    if (shared->on_device)
         return shared;
     reference_element *made = shared->on_host = TAKE(&heat->memory, reference_element, 2);
     if (!made)

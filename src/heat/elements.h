@@ -24,4 +24,7 @@ typedef struct element_parts {
     } references[ELEMENT_KINDS];
 } element_parts;
 
+/* Makes them on first use. Returns NULL after a failure. */
+const struct shared_references *references_of(hlg_heat *heat, element_kind kind);
+
 #endif

@@ -237,9 +237,9 @@ static void add_face_set(facet_search *search, const facet_match *matches, int64
                       .terms = &part->terms,
                       .face = (int)matches->fixed.face,
                       .first_share = shares->vertices.count};
+    const struct shared_references *references = references_of(run->heat, face->kind);
     local_index *cells = TAKE(shares->scratch, local_index, count);
-    reference_element *reference = TAKE(shares->scratch, reference_element, 1);
-    if (!reference)
+    if (!cells)
         return;
     for (int64_t i = 0; i < count; i++) {
         int64_t cell = matches[i].fixed.cell;
@@ -252,11 +252,9 @@ static void add_face_set(facet_search *search, const facet_match *matches, int64
             give_share(shares, (local_index)(shares->vertices.count - width + node),
                        matches[i].fixed.side);
     }
-    make_reference_element(face->kind, reference);
-    faces.reference = keep_on_device(run, reference, 1, sizeof *reference);
+    faces.reference = references->on_device;
     faces.items = keep_on_device(run, cells, faces.count, sizeof *cells);
     list_append(&run->memory, &run->gauges->face_sets, &faces, 1, sizeof faces);
-    pool_drop(shares->scratch, reference);
 }
 
 hlg_status heat_match_facets(heat_run *run, share_plan *shares)

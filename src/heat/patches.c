@@ -133,18 +133,16 @@ static void list_regions(heat_run *run, const element_part *part, pool *scratch)
 }
 
 /* Returns a patch for the areas and temperatures of some facets, lines or points. */
-static patch patch_of_facets(heat_run *run, element_kind kind, cell_list facets, pool *scratch)
+static patch patch_of_facets(heat_run *run, element_kind kind, cell_list facets)
 {
-    reference_element *reference = TAKE(scratch, reference_element, 1);
+    const struct shared_references *references = references_of(run->heat, kind);
     element_work *work = TAKE(&run->memory, element_work, 1);
     if (!work)
         return (patch){0};
-    make_reference_element(kind, reference);
     *work = (element_work){.kind = kind,
                            .cells = cells_to_device(&run->memory, facets),
-                           .references = keep_on_device(run, reference, 1, sizeof *reference),
+                           .references = references->on_device,
                            .points = run->heat->vertex_sites.coordinates};
-    pool_drop(scratch, reference);
     return (patch){.kind = PATCH_CELLS,
                    .group = run->heat->report->all_sides,
                    .count = facets.count,
@@ -158,13 +156,13 @@ static void list_sides(heat_run *run, element_kind kind, pool *scratch)
     const list *outer = &((const element_parts *)run->heat->parts)->outer[kind];
     int width = ELEMENT_TYPES[kind].nodes;
     if (block->tags && block->listed > 0) {
-        patch named = patch_of_facets(run, kind, block->cells, scratch);
+        patch named = patch_of_facets(run, kind, block->cells);
         if (named.work)
             add_by_group(run, named, 0, named.count, scratch);
     }
     if (outer->count > 0) {
         cell_list facets = {.count = outer->count / width, .width = width, .nodes = outer->items};
-        add_patch(run, patch_of_facets(run, kind, facets, scratch));
+        add_patch(run, patch_of_facets(run, kind, facets));
     }
 }
 
