@@ -154,6 +154,7 @@ def test_a_transient_resumes():
     while (part := run(saving, ranks=2, code=None))["status"] == "stopped":
         assert part["result"]["steps"] < 4
     assert part["result"]["maximum"] == pytest.approx(whole["maximum"], rel=1e-6)
+    assert abs(part["result"]["nonlinear_iterations"] - whole["nonlinear_iterations"]) <= 4
 
 
 def test_multigrid_is_set_up_once():

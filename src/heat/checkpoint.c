@@ -98,15 +98,16 @@ hlg_status heat_checkpoint_resume(heat_run *run)
         context->device->wait(context);
         pool_drop(&run->memory, slab);
     }
-    /* Checkpoints of the first format do not store the error. */
-    bool has_error = checkpoint_length(&run->checkpoint, PROGRESS) > 3;
+    /* Checkpoints of the first format store only three of the five numbers. */
+    bool has_all = checkpoint_length(&run->checkpoint, PROGRESS) > 3;
     const int64_t *progress = checkpoint_read(&run->checkpoint, PROGRESS, H5T_NATIVE_DOUBLE, 0,
-                                              3 + has_error, &run->memory);
+                                              has_all ? 5 : 3, &run->memory);
     if (progress) {
         solution->steps = (int64_t)double_of(progress[0]);
         solution->iterations = (int64_t)double_of(progress[1]);
         solution->relative_residual = double_of(progress[2]);
-        solution->error = has_error ? double_of(progress[3]) : 0;
+        solution->error = has_all ? double_of(progress[3]) : 0;
+        solution->nonlinear_iterations = has_all ? (int64_t)double_of(progress[4]) : 0;
     }
     if (run->heat->problem.history_path)
         resume_history(run);
@@ -119,7 +120,8 @@ hlg_status heat_checkpoint_save(heat_run *run)
     const id_order *order = &run->by_id;
     pool scratch = pool_open(run->heat->context);
     const double progress[] = {(double)solution->steps, (double)solution->iterations,
-                               solution->relative_residual, solution->error};
+                               solution->relative_residual, solution->error,
+                               (double)solution->nonlinear_iterations};
     const list *history = &run->heat->report->history;
     uint64_t columns = history_fingerprint(run->heat);
     bool is_first = scratch.context->rank == 0;
