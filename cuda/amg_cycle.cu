@@ -1,4 +1,4 @@
-/* The V-cycle on a GPU. The smoother is two steps of Chebyshev's iteration of the fourth kind
+/* The cycle on a GPU. The smoother is two steps of Chebyshev's iteration of the fourth kind
  * (Lottes, 2022):
  *
  *     x1 = x0 + 4/3 S (b - A x0)
@@ -33,13 +33,14 @@ enum row_use {
     BOTH_STEPS_FROM_ZERO, /* x is b, and x1 is computed from it where it is read. */
     RESIDUAL,
     PRODUCT,
-    ADD_PRODUCT,
+    ADD_PRODUCT, /* Times the weight. */
 };
 
 struct row_kernel_job {
     valued_rows matrix;
     const double *x, *b, *scales;
     double *out;
+    double weight;
 };
 
 template <row_use Use>
@@ -59,7 +60,7 @@ static __device__ inline double result_of(const row_kernel_job &job, int64_t row
     if (Use == FIND_SCALES)
         return y > 0 ? 1 / y : 0;
     if (Use == PRODUCT || Use == ADD_PRODUCT)
-        return Use == PRODUCT ? y : job.out[row] + y;
+        return Use == PRODUCT ? y : job.out[row] + job.weight * y;
     double residual = job.b[row] - y;
     if (Use == RESIDUAL)
         return residual;
@@ -111,14 +112,14 @@ static __global__ void sum_rows(const __grid_constant__ row_kernel_job job, int 
  * line, and few are left idle. */
 template <row_use Use>
 static void run_rows(const amg_level *level, const valued_rows &matrix, const double *x,
-                     double *out)
+                     double *out, double weight = 1)
 {
     hlg_context *context = level->memory.context;
     if (failed(context))
         return;
     int lane_bits = LESSER(bit_width((uint64_t)(matrix.nonzeros / (4 * matrix.rows + 1))), 5);
-    row_kernel_job job = {matrix, x, Use == FIND_SCALES ? nullptr : level->rhs,
-                          level->smoother->scales, out};
+    row_kernel_job job = {
+        matrix, x, Use == FIND_SCALES ? nullptr : level->rhs, level->smoother->scales, out, weight};
     launch(context, sum_rows<Use>, threads_over(context, matrix.rows << lane_bits), job, lane_bits);
 }
 
@@ -169,6 +170,11 @@ static void prolongate(const amg_level *level, const double *coarse_solution)
     run_rows<ADD_PRODUCT>(level, level->prolongator, coarse_solution, level->solution);
 }
 
+static void subtract_product(const amg_level *level, double weight)
+{
+    run_rows<ADD_PRODUCT>(level, level->matrix, level->solution, level->rhs, -weight);
+}
+
 const amg_kernels CUDA_AMG_KERNELS = {
     .smoothing_steps = 2,
     .open_smoother = open_smoother,
@@ -176,4 +182,5 @@ const amg_kernels CUDA_AMG_KERNELS = {
     .smooth = smooth,
     .restrict_residual = restrict_residual,
     .prolongate = prolongate,
+    .subtract_product = subtract_product,
 };

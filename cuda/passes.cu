@@ -19,7 +19,7 @@ extern "C" {
 #include "graph/row_math.h"
 #include "graph/shrink_math.h"
 #include "layout/halo.h"
-#include "linsolve/amg/aggregate_math.h"
+#include "linsolve/amg/coarsen_math.h"
 #include "linsolve/amg/cycle_math.h"
 #include "linsolve/gmres/vector_math.h"
 #include "partition/locality_math.h"

@@ -1,9 +1,8 @@
-/* Aggregation and the smoothed prolongator (Vanek, Mandel and Brezina, 1996).
+/* Aggregation (Vanek, Mandel and Brezina, 1996).
  *
  * First, each row whose strong neighbours on its own rank are all still free starts an aggregate
  * with them. Then each remaining row joins the aggregate to which it is most strongly coupled, on
- * any rank. The tentative prolongator is 1 on each aggregate's rows, and one damped Jacobi step
- * smooths it.
+ * any rank. strength_math.h says which couplings are strong.
  *
  * The CPU tries the roots in order, which packs the aggregates tightly. On a GPU all possible roots
  * claim their neighbours at once, with hashed priorities, and those that get all of them win: a
@@ -43,16 +42,16 @@ static void choose_roots_at_once(hlg_context *context, aggregation job, int64_t 
     }
 }
 
-hlg_status amg_aggregate(amg_level *fine, pool *owner, aggregation *job, int64_t *count)
+hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner, aggregation *job,
+                         int64_t *count)
 {
     hlg_context *context = owner->context;
     pass_range rows = over_items(fine->matrix.rows);
-    *job = (aggregation){.matrix = fine->matrix, .is_plain = fine->is_plain};
-    job->limits = TAKE_DEVICE(owner, double, rows.end);
+    *job = (aggregation){.matrix = fine->matrix, .limits = couplings->limits};
     job->aggregates = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
     global_index *spare = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
     job->roots = selection_take(owner, rows.end);
-    run_find_strong_limit(context, rows, job);
+    context->device->fill(context, job->aggregates, rows.end, NO_AGGREGATE);
     if (!context->device->is_host)
         choose_roots_at_once(context, *job, spare);
     else if (!failed(context))
@@ -76,31 +75,10 @@ hlg_status amg_aggregate(amg_level *fine, pool *owner, aggregation *job, int64_t
         spare = earlier;
         stranded = run_join_nearest(context, rows, job).sums[0];
         context->device->wait(context);
-        stranded = fine->is_spread ? sum_over_ranks(context, stranded) : stranded;
+        stranded = level_sum(fine, stranded);
     }
     context->device->wait(context);
     pool_drop(owner, spare);
     job->earlier = NULL;
     return fine->is_spread ? agree(context) : context->status;
-}
-
-valued_rows amg_smooth_aggregates(pool *owner, aggregation *job, const column_map *coarse,
-                                  pool *scratch)
-{
-    hlg_context *context = owner->context;
-    pass_range rows = over_items(job->matrix.rows);
-    local_index *labels = TAKE_DEVICE(scratch, local_index, job->matrix.columns);
-    map_to_local(context, coarse, (index_array){.wide = job->aggregates}, job->matrix.columns,
-                 labels);
-    pool_drop(scratch, job->aggregates);
-    job->aggregates = NULL;
-    job->labels = labels;
-    job->prolongator = rows_take(owner, rows.end, coarse->owned + coarse->ghost_count);
-    run_count_interpolated(context, rows, job);
-    rows_take_entries(owner, &job->prolongator,
-                      counts_to_offsets(context, job->prolongator.offsets, rows.end));
-    run_interpolate_row(context, rows, job);
-    pool_drop(scratch, labels);
-    pool_drop(scratch, job->limits);
-    return job->prolongator;
 }

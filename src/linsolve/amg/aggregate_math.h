@@ -1,4 +1,4 @@
-/* The passes that aggregate rows and smooth the prolongator; see aggregate.c. */
+/* The passes that aggregate rows; see aggregate.c. */
 #ifndef HLG_LINSOLVE_AMG_AGGREGATE_MATH_H
 #define HLG_LINSOLVE_AMG_AGGREGATE_MATH_H
 
@@ -10,31 +10,11 @@
 
 #define NO_AGGREGATE NO_GLOBAL_INDEX
 
-/* Weaker couplings than this share of a row's strongest are left out, so aggregates follow
- * anisotropy and stop at jumps. */
-#define STRONG_SHARE 0.15
-/* The share in a row with large positive entries. Those come from stretched cells, whose corners
- * are coupled by a quarter of the strong coupling, although little heat flows that way. */
-#define STRETCHED_SHARE 0.35
-/* A row whose couplings add up to less than this share of its diagonal is solved by the smoother
- * alone. */
-#define DOMINATED_SHARE 0.25
-
-enum {
-    /* Smoothing a row joins all of its aggregates to each other, so a hub would make the next level
-     * dense. */
-    LONGEST_SMOOTHED = 256,
-    MOST_INTERPOLATED = 12, /* The aggregates in one row of the prolongator. */
-    LONGEST_CLAIMING = 4096,
-    CLAIMING_ROUNDS = 64,
-    /* The prolongator's entries are multiples of 2^-this. Its rows then add up to exactly 1 where
-     * they should, and the CPU can store an entry in 32 bits. */
-    PROLONGATOR_BITS = 20,
-};
+enum { LONGEST_CLAIMING = 4096, CLAIMING_ROUNDS = 64 };
 
 typedef struct aggregation {
     valued_rows matrix;
-    double *limits; /* [rows] the value at or below which an entry is a strong coupling. */
+    const double *limits; /* [rows] of strength. */
     /* [columns] At first the row at each aggregate's root, and later the aggregate's number. */
     global_index *aggregates;
     const global_index *earlier; /* The same, before the pass. */
@@ -42,35 +22,8 @@ typedef struct aggregation {
     global_index first; /* The number of this rank's first aggregate. */
     int64_t *claims;    /* [rows] */
     int round;
-    bool from_leftovers, is_plain;
-
-    const local_index *labels; /* [columns] each aggregate's column in the prolongator. */
-    valued_rows prolongator;
+    bool from_leftovers;
 } aggregation;
-
-/* Only negative entries can be strong, because only they draw neighbours towards the same value. */
-PASS void find_strong_limit(const aggregation *job, pass_item *item)
-{
-    const valued_rows *a = &job->matrix;
-    double least = 0;
-    double most = 0;
-    double row_sum = 0;
-    double coupling_sum = 0;
-    for (int64_t at = a->offsets[item->index]; at < a->offsets[item->index + 1]; at++) {
-        double value = a->values[at];
-        double coupling = a->targets[at] == item->index ? 0 : value;
-        least = LESSER(least, coupling);
-        most = GREATER(most, coupling);
-        coupling_sum += fabs(value) - value;
-        row_sum += value;
-    }
-    coupling_sum /= 2;
-    job->limits[item->index] =
-        coupling_sum > 0 && coupling_sum >= DOMINATED_SHARE * (row_sum + coupling_sum)
-            ? (most > -STRONG_SHARE * least ? STRETCHED_SHARE : STRONG_SHARE) * least
-            : -INFINITY;
-    job->aggregates[item->index] = NO_AGGREGATE;
-}
 
 /* Whether an entry leads to a row of this rank, and is strong for both. A poor conductor then
  * cannot tie two good ones together. */
@@ -168,93 +121,5 @@ PASS void join_nearest(const aggregation *job, pass_item *item)
     job->aggregates[row] = nearest;
     tally_add(item, 0, nearest == NO_AGGREGATE && limit > -INFINITY);
 }
-
-/* A row of the prolongator, as it is gathered. */
-typedef struct interpolation {
-    int count;
-    local_index labels[MOST_INTERPOLATED];
-    double couplings[MOST_INTERPOLATED]; /* To each aggregate, as positive numbers. */
-    double coupling_sum, diagonal;       /* The weak couplings are added to the diagonal. */
-} interpolation;
-
-/* The row's own aggregate comes first, and stands in for those that find no room. */
-PASS void gather_interpolation(const aggregation *job, int64_t row, interpolation *found)
-{
-    const valued_rows *a = &job->matrix;
-    bool is_hub = job->is_plain || a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
-    double limit = is_hub ? -INFINITY : job->limits[row];
-    int count = job->labels[row] != NO_LOCAL_INDEX;
-    found->labels[0] = job->labels[row];
-    found->couplings[0] = found->coupling_sum = found->diagonal = 0;
-    for (int64_t at = a->offsets[row]; !is_hub && at < a->offsets[row + 1]; at++) {
-        double value = a->values[at];
-        if (!(value <= limit)) {
-            found->diagonal += value;
-            continue;
-        }
-        found->coupling_sum -= value;
-        local_index label = job->labels[a->targets[at]];
-        if (label == NO_LOCAL_INDEX)
-            continue;
-        int slot = 0;
-        while (slot < count && found->labels[slot] != label)
-            slot++;
-        if (slot == count && count < MOST_INTERPOLATED) {
-            found->labels[count] = label;
-            found->couplings[count++] = 0;
-        }
-        found->couplings[slot % MOST_INTERPOLATED] -= value;
-    }
-    found->count = count;
-}
-
-PASS void count_interpolated(const aggregation *job, pass_item *item)
-{
-    interpolation found;
-    gather_interpolation(job, item->index, &found);
-    job->prolongator.offsets[item->index] = found.count;
-}
-
-PASS double rounded_weight(double weight)
-{
-    const double shifter = 1.5 * (double)(INT64_C(1) << (52 - PROLONGATOR_BITS));
-    return weight + shifter - shifter;
-}
-
-/* A Jacobi step on the strong couplings. The best damping is 4/3 over the largest eigenvalue. The
- * row's absolute sum overestimates that eigenvalue, so 1.5 is used instead of 4/3, which saves a
- * quarter of the iterations. A row without an aggregate takes an undamped step. */
-PASS void interpolate_row(const aggregation *job, pass_item *item)
-{
-    interpolation found;
-    gather_interpolation(job, item->index, &found);
-    int64_t first = job->prolongator.offsets[item->index];
-    bool has_own = job->labels[item->index] != NO_LOCAL_INDEX;
-    double diagonal = GREATER(found.diagonal, found.coupling_sum);
-    double step = found.coupling_sum == 0 ? 0
-                  : has_own               ? 1.5 / (diagonal + found.coupling_sum)
-                                          : 1 / diagonal;
-    double total = has_own ? 1 - step * diagonal : 0;
-    double others = 0;
-    for (int slot = found.count - 1; slot >= 0; slot--) {
-        double weight = step * found.couplings[slot];
-        total += weight;
-        weight = slot > 0 ? rounded_weight(weight) : rounded_weight(total) - others;
-        others += weight;
-        job->prolongator.targets[first + slot] = found.labels[slot];
-        job->prolongator.values[first + slot] = weight;
-    }
-}
-
-#define AGGREGATION_PASSES(X, T)                                                                   \
-    X(T, find_strong_limit, aggregation, 0)                                                        \
-    X(T, claim_neighbours, aggregation, PASS_TALLIES)                                              \
-    X(T, take_claimed, aggregation, 0)                                                             \
-    X(T, select_root, aggregation, PASS_SELECTS)                                                   \
-    X(T, number_aggregate, aggregation, 0)                                                         \
-    X(T, join_nearest, aggregation, PASS_TALLIES)                                                  \
-    X(T, count_interpolated, aggregation, 0)                                                       \
-    X(T, interpolate_row, aggregation, 0)
-DECLARE_PASSES(aggregation_passes, AGGREGATION_PASSES)
 
 #endif

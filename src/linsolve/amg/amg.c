@@ -1,4 +1,4 @@
-/* The V-cycle of smoothed aggregation (Vanek, Mandel and Brezina, 1996).
+/* The cycle of smoothed aggregation (Vanek, Mandel and Brezina, 1996).
  *
  * A few steps of a smoother remove the part of the error that changes quickly from row to row, and
  * leave the smooth part. That part can be represented on a smaller matrix, where it is cheap to
@@ -13,6 +13,13 @@
  *     x_c = cycle(next level, b_c)
  *     x  += P x_c                   prolongation of the correction
  *     x   = smooth(x)               post-smoothing
+ *
+ * That V-cycle loses a little on each level, which adds up unless the matrix is uniform. So a
+ * coarse level that costs little beside those above it is visited twice, as in a W-cycle, and both
+ * corrections are over-relaxed by a weight w (Muresan and Notay, 2008):
+ *
+ *     x_1 = w cycle(next level, b_c)
+ *     x_c = x_1 + w cycle(next level, b_c - A_c x_1)
  *
  * The coarsest level is solved with a dense inverse or, if coarsening has stalled, only smoothed.
  *
@@ -30,7 +37,16 @@
 enum {
     MOST_LEVELS = 32,
     DIRECT_ROWS = 100, /* A coarse level this small is inverted, which takes a millisecond. */
+    /* A level is visited twice if it has this many times fewer nonzeros than the last that is.
+     * Above 2, the work of a cycle stays proportional to the matrix. */
+    REVISITED_RATIO = 3,
+    /* Each such level doubles the launches and messages of all below it. */
+    MOST_REVISITED = 3,
 };
+
+/* The w above. Any weight below 2 keeps the cycle positive definite, and those from 1.3 to 1.6 take
+ * the fewest iterations. */
+static const double OVER_RELAXATION = 1.4;
 
 /* The memory of the levels at the peak of their set-up. Their sizes depend on the values, so this
  * is measured on stencils and elements. */
@@ -41,6 +57,9 @@ struct amg_hierarchy {
     const amg_kernels *kernels;
     amg_level levels[MOST_LEVELS]; /* From the finest. */
     int count;
+    matrix_kind kind;
+    int revisited_count;
+    int64_t revisited_nonzeros; /* Of the last such level, or else of the finest. */
 };
 
 static void invert_level(amg_level *level)
@@ -63,16 +82,30 @@ static void invert_level(amg_level *level)
     level->inverse = job.to;
 }
 
+/* Collective on a spread level. */
+static void choose_visits(amg_hierarchy *hierarchy, amg_level *level)
+{
+    if (level->is_finest || hierarchy->kind == UNIFORM_MATRIX ||
+        hierarchy->revisited_count == MOST_REVISITED)
+        return;
+    int64_t nonzeros = level_sum(level, level->matrix.nonzeros);
+    if (REVISITED_RATIO * nonzeros > hierarchy->revisited_nonzeros)
+        return;
+    hierarchy->revisited_count++;
+    hierarchy->revisited_nonzeros = nonzeros;
+    level->first_solution = TAKE_DEVICE_ZEROED(&level->memory, double, level->matrix.columns);
+}
+
 /* The finest level gets its right-hand side from amg_apply(). */
 static void finish_level(amg_hierarchy *hierarchy, amg_level *level)
 {
     int64_t columns = level->matrix.columns;
-    level->rhs =
-        level == hierarchy->levels ? NULL : TAKE_DEVICE_ZEROED(&level->memory, double, columns);
+    level->rhs = level->is_finest ? NULL : TAKE_DEVICE_ZEROED(&level->memory, double, columns);
     level->solution = TAKE_DEVICE_ZEROED(&level->memory, double, columns);
     level->spare = TAKE_DEVICE_ZEROED(&level->memory, double, columns);
     if (level->inverse)
         return;
+    choose_visits(hierarchy, level);
     hierarchy->kernels->open_smoother(level);
     hierarchy->kernels->finish_level(level);
 }
@@ -87,7 +120,7 @@ static void open_levels(amg_hierarchy *hierarchy)
         if (hierarchy->count > 1 && level->size <= DIRECT_ROWS && !level->is_spread) {
             invert_level(level);
         } else if (hierarchy->count < MOST_LEVELS) {
-            if (amg_coarsen(level, level + 1) != HLG_OK)
+            if (amg_coarsen(level, level + 1, &hierarchy->kind) != HLG_OK)
                 return;
             ASSERT(context, level[1].size < level->size);
             hierarchy->count += level[1].size > 0;
@@ -112,6 +145,8 @@ hlg_status amg_setup(sparse_matrix *matrix, bool is_plain, amg_hierarchy **resul
     amg_level *finest = &hierarchy->levels[hierarchy->count++];
     finest->matrix = matrix_rows(matrix);
     finest->size = matrix->size;
+    finest->is_finest = true;
+    hierarchy->revisited_nonzeros = matrix->nonzeros;
     finest->is_spread = context->ranks > 1;
     finest->halo = matrix->layout.halo;
     finest->link = matrix->link;
@@ -178,8 +213,27 @@ static void sum_restricted(hlg_context *context, amg_level *coarse)
                                  .to = coarse->rhs});
 }
 
+static void cycle(amg_hierarchy *hierarchy, amg_level *level);
+
+/* Sets a coarse level's x from its b, by one cycle or two. */
+static void solve_coarse(amg_hierarchy *hierarchy, amg_level *level)
+{
+    cycle(hierarchy, level);
+    if (!level->first_solution)
+        return;
+    update_ghosts(level, level->solution);
+    hierarchy->kernels->subtract_product(level, OVER_RELAXATION);
+    double *first = level->solution;
+    level->solution = level->first_solution;
+    level->first_solution = first;
+    cycle(hierarchy, level);
+    run_add_and_scale(
+        hierarchy->context, over_items(level->matrix.rows),
+        &(dense_job){.vector = first, .to = level->solution, .weight = OVER_RELAXATION});
+}
+
 /* Sets the level's x from its b. */
-static void v_cycle(amg_hierarchy *hierarchy, amg_level *level)
+static void cycle(amg_hierarchy *hierarchy, amg_level *level)
 {
     if (level->inverse) {
         run_apply_inverse(hierarchy->context, over_items(level->size),
@@ -196,7 +250,7 @@ static void v_cycle(amg_hierarchy *hierarchy, amg_level *level)
         hierarchy->kernels->restrict_residual(level, coarse->rhs);
         if (level->is_spread)
             sum_restricted(hierarchy->context, coarse);
-        v_cycle(hierarchy, coarse);
+        solve_coarse(hierarchy, coarse);
         update_ghosts(coarse, coarse->solution);
         hierarchy->kernels->prolongate(level, coarse->solution);
     }
@@ -206,6 +260,6 @@ static void v_cycle(amg_hierarchy *hierarchy, amg_level *level)
 const double *amg_apply(amg_hierarchy *hierarchy, const double *r)
 {
     hierarchy->levels->rhs = (double *)r;
-    v_cycle(hierarchy, hierarchy->levels);
+    cycle(hierarchy, hierarchy->levels);
     return hierarchy->levels->solution;
 }

@@ -14,7 +14,7 @@ void amg_close(amg_hierarchy *hierarchy);
 /* Updates only the finest level's smoother after a change of values. The cycle stays symmetric and
  * positive definite. */
 void amg_refresh(amg_hierarchy *hierarchy);
-/* Collective. One V-cycle. Returns an approximate solution z of A z = r, which is valid until the
+/* Collective. One cycle. Returns an approximate solution z of A z = r, which is valid until the
  * next call. */
 const double *amg_apply(amg_hierarchy *hierarchy, const double *r);
 int amg_levels(const amg_hierarchy *hierarchy);

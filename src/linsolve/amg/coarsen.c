@@ -1,4 +1,5 @@
-/* The Galerkin product P^T A P, which is the next level's matrix.
+/* The steps from one level to the next: strength, aggregates, the prolongator P, and the Galerkin
+ * product P^T A P, which is the next level's matrix.
  *
  * Each rank fetches the rows of P for its ghosts, and forms the terms of P^T A P that come from its
  * own rows of A. It sends the terms in other ranks' coarse rows to their owners. Each of those
@@ -13,17 +14,81 @@
 /* With fewer rows a rank spends more on messages than on products, so the level moves to fewer
  * ranks. */
 enum { LEAST_ROWS_PER_RANK = 512 };
+/* A matrix is uniform if fewer than one row in this many is uneven. That lets through the edges of
+ * a plain mesh, but not blocks of materials a hundred cells wide. */
+enum { ROWS_PER_UNEVEN = 128 };
+/* A matrix is skewed if this share of its rows is unbalanced, which meshes of an isotropic material
+ * do not reach, and if few rows are balancing beside those. Stretched second-order cells have as
+ * many of either, and take several times the iterations if they are taken for skewed. */
+static const double UNBALANCED_SHARE = 0.4;
+enum { UNBALANCED_PER_BALANCING = 3 };
 
-typedef struct galerkin {
+typedef struct coarsening {
     amg_level *fine, *coarse;
     pool *scratch;
+    strength couplings;
     int64_t *starts; /* [ranks + 1] of the coarse rows. */
     column_map map;  /* Of the coarse rows. */
-} galerkin;
+} coarsening;
+
+int64_t level_sum(const amg_level *level, int64_t own)
+{
+    return level->is_spread ? sum_over_ranks(level->memory.context, own) : own;
+}
+
+/* Collective on a spread level. */
+static matrix_kind kind_of(const amg_level *level, tally found)
+{
+    if (ROWS_PER_UNEVEN * level_sum(level, found.sums[ROWS_UNEVEN]) < level->size)
+        return UNIFORM_MATRIX;
+    int64_t unbalanced = level_sum(level, found.sums[ROWS_UNBALANCED]);
+    int64_t balancing = level_sum(level, found.sums[ROWS_BALANCING]);
+    bool is_skewed = (double)unbalanced > UNBALANCED_SHARE * (double)level->size &&
+                     unbalanced > UNBALANCED_PER_BALANCING * balancing;
+    return is_skewed ? SKEWED_MATRIX : GENERAL_MATRIX;
+}
+
+/* Collective on a spread level. The finest level sets *kind. */
+static strength measure_strength(const amg_level *level, matrix_kind *kind, pool *owner)
+{
+    pass_range rows = over_items(level->matrix.rows);
+    strength found = {.matrix = level->matrix, .limits = TAKE_DEVICE(owner, double, rows.end)};
+    if (level->is_finest) {
+        *kind = kind_of(level, run_find_strength(owner->context, rows, &found));
+        if (*kind != SKEWED_MATRIX)
+            return found;
+    }
+    found.kind = *kind;
+    found.is_skewed = *kind == SKEWED_MATRIX ? TAKE_DEVICE(owner, bool, rows.end) : NULL;
+    run_find_strength(owner->context, rows, &found);
+    return found;
+}
+
+/* Makes the owned rows of the prolongator, with the columns of the map, and frees the aggregates.
+ */
+static void smooth_aggregates(coarsening *job, global_index *aggregates)
+{
+    hlg_context *context = job->scratch->context;
+    amg_level *fine = job->fine;
+    pass_range rows = over_items(fine->matrix.rows);
+    local_index *labels = TAKE_DEVICE(job->scratch, local_index, fine->matrix.columns);
+    map_to_local(context, &job->map, (index_array){.wide = aggregates}, fine->matrix.columns,
+                 labels);
+    pool_drop(job->scratch, aggregates);
+    prolongator_job made = {.couplings = job->couplings, .labels = labels};
+    made.prolongator = rows_take(&fine->memory, rows.end, job->map.owned + job->map.ghost_count);
+    run_count_interpolated(context, rows, &made);
+    rows_take_entries(&fine->memory, &made.prolongator,
+                      counts_to_offsets(context, made.prolongator.offsets, rows.end));
+    run_interpolate_row(context, rows, &made);
+    pool_drop(job->scratch, labels);
+    pool_drop(job->scratch, job->couplings.limits);
+    fine->prolongator = made.prolongator;
+}
 
 /* Adds the ghosts among the columns of some rows to the map, and renumbers the prolongator and,
  * unless it is NULL, another matrix. */
-static void admit_columns(galerkin *job, const global_rows *rows, valued_rows *other)
+static void admit_columns(coarsening *job, const global_rows *rows, valued_rows *other)
 {
     hlg_context *context = job->scratch->context;
     column_map former = job->map;
@@ -35,17 +100,44 @@ static void admit_columns(galerkin *job, const global_rows *rows, valued_rows *o
     }
 }
 
-/* Collective. Sets *terms to what this rank's rows of A add to the coarse rows, ghosts included. */
-static hlg_status form_own_terms(galerkin *job, valued_rows *terms)
+/* Collective on a spread level. Sets *extended to a copy of the prolongator, followed by the rows
+ * of the ghosts. */
+static hlg_status extend_prolongator(coarsening *job, valued_rows *extended)
 {
     amg_level *fine = job->fine;
-    row_choice boundary = {.count = fine->link.boundary_count, .listed = fine->link.boundary};
-    global_rows of_ghosts;
-    TRY(rows_exchange(job->scratch, &fine->prolongator, &job->map, boundary,
-                      fine->halo.boundary_starts, fine->halo.ghost_starts, &of_ghosts));
-    admit_columns(job, &of_ghosts, NULL);
-    valued_rows extended =
+    global_rows of_ghosts = {0};
+    if (fine->is_spread) {
+        row_choice boundary = {.count = fine->link.boundary_count, .listed = fine->link.boundary};
+        TRY(rows_exchange(job->scratch, &fine->prolongator, &job->map, boundary,
+                          fine->halo.boundary_starts, fine->halo.ghost_starts, &of_ghosts));
+        admit_columns(job, &of_ghosts, NULL);
+    } else {
+        of_ghosts.offsets = TAKE_DEVICE_ZEROED(job->scratch, int64_t, 1);
+    }
+    *extended =
         rows_stack(job->scratch, &fine->prolongator, fine->prolongator.rows, &of_ghosts, &job->map);
+    return HLG_OK;
+}
+
+/* Collective on a spread level. */
+static hlg_status make_prolongator(coarsening *job, global_index *aggregates)
+{
+    smooth_aggregates(job, aggregates);
+    if (job->couplings.kind != SKEWED_MATRIX)
+        return HLG_OK;
+    prolongator_job step = {.couplings = job->couplings, .prolongator = job->fine->prolongator};
+    TRY(extend_prolongator(job, &step.smoothed));
+    run_minimise_energy(job->scratch->context, over_items(step.prolongator.rows), &step);
+    rows_drop(job->scratch, &step.smoothed);
+    return HLG_OK;
+}
+
+/* Collective. Sets *terms to what this rank's rows of A add to the coarse rows, ghosts included. */
+static hlg_status form_own_terms(coarsening *job, valued_rows *terms)
+{
+    amg_level *fine = job->fine;
+    valued_rows extended;
+    TRY(extend_prolongator(job, &extended));
     valued_rows restrictor = rows_transpose(job->scratch, &fine->prolongator);
     *terms = rows_multiply_three(job->scratch, &restrictor, &fine->matrix, &extended);
     rows_drop(job->scratch, &extended);
@@ -54,7 +146,7 @@ static hlg_status form_own_terms(galerkin *job, valued_rows *terms)
 }
 
 /* Collective. Sets the coarse matrix to the sum of all ranks' terms in the owned rows. */
-static hlg_status sum_terms_at_owners(galerkin *job, valued_rows *terms)
+static hlg_status sum_terms_at_owners(coarsening *job, valued_rows *terms)
 {
     int64_t owned = job->map.owned;
     halo plan;
@@ -74,7 +166,7 @@ static hlg_status sum_terms_at_owners(galerkin *job, valued_rows *terms)
 }
 
 /* Collective. */
-static hlg_status spread_level(galerkin *job)
+static hlg_status spread_level(coarsening *job)
 {
     amg_level *coarse = job->coarse;
     TRY(halo_build_from_map(&coarse->memory, job->starts, &job->map, &coarse->halo));
@@ -86,7 +178,7 @@ static hlg_status spread_level(galerkin *job)
 }
 
 /* Collective. Gives every rank all coarse rows. The coarse columns become global indices. */
-static hlg_status replicate_level(galerkin *job)
+static hlg_status replicate_level(coarsening *job)
 {
     hlg_context *context = job->scratch->context;
     amg_level *coarse = job->coarse;
@@ -123,7 +215,7 @@ static void partition_coarse_rows(hlg_context *context, int64_t total, int64_t o
 }
 
 /* Collective. */
-static hlg_status coarsen_spread(galerkin *job, aggregation *aggregated, int64_t own_aggregates)
+static hlg_status coarsen_spread(coarsening *job, aggregation *aggregated, int64_t own_aggregates)
 {
     hlg_context *context = job->scratch->context;
     amg_level *fine = job->fine;
@@ -133,7 +225,7 @@ static hlg_status coarsen_spread(galerkin *job, aggregation *aggregated, int64_t
     job->map = map_of_range(context, job->starts);
     map_add_ghosts(job->scratch, &job->map, (index_array){.wide = aggregated->aggregates},
                    fine->matrix.columns);
-    fine->prolongator = amg_smooth_aggregates(&fine->memory, aggregated, &job->map, job->scratch);
+    TRY(make_prolongator(job, aggregated->aggregates));
     valued_rows terms;
     TRY(form_own_terms(job, &terms));
     TRY(sum_terms_at_owners(job, &terms));
@@ -144,30 +236,29 @@ static hlg_status coarsen_spread(galerkin *job, aggregation *aggregated, int64_t
     return agree(context);
 }
 
-static hlg_status coarsen(amg_level *fine, amg_level *coarse, pool *scratch)
+static hlg_status coarsen(amg_level *fine, amg_level *coarse, matrix_kind *kind, pool *scratch)
 {
+    coarsening job = {fine, coarse, scratch, .couplings = measure_strength(fine, kind, scratch)};
     aggregation aggregated;
     int64_t own_aggregates = 0;
-    TRY(amg_aggregate(fine, scratch, &aggregated, &own_aggregates));
-    coarse->size =
-        fine->is_spread ? sum_over_ranks(scratch->context, own_aggregates) : own_aggregates;
+    TRY(amg_aggregate(fine, &job.couplings, scratch, &aggregated, &own_aggregates));
+    coarse->size = level_sum(fine, own_aggregates);
     if (coarse->size == 0)
         return HLG_OK;
     if (fine->is_spread)
-        return coarsen_spread(&(galerkin){fine, coarse, .scratch = scratch}, &aggregated,
-                              own_aggregates);
-    column_map whole = {.total = coarse->size, .owned = coarse->size};
-    fine->prolongator = amg_smooth_aggregates(&fine->memory, &aggregated, &whole, scratch);
+        return coarsen_spread(&job, &aggregated, own_aggregates);
+    job.map = (column_map){.total = coarse->size, .owned = coarse->size};
+    TRY(make_prolongator(&job, aggregated.aggregates));
     fine->restrictor = rows_transpose(&fine->memory, &fine->prolongator);
     coarse->matrix =
         rows_multiply_three(&coarse->memory, &fine->restrictor, &fine->matrix, &fine->prolongator);
     return scratch->context->status;
 }
 
-hlg_status amg_coarsen(amg_level *fine, amg_level *coarse)
+hlg_status amg_coarsen(amg_level *fine, amg_level *coarse, matrix_kind *kind)
 {
     pool scratch = pool_open(fine->memory.context);
-    hlg_status status = coarsen(fine, coarse, &scratch);
+    hlg_status status = coarsen(fine, coarse, kind, &scratch);
     pool_close(&scratch);
     return status;
 }

@@ -3,19 +3,19 @@
 #ifndef HLG_LINSOLVE_AMG_COARSEN_H
 #define HLG_LINSOLVE_AMG_COARSEN_H
 
-#include "linsolve/amg/aggregate_math.h"
+#include "linsolve/amg/coarsen_math.h"
 #include "linsolve/amg/level.h"
+
+/* The sum of a count over the ranks that share a level. */
+int64_t level_sum(const amg_level *level, int64_t own);
 
 /* Sets job->aggregates to the coarse row of each fine row and ghost, or to NO_AGGREGATE. *count is
  * the number of aggregates that this rank started. They are numbered in rank order. */
-hlg_status amg_aggregate(amg_level *fine, pool *owner, aggregation *job, int64_t *count);
-/* Local. Returns the owned rows of the prolongator, whose columns are those of the map. Frees what
- * amg_aggregate() took from `scratch`. */
-valued_rows amg_smooth_aggregates(pool *owner, aggregation *job, const column_map *coarse,
-                                  pool *scratch);
+hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner, aggregation *job,
+                         int64_t *count);
 
 /* Gives `fine` its prolongator and restrictor, and `coarse` its matrix. The size of `coarse` stays
- * 0 if no row is worth aggregating. */
-hlg_status amg_coarsen(amg_level *fine, amg_level *coarse);
+ * 0 if no row is worth aggregating. The finest level sets *kind, and the others read it. */
+hlg_status amg_coarsen(amg_level *fine, amg_level *coarse, matrix_kind *kind);
 
 #endif

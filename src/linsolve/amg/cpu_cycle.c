@@ -1,4 +1,4 @@
-/* The V-cycle on the CPU: a forward Gauss-Seidel sweep before the correction, and a backward one
+/* The cycle on the CPU: a forward Gauss-Seidel sweep before the correction, and a backward one
  * after it. With A = L + D + U, the first solves (L + D) x = b and leaves the residual -U x, so a
  * level reads its matrix only twice in a cycle.
  *
@@ -223,6 +223,37 @@ static void smooth(const amg_level *level, smoothing_stage stage, int step)
     }
 }
 
+static void subtract_block(const struct smoother s, const sweep_block *block, double weight,
+                           const double *x, double *b)
+{
+    const packed_entry *lower = block->lower;
+    const packed_entry *upper = block->upper_end;
+    for (int64_t row = block->rows.begin, begin = row, end = block->rows.end; row < end; row++) {
+        packed_entry before = s.lower_heads[row];
+        packed_entry after = s.upper_heads[row];
+        upper -= (uint32_t)after;
+        double sum = value_of(before) * x[row - (row > begin)] +
+                     sum_of(lower, (uint32_t)before, x) +
+                     value_of(after) * x[row + (row + 1 < end)] + sum_of(upper, (uint32_t)after, x);
+        lower += (uint32_t)before;
+        b[row] -=
+            weight * (s.inverse_diagonal[row] > 0 ? sum + x[row] / s.inverse_diagonal[row] : sum);
+    }
+    multiply_border(block, x);
+    for (const border_term *term = (border_term *)block->terms.items + 1; term->row >= 0; term++)
+        b[term->row] -= weight * term->sum;
+}
+
+static void subtract_product(const amg_level *level, double weight)
+{
+    if (failed(level->memory.context))
+        return;
+    const struct smoother *s = level->smoother;
+#pragma omp parallel for num_threads(s->count)
+    for (int nth = 0; nth < s->count; nth++)
+        subtract_block(*s, &s->blocks[nth], weight, level->solution, level->rhs);
+}
+
 /* The entries of P and P^T, which packing does not round. They keep their offsets. */
 struct transfers {
     const packed_entry *prolongator, *restrictor;
@@ -249,7 +280,7 @@ static void finish_level(amg_level *level)
     if (level->transfers)
         *level->transfers = (struct transfers){pack_rows(&level->memory, &level->prolongator),
                                                pack_rows(&level->memory, &level->restrictor)};
-    if (level->rhs) /* The finest level is the caller's, and may be refreshed. */
+    if (!level->is_finest) /* The finest level is the caller's, and may be refreshed. */
         rows_drop(&level->memory, &level->matrix);
 }
 
@@ -295,4 +326,5 @@ const amg_kernels CPU_AMG_KERNELS = {
     .smooth = smooth,
     .restrict_residual = restrict_residual,
     .prolongate = prolongate,
+    .subtract_product = subtract_product,
 };

@@ -1,4 +1,4 @@
-/* The passes of the V-cycle that both back ends share. The coarsest level is solved by a product
+/* The passes of the cycle that both back ends share. The coarsest level is solved by a product
  * with its inverse, which suits a GPU better than triangular solves. */
 #ifndef HLG_LINSOLVE_AMG_CYCLE_MATH_H
 #define HLG_LINSOLVE_AMG_CYCLE_MATH_H
@@ -13,12 +13,14 @@ typedef struct dense_job {
     const double *from;
     double *to, *diagonal;
     const double *vector;
+    double weight;
 } dense_job;
 
+/* The dense matrix is stored by columns. */
 PASS void scatter_entry(const dense_job *job, pass_item *item)
 {
     local_index column = job->matrix.targets[item->index];
-    job->to[item->row * job->size + column] = job->matrix.values[item->index];
+    job->to[(int64_t)column * job->size + item->row] = job->matrix.values[item->index];
     if (column == item->row)
         job->diagonal[column] = job->matrix.values[item->index];
 }
@@ -38,7 +40,7 @@ PASS void eliminate_pivot(const dense_job *job, pass_item *item)
         i == k ? scaled : (j == k ? 0 : job->from[item->index]) - job->from[i * size + k] * scaled;
 }
 
-/* The inverse is symmetric, and neighbouring threads read along its rows. */
+/* Neighbouring threads read down the columns. */
 PASS void apply_inverse(const dense_job *job, pass_item *item)
 {
     double sum = 0;
@@ -55,11 +57,18 @@ PASS void add_product(const dense_job *job, pass_item *item)
         job->to[item->index] += a->values[at] * job->vector[a->targets[at]];
 }
 
+/* to = weight (to + vector) */
+PASS void add_and_scale(const dense_job *job, pass_item *item)
+{
+    job->to[item->index] = job->weight * (job->to[item->index] + job->vector[item->index]);
+}
+
 #define CYCLE_PASSES(X, T)                                                                         \
     X(T, scatter_entry, dense_job, PASS_OVER_ROWS)                                                 \
     X(T, eliminate_pivot, dense_job, 0)                                                            \
     X(T, apply_inverse, dense_job, 0)                                                              \
-    X(T, add_product, dense_job, 0)
+    X(T, add_product, dense_job, 0)                                                                \
+    X(T, add_and_scale, dense_job, 0)
 DECLARE_PASSES(cycle_passes, CYCLE_PASSES)
 
 #endif

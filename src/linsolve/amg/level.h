@@ -9,6 +9,7 @@ typedef struct amg_level {
     pool memory;
     valued_rows matrix; /* A. On the finest level it is the caller's. */
     int64_t size;       /* The rows of the whole level. */
+    bool is_finest;
     /* A level is either spread over several ranks, with a halo, or whole on every rank. */
     bool is_spread;
     halo halo;
@@ -20,6 +21,7 @@ typedef struct amg_level {
     const double *inverse; /* [rows x rows] on a level that is solved directly, or NULL. */
 
     double *rhs, *solution, *spare; /* [columns] b, x, and the residual or another x. */
+    double *first_solution;         /* [columns] on a level that a cycle visits twice, or NULL. */
     pool smoother_memory;
     struct smoother *smoother;   /* The back end's own. */
     struct transfers *transfers; /* Likewise. */
@@ -42,6 +44,8 @@ typedef struct amg_kernels {
     void (*restrict_residual)(const amg_level *level, double *coarse_rhs);
     /* x += P coarse_solution */
     void (*prolongate)(const amg_level *level, const double *coarse_solution);
+    /* b -= weight A x, on a coarse level. */
+    void (*subtract_product)(const amg_level *level, double weight);
 } amg_kernels;
 
 extern const amg_kernels CPU_AMG_KERNELS;

@@ -1,0 +1,148 @@
+/* The passes that make the prolongator P from the aggregates.
+ *
+ * The tentative prolongator is 1 on each aggregate's rows. One damped Jacobi step smooths it, with
+ * a filtered matrix whose weak entries are added to the diagonal (Vanek, Mandel and Brezina, 1996).
+ *
+ * Filtering loses too much of a skewed row. Such a row also interpolates from the aggregates of its
+ * weaker couplings, and a step of energy minimisation with the whole matrix corrects its weights
+ * (Mandel, Brezina and Vanek, 1999). Other rows must not be widened: on a stretched mesh, even a
+ * small weight across the weak direction doubles the iterations. */
+#ifndef HLG_LINSOLVE_AMG_PROLONGATOR_MATH_H
+#define HLG_LINSOLVE_AMG_PROLONGATOR_MATH_H
+
+#include "linsolve/amg/strength_math.h"
+
+/* A skewed row interpolates along couplings down to this share of its limit of strength. Weaker
+ * ones add entries and save no iterations. */
+#define WIDE_SHARE 0.11
+
+enum {
+    /* Smoothing a row joins all of its aggregates to each other, so a hub would make the next level
+     * dense. */
+    LONGEST_SMOOTHED = 256,
+    MOST_INTERPOLATED = 12, /* The aggregates in one row of the prolongator. */
+    /* The prolongator's entries are multiples of 2^-this. Its rows then add up to exactly 1 where
+     * they should, and the CPU can store an entry in 32 bits. */
+    PROLONGATOR_BITS = 20,
+};
+
+typedef struct prolongator_job {
+    strength couplings;
+    const local_index *labels; /* [columns] each aggregate's column in the prolongator. */
+    valued_rows prolongator;
+    valued_rows smoothed; /* A copy of it, with the rows of the ghosts, for minimise_energy(). */
+} prolongator_job;
+
+/* A row of the prolongator, as it is gathered. */
+typedef struct interpolation {
+    int count;
+    local_index labels[MOST_INTERPOLATED];
+    double couplings[MOST_INTERPOLATED]; /* To each aggregate, as positive numbers. */
+    double coupling_sum, diagonal;       /* The weak couplings are added to the diagonal. */
+} interpolation;
+
+/* The row's own aggregate comes first, and stands in for those that find no room. */
+PASS void gather_interpolation(const prolongator_job *job, int64_t row, interpolation *found)
+{
+    const valued_rows *a = &job->couplings.matrix;
+    bool is_hub = a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
+    double limit = is_hub ? -INFINITY : job->couplings.limits[row];
+    const bool *is_skewed = job->couplings.is_skewed;
+    double widest = is_skewed && is_skewed[row] ? WIDE_SHARE * limit : limit;
+    int count = job->labels[row] != NO_LOCAL_INDEX;
+    found->labels[0] = job->labels[row];
+    found->couplings[0] = found->coupling_sum = found->diagonal = 0;
+    for (int64_t at = a->offsets[row]; !is_hub && at < a->offsets[row + 1]; at++) {
+        double value = a->values[at];
+        double strong = value <= limit ? value : 0;
+        found->diagonal += value - strong;
+        found->coupling_sum -= strong;
+        if (!(value <= widest))
+            continue;
+        local_index label = job->labels[a->targets[at]];
+        if (label == NO_LOCAL_INDEX)
+            continue;
+        int slot = 0;
+        while (slot < count && found->labels[slot] != label)
+            slot++;
+        if (slot == count && count < MOST_INTERPOLATED) {
+            found->labels[count] = label;
+            found->couplings[count++] = 0;
+        }
+        found->couplings[slot % MOST_INTERPOLATED] -= strong;
+    }
+    found->count = count;
+}
+
+PASS void count_interpolated(const prolongator_job *job, pass_item *item)
+{
+    interpolation found;
+    gather_interpolation(job, item->index, &found);
+    job->prolongator.offsets[item->index] = found.count;
+}
+
+PASS double rounded_weight(double weight)
+{
+    const double shifter = 1.5 * (double)(INT64_C(1) << (52 - PROLONGATOR_BITS));
+    return weight + shifter - shifter;
+}
+
+/* A Jacobi step on the strong couplings. The best damping is 4/3 over the largest eigenvalue. The
+ * row's absolute sum overestimates that eigenvalue, so 1.5 is used instead of 4/3, which saves a
+ * quarter of the iterations. A row without an aggregate takes an undamped step. */
+PASS void interpolate_row(const prolongator_job *job, pass_item *item)
+{
+    interpolation found;
+    gather_interpolation(job, item->index, &found);
+    int64_t first = job->prolongator.offsets[item->index];
+    bool has_own = job->labels[item->index] != NO_LOCAL_INDEX;
+    double diagonal = GREATER(found.diagonal, found.coupling_sum);
+    double step = found.coupling_sum == 0 ? 0
+                  : has_own               ? 1.5 / (diagonal + found.coupling_sum)
+                                          : 1 / diagonal;
+    double total = has_own ? 1 - step * diagonal : 0;
+    double others = 0;
+    for (int slot = found.count - 1; slot >= 0; slot--) {
+        double weight = step * found.couplings[slot];
+        total += weight;
+        weight = slot > 0 ? rounded_weight(weight) : rounded_weight(total) - others;
+        others += weight;
+        job->prolongator.targets[first + slot] = found.labels[slot];
+        job->prolongator.values[first + slot] = weight;
+    }
+}
+
+/* A Jacobi step on a skewed row of P, down the gradient A P of the energy trace(P^T A P). It is
+ * projected so that the row keeps its pattern and its sum. Further steps save no iterations. */
+PASS void minimise_energy(const prolongator_job *job, pass_item *item)
+{
+    const valued_rows *a = &job->couplings.matrix;
+    const valued_rows *p = &job->smoothed;
+    int64_t row = item->index;
+    int64_t first = p->offsets[row];
+    int count = (int)(p->offsets[row + 1] - first);
+    if (!job->couplings.is_skewed[row] || count < 2)
+        return;
+    double gradient[MOST_INTERPOLATED] = {0};
+    double absolute_sum = 0;
+    for (int64_t at = a->offsets[row]; at < a->offsets[row + 1]; at++) {
+        const int64_t *range = p->offsets + a->targets[at];
+        absolute_sum += fabs(a->values[at]);
+        for (int64_t term = range[0]; term < range[1]; term++) {
+            double product = a->values[at] * p->values[term];
+            for (int slot = 0; slot < count; slot++)
+                gradient[slot] += p->targets[first + slot] == p->targets[term] ? product : 0;
+        }
+    }
+    double mean = 0;
+    for (int slot = 0; slot < count; slot++)
+        mean += gradient[slot] / count;
+    double *weights = job->prolongator.values + first;
+    for (int slot = 1; slot < count; slot++) {
+        double change = rounded_weight(2 * (mean - gradient[slot]) / absolute_sum);
+        weights[slot] += change;
+        weights[0] -= change;
+    }
+}
+
+#endif
