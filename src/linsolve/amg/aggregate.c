@@ -1,23 +1,35 @@
 /* Aggregation (Vanek, Mandel and Brezina, 1996).
  *
- * First, each row whose strong neighbours on its own rank are all still free starts an aggregate
- * with them. Then each remaining row joins the aggregate to which it is most strongly coupled, on
- * any rank. strength_math.h says which couplings are strong.
+ * First, each row whose strong neighbours are all still free becomes a root, and starts an
+ * aggregate with them. Then each remaining row joins the aggregate to which it is most strongly
+ * coupled. strength_math.h says which couplings are strong.
  *
  * The CPU tries the roots in order, which packs the aggregates tightly. On a GPU all possible roots
  * claim their neighbours at once, with hashed priorities, and those that get all of them win: a
  * distance-2 independent set by Luby's method. That leaves wider gaps, in which a second phase
- * starts smaller aggregates (Kelley and Rajamanickam, 2022). */
+ * starts smaller aggregates (Kelley and Rajamanickam, 2022).
+ *
+ * Claims cross between ranks, and the CPU uses them too for the rows that have strong neighbours on
+ * other ranks. Otherwise coarsening would stall wherever the partition cuts the strong direction.
+ */
 #include "linsolve/amg/coarsen.h"
 
 #include "comm/collective.h"
 
 enum { MOST_JOINS = 3 };
 
+static bool has_strong_ghost(const aggregation *job, int64_t row)
+{
+    for (int64_t at = job->matrix.offsets[row]; at < job->matrix.offsets[row + 1]; at++)
+        if (job->matrix.targets[at] >= job->matrix.rows && is_mutually_strong(job, row, at))
+            return true;
+    return false;
+}
+
 static void choose_roots_in_order(const aggregation job)
 {
     for (int64_t row = 0; row < job.matrix.rows; row++) {
-        if (!may_be_root(&job, row))
+        if (!may_be_root(&job, row) || has_strong_ghost(&job, row))
             continue;
         job.aggregates[row] = row;
         for (int64_t at = job.matrix.offsets[row]; at < job.matrix.offsets[row + 1]; at++)
@@ -26,59 +38,89 @@ static void choose_roots_in_order(const aggregation job)
     }
 }
 
-/* `claims` is scratch. */
-static void choose_roots_at_once(hlg_context *context, aggregation job, int64_t *claims)
+/* Collective on a spread level. Gives all copies of a row the least of their words. */
+static void share_least(amg_level *level, int64_t *words)
 {
+    if (!level->is_spread)
+        return;
+    halo_reduce_min(&level->link, words);
+    halo_update(&level->link, words);
+}
+
+/* Collective on a spread level. `claims` is scratch. */
+static void choose_roots_at_once(amg_level *level, aggregation job, int64_t *claims)
+{
+    hlg_context *context = level->memory.context;
     pass_range rows = over_items(job.matrix.rows);
     job.claims = claims;
-    context->device->fill(context, claims, rows.end, INT64_MAX);
+    job.seed = level->is_spread ? context->rank : 0;
+    context->device->fill(context, claims, job.matrix.columns, INT64_MAX);
     for (; job.round < CLAIMING_ROUNDS; job.round++) {
-        if (run_claim_neighbours(context, rows, &job).sums[0] > 0)
+        if (level_sum(level, run_claim_neighbours(context, rows, &job).sums[0]) > 0) {
+            share_least(level, claims);
             run_take_claimed(context, rows, &job);
-        else if (job.from_leftovers)
+            share_least(level, job.aggregates);
+        } else if (job.from_leftovers || context->device->is_host) {
             return;
-        else
+        } else {
             job.from_leftovers = true;
+        }
     }
 }
 
-hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner, aggregation *job,
-                         int64_t *count)
+/* Collective on a spread level. Returns the number of this rank's roots. `spare` is scratch. */
+static int64_t start_aggregates(amg_level *level, aggregation job, global_index *spare)
+{
+    hlg_context *context = level->memory.context;
+    pass_range rows = over_items(job.matrix.rows);
+    bool is_host = context->device->is_host;
+    context->device->fill(context, job.aggregates, job.matrix.columns, NO_AGGREGATE);
+    if (is_host && !failed(context))
+        choose_roots_in_order(job);
+    if (is_host)
+        level_update_ghosts(level, job.aggregates);
+    if (!is_host || level->is_spread)
+        choose_roots_at_once(level, job, spare);
+
+    run_select_root(context, selecting(context, &job.roots, rows), &job);
+    int64_t count = selection_count(context, &job.roots);
+    if (level->is_spread) {
+        job.first = sum_over_earlier_ranks(context, count);
+        job.root_numbers = spare;
+    }
+    run_number_aggregate(context, rows, &job);
+    if (level->is_spread) {
+        halo_update(&level->link, job.root_numbers);
+        run_find_remote_root(context, rows, &job);
+    }
+    return count;
+}
+
+hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner,
+                         global_index **aggregates, int64_t *count)
 {
     hlg_context *context = owner->context;
-    pass_range rows = over_items(fine->matrix.rows);
-    *job = (aggregation){.matrix = fine->matrix, .limits = couplings->limits};
-    job->aggregates = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
+    aggregation job = {.matrix = fine->matrix, .limits = couplings->limits};
+    job.aggregates = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
     global_index *spare = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
-    job->roots = selection_take(owner, rows.end);
-    context->device->fill(context, job->aggregates, rows.end, NO_AGGREGATE);
-    if (!context->device->is_host)
-        choose_roots_at_once(context, *job, spare);
-    else if (!failed(context))
-        choose_roots_in_order(*job);
-    run_select_root(context, selecting(context, &job->roots, rows), job);
-    *count = selection_count(context, &job->roots);
-    if (fine->is_spread) {
-        TRY(agree(context));
-        job->first = sum_over_earlier_ranks(context, *count);
-    }
-    run_number_aggregate(context, rows, job);
+    job.roots = selection_take(owner, fine->matrix.rows);
+    TRY(fine->is_spread ? agree(context) : context->status);
+    level_update_ghosts(fine, couplings->limits);
+    *count = start_aggregates(fine, job, spare);
 
     for (int64_t joins = 0, stranded = 1;; joins++) {
-        if (fine->is_spread)
-            halo_update(&fine->link, job->aggregates);
+        level_update_ghosts(fine, job.aggregates);
         if (stranded == 0 || joins == MOST_JOINS)
             break;
-        global_index *earlier = job->aggregates;
-        job->earlier = earlier;
-        job->aggregates = spare;
+        global_index *earlier = job.aggregates;
+        job.earlier = earlier;
+        job.aggregates = spare;
         spare = earlier;
-        stranded = run_join_nearest(context, rows, job).sums[0];
-        context->device->wait(context);
-        stranded = level_sum(fine, stranded);
+        stranded =
+            level_sum(fine, run_join_nearest(context, over_items(fine->matrix.rows), &job).sums[0]);
     }
     context->device->wait(context);
     pool_drop(owner, spare);
-    job->earlier = NULL;
+    *aggregates = job.aggregates;
     return fine->is_spread ? agree(context) : context->status;
 }

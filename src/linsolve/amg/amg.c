@@ -183,18 +183,11 @@ int amg_levels(const amg_hierarchy *hierarchy)
     return hierarchy->count;
 }
 
-/* Collective on a spread level. */
-static void update_ghosts(amg_level *level, double *vector)
-{
-    if (level->is_spread)
-        halo_update(&level->link, vector);
-}
-
 static void smooth(const amg_hierarchy *hierarchy, amg_level *level, smoothing_stage stage)
 {
     for (int step = 0; step < hierarchy->kernels->smoothing_steps; step++) {
         if (step > 0 || stage == AFTER_CORRECTION)
-            update_ghosts(level, step == 0 ? level->solution : level->spare);
+            level_update_ghosts(level, step == 0 ? level->solution : level->spare);
         hierarchy->kernels->smooth(level, stage, step);
     }
 }
@@ -221,7 +214,7 @@ static void solve_coarse(amg_hierarchy *hierarchy, amg_level *level)
     cycle(hierarchy, level);
     if (!level->first_solution)
         return;
-    update_ghosts(level, level->solution);
+    level_update_ghosts(level, level->solution);
     hierarchy->kernels->subtract_product(level, OVER_RELAXATION);
     double *first = level->solution;
     level->solution = level->first_solution;
@@ -246,12 +239,12 @@ static void cycle(amg_hierarchy *hierarchy, amg_level *level)
     amg_level *coarse = level + 1;
     smooth(hierarchy, level, BEFORE_CORRECTION);
     if (coarse < hierarchy->levels + hierarchy->count) {
-        update_ghosts(level, level->solution);
+        level_update_ghosts(level, level->solution);
         hierarchy->kernels->restrict_residual(level, coarse->rhs);
         if (level->is_spread)
             sum_restricted(hierarchy->context, coarse);
         solve_coarse(hierarchy, coarse);
-        update_ghosts(coarse, coarse->solution);
+        level_update_ghosts(coarse, coarse->solution);
         hierarchy->kernels->prolongate(level, coarse->solution);
     }
     smooth(hierarchy, level, AFTER_CORRECTION);

@@ -31,11 +31,6 @@ typedef struct coarsening {
     column_map map;  /* Of the coarse rows. */
 } coarsening;
 
-int64_t level_sum(const amg_level *level, int64_t own)
-{
-    return level->is_spread ? sum_over_ranks(level->memory.context, own) : own;
-}
-
 /* Collective on a spread level. */
 static matrix_kind kind_of(const amg_level *level, tally found)
 {
@@ -52,7 +47,8 @@ static matrix_kind kind_of(const amg_level *level, tally found)
 static strength measure_strength(const amg_level *level, matrix_kind *kind, pool *owner)
 {
     pass_range rows = over_items(level->matrix.rows);
-    strength found = {.matrix = level->matrix, .limits = TAKE_DEVICE(owner, double, rows.end)};
+    strength found = {.matrix = level->matrix,
+                      .limits = TAKE_DEVICE(owner, double, level->matrix.columns)};
     if (level->is_finest) {
         *kind = kind_of(level, run_find_strength(owner->context, rows, &found));
         if (*kind != SKEWED_MATRIX)
@@ -215,7 +211,7 @@ static void partition_coarse_rows(hlg_context *context, int64_t total, int64_t o
 }
 
 /* Collective. */
-static hlg_status coarsen_spread(coarsening *job, aggregation *aggregated, int64_t own_aggregates)
+static hlg_status coarsen_spread(coarsening *job, global_index *aggregates, int64_t own_aggregates)
 {
     hlg_context *context = job->scratch->context;
     amg_level *fine = job->fine;
@@ -223,9 +219,9 @@ static hlg_status coarsen_spread(coarsening *job, aggregation *aggregated, int64
     TRY(agree(context));
     partition_coarse_rows(context, job->coarse->size, own_aggregates, job->starts);
     job->map = map_of_range(context, job->starts);
-    map_add_ghosts(job->scratch, &job->map, (index_array){.wide = aggregated->aggregates},
+    map_add_ghosts(job->scratch, &job->map, (index_array){.wide = aggregates},
                    fine->matrix.columns);
-    TRY(make_prolongator(job, aggregated->aggregates));
+    TRY(make_prolongator(job, aggregates));
     valued_rows terms;
     TRY(form_own_terms(job, &terms));
     TRY(sum_terms_at_owners(job, &terms));
@@ -239,16 +235,16 @@ static hlg_status coarsen_spread(coarsening *job, aggregation *aggregated, int64
 static hlg_status coarsen(amg_level *fine, amg_level *coarse, matrix_kind *kind, pool *scratch)
 {
     coarsening job = {fine, coarse, scratch, .couplings = measure_strength(fine, kind, scratch)};
-    aggregation aggregated;
+    global_index *aggregates = NULL;
     int64_t own_aggregates = 0;
-    TRY(amg_aggregate(fine, &job.couplings, scratch, &aggregated, &own_aggregates));
+    TRY(amg_aggregate(fine, &job.couplings, scratch, &aggregates, &own_aggregates));
     coarse->size = level_sum(fine, own_aggregates);
     if (coarse->size == 0)
         return HLG_OK;
     if (fine->is_spread)
-        return coarsen_spread(&job, &aggregated, own_aggregates);
+        return coarsen_spread(&job, aggregates, own_aggregates);
     job.map = (column_map){.total = coarse->size, .owned = coarse->size};
-    TRY(make_prolongator(&job, aggregated.aggregates));
+    TRY(make_prolongator(&job, aggregates));
     fine->restrictor = rows_transpose(&fine->memory, &fine->prolongator);
     coarse->matrix =
         rows_multiply_three(&coarse->memory, &fine->restrictor, &fine->matrix, &fine->prolongator);

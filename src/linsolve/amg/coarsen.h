@@ -6,13 +6,10 @@
 #include "linsolve/amg/coarsen_math.h"
 #include "linsolve/amg/level.h"
 
-/* The sum of a count over the ranks that share a level. */
-int64_t level_sum(const amg_level *level, int64_t own);
-
-/* Sets job->aggregates to the coarse row of each fine row and ghost, or to NO_AGGREGATE. *count is
+/* Sets *aggregates to the coarse row of each fine row and ghost, or to NO_AGGREGATE. *count is
  * the number of aggregates that this rank started. They are numbered in rank order. */
-hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner, aggregation *job,
-                         int64_t *count);
+hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner,
+                         global_index **aggregates, int64_t *count);
 
 /* Gives `fine` its prolongator and restrictor, and `coarse` its matrix. The size of `coarse` stays
  * 0 if no row is worth aggregating. The finest level sets *kind, and the others read it. */

@@ -11,6 +11,7 @@
     X(T, take_claimed, aggregation, 0)                                                             \
     X(T, select_root, aggregation, PASS_SELECTS)                                                   \
     X(T, number_aggregate, aggregation, 0)                                                         \
+    X(T, find_remote_root, aggregation, 0)                                                         \
     X(T, join_nearest, aggregation, PASS_TALLIES)                                                  \
     X(T, count_interpolated, prolongator_job, 0)                                                   \
     X(T, interpolate_row, prolongator_job, 0)                                                      \

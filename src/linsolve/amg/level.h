@@ -27,6 +27,11 @@ typedef struct amg_level {
     struct transfers *transfers; /* Likewise. */
 } amg_level;
 
+/* Both are collective on a spread level, and do nothing on any other. The first returns the sum of
+ * a count over the ranks, and the second copies each row's word into its ghosts. */
+int64_t level_sum(const amg_level *level, int64_t own);
+void level_update_ghosts(amg_level *level, void *words);
+
 typedef enum smoothing_stage { BEFORE_CORRECTION, AFTER_CORRECTION } smoothing_stage;
 
 /* Kernels never communicate. The ghosts of the vector that one reads are up to date. */

@@ -71,7 +71,7 @@ enum { ROWS_UNEVEN, ROWS_BALANCING, ROWS_UNBALANCED };
 typedef struct strength {
     valued_rows matrix;
     matrix_kind kind;
-    double *limits;  /* [rows] the value at or below which an entry is a strong coupling. */
+    double *limits;  /* [columns] the value at or below which an entry is a strong coupling. */
     bool *is_skewed; /* [rows] for a SKEWED_MATRIX, and otherwise NULL. */
 } strength;
 
