@@ -290,6 +290,7 @@ static hlg_status load(const char *path, entry_reader *reader, sparse_matrix **m
                     "count twice; if it lists the whole matrix, write 'general' in its banner",
                     path);
     TRY(matrix_fill_entries(*matrix, reader->values.items, true));
+    (*matrix)->known_symmetric = reader->header.symmetry == MARKET_SYMMETRIC;
     return has_rhs ? read_rhs(*matrix, path) : HLG_OK;
 }
 
