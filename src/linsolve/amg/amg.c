@@ -37,19 +37,20 @@
 enum {
     MOST_LEVELS = 32,
     DIRECT_ROWS = 100, /* A coarse level this small is inverted, which takes a millisecond. */
-    /* A level is visited twice if it has this many times fewer nonzeros than the last that is.
-     * Above 2, the work of a cycle stays proportional to the matrix. */
-    REVISITED_RATIO = 3,
+    /* A level is visited twice if it has this many times fewer nonzeros than the last that is. With
+     * 3, stretched meshes take as many iterations and a fifth more work. */
+    REVISITED_RATIO = 5,
     /* Each such level doubles the launches and messages of all below it. */
     MOST_REVISITED = 3,
 };
 
 /* The w above. Any weight below 2 keeps the cycle positive definite, and those from 1.3 to 1.6 take
- * the fewest iterations. */
+ * about as many iterations. */
 static const double OVER_RELAXATION = 1.4;
 
 /* The memory of the levels at the peak of their set-up. Their sizes depend on the values, so this
- * is measured on stencils and elements. */
+ * is measured on stencils and elements. The wide levels of a skewed matrix take more, so
+ * amg_setup() does without them if need be. */
 const footprint AMG_FOOTPRINT = {.row = 240, .ghost = 1200, .arc = 10};
 
 struct amg_hierarchy {
@@ -129,32 +130,55 @@ static void open_levels(amg_hierarchy *hierarchy)
     }
 }
 
+static void close_levels(amg_hierarchy *hierarchy)
+{
+    for (int depth = 0; depth < MOST_LEVELS; depth++) {
+        pool_close(&hierarchy->levels[depth].smoother_memory);
+        pool_close(&hierarchy->levels[depth].memory);
+    }
+}
+
+/* Collective. */
+static hlg_status build(amg_hierarchy *hierarchy, const sparse_matrix *matrix, bool is_plain,
+                        bool saves_memory)
+{
+    hlg_context *context = matrix->context;
+    *hierarchy = (amg_hierarchy){.context = context,
+                                 .kernels = context->backend->amg,
+                                 .count = 1,
+                                 .revisited_nonzeros = matrix->nonzeros};
+    for (int depth = 0; depth < MOST_LEVELS; depth++) {
+        amg_level *level = &hierarchy->levels[depth];
+        level->memory = level->smoother_memory = pool_open(context);
+        level->is_plain = is_plain;
+    }
+    amg_level *finest = hierarchy->levels;
+    finest->matrix = matrix_rows(matrix);
+    finest->size = matrix->size;
+    finest->is_finest = true;
+    finest->saves_memory = saves_memory;
+    finest->is_spread = context->ranks > 1;
+    finest->halo = matrix->layout.halo;
+    finest->link = matrix->link;
+    open_levels(hierarchy);
+    context->device->wait(context);
+    return agree(context);
+}
+
 hlg_status amg_setup(sparse_matrix *matrix, bool is_plain, amg_hierarchy **result)
 {
     hlg_context *context = matrix->context;
     amg_hierarchy *hierarchy = *result = take_handle(context, sizeof *hierarchy);
     if (!hierarchy)
         return context->status;
-    hierarchy->context = context;
-    hierarchy->kernels = context->backend->amg;
-    for (int depth = 0; depth < MOST_LEVELS; depth++)
-        hierarchy->levels[depth].is_plain = is_plain;
-    for (int depth = 0; depth < MOST_LEVELS; depth++)
-        hierarchy->levels[depth].memory = hierarchy->levels[depth].smoother_memory =
-            pool_open(context);
-    amg_level *finest = &hierarchy->levels[hierarchy->count++];
-    finest->matrix = matrix_rows(matrix);
-    finest->size = matrix->size;
-    finest->is_finest = true;
-    hierarchy->revisited_nonzeros = matrix->nonzeros;
-    finest->is_spread = context->ranks > 1;
-    finest->halo = matrix->layout.halo;
-    finest->link = matrix->link;
-
     phase outer = enter_phase(context, PHASE_PREPARE);
-    open_levels(hierarchy);
-    context->device->wait(context);
-    if (agree(context) != HLG_OK) {
+    if (build(hierarchy, matrix, is_plain, false) == HLG_NO_MEMORY &&
+        hierarchy->kind == SKEWED_MATRIX) {
+        close_levels(hierarchy);
+        clear_failure(context);
+        build(hierarchy, matrix, is_plain, true);
+    }
+    if (failed(context)) {
         amg_close(hierarchy);
         *result = NULL;
     }
@@ -166,10 +190,7 @@ void amg_close(amg_hierarchy *hierarchy)
 {
     if (!hierarchy)
         return;
-    for (int depth = 0; depth < MOST_LEVELS; depth++) {
-        pool_close(&hierarchy->levels[depth].smoother_memory);
-        pool_close(&hierarchy->levels[depth].memory);
-    }
+    close_levels(hierarchy);
     free(hierarchy);
 }
 

@@ -38,7 +38,8 @@ static matrix_kind kind_of(const amg_level *level, tally found)
         return UNIFORM_MATRIX;
     int64_t unbalanced = level_sum(level, found.sums[ROWS_UNBALANCED]);
     int64_t balancing = level_sum(level, found.sums[ROWS_BALANCING]);
-    bool is_skewed = (double)unbalanced > UNBALANCED_SHARE * (double)level->size &&
+    bool is_skewed = !level->saves_memory &&
+                     (double)unbalanced > UNBALANCED_SHARE * (double)level->size &&
                      unbalanced > UNBALANCED_PER_BALANCING * balancing;
     return is_skewed ? SKEWED_MATRIX : GENERAL_MATRIX;
 }
@@ -79,6 +80,7 @@ static void smooth_aggregates(coarsening *job, global_index *aggregates)
     run_interpolate_row(context, rows, &made);
     pool_drop(job->scratch, labels);
     pool_drop(job->scratch, job->couplings.limits);
+    job->couplings.limits = NULL;
     fine->prolongator = made.prolongator;
 }
 

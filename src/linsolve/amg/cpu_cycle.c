@@ -27,12 +27,18 @@ static inline double value_of(packed_entry entry)
     return double_of((int64_t)(entry & ~(uint64_t)UINT32_MAX));
 }
 
-static inline double sum_of(const packed_entry *entries, uint32_t count, const double *x)
+/* Two entries at a time, in the vector registers that every 64-bit processor has. */
+ALWAYS_INLINE double sum_of(const packed_entry *entries, uint32_t count, const double *x)
 {
-    double sum = 0;
-    for (uint32_t i = 0; i < count; i++)
-        sum += value_of(entries[i]) * x[(uint32_t)entries[i]];
-    return sum;
+    typedef packed_entry entry_pair __attribute__((vector_size(16), aligned(8)));
+    typedef double double_pair __attribute__((vector_size(16)));
+    double_pair sums = {0, 0};
+    if (count % 2)
+        sums[0] = value_of(*entries) * x[(uint32_t)*entries];
+    for (const packed_entry *at = entries + count % 2; at < entries + count; at += 2)
+        sums += (double_pair)(*(const entry_pair *)at & ~(uint64_t)UINT32_MAX) *
+                (double_pair){x[(uint32_t)at[0]], x[(uint32_t)at[1]]};
+    return sums[0] + sums[1];
 }
 
 typedef struct border_entry {

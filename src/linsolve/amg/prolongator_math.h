@@ -12,9 +12,10 @@
 
 #include "linsolve/amg/strength_math.h"
 
-/* A skewed row interpolates along couplings down to this share of its limit of strength. Weaker
- * ones add entries and save no iterations. */
-#define WIDE_SHARE 0.11
+/* A skewed row is smoothed along couplings down to the first of these shares of its limit of
+ * strength, and has weights down to the second. Weaker ones add entries and save no iterations. */
+#define SMOOTHED_SHARE 0.5
+#define WIDE_SHARE 0.1
 
 enum {
     /* Smoothing a row joins all of its aggregates to each other, so a hub would make the next level
@@ -47,8 +48,9 @@ PASS void gather_interpolation(const prolongator_job *job, int64_t row, interpol
     const valued_rows *a = &job->couplings.matrix;
     bool is_hub = a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
     double limit = is_hub ? -INFINITY : job->couplings.limits[row];
-    const bool *is_skewed = job->couplings.is_skewed;
-    double widest = is_skewed && is_skewed[row] ? WIDE_SHARE * limit : limit;
+    bool is_skewed = job->couplings.is_skewed && job->couplings.is_skewed[row];
+    double widest = is_skewed ? WIDE_SHARE * limit : limit;
+    limit *= is_skewed ? SMOOTHED_SHARE : 1;
     int count = job->labels[row] != NO_LOCAL_INDEX;
     found->labels[0] = job->labels[row];
     found->couplings[0] = found->coupling_sum = found->diagonal = 0;
@@ -113,7 +115,8 @@ PASS void interpolate_row(const prolongator_job *job, pass_item *item)
 }
 
 /* A Jacobi step on a skewed row of P, down the gradient A P of the energy trace(P^T A P). It is
- * projected so that the row keeps its pattern and its sum. Further steps save no iterations. */
+ * projected so that the row keeps its pattern and its sum. A second step does not repay its cost.
+ */
 PASS void minimise_energy(const prolongator_job *job, pass_item *item)
 {
     const valued_rows *a = &job->couplings.matrix;

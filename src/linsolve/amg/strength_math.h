@@ -31,7 +31,7 @@
 /* The same for a uniform matrix, where larger aggregates are as good and cheaper. */
 #define UNIFORM_SHARE 0.15
 /* The same in a skewed row. */
-#define SKEWED_SHARE 0.45
+#define SKEWED_SHARE 0.6
 /* Coarse rows balance only roughly, so positive entries cancel this many times their sum. Couplings
  * of over half the strongest get no such margin, since that would cut true ones. */
 #define CANCELLING_MARGIN 1.3
@@ -39,6 +39,9 @@
 #define BALANCE_TOLERANCE 0.05
 /* Positive entries are large once they add up to this share of the diagonal. */
 #define LARGE_SHARE 0.1
+/* Anisotropy raises a row's strongest coupling over this share of the diagonal. Tetrahedra have
+ * unbalanced rows without it too, and are cheaper to solve as they are. */
+#define DIRECTED_SHARE 0.3
 /* A row whose couplings add up to less than this share of its diagonal is solved by the smoother
  * alone. */
 #define DOMINATED_SHARE 0.25
@@ -145,8 +148,9 @@ PASS void find_strength(const strength *job, pass_item *item)
     int64_t length = a->offsets[row + 1] - a->offsets[row];
     tally_add(item, ROWS_UNEVEN, weak + positive > NEGLIGIBLE_SHARE * diagonal);
     bool has_large = positive > LARGE_SHARE * diagonal;
+    bool is_directed = -least > DIRECTED_SHARE * diagonal && length <= LONGEST_SIMPLEX_ROW;
     tally_add(item, ROWS_BALANCING, has_large && is_balanced);
-    tally_add(item, ROWS_UNBALANCED, has_large && !is_balanced && length <= LONGEST_SIMPLEX_ROW);
+    tally_add(item, ROWS_UNBALANCED, has_large && !is_balanced && is_directed);
     if (job->is_skewed && !is_balanced && length <= LONGEST_SKEWED_ROW) {
         job->is_skewed[row] = true;
         job->limits[row] = GREATER(share, SKEWED_SHARE) * least;
