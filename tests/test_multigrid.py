@@ -1,5 +1,6 @@
 """Multigrid against SciPy's direct solver, and the choice of preconditioner."""
 
+import importlib
 import random
 import re
 
@@ -9,7 +10,7 @@ import pytest
 from scipy import io, sparse
 from scipy.sparse.linalg import spsolve
 
-from harness import refusal, run, seeds
+from harness import ROOT, refusal, run, seeds
 from meshes import box_mesh, write_gmsh
 
 POISSON = "--dirichlet all=0 --heat-source 1"
@@ -55,6 +56,58 @@ def test_temperatures_equal_a_direct_solve(seed, backend):
 def test_iterations_hardly_grow_with_the_mesh(ranks):
     for grid in ["40x40", "320x320", "40x40x40"]:
         assert run(f"heat grid:{grid} {POISSON} {AMG}", ranks)["result"]["iterations"] <= 16
+
+
+@pytest.fixture
+def systems(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "jobs")
+    return importlib.import_module("benchmarks.heat_systems")
+
+
+@pytest.mark.parametrize(
+    ("name", "nonzeros", "ranks", "backend", "most"),
+    [
+        ("quad-stretched-1000", 80_000, 1, "cpu", 25),
+        ("quad9-stretched-30", 60_000, 1, "cpu", 20),
+        ("tri-stretched-100", 60_000, 1, "cpu", 20),
+        ("hex-long-100", 100_000, 1, "cpu", 20),
+        ("hex-graded", 100_000, 1, "cpu", 25),
+        ("quad-rotated", 80_000, 1, "cpu", 30),
+        ("tri-rotated", 60_000, 1, "cpu", 35),
+        ("quad-jumps", 200_000, 1, "cpu", 20),
+        ("tri6", 60_000, 1, "cpu", 25),
+        ("hex20", 200_000, 1, "cpu", 25),
+        ("hex-flat-100", 100_000, 16, "cpu", 30),  # Each rank has one node of each strong line.
+        ("tri-rotated", 60_000, 3, "cpu", 35),
+        ("quad-stretched-30", 10_000, 1, "nccl", 25),
+        ("tri-rotated", 8_000, 2, "nccl", 32),
+    ],
+)
+def test_hard_meshes_take_few_iterations(systems, name, nonzeros, ranks, backend, most):
+    matrix, load = system = systems.SYSTEMS[name](nonzeros)
+    systems.write_market("a", system)
+    line = f"solve a.mtx --rhs a-rhs.mtx {AMG} --knob replicated-rows=200 --output x.h5"
+    assert run(line, ranks, backend)["result"]["iterations"] <= most
+    expected = spsolve(matrix, load)
+    np.testing.assert_allclose(
+        stored("x.h5", "result/solution"), expected, atol=1e-5 * expected.max()
+    )
+
+
+@pytest.mark.parametrize("stretch", [30, 100, 1000])
+def test_the_insulated_end_of_a_stretched_grid_does_not_tie_its_lines_together(stretch):
+    grid = f"grid:101x101,size={stretch}x1,element=quad"
+    report = run(f"heat {grid} --dirichlet xmin=0 --heat-source 1+y {AMG}")
+    assert report["result"]["iterations"] <= 25
+
+
+def test_a_skewed_matrix_takes_narrower_levels_to_stay_within_the_plan(systems):
+    systems.write_market("a", systems.SYSTEMS["tri-rotated"](200_000))
+    line = f"solve a.mtx {AMG} --knob piece-bytes=16384"
+    planned = re.search(r"about (\d+) bytes", refusal(f"{line} --memory-limit 6M", code=3))[1]
+    free, held = run(line), run(f"{line} --memory-limit {int(planned) + 1000}")
+    assert held["memory"]["peak_host_bytes"] <= int(planned) + 1000
+    assert free["result"]["iterations"] < held["result"]["iterations"] < 80
 
 
 @pytest.mark.parametrize("seed", seeds(6))

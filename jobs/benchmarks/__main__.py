@@ -14,6 +14,7 @@ from benchmarks import (
     clique_shapes,
     distances,
     heat,
+    heat_meshes,
     host_share,
     route,
     sssp,
@@ -62,6 +63,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--local-paths", action="store_true", help="local queries, and chains of inserted edges"
     )
+    parser.add_argument(
+        "--hard-meshes",
+        type=Path,
+        nargs="*",
+        metavar="CONFIG",
+        help="with --petsc and --amgcl: hard systems, and these too, instead of Poisson's",
+    )
     parser.add_argument("--shapes", action="store_true", help="nearly complete graphs")
     parser.add_argument("--capacity", action="store_true", help="memory, growth and import")
     parser.add_argument("--two-cores", action="store_true", help="two ranks and two threads")
@@ -81,6 +89,8 @@ def parse_arguments() -> argparse.Namespace:
     ]
     if not any(vars(options)[name.replace("-", "_")] for name in studies):
         parser.error("give the path of at least one peer")
+    if options.hard_meshes is not None and not (options.petsc and options.amgcl):
+        parser.error("--hard-meshes needs both --petsc and --amgcl")
     return options
 
 
@@ -110,11 +120,14 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
         yield clique_networks.against_igraph(bench, options.igraph, options.networks)
     if options.pivoter:
         yield clique_networks.against_pivoter(bench, options.pivoter, options.networks)
-    if options.petsc:
-        yield assembly.against_petsc(bench, options.petsc)
-        yield heat.against_petsc(bench, options.petsc)
-    if options.amgcl:
-        yield heat.against_amgcl(bench, options.amgcl)
+    if options.hard_meshes is not None:
+        yield heat_meshes.against_both(bench, options.petsc, options.amgcl, options.hard_meshes)
+    else:
+        if options.petsc:
+            yield assembly.against_petsc(bench, options.petsc)
+            yield heat.against_petsc(bench, options.petsc)
+        if options.amgcl:
+            yield heat.against_amgcl(bench, options.amgcl)
     if options.dolfinx:
         yield assembly.against_dolfinx(bench, options.dolfinx)
 

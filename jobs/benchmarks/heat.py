@@ -78,13 +78,17 @@ def against_petsc(bench: Bench, python: Path) -> Iterator[Comparison]:
         yield compare(bench, grid_of(*problem), rivals)
 
 
+def amgcl_seconds(output: str) -> float:
+    return sum(map(float, re.findall(r"\[ +(?:setup|solve): +(\S+) s", output)))
+
+
 def run_amgcl(solver: Path, system: Path, smoother: str, limit: float | None) -> Solved:
     """Its default right-hand side is all ones, as ours is on this grid."""
     solution = system.with_name("solution.mtx")
     settings = ["solver.type=cg", f"precond.relax.type={smoother}"]
     output, seconds = run_timed(solver, "-A", system, "-o", solution, "-p", *settings, limit=limit)
-    spent = sum(map(float, re.findall(r"\[ +(?:setup|solve): +(\S+) s", output)))
-    return Timing(spent, 0, seconds), max(map(float, solution.read_text().splitlines()[2:]))
+    maximum = max(map(float, solution.read_text().splitlines()[2:]))
+    return Timing(amgcl_seconds(output), 0, seconds), maximum
 
 
 def against_amgcl(bench: Bench, solver: Path) -> Iterator[Comparison]:
