@@ -9,8 +9,8 @@
  * distance-2 independent set by Luby's method. That leaves wider gaps, in which a second phase
  * starts smaller aggregates (Kelley and Rajamanickam, 2022).
  *
- * Claims cross between ranks, and the CPU uses them too for the rows that have strong neighbours on
- * other ranks. Otherwise coarsening would stall wherever the partition cuts the strong direction.
+ * Claims cross between ranks, and the CPU uses them too for the rows that have half of their strong
+ * neighbours on other ranks. Otherwise coarsening would stall where ranks cut the strong direction.
  */
 #include "linsolve/amg/coarsen.h"
 
@@ -18,23 +18,27 @@
 
 enum { MOST_JOINS = 3 };
 
-static bool has_strong_ghost(const aggregation *job, int64_t row)
+/* Whether most of a row's strong neighbours are on its own rank. */
+static bool is_mostly_local(const aggregation *job, int64_t row)
 {
+    int64_t lead = 0;
     for (int64_t at = job->matrix.offsets[row]; at < job->matrix.offsets[row + 1]; at++)
-        if (job->matrix.targets[at] >= job->matrix.rows && is_mutually_strong(job, row, at))
-            return true;
-    return false;
+        if (is_mutually_strong(job, row, at))
+            lead += job->matrix.targets[at] < job->matrix.rows ? 1 : -1;
+    return lead > 0;
 }
 
+/* These aggregates stay within the rank. */
 static void choose_roots_in_order(const aggregation job)
 {
-    for (int64_t row = 0; row < job.matrix.rows; row++) {
-        if (!may_be_root(&job, row) || has_strong_ghost(&job, row))
+    const valued_rows *a = &job.matrix;
+    for (int64_t row = 0; row < a->rows; row++) {
+        if (!may_be_root(&job, row) || (a->columns > a->rows && !is_mostly_local(&job, row)))
             continue;
         job.aggregates[row] = row;
-        for (int64_t at = job.matrix.offsets[row]; at < job.matrix.offsets[row + 1]; at++)
-            if (is_mutually_strong(&job, row, at))
-                job.aggregates[job.matrix.targets[at]] = row;
+        for (int64_t at = a->offsets[row]; at < a->offsets[row + 1]; at++)
+            if (a->targets[at] < a->rows && is_mutually_strong(&job, row, at))
+                job.aggregates[a->targets[at]] = row;
     }
 }
 
