@@ -1,4 +1,5 @@
-"""One set-up and solve by PETSc, as JSON. It runs in the Python that has petsc4py.
+"""One set-up and solve by PETSc, as JSON. It runs in the Python that has petsc4py. The maximum
+is NaN if the iteration fails.
 
 Usage: heat_peer.py SIDE DIMENSION PETSC_OPTIONS     for Poisson's equation on a grid
        heat_peer.py MATRIX RHS PETSC_OPTIONS         for the .bin files of heat_systems.py
@@ -6,6 +7,7 @@ Usage: heat_peer.py SIDE DIMENSION PETSC_OPTIONS     for Poisson's equation on a
 
 import importlib
 import json
+import math
 import sys
 import time
 from typing import Any
@@ -46,7 +48,6 @@ solver.setFromOptions()
 started = time.perf_counter()
 solver.solve(rhs, solution)
 seconds = time.perf_counter() - started
-if solver.getConvergedReason() <= 0:
-    sys.exit("PETSc did not converge")
+maximum = solution.max()[1] if solver.getConvergedReason() > 0 else math.nan
 iterations = solver.getIterationNumber()
-print(json.dumps({"seconds": seconds, "iterations": iterations, "maximum": solution.max()[1]}))
+print(json.dumps({"seconds": seconds, "iterations": iterations, "maximum": maximum}))
