@@ -37,13 +37,15 @@
 enum {
     MOST_LEVELS = 32,
     DIRECT_ROWS = 100, /* A coarse level this small is inverted, which takes a millisecond. */
-    /* A level is visited twice if it has this many times fewer nonzeros than the last that is. With
-     * 3, stretched meshes take as many iterations and a fifth more work. */
-    REVISITED_RATIO = 5,
-    /* Each such level doubles the launches and messages of all below it. */
+    /* Each level that is visited twice doubles the launches and messages of all below it. */
     MOST_REVISITED = 3,
 };
 
+/* A level is visited twice if it has this many times fewer nonzeros than the last that is.
+ * Stretched meshes coarsen by 3. Visiting each of their levels twice only adds work on one rank,
+ * but saves a quarter of the iterations on 16, where the borders weaken the smoother. */
+static const double REVISITED_RATIO = 5;
+static const double SPREAD_REVISITED_RATIO = 2.5;
 /* The w above. Any weight below 2 keeps the cycle positive definite, and those from 1.3 to 1.6 take
  * about as many iterations. */
 static const double OVER_RELAXATION = 1.4;
@@ -90,7 +92,8 @@ static void choose_visits(amg_hierarchy *hierarchy, amg_level *level)
         hierarchy->revisited_count == MOST_REVISITED)
         return;
     int64_t nonzeros = level_sum(level, level->matrix.nonzeros);
-    if (REVISITED_RATIO * nonzeros > hierarchy->revisited_nonzeros)
+    double ratio = level->is_spread ? SPREAD_REVISITED_RATIO : REVISITED_RATIO;
+    if (ratio * (double)nonzeros > (double)hierarchy->revisited_nonzeros)
         return;
     hierarchy->revisited_count++;
     hierarchy->revisited_nonzeros = nonzeros;
