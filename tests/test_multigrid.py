@@ -101,6 +101,19 @@ def test_the_insulated_end_of_a_stretched_grid_does_not_tie_its_lines_together(s
     assert report["result"]["iterations"] <= 25
 
 
+@pytest.mark.parametrize(("ranks", "backend"), [(1, "cpu"), (2, "nccl")])
+def test_a_sliver_costs_few_iterations(systems, ranks, backend):
+    """One cell of 10 x 11 x 11 nodes gets three stiff constraints, as a flat tetrahedron has."""
+    matrix, load = systems.boxes(27_000, (1, 1, 1), grading=3)
+    nodes = 554 + np.array([0, 1, 10, 11, 110, 111, 120, 121])
+    ties = np.random.default_rng(1).normal(size=(3, 8))
+    ties = sparse.csr_array(ties - ties.mean(axis=1, keepdims=True))
+    ties = ties @ sparse.eye_array(len(load), format="csr")[nodes]
+    systems.write_market("a", (matrix + 1e3 * ties.T @ ties, load))
+    report = run(f"solve a.mtx --rhs a-rhs.mtx {AMG} --verify", ranks, backend)
+    assert report["result"]["iterations"] <= 20
+
+
 def test_a_skewed_matrix_takes_narrower_levels_to_stay_within_the_plan(systems):
     systems.write_market("a", systems.SYSTEMS["tri-rotated"](200_000))
     line = f"solve a.mtx {AMG} --knob piece-bytes=16384"

@@ -16,7 +16,29 @@
 
 #include "comm/collective.h"
 
-enum { MOST_JOINS = 3 };
+enum {
+    MOST_JOINS = 3,
+    /* The rows of slivers must fit in the coarsest level. More than this are no accident of the
+     * mesher but a thin layer or the edge of a good conductor, and are aggregated as usual. */
+    MOST_SLIVER_ROWS = 64,
+};
+
+/* Collective on a spread level. */
+static void isolate_slivers(amg_level *level, const strength *couplings, global_index *aggregates)
+{
+    hlg_context *context = level->memory.context;
+    pass_range rows = over_items(level->matrix.rows);
+    level->may_have_slivers &= couplings->kind != UNIFORM_MATRIX;
+    if (!level->may_have_slivers)
+        return;
+    level_update_ghosts(level, couplings->diagonals);
+    sliver_search job = {.couplings = *couplings};
+    int64_t found = level_sum(level, run_find_sliver_row(context, rows, &job).sums[0]);
+    level->may_have_slivers = found > 0 && found <= MOST_SLIVER_ROWS && 2 * found < level->size;
+    job.aggregates = aggregates;
+    if (level->may_have_slivers)
+        run_find_sliver_row(context, rows, &job);
+}
 
 /* Whether most of a row's strong neighbours are on its own rank. */
 static bool is_mostly_local(const aggregation *job, int64_t row)
@@ -78,7 +100,6 @@ static int64_t start_aggregates(amg_level *level, aggregation job, global_index 
     hlg_context *context = level->memory.context;
     pass_range rows = over_items(job.matrix.rows);
     bool is_host = context->device->is_host;
-    context->device->fill(context, job.aggregates, job.matrix.columns, NO_AGGREGATE);
     if (is_host && !failed(context))
         choose_roots_in_order(job);
     if (is_host)
@@ -109,6 +130,8 @@ hlg_status amg_aggregate(amg_level *fine, const strength *couplings, pool *owner
     global_index *spare = TAKE_DEVICE(owner, global_index, fine->matrix.columns);
     job.roots = selection_take(owner, fine->matrix.rows);
     TRY(fine->is_spread ? agree(context) : context->status);
+    context->device->fill(context, job.aggregates, fine->matrix.columns, NO_AGGREGATE);
+    isolate_slivers(fine, couplings, job.aggregates);
     level_update_ghosts(fine, couplings->limits);
     *count = start_aggregates(fine, job, spare);
 

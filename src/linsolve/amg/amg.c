@@ -158,7 +158,7 @@ static hlg_status build(amg_hierarchy *hierarchy, const sparse_matrix *matrix, b
     amg_level *finest = hierarchy->levels;
     finest->matrix = matrix_rows(matrix);
     finest->size = matrix->size;
-    finest->is_finest = true;
+    finest->is_finest = finest->may_have_slivers = true;
     finest->saves_memory = saves_memory;
     finest->is_spread = context->ranks > 1;
     finest->halo = matrix->layout.halo;

@@ -17,9 +17,9 @@ enum { LEAST_ROWS_PER_RANK = 512 };
 /* A matrix is uniform if fewer than one row in this many is uneven. That lets through the edges of
  * a plain mesh, but not blocks of materials a hundred cells wide. */
 enum { ROWS_PER_UNEVEN = 128 };
-/* A matrix is skewed if this share of its rows is unbalanced, which meshes of an isotropic material
- * do not reach, and if few rows are balancing beside those. Stretched second-order cells have as
- * many of either, and take several times the iterations if they are taken for skewed. */
+/* A matrix is skewed if this share of its rows is unbalanced, which good cells of an isotropic
+ * material do not reach, and if few rows are balancing beside those. Stretched second-order cells
+ * have as many of either, and take several times the iterations if they are taken for skewed. */
 static const double UNBALANCED_SHARE = 0.4;
 enum { UNBALANCED_PER_BALANCING = 3 };
 
@@ -50,12 +50,13 @@ static strength measure_strength(const amg_level *level, matrix_kind *kind, pool
     pass_range rows = over_items(level->matrix.rows);
     strength found = {.matrix = level->matrix,
                       .limits = TAKE_DEVICE(owner, double, level->matrix.columns)};
-    if (level->is_finest) {
+    if (level->may_have_slivers)
+        found.diagonals = TAKE_DEVICE(owner, double, level->matrix.columns);
+    if (level->is_finest)
         *kind = kind_of(level, run_find_strength(owner->context, rows, &found));
-        if (*kind != SKEWED_MATRIX)
-            return found;
-    }
     found.kind = *kind;
+    if (level->is_finest && *kind != SKEWED_MATRIX)
+        return found;
     found.is_skewed = *kind == SKEWED_MATRIX ? TAKE_DEVICE(owner, bool, rows.end) : NULL;
     run_find_strength(owner->context, rows, &found);
     return found;
@@ -80,7 +81,8 @@ static void smooth_aggregates(coarsening *job, global_index *aggregates)
     run_interpolate_row(context, rows, &made);
     pool_drop(job->scratch, labels);
     pool_drop(job->scratch, job->couplings.limits);
-    job->couplings.limits = NULL;
+    pool_drop(job->scratch, job->couplings.diagonals);
+    job->couplings.limits = job->couplings.diagonals = NULL;
     fine->prolongator = made.prolongator;
 }
 
@@ -240,6 +242,7 @@ static hlg_status coarsen(amg_level *fine, amg_level *coarse, matrix_kind *kind,
     global_index *aggregates = NULL;
     int64_t own_aggregates = 0;
     TRY(amg_aggregate(fine, &job.couplings, scratch, &aggregates, &own_aggregates));
+    coarse->may_have_slivers = fine->may_have_slivers;
     coarse->size = level_sum(fine, own_aggregates);
     if (coarse->size == 0)
         return HLG_OK;

@@ -4,9 +4,11 @@
 
 #include "linsolve/amg/aggregate_math.h"
 #include "linsolve/amg/prolongator_math.h"
+#include "linsolve/amg/sliver_math.h"
 
 #define AGGREGATION_PASSES(X, T)                                                                   \
     X(T, find_strength, strength, PASS_TALLIES)                                                    \
+    X(T, find_sliver_row, sliver_search, PASS_TALLIES)                                             \
     X(T, claim_neighbours, aggregation, PASS_TALLIES)                                              \
     X(T, take_claimed, aggregation, 0)                                                             \
     X(T, select_root, aggregation, PASS_SELECTS)                                                   \

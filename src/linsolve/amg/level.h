@@ -10,7 +10,8 @@ typedef struct amg_level {
     valued_rows matrix; /* A. On the finest level it is the caller's. */
     int64_t size;       /* The rows of the whole level. */
     bool is_finest;
-    bool saves_memory; /* On the finest level: the matrix must not be taken for skewed. */
+    bool saves_memory;     /* On the finest level: the matrix must not be taken for skewed. */
+    bool may_have_slivers; /* Until a level is found to have none; see sliver_math.h. */
     /* A level is either spread over several ranks, with a halo, or whole on every rank. */
     bool is_spread;
     halo halo;

@@ -74,8 +74,9 @@ enum { ROWS_UNEVEN, ROWS_BALANCING, ROWS_UNBALANCED };
 typedef struct strength {
     valued_rows matrix;
     matrix_kind kind;
-    double *limits;  /* [columns] the value at or below which an entry is a strong coupling. */
-    bool *is_skewed; /* [rows] for a SKEWED_MATRIX, and otherwise NULL. */
+    double *limits;    /* [columns] the value at or below which an entry is a strong coupling. */
+    double *diagonals; /* [columns] if slivers are sought, and otherwise NULL. */
+    bool *is_skewed;   /* [rows] for a SKEWED_MATRIX, and otherwise NULL. */
 } strength;
 
 /* Returns the share of the strongest coupling, `least`, below which a row's couplings are cancelled
@@ -127,6 +128,8 @@ PASS void find_strength(const strength *job, pass_item *item)
     }
     negative /= 2;
     job->limits[row] = -INFINITY;
+    if (job->diagonals)
+        job->diagonals[row] = diagonal;
     if (job->is_skewed)
         job->is_skewed[row] = false;
     if (!(diagonal > 0 && negative >= DOMINATED_SHARE * diagonal))
