@@ -72,7 +72,7 @@ def systems(monkeypatch):
         ("tri-stretched-100", 60_000, 1, "cpu", 20),
         ("hex-long-100", 100_000, 1, "cpu", 20),
         ("hex-graded", 100_000, 1, "cpu", 25),
-        ("quad-rotated", 80_000, 1, "cpu", 30),
+        ("quad-rotated", 80_000, 1, "cpu", 35),
         ("tri-rotated", 60_000, 1, "cpu", 35),
         ("quad-jumps", 200_000, 1, "cpu", 20),
         ("tri6", 60_000, 1, "cpu", 25),

@@ -39,9 +39,9 @@
 #define BALANCE_TOLERANCE 0.05
 /* Positive entries are large once they add up to this share of the diagonal. */
 #define LARGE_SHARE 0.1
-/* Anisotropy raises a row's strongest coupling over this share of the diagonal. Tetrahedra have
- * unbalanced rows without it too, and are cheaper to solve as they are. */
-#define DIRECTED_SHARE 0.3
+/* Anisotropy raises a row's strongest coupling over this share of the diagonal. Tetrahedra and
+ * serendipity cells have unbalanced rows without it too, and are cheaper to solve as they are. */
+#define DIRECTED_SHARE 0.375
 /* A row whose couplings add up to less than this share of its diagonal is solved by the smoother
  * alone. */
 #define DOMINATED_SHARE 0.25
