@@ -73,7 +73,8 @@ static void smooth_aggregates(coarsening *job, global_index *aggregates)
     map_to_local(context, &job->map, (index_array){.wide = aggregates}, fine->matrix.columns,
                  labels);
     pool_drop(job->scratch, aggregates);
-    prolongator_job made = {.couplings = job->couplings, .labels = labels};
+    prolongator_job made = {
+        .couplings = job->couplings, .is_plain = fine->is_plain, .labels = labels};
     made.prolongator = rows_take(&fine->memory, rows.end, job->map.owned + job->map.ghost_count);
     run_count_interpolated(context, rows, &made);
     rows_take_entries(&fine->memory, &made.prolongator,

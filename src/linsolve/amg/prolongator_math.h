@@ -29,6 +29,7 @@ enum {
 
 typedef struct prolongator_job {
     strength couplings;
+    bool is_plain;             /* No row is smoothed. */
     const local_index *labels; /* [columns] each aggregate's column in the prolongator. */
     valued_rows prolongator;
     valued_rows smoothed; /* A copy of it, with the rows of the ghosts, for minimise_energy(). */
@@ -46,7 +47,7 @@ typedef struct interpolation {
 PASS void gather_interpolation(const prolongator_job *job, int64_t row, interpolation *found)
 {
     const valued_rows *a = &job->couplings.matrix;
-    bool is_hub = a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
+    bool is_hub = job->is_plain || a->offsets[row + 1] - a->offsets[row] > LONGEST_SMOOTHED;
     double limit = is_hub ? -INFINITY : job->couplings.limits[row];
     bool is_skewed = job->couplings.is_skewed && job->couplings.is_skewed[row];
     double widest = is_skewed ? WIDE_SHARE * limit : limit;
