@@ -42,16 +42,6 @@ static double workers_of_one_search(const hlg_graph *graph)
                 (double)kernels->most_workers(context) * context->ranks);
 }
 
-/* The ordinary search skips most arcs of a weighted network (sssp/horizon.c). Dealt searches make
- * up for that only by running side by side. */
-static bool suits_joint_searches(const hlg_graph *graph)
-{
-    const hlg_context *context = graph->context;
-    return context->ranks == 1 && context->backend->distances->most_workers(context) == 1 &&
-           graph->typical_degree > MOST_TYPICAL_DEGREE &&
-           graph->weight_profile.most > graph->weight_profile.least;
-}
-
 static hlg_status replicate(hlg_distances *solver)
 {
     dealt_searches *dealt = &solver->dealt;
@@ -95,9 +85,8 @@ hlg_status dealt_prepare(hlg_distances *solver, int64_t searches, bool *is_ready
     dealt_searches *dealt = &solver->dealt;
     if (!dealt->graph.rows.offsets)
         dealt->most_workers = count_workers_that_fit(solver);
-    double needed = context->tuning.dealt_searches > 0 ? (double)context->tuning.dealt_searches
-                    : suits_joint_searches(solver->graph)
-                        ? INFINITY
+    double needed = context->tuning.dealt_searches > 0
+                        ? (double)context->tuning.dealt_searches
                         : fmax(workers_of_one_search(solver->graph), 2);
     bool has_enough_workers =
         dealt->most_workers == context->backend->distances->most_workers(context) ||
