@@ -142,7 +142,7 @@ static __global__ void first_step_from_zero(const double *b, const double *scale
         x[row] = FIRST_WEIGHT * scales[row] * b[row];
 }
 
-static void smooth(const amg_level *level, smoothing_stage stage, int step)
+static void smooth(amg_level *level, smoothing_stage stage, int step)
 {
     hlg_context *context = level->memory.context;
     const valued_rows &a = level->matrix;
@@ -176,11 +176,12 @@ static void subtract_product(const amg_level *level, double weight)
 }
 
 const amg_kernels CUDA_AMG_KERNELS = {
-    .smoothing_steps = 2,
+    .smoothing_steps = {2, 2},
     .open_smoother = open_smoother,
     .finish_level = [](amg_level *) {},
     .smooth = smooth,
     .restrict_residual = restrict_residual,
     .prolongate = prolongate,
     .subtract_product = subtract_product,
+    .multiply = nullptr,
 };

@@ -94,6 +94,32 @@ def test_hard_meshes_take_few_iterations(systems, name, nonzeros, ranks, backend
     )
 
 
+@pytest.mark.parametrize(
+    ("size", "order", "rotation"),
+    [((100, 1, 1), 2, None), ((1, 1), 1, (1000, 45)), ((1, 1), 2, (100, 30))],
+)
+def test_long_second_order_cells_and_rotated_anisotropy(systems, size, order, rotation):
+    tensor = rotation and systems.rotated(*rotation)
+    systems.write_market("a", systems.boxes(150_000, size, order=order, tensor=tensor))
+    report = run(f"solve a.mtx --rhs a-rhs.mtx {AMG} --verify")
+    assert report["result"]["iterations"] <= 40
+
+
+@pytest.mark.parametrize(("ranks", "backend"), [(1, "cpu"), (3, "cpu"), (2, "nccl")])
+def test_a_load_of_one_sign_stands_in_for_the_rough_solve(systems, ranks, backend):
+    matrix, load = systems.boxes(20_000, decades=6)
+    counts = []
+    for given in [load, -load, np.where(np.arange(len(load)) == 7, 0, load)]:
+        systems.write_market("a", (matrix, given))
+        line = f"solve a.mtx --rhs a-rhs.mtx {AMG} --verify --output x.h5"
+        result = run(line, ranks, backend)["result"]
+        expected = spsolve(matrix, given)
+        error = abs(stored("x.h5", "result/solution") - expected).max()
+        assert error <= 1e-6 * np.ptp(expected)
+        counts.append(result["iterations"])
+    assert counts[0] == counts[1] < counts[2]
+
+
 @pytest.mark.parametrize("stretch", [30, 100, 1000])
 def test_the_insulated_end_of_a_stretched_grid_does_not_tie_its_lines_together(stretch):
     grid = f"grid:101x101,size={stretch}x1,element=quad"

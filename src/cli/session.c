@@ -112,8 +112,9 @@ hlg_status run_in_parallel(session *run)
 {
     /* By default glibc keeps freed blocks of up to 32 MiB, so the peak memory of one phase would
      * add to that of the next. Blocks above this threshold go back to the system when they are
-     * freed. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 18);
+     * freed. Multigrid's set-up is a third slower for that, and its peak is little lower. */
+    if (!(run->command->groups & GROUP_ITERATION))
+        mallopt(M_MMAP_THRESHOLD, 1 << 18);
     catch_signals(false);
     ranks_start(&run->rank, &run->ranks);
     run->started = ranks_clock();

@@ -9,10 +9,12 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define WITH_VECTORS __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define HAS_VECTORS() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#define WITH_VECTORS __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
+#define HAS_VECTORS()                                                                              \
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&                            \
+     __builtin_cpu_supports("bmi2"))
 #define WITH_WIDE_VECTORS                                                                          \
-    __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt,avx512f,avx512vl,avx512bw,avx512dq,"         \
+    __attribute__((target("avx2,fma,bmi,bmi2,popcnt,lzcnt,avx512f,avx512vl,avx512bw,avx512dq,"     \
                           "avx512cd,avx512vpopcntdq")))
 #define HAS_WIDE_VECTORS()                                                                         \
     (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vpopcntdq"))

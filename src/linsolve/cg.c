@@ -151,8 +151,7 @@ hlg_status cg_open_multigrid(cg_run *run)
 hlg_status cg_project(cg_run *run)
 {
     linear_solver *solver = run->solver;
-    matrix_multiply(solver->matrix, &solver->matrix->products[0], solver->cg.direction,
-                    solver->product);
+    preconditioner_multiply(solver->preconditioner, solver->cg.direction, solver->product);
     run_pass(solver, CG_PROJECT);
     run_pass(solver, CG_SHIFT);
     return synchronize(run);
@@ -171,8 +170,7 @@ static void queue_iterations(linear_solver *solver, int count)
         /* p = z + beta p */
         run_pass(solver, jacobi ? CG_JACOBI_DIRECTION : CG_PRECONDITIONED_DIRECTION);
         /* alpha = r.z / p.Ap */
-        matrix_multiply(solver->matrix, &solver->matrix->products[0], solver->cg.direction,
-                        solver->product);
+        preconditioner_multiply(solver->preconditioner, solver->cg.direction, solver->product);
         run_pass(solver, CG_DOT_PAP);
         /* d += alpha p, r -= alpha Ap */
         run_pass(solver, jacobi ? CG_JACOBI_UPDATE : CG_PRECONDITIONED_UPDATE);

@@ -106,6 +106,14 @@ const double *preconditioner_apply(preconditioner *m, const double *r)
     return amg_apply(m->amg, r);
 }
 
+void preconditioner_multiply(const preconditioner *m, const double *x, double *y)
+{
+    matrix_product product = m->matrix->products[0];
+    if (m->amg)
+        product = amg_product(m->amg, product);
+    matrix_multiply(m->matrix, &product, x, y);
+}
+
 void preconditioner_begin_solve(preconditioner *m)
 {
     m->cycles = 0;

@@ -40,6 +40,8 @@ int preconditioner_levels(const preconditioner *m);
 const double *preconditioner_inverse_diagonal(const preconditioner *m);
 /* Collective. For multigrid only. Returns z = M^-1 r, which is valid until the next call. */
 const double *preconditioner_apply(preconditioner *m, const double *r);
+/* Collective. y = A x as matrix_multiply() gives it, for the values of the last refresh. */
+void preconditioner_multiply(const preconditioner *m, const double *x, double *y);
 
 /* The progress of a solve. `earlier`, `now` and `goal` are squared norms of the residual. */
 typedef struct iteration_progress {

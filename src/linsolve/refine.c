@@ -11,20 +11,29 @@
  *
  * For other matrices the Lanczos coefficients of the iteration may reveal a slower mode, which
  * raises the bound. With multigrid the preconditioned residual is itself close to the error, and
- * those coefficients show how close. */
+ * those coefficients show how close.
+ *
+ * A residual of one sign that is nowhere small excites every slow mode as g does. The first
+ * iterations on it then serve as the rough solve. That bound is looser, which would cost Jacobi
+ * more iterations than it saves, so only multigrid takes this short cut. */
 #include "comm/collective.h"
 #include "linsolve/cg.h"
+#include "sparse/checks.h"
 
 /* A generous bound on the relative rounding error of a stored number or of a row of A x. */
 static const double ROUNDING = 4 * DBL_EPSILON;
 /* A solution that rounding leaves further off than this, relative to its spread, is a failure. */
 static const double USELESS_ERROR = 1e-2;
+/* The most by which r / g may vary for r to stand in for g. Beyond this, reducing r to half of its
+ * least entry takes more iterations than the tolerance does. */
+static const double MOST_PROBE_CONTRAST = 1e5;
 
 typedef struct refinement {
     cg_run cg;
     solve_request request;
     double residual_goal;
     double error;
+    double least_load; /* The least |r / g|, while r stands in for g. Otherwise 0. */
 } refinement;
 
 /* The error that rounding and underflow leave in any solution of this magnitude. */
@@ -48,6 +57,15 @@ static double allowed_error(const refinement *work)
                 least_error(work->cg.extremes));
 }
 
+/* The correction is that of a right-hand side of at least `load` g, of which under half is left. */
+static void record_amplification(const cg_run *run, double load)
+{
+    run->solver->amplification =
+        (amplification){2 * run->extremes[EXTREME_CORRECTION] / load,
+                        2 * fmax(run->extremes[EXTREME_EQUILIBRATED_CORRECTION] / load, 1),
+                        run->on_host.inverse_trace};
+}
+
 /* Collective. Solves A w = g roughly, and sets solver->amplification from w. Leaves w in the
  * direction vector, as a first guess at the shape of the solution. */
 static hlg_status find_amplification(cg_run *run)
@@ -61,9 +79,7 @@ static hlg_status find_amplification(cg_run *run)
         TRY(cg_start(run));
         TRY(cg_reduce_residual(run, 0.5));
     } while (run->interrupted);
-    solver->amplification = (amplification){
-        2 * run->extremes[EXTREME_CORRECTION],
-        2 * fmax(run->extremes[EXTREME_EQUILIBRATED_CORRECTION], 1), run->on_host.inverse_trace};
+    record_amplification(run, 1);
     matrix_combine(solver->matrix, solver->cg.direction, 1, solver->cg.correction, 0,
                    solver->cg.correction);
     return HLG_OK;
@@ -80,6 +96,20 @@ static void compute_residual(linear_solver *solver)
                                      .scales = solver->matrix->row_sums,
                                      .rhs = solver->matrix->rhs,
                                      .out = solver->cg.residual});
+}
+
+/* Collective. Computes the residual, and sets work->least_load if it can stand in for g. */
+static hlg_status try_residual_as_probe(refinement *work)
+{
+    linear_solver *solver = work->cg.solver;
+    double low;
+    double high;
+    compute_residual(solver);
+    TRY(matrix_survey_load(solver->matrix, solver->cg.inverse_diagonal, solver->cg.residual, &low,
+                           &high));
+    double least = fmax(low, -high);
+    work->least_load = fmax(high, -low) < MOST_PROBE_CONTRAST * least ? least : 0;
+    return HLG_OK;
 }
 
 /* Estimates the error of the correction from the residual that conjugate gradients have left. */
@@ -100,12 +130,19 @@ static hlg_status correct(refinement *work)
 {
     cg_run *run = &work->cg;
     linear_solver *solver = run->solver;
-    double reduction = 1;
-    do {
+    bool goes_on = true;
+    if (work->least_load > 0) {
+        TRY(cg_reduce_residual(run, work->least_load / 2));
+        record_amplification(run, work->least_load);
+        work->least_load = 0;
+        goes_on = cg_can_advance(run);
+        work->error = iteration_error(run);
+    }
+    for (double reduction = 1; goes_on; goes_on = reduction < 1 && cg_can_advance(run)) {
         TRY(cg_advance(run, work->residual_goal, reduction));
         work->error = iteration_error(run);
         reduction = 0.5 * allowed_error(work) / work->error;
-    } while (reduction < 1 && cg_can_advance(run));
+    }
     matrix_combine(solver->matrix, solver->unknowns, 1, solver->unknowns, 1 / solver->cg.scale,
                    solver->cg.correction);
 
@@ -131,12 +168,16 @@ static hlg_status refine(refinement *work, cg_state *state)
     double last_error = INFINITY;
     double last_norm = INFINITY;
     for (bool first = true;; first = false) {
-        bool has_direction = solver->amplification.equilibrated == 0;
+        bool is_unknown = solver->amplification.equilibrated == 0;
+        if (is_unknown && first && uses_multigrid(solver) && !trend)
+            TRY(try_residual_as_probe(work));
+        bool has_direction = is_unknown && work->least_load == 0;
         if (has_direction)
             TRY(find_amplification(run));
         *state = (cg_state)run->on_host.state;
         bool halted = run->stopping || *state > CG_CONVERGED;
-        compute_residual(solver);
+        if (work->least_load == 0)
+            compute_residual(solver);
         TRY(first || has_direction ? cg_start(run) : cg_restart(run));
         if (first) {
             solver->record.first_residual = fmax(run->first_norm, work->request.least_residual);

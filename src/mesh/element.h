@@ -17,8 +17,8 @@
     X(QUAD, 4, 2)                                                                                  \
     X(QUAD8, 8, 2)                                                                                 \
     X(QUAD9, 9, 2)                                                                                 \
-    X(TET, 4, 3) X(TET10, 10, 3) X(HEX, 8, 3) X(HEX20, 20, 3) X(HEX27, 27, 3) X(PRISM, 6, 3)       \
-        X(PYRAMID, 5, 3)
+    X(TET, 4, 3)                                                                                   \
+    X(TET10, 10, 3) X(HEX, 8, 3) X(HEX20, 20, 3) X(HEX27, 27, 3) X(PRISM, 6, 3) X(PYRAMID, 5, 3)
 
 #define ELEMENT_CONSTANT(kind, nodes, dimension) ELEMENT_##kind,
 typedef enum element_kind { FOR_EACH_ELEMENT(ELEMENT_CONSTANT) ELEMENT_KINDS } element_kind;

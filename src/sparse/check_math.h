@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "core/random.h"
 #include "layout/columns.h"
 #include "sparse/valued_rows.h"
 
@@ -24,6 +25,7 @@ typedef struct matrix_check {
     column_map map;
     mirror_entry *mirrored;
     int64_t first_entry;
+    const double *load, *inverse_diagonal;
     double *own_value; /* If set, the pass only looks up the entry that `mirrored` stands for. */
 } matrix_check;
 
@@ -41,6 +43,33 @@ PASS void survey_row(const matrix_check *job, pass_item *item)
     tally_add(item, ROWS_COUPLED, is_coupled);
     tally_add(item, ROWS_DOMINANCE,
               is_coupled ? (int64_t)(fabs(sum) / magnitude * (1 << DOMINANCE_BITS)) : 0);
+}
+
+/* The tallies are the keys of the greatest load over the root of the diagonal, and of the greatest
+ * negated one. */
+PASS void survey_load(const matrix_check *job, pass_item *item)
+{
+    const valued_rows *a = &job->matrix;
+    int64_t row = item->index;
+    int64_t at = a->offsets[row];
+    while (at < a->offsets[row + 1] && (a->values[at] == 0 || a->targets[at] == row))
+        at++;
+    if (at == a->offsets[row + 1])
+        return;
+    double load = job->load[row] * sqrt(job->inverse_diagonal[row]);
+    tally_min(item, 0, extreme_key(load));
+    tally_min(item, 1, extreme_key(-load));
+}
+
+/* The tally is 0 if each entry has the same bits as its mirror image. Otherwise it is as good as
+ * random. */
+PASS void hash_mirrored(const matrix_check *job, pass_item *item)
+{
+    uint64_t row = (uint64_t)(job->map.first + item->row);
+    uint64_t column = (uint64_t)global_column(&job->map, job->matrix.targets[item->index]);
+    uint64_t value = (uint64_t)bits_of(job->matrix.values[item->index]);
+    uint64_t hash = draw(draw(LESSER(row, column), GREATER(row, column)), value);
+    tally_add(item, 0, (int64_t)(hash * (uint64_t)((row > column) - (row < column))));
 }
 
 PASS double stored_value(const valued_rows *a, int64_t row, local_index column)
@@ -76,6 +105,8 @@ PASS void compare_with_mirror(const matrix_check *job, pass_item *item)
 
 #define MATRIX_CHECK_PASSES(X, T)                                                                  \
     X(T, survey_row, matrix_check, PASS_TALLIES)                                                   \
+    X(T, survey_load, matrix_check, PASS_TALLIES)                                                  \
+    X(T, hash_mirrored, matrix_check, PASS_OVER_ROWS | PASS_TALLIES)                               \
     X(T, mirror_stored_entry, matrix_check, PASS_OVER_ROWS)                                        \
     X(T, compare_with_mirror, matrix_check, PASS_TALLIES)
 DECLARE_PASSES(matrix_check_passes, MATRIX_CHECK_PASSES)

@@ -31,6 +31,14 @@ static void compare_with_transpose(void *user, void *records, int64_t count)
          given.row + 1, given.column + 1, own, given.value);
 }
 
+/* Collective. Most matrices are, and this test needs no search and no exchange of entries. */
+static bool is_exactly_symmetric(const symmetry_check *check)
+{
+    tally own = run_hash_mirrored(check->context, over_nonzeros(&check->job.matrix), &check->job);
+    return hash_over_ranks(check->context, (uint64_t)own.sums[0]) == 0 &&
+           agree(check->context) == HLG_OK;
+}
+
 hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status if_asymmetric)
 {
     enum { RECORD_WORDS = sizeof(mirror_entry) / sizeof(int64_t) };
@@ -44,7 +52,8 @@ hlg_status matrix_check_symmetry(const sparse_matrix *matrix, hlg_status if_asym
     int64_t piece = piece_items(context, 12.0 * (double)all.end,
                                 shuffle_bytes_per_record(context, RECORD_WORDS));
     shuffle to_owners;
-    if (shuffle_open(context, &to_owners, matrix->layout.starts, RECORD_WORDS,
+    if (!is_exactly_symmetric(&check) &&
+        shuffle_open(context, &to_owners, matrix->layout.starts, RECORD_WORDS,
                      LESSER(piece, all.end)) == HLG_OK) {
         to_owners.on_arrival = compare_with_transpose;
         to_owners.user = &check;
@@ -74,4 +83,15 @@ row_survey matrix_survey_rows(const sparse_matrix *matrix)
     /* A balanced row's magnitudes add up to twice its diagonal. */
     return (row_survey){sums[ROWS_BALANCED] / (double)matrix->size,
                         sums[ROWS_COUPLED] > 0 ? 2 * sums[ROWS_DOMINANCE] / sums[ROWS_COUPLED] : 1};
+}
+
+hlg_status matrix_survey_load(const sparse_matrix *matrix, const double *inverse_diagonal,
+                              const double *load, double *low, double *high)
+{
+    matrix_check job = {matrix_rows(matrix), .load = load, .inverse_diagonal = inverse_diagonal};
+    tally keys = run_survey_load(matrix->context, over_items(matrix->pattern.rows), &job);
+    TRY(agree_on_minima(matrix->context, keys.minima, 2));
+    *high = extreme_of_key(keys.minima[0]);
+    *low = -extreme_of_key(keys.minima[1]);
+    return HLG_OK;
 }

@@ -17,4 +17,9 @@ typedef struct row_survey {
 /* Collective. */
 row_survey matrix_survey_rows(const sparse_matrix *matrix);
 
+/* Collective. Sets the range of load_i / sqrt(a_ii) over the rows that are coupled to others. Both
+ * ends are NaN if there are none. */
+hlg_status matrix_survey_load(const sparse_matrix *matrix, const double *inverse_diagonal,
+                              const double *load, double *low, double *high);
+
 #endif

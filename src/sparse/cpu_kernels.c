@@ -4,6 +4,7 @@
 #include "core/context.h"
 #include "core/device.h"
 #include "core/threads.h"
+#include "core/vectors.h"
 
 /* Runs a pass over one thread's items. */
 ALWAYS_INLINE void do_items(item_pass pass, pass_arguments given)
@@ -14,6 +15,12 @@ ALWAYS_INLINE void do_items(item_pass pass, pass_arguments given)
         do_item(pass, &given, i);
 }
 
+/* Elsewhere each fma() of the accurate sums is a call to the C library. */
+WITH_VECTORS static void find_residual_with_fma(const pass_arguments *given)
+{
+    do_items(PASS_RESIDUAL, *given);
+}
+
 static void run_pass(hlg_context *context, item_pass pass, const pass_arguments *given)
 {
     if (failed(context))
@@ -21,8 +28,8 @@ static void run_pass(hlg_context *context, item_pass pass, const pass_arguments 
 #pragma omp parallel num_threads(threads_for(context, given->count))
     if (pass == PASS_COMBINE) /* The commonest passes get their own vector loops. */
         do_items(PASS_COMBINE, *given);
-    else if (pass == PASS_RESIDUAL)
-        do_items(PASS_RESIDUAL, *given);
+    else if (pass == PASS_RESIDUAL && HAS_VECTORS())
+        find_residual_with_fma(given);
     else
         do_items(pass, *given);
 }

@@ -21,7 +21,7 @@ static accumulator take_accumulator(pool *owner, int64_t columns)
 {
     accumulator made = {.sums = TAKE_ZEROED(owner, double, columns)};
     made.listed = TAKE_ZEROED(owner, bool, columns);
-    made.columns = TAKE(owner, local_index, columns);
+    made.columns = TAKE(owner, local_index, columns + 1);
     return made;
 }
 
@@ -30,10 +30,9 @@ ALWAYS_INLINE void accumulate_row(accumulator *to, const valued_rows *from, int6
 {
     for (int64_t at = from->offsets[row], end = from->offsets[row + 1]; at < end; at++) {
         local_index column = from->targets[at];
-        if (!to->listed[column]) {
-            to->listed[column] = true;
-            to->columns[to->count++] = column;
-        }
+        to->columns[to->count] = column; /* A branch here would often be mispredicted. */
+        to->count += !to->listed[column];
+        to->listed[column] = true;
         to->sums[column] += factor * from->values[at];
     }
 }

@@ -241,7 +241,8 @@ hlg_status matrix_open_products(sparse_matrix *matrix, const double *other)
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         if (wanted[i] && !matrix->products[i].state)
             matrix->products[i] = (matrix_product){
-                wanted[i], matrix->kernels->open_product(memory, &matrix->pattern, wanted[i])};
+                wanted[i], matrix->kernels->open_product(memory, &matrix->pattern, wanted[i]),
+                matrix->kernels->multiply};
     matrix->products_are_open = agree(context) == HLG_OK;
     return context->status;
 }
@@ -254,7 +255,7 @@ void matrix_multiply(sparse_matrix *matrix, const matrix_product *product, const
     bool shared = matrix->context->ranks > 1;
     if (shared)
         halo_begin(&matrix->link, x, matrix->ghost_values);
-    matrix->kernels->multiply(product->state, x, y);
+    product->multiply(product->state, x, y);
     if (!shared)
         return;
     halo_end(&matrix->link);

@@ -24,6 +24,7 @@ typedef struct boundary_sum {
 typedef struct matrix_product {
     const double *values;
     void *state;
+    void (*multiply)(void *state, const double *x, double *y); /* As in sparse_kernels. */
 } matrix_product;
 
 /* Arrays are device memory unless they are marked. */

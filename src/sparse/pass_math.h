@@ -108,7 +108,7 @@ HOST_DEVICE twofold product_terms(const pass_arguments *given, int64_t row, int 
         double x = value_in_column(given, pattern->targets[at]);
         if (given->scales)
             sum.high += given->a[at] * (x - given->b[row]);
-        else
+        else if (x != 0)
             sum = twofold_sum(sum, twofold_product(given->a[at], x));
     }
     return sum;

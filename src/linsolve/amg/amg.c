@@ -46,6 +46,9 @@ enum {
  * but saves a quarter of the iterations on 16, where the borders weaken the smoother. */
 static const double REVISITED_RATIO = 5;
 static const double SPREAD_REVISITED_RATIO = 2.5;
+/* Couplings to ghosts are smoothed only as by Jacobi's method. A level with more ghosts than this
+ * for each row counts as rough, as do the coarse levels of a mesh that is cut into small parts. */
+static const double ROUGH_GHOST_SHARE = 0.5;
 /* The w above. Any weight below 2 keeps the cycle positive definite, and those from 1.3 to 1.6 take
  * about as many iterations. */
 static const double OVER_RELAXATION = 1.4;
@@ -110,6 +113,9 @@ static void finish_level(amg_hierarchy *hierarchy, amg_level *level)
     if (level->inverse)
         return;
     choose_visits(hierarchy, level);
+    int64_t ghosts = level_sum(level, columns - level->matrix.rows);
+    level->is_rough |= (double)ghosts > ROUGH_GHOST_SHARE * (double)level->size;
+    level->smoothing_steps = hierarchy->kernels->smoothing_steps[level->is_rough];
     hierarchy->kernels->open_smoother(level);
     hierarchy->kernels->finish_level(level);
 }
@@ -202,6 +208,14 @@ void amg_refresh(amg_hierarchy *hierarchy)
     hierarchy->kernels->open_smoother(hierarchy->levels);
 }
 
+matrix_product amg_product(const amg_hierarchy *hierarchy, matrix_product of_matrix)
+{
+    return hierarchy->kernels->multiply
+               ? (matrix_product){of_matrix.values, hierarchy->levels->smoother,
+                                  hierarchy->kernels->multiply}
+               : of_matrix;
+}
+
 int amg_levels(const amg_hierarchy *hierarchy)
 {
     return hierarchy->count;
@@ -209,7 +223,7 @@ int amg_levels(const amg_hierarchy *hierarchy)
 
 static void smooth(const amg_hierarchy *hierarchy, amg_level *level, smoothing_stage stage)
 {
-    for (int step = 0; step < hierarchy->kernels->smoothing_steps; step++) {
+    for (int step = 0; step < level->smoothing_steps; step++) {
         if (step > 0 || stage == AFTER_CORRECTION)
             level_update_ghosts(level, step == 0 ? level->solution : level->spare);
         hierarchy->kernels->smooth(level, stage, step);

@@ -17,6 +17,9 @@ void amg_refresh(amg_hierarchy *hierarchy);
 /* Collective. One cycle. Returns an approximate solution z of A z = r, which is valid until the
  * next call. */
 const double *amg_apply(amg_hierarchy *hierarchy, const double *r);
+/* Returns the faster of the matrix's product and the finest level's. It is valid until the next
+ * refresh. */
+matrix_product amg_product(const amg_hierarchy *hierarchy, matrix_product of_matrix);
 int amg_levels(const amg_hierarchy *hierarchy);
 
 extern const footprint AMG_FOOTPRINT;

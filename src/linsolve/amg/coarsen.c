@@ -14,14 +14,21 @@
 /* With fewer rows a rank spends more on messages than on products, so the level moves to fewer
  * ranks. */
 enum { LEAST_ROWS_PER_RANK = 512 };
+/* The kind of a matrix is judged from about this many rows. */
+enum { SAMPLED_ROWS = 4096 };
 /* A matrix is uniform if fewer than one row in this many is uneven. That lets through the edges of
  * a plain mesh, but not blocks of materials a hundred cells wide. */
 enum { ROWS_PER_UNEVEN = 128 };
-/* A matrix is skewed if this share of its rows is unbalanced, which good cells of an isotropic
- * material do not reach, and if few rows are balancing beside those. Stretched second-order cells
- * have as many of either, and take several times the iterations if they are taken for skewed. */
-static const double UNBALANCED_SHARE = 0.4;
-enum { UNBALANCED_PER_BALANCING = 3 };
+/* A matrix is skewed if a share of its rows is directed, and they outnumber the balancing ones by a
+ * factor. The first test is for a whole body, and the second for one region. Stretched second-order
+ * cells have as many rows of either sort, and take several times the iterations if they are taken
+ * for skewed. Uneven isotropic ones reach a share of 0.2 and a factor of 6. */
+static const struct {
+    double share, per_balancing;
+} SKEWED_TESTS[] = {{0.4, 3}, {0.05, 10}};
+/* The finest level is rough if this share of its rows is unbalanced, as with second-order cells. A
+ * second sweep then saves about a third of the iterations, which pays for it. */
+static const double ROUGH_SHARE = 0.2;
 
 typedef struct coarsening {
     amg_level *fine, *coarse;
@@ -31,34 +38,40 @@ typedef struct coarsening {
     column_map map;  /* Of the coarse rows. */
 } coarsening;
 
-/* Collective on a spread level. */
-static matrix_kind kind_of(const amg_level *level, tally found)
+/* Collective on a spread level. Also finds whether the level is rough. */
+static matrix_kind classify(amg_level *level)
 {
-    if (ROWS_PER_UNEVEN * level_sum(level, found.sums[ROWS_UNEVEN]) < level->size)
+    strength job = {level->matrix, .sampling = GREATER(level->size / SAMPLED_ROWS, 1)};
+    pass_range samples = over_items(level->matrix.rows / job.sampling);
+    tally found = run_sample_row(level->memory.context, samples, &job);
+    int64_t *rows = found.sums;
+    if (level->is_spread)
+        sums_over_ranks(level->memory.context, rows, TALLY_WORDS);
+    double sampled = (double)level->size / (double)job.sampling;
+    level->is_rough = (double)rows[ROWS_UNBALANCED] > ROUGH_SHARE * sampled;
+    if ((double)(ROWS_PER_UNEVEN * rows[ROWS_UNEVEN]) < sampled)
         return UNIFORM_MATRIX;
-    int64_t unbalanced = level_sum(level, found.sums[ROWS_UNBALANCED]);
-    int64_t balancing = level_sum(level, found.sums[ROWS_BALANCING]);
-    bool is_skewed = !level->saves_memory &&
-                     (double)unbalanced > UNBALANCED_SHARE * (double)level->size &&
-                     unbalanced > UNBALANCED_PER_BALANCING * balancing;
+    double directed = (double)rows[ROWS_DIRECTED];
+    double balancing = (double)rows[ROWS_BALANCING];
+    bool is_skewed = false;
+    for (size_t i = 0; i < COUNT_OF(SKEWED_TESTS) && !level->saves_memory; i++)
+        is_skewed |= directed > SKEWED_TESTS[i].share * sampled &&
+                     directed > SKEWED_TESTS[i].per_balancing * balancing;
     return is_skewed ? SKEWED_MATRIX : GENERAL_MATRIX;
 }
 
 /* Collective on a spread level. The finest level sets *kind. */
-static strength measure_strength(const amg_level *level, matrix_kind *kind, pool *owner)
+static strength measure_strength(amg_level *level, matrix_kind *kind, pool *owner)
 {
-    pass_range rows = over_items(level->matrix.rows);
-    strength found = {.matrix = level->matrix,
+    if (level->is_finest)
+        *kind = classify(level);
+    strength found = {level->matrix, *kind,
                       .limits = TAKE_DEVICE(owner, double, level->matrix.columns)};
     if (level->may_have_slivers)
         found.diagonals = TAKE_DEVICE(owner, double, level->matrix.columns);
-    if (level->is_finest)
-        *kind = kind_of(level, run_find_strength(owner->context, rows, &found));
-    found.kind = *kind;
-    if (level->is_finest && *kind != SKEWED_MATRIX)
-        return found;
-    found.is_skewed = *kind == SKEWED_MATRIX ? TAKE_DEVICE(owner, bool, rows.end) : NULL;
-    run_find_strength(owner->context, rows, &found);
+    if (*kind == SKEWED_MATRIX)
+        found.is_skewed = TAKE_DEVICE(owner, bool, level->matrix.rows);
+    run_find_strength(owner->context, over_items(level->matrix.rows), &found);
     return found;
 }
 

@@ -7,7 +7,8 @@
 #include "linsolve/amg/sliver_math.h"
 
 #define AGGREGATION_PASSES(X, T)                                                                   \
-    X(T, find_strength, strength, PASS_TALLIES)                                                    \
+    X(T, sample_row, strength, PASS_TALLIES)                                                       \
+    X(T, find_strength, strength, 0)                                                               \
     X(T, find_sliver_row, sliver_search, PASS_TALLIES)                                             \
     X(T, claim_neighbours, aggregation, PASS_TALLIES)                                              \
     X(T, take_claimed, aggregation, 0)                                                             \

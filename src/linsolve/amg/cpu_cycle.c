@@ -1,128 +1,28 @@
-/* The cycle on the CPU: a forward Gauss-Seidel sweep before the correction, and a backward one
- * after it. With A = L + D + U, the first solves (L + D) x = b and leaves the residual -U x, so a
- * level reads its matrix only twice in a cycle.
+/* The cycle on the CPU: a forward Gauss-Seidel sweep or two before the correction, and as many
+ * backward ones after it, on the slices of slices.h. With A = L + D + U + B, a forward sweep from 0
+ * solves (L + D) x = b and leaves the residual -(U + B) x. So a level reads its matrix only once
+ * for each sweep, residual included.
  *
- * Each thread sweeps a block of rows. Couplings that leave the block, the border, use the values
- * from before the sweep. Where they are large, the diagonal is raised by half of them, which keeps
- * the sweep convergent (Baker, Falgout, Kolev and Yang, 2011).
- *
- * The cycle waits for memory, so an entry is one word: the upper half of the double, and the
- * column. What that rounds off goes to the diagonal. The rows then keep their sums, on which the
- * slow modes depend. */
+ * Each thread sweeps its own rows. The border B has the couplings that leave them, and the few
+ * within a slice; those use the values from before the sweep. Where they are large, D is raised by
+ * half of them, which keeps the sweep convergent (Baker, Falgout, Kolev and Yang, 2011). B then has
+ * as much less on its own diagonal. */
 #include "linsolve/amg/level.h"
 
-#include <math.h>
+#include "linsolve/amg/slices.h"
 
-#include "core/threads.h"
-
-typedef uint64_t packed_entry;
-
-static inline packed_entry pack(double value, uint32_t low)
-{
-    return (((uint64_t)bits_of(value) + (UINT64_C(1) << 31)) & ~(uint64_t)UINT32_MAX) | low;
-}
-
-static inline double value_of(packed_entry entry)
-{
-    return double_of((int64_t)(entry & ~(uint64_t)UINT32_MAX));
-}
-
-/* Two entries at a time, in the vector registers that every 64-bit processor has. */
-ALWAYS_INLINE double sum_of(const packed_entry *entries, uint32_t count, const double *x)
-{
-    typedef packed_entry entry_pair __attribute__((vector_size(16), aligned(8)));
-    typedef double double_pair __attribute__((vector_size(16)));
-    double_pair sums = {0, 0};
-    if (count % 2)
-        sums[0] = value_of(*entries) * x[(uint32_t)*entries];
-    for (const packed_entry *at = entries + count % 2; at < entries + count; at += 2)
-        sums += (double_pair)(*(const entry_pair *)at & ~(uint64_t)UINT32_MAX) *
-                (double_pair){x[(uint32_t)at[0]], x[(uint32_t)at[1]]};
-    return sums[0] + sums[1];
-}
-
-typedef struct border_entry {
-    local_index row, column;
-    double value;
-} border_entry;
-
-typedef struct border_term {
-    int64_t row;
-    double sum;
-} border_term;
-
-typedef struct sweep_block {
-    item_range rows;
-    /* One array. The rows of L run up from its start, and those of U down from its end. */
-    packed_entry *lower, *lower_end, *upper, *upper_end;
-    list border; /* Of border_entry, by row. It includes minus what was added to the diagonal. */
-    list terms;  /* Of border_term: each border row's product, between two that are in no row. */
-} sweep_block;
-
-/* The head of a row of L or U is the number of its entries, and its coupling to the adjacent row.
- * That one is kept apart, since the sweep has its x in a register. */
 struct smoother {
-    int count;
-    sweep_block *blocks;
-    packed_entry *lower_heads, *upper_heads;
-    double *inverse_diagonal;
+    hlg_context *context;
+    int threads;
+    sliced_rows *shares; /* [threads] */
+    double *aside;       /* [rows] with two sweeps, and otherwise NULL. */
 };
 
-static void split_row(struct smoother *made, sweep_block *block, const valued_rows *a, int64_t row,
-                      pool *owner)
-{
-    packed_entry *lower = block->lower_end;
-    packed_entry *upper = block->upper;
-    packed_entry adjacent[2] = {0, 0};
-    double diagonal = 0;
-    double border = 0;
-    for (int64_t at = a->offsets[row]; at < a->offsets[row + 1]; at++) {
-        int64_t column = a->targets[at];
-        double value = a->values[at];
-        if (column == row || value == 0) {
-            diagonal += value;
-        } else if (column < block->rows.begin || column >= block->rows.end) {
-            border += fabs(value);
-            list_append(owner, &block->border,
-                        &(border_entry){(local_index)row, (local_index)column, value}, 1,
-                        sizeof(border_entry));
-        } else {
-            packed_entry entry = pack(value, (uint32_t)column);
-            diagonal += value - value_of(entry);
-            *(column == row - 1   ? &adjacent[0]
-              : column == row + 1 ? &adjacent[1]
-              : column < row      ? lower++
-                                  : --upper) = entry;
-        }
-    }
-    if (border > 0) {
-        double raise = 3 * border > 2 * diagonal ? border / 2 : 0;
-        diagonal += raise;
-        list_append(owner, &block->border,
-                    &(border_entry){(local_index)row, (local_index)row, -raise}, 1,
-                    sizeof(border_entry));
-        list_append(owner, &block->terms, &(border_term){row, 0}, 1, sizeof(border_term));
-    }
-    made->inverse_diagonal[row] = diagonal > 0 ? 1 / diagonal : 0;
-    made->lower_heads[row] = pack(value_of(adjacent[0]), (uint32_t)(lower - block->lower_end));
-    made->upper_heads[row] = pack(value_of(adjacent[1]), (uint32_t)(block->upper - upper));
-    block->lower_end = lower;
-    block->upper = upper;
-}
+static const slice_vector ZEROS = {{0, 0}, {0, 0}};
 
-static void split_block(struct smoother *made, int nth, const valued_rows *a, pool *owner)
+static item_range share_of(int64_t rows, int thread, int threads)
 {
-    sweep_block block = {.rows = {a->rows * nth / made->count, a->rows * (nth + 1) / made->count}};
-    int64_t room = a->offsets[block.rows.end] - a->offsets[block.rows.begin];
-    block.lower = block.lower_end = TAKE(owner, packed_entry, room);
-    if (!block.lower)
-        return;
-    block.upper = block.upper_end = block.lower + room;
-    list_append(owner, &block.terms, &(border_term){-1, 0}, 1, sizeof(border_term));
-    for (int64_t row = block.rows.begin; row < block.rows.end; row++)
-        split_row(made, &block, a, row, owner);
-    list_append(owner, &block.terms, &(border_term){-1, 0}, 1, sizeof(border_term));
-    made->blocks[nth] = block;
+    return (item_range){rows * thread / threads, rows * (thread + 1) / threads};
 }
 
 static void open_smoother(amg_level *level)
@@ -132,122 +32,121 @@ static void open_smoother(amg_level *level)
     const valued_rows *a = &level->matrix;
     pool_close(owner);
     /* All ranks must get the same result from a level that each of them has whole. */
-    struct smoother made = {
-        .count = level->is_spread || context->ranks == 1 ? threads_for(context, a->rows) : 1};
-    made.blocks = TAKE_ZEROED(owner, sweep_block, made.count);
-    made.lower_heads = TAKE(owner, packed_entry, a->rows);
-    made.upper_heads = TAKE(owner, packed_entry, a->rows);
-    made.inverse_diagonal = TAKE(owner, double, a->rows);
+    int threads = level->is_spread || context->ranks == 1 ? threads_for(context, a->rows) : 1;
+    sliced_rows *shares = TAKE(owner, sliced_rows, threads);
+    double *aside = level->smoothing_steps > 1 ? TAKE(owner, double, a->rows) : NULL;
     level->smoother = TAKE(owner, struct smoother, 1);
     if (!level->smoother)
         return;
-    *level->smoother = made;
-#pragma omp parallel for num_threads(made.count)
-    for (int nth = 0; nth < made.count; nth++)
-        split_block(&made, nth, a, owner);
+    *level->smoother = (struct smoother){context, threads, shares, aside};
+#pragma omp parallel for num_threads(threads)
+    for (int thread = 0; thread < threads; thread++)
+        shares[thread] = slice_matrix(owner, a, share_of(a->rows, thread, threads));
 }
 
-static void multiply_border(const sweep_block *block, const double *x)
+/* (L + D) x = b - (U + B) former. If `former` is not NULL for 0, this sets (U + B) former aside. */
+ALWAYS_INLINE void sweep_forward(const sliced_rows a, const double *b, const double *former,
+                                 double *x, double *aside)
 {
-    const border_entry *entries = block->border.items;
-    border_term *term = block->terms.items;
-    for (int64_t i = 0; i < block->border.count; i++) {
-        if (term->row != entries[i].row)
-            (++term)->sum = 0;
-        term->sum += entries[i].value * x[entries[i].column];
+    const slice_step *lower = a.steps[LOWER_PART].items;
+    const slice_step *upper = a.steps[UPPER_PART].items;
+    const slice_step *border = a.steps[BORDER_PART].items;
+    for (int64_t nth = 0; nth < a.count; nth++) {
+        const slice *each = a.slices + nth;
+        slice_vector known = ZEROS;
+        if (former) {
+            known = add_steps(known, &upper, UP, each->widths[UPPER_PART], former);
+            known = add_steps(known, &border, UP, each->widths[BORDER_PART], former);
+            slice_store(aside, each->rows, known);
+        }
+        known = add_steps(known, &lower, UP, each->widths[LOWER_PART], x);
+        slice_vector rest = slice_add(slice_load(b, each->rows), -1, known);
+        slice_store(x, each->rows, slice_times(a.inverses[nth], rest));
     }
 }
 
-static void sweep_forward(const struct smoother s, const sweep_block *block, const double *b,
-                          double *x)
+/* Subtracts (U + B) x from what the forward sweep has set aside in `residual`, or from 0. */
+ALWAYS_INLINE void find_residual(const sliced_rows a, const double *x, bool has_aside,
+                                 double *residual)
 {
-    const packed_entry *lower = block->lower;
-    double last = 0;
-    for (int64_t row = block->rows.begin; row < block->rows.end; row++) {
-        packed_entry head = s.lower_heads[row];
-        double rest = b[row] - sum_of(lower, (uint32_t)head, x);
-        lower += (uint32_t)head;
-        x[row] = last =
-            rest * s.inverse_diagonal[row] - value_of(head) * s.inverse_diagonal[row] * last;
+    const slice_step *upper = a.steps[UPPER_PART].items;
+    const slice_step *border = a.steps[BORDER_PART].items;
+    for (int64_t nth = 0; nth < a.count; nth++) {
+        const slice *each = a.slices + nth;
+        slice_vector sums = add_steps(ZEROS, &upper, UP, each->widths[UPPER_PART], x);
+        sums = add_steps(sums, &border, UP, each->widths[BORDER_PART], x);
+        slice_vector aside = has_aside ? slice_load(residual, each->rows) : ZEROS;
+        slice_store(residual, each->rows, slice_add(aside, -1, sums));
     }
 }
 
-static void find_residual(const struct smoother s, const sweep_block *block, const double *x,
-                          double *residual)
+static const slice_step *end_of(const sliced_rows *a, slice_part part)
 {
-    const packed_entry *upper = block->upper_end;
-    for (int64_t row = block->rows.begin, end = block->rows.end; row < end; row++) {
-        packed_entry head = s.upper_heads[row];
-        upper -= (uint32_t)head;
-        residual[row] =
-            -sum_of(upper, (uint32_t)head, x) - value_of(head) * x[row + (row + 1 < end)];
-    }
-    multiply_border(block, x);
-    for (const border_term *term = (border_term *)block->terms.items + 1; term->row >= 0; term++)
-        residual[term->row] -= term->sum;
+    return a->count > 0 ? (const slice_step *)a->steps[part].items + a->steps[part].count : NULL;
 }
 
-static void sweep_backward(const struct smoother s, const sweep_block *block, const double *b,
-                           double *x)
+/* (D + U) x = b - (L + B) former */
+static void sweep_backward(const sliced_rows a, const double *b, const double *former, double *x)
 {
-    const packed_entry *lower = block->lower_end;
-    const packed_entry *upper = block->upper;
-    const border_term *term = (border_term *)block->terms.items + block->terms.count - 2;
-    double last = 0;
-    for (int64_t row = block->rows.end - 1, begin = block->rows.begin; row >= begin; row--) {
-        packed_entry before = s.lower_heads[row];
-        packed_entry after = s.upper_heads[row];
-        lower -= (uint32_t)before;
-        double rest =
-            b[row] - value_of(before) * x[row - (row > begin)] - sum_of(lower, (uint32_t)before, x);
-        if (term->row == row)
-            rest -= term--->sum;
-        rest -= sum_of(upper, (uint32_t)after, x);
-        upper += (uint32_t)after;
-        x[row] = last =
-            rest * s.inverse_diagonal[row] - value_of(after) * s.inverse_diagonal[row] * last;
+    const slice_step *lower = end_of(&a, LOWER_PART);
+    const slice_step *upper = end_of(&a, UPPER_PART);
+    const slice_step *border = end_of(&a, BORDER_PART);
+    for (int64_t nth = a.count - 1; nth >= 0; nth--) {
+        const slice *each = a.slices + nth;
+        slice_vector known = add_steps(ZEROS, &lower, DOWN, each->widths[LOWER_PART], former);
+        known = add_steps(known, &border, DOWN, each->widths[BORDER_PART], former);
+        known = add_steps(known, &upper, DOWN, each->widths[UPPER_PART], x);
+        slice_vector rest = slice_add(slice_load(b, each->rows), -1, known);
+        slice_store(x, each->rows, slice_times(a.inverses[nth], rest));
     }
 }
 
-static void smooth(const amg_level *level, smoothing_stage stage, int step)
+static void smooth(amg_level *level, smoothing_stage stage, int step)
 {
-    (void)step;
     if (failed(level->memory.context))
         return;
     const struct smoother *s = level->smoother;
-#pragma omp parallel num_threads(s->count)
-    {
-#pragma omp for
-        for (int nth = 0; nth < s->count; nth++)
-            if (stage == BEFORE_CORRECTION)
-                sweep_forward(*s, &s->blocks[nth], level->rhs, level->solution);
-            else
-                multiply_border(&s->blocks[nth], level->solution);
-#pragma omp for nowait
-        for (int nth = 0; nth < (stage == AFTER_CORRECTION ? s->count : 0); nth++)
-            sweep_backward(*s, &s->blocks[nth], level->rhs, level->solution);
+    double *former = step == 0 ? level->solution : level->spare;
+    double *x = step == 0 ? level->spare : level->solution;
+#pragma omp parallel for num_threads(s->threads)
+    for (int thread = 0; thread < s->threads; thread++)
+        if (stage == AFTER_CORRECTION)
+            sweep_backward(s->shares[thread], level->rhs, former, x);
+        else if (step == 0)
+            sweep_forward(s->shares[thread], level->rhs, NULL, x, NULL);
+        else
+            sweep_forward(s->shares[thread], level->rhs, former, x, s->aside);
+    if (level->smoothing_steps == 1) {
+        level->solution = x;
+        level->spare = former;
     }
 }
 
-static void subtract_block(const struct smoother s, const sweep_block *block, double weight,
-                           const double *x, double *b)
+/* y = A x, or y += weight A x */
+ALWAYS_INLINE void multiply_parts(const sliced_rows a, const double *x, bool adds, double weight,
+                                  double *y)
 {
-    const packed_entry *lower = block->lower;
-    const packed_entry *upper = block->upper_end;
-    for (int64_t row = block->rows.begin, begin = row, end = block->rows.end; row < end; row++) {
-        packed_entry before = s.lower_heads[row];
-        packed_entry after = s.upper_heads[row];
-        upper -= (uint32_t)after;
-        double sum = value_of(before) * x[row - (row > begin)] +
-                     sum_of(lower, (uint32_t)before, x) +
-                     value_of(after) * x[row + (row + 1 < end)] + sum_of(upper, (uint32_t)after, x);
-        lower += (uint32_t)before;
-        b[row] -=
-            weight * (s.inverse_diagonal[row] > 0 ? sum + x[row] / s.inverse_diagonal[row] : sum);
+    const slice_step *steps[] = {a.steps[0].items, a.steps[1].items, a.steps[2].items};
+    for (int64_t nth = 0; nth < a.count; nth++) {
+        const slice *each = a.slices + nth;
+        slice_vector sums = slice_times(a.diagonals[nth], slice_load(x, each->rows));
+#pragma GCC unroll 3
+        for (int part = 0; part < SLICE_PARTS; part++) {
+            sums = add_steps(sums, &steps[part], UP, each->widths[part], x);
+        }
+        slice_store(y, each->rows,
+                    adds ? slice_add(slice_load(y, each->rows), weight, sums) : sums);
     }
-    multiply_border(block, x);
-    for (const border_term *term = (border_term *)block->terms.items + 1; term->row >= 0; term++)
-        b[term->row] -= weight * term->sum;
+}
+
+static void multiply(void *smoother, const double *x, double *y)
+{
+    const struct smoother *s = smoother;
+    if (!s || failed(s->context))
+        return;
+#pragma omp parallel for num_threads(s->threads)
+    for (int thread = 0; thread < s->threads; thread++)
+        multiply_parts(s->shares[thread], x, false, 1, y);
 }
 
 static void subtract_product(const amg_level *level, double weight)
@@ -255,50 +154,49 @@ static void subtract_product(const amg_level *level, double weight)
     if (failed(level->memory.context))
         return;
     const struct smoother *s = level->smoother;
-#pragma omp parallel for num_threads(s->count)
-    for (int nth = 0; nth < s->count; nth++)
-        subtract_block(*s, &s->blocks[nth], weight, level->solution, level->rhs);
+#pragma omp parallel for num_threads(s->threads)
+    for (int thread = 0; thread < s->threads; thread++)
+        multiply_parts(s->shares[thread], level->solution, true, -weight, level->rhs);
 }
 
-/* The entries of P and P^T, which packing does not round. They keep their offsets. */
+/* Each thread's rows of P and P^T. */
 struct transfers {
-    const packed_entry *prolongator, *restrictor;
+    sliced_transfer prolongator, restrictor;
 };
-
-/* Packs the entries in the place of the values. */
-static const packed_entry *pack_rows(pool *owner, valued_rows *rows)
-{
-    packed_entry *entries = (packed_entry *)rows->values;
-#pragma omp parallel for num_threads(threads_for(owner->context, rows->nonzeros / ITEMS_PER_ARC))
-    for (int64_t at = 0; at < rows->nonzeros; at++) {
-        packed_entry entry = pack(rows->values[at], rows->targets[at]);
-        memcpy(entries + at, &entry, sizeof entry);
-    }
-    pool_drop(owner, rows->targets);
-    rows->targets = NULL;
-    rows->values = NULL;
-    return entries;
-}
 
 static void finish_level(amg_level *level)
 {
-    level->transfers = TAKE(&level->memory, struct transfers, 1);
-    if (level->transfers)
-        *level->transfers = (struct transfers){pack_rows(&level->memory, &level->prolongator),
-                                               pack_rows(&level->memory, &level->restrictor)};
+    pool *owner = &level->memory;
     if (!level->is_finest) /* The finest level is the caller's, and may be refreshed. */
-        rows_drop(&level->memory, &level->matrix);
+        rows_drop(owner, &level->matrix);
+    if (failed(owner->context))
+        return;
+    int threads = level->smoother->threads;
+    level->transfers = TAKE(owner, struct transfers, threads);
+    for (int side = 0; side < 2 && level->transfers; side++) {
+        valued_rows *rows = side ? &level->restrictor : &level->prolongator;
+#pragma omp parallel for num_threads(threads)
+        for (int thread = 0; thread < threads; thread++)
+            *(side ? &level->transfers[thread].restrictor : &level->transfers[thread].prolongator) =
+                slice_transfer(owner, rows, share_of(rows->rows, thread, threads));
+        rows_drop(owner, rows);
+    }
 }
 
 /* y = A x, or y += A x */
-ALWAYS_INLINE void transfer(const valued_rows *rows, const packed_entry *entries, const double *x,
-                            double *y, bool add)
+ALWAYS_INLINE void transfer(const sliced_transfer a, const double *x, bool adds, double *y)
 {
-    item_range own = thread_share(rows->rows);
-    const int64_t *offsets = rows->offsets;
-    for (int64_t row = own.begin; row < own.end; row++) {
-        double sum = sum_of(entries + offsets[row], (uint32_t)(offsets[row + 1] - offsets[row]), x);
-        y[row] = add ? y[row] + sum : sum;
+    const transfer_step *step = a.steps;
+    for (int64_t nth = 0; nth < a.count; nth++) {
+        const slice *each = a.slices + nth;
+        slice_vector sums = adds ? slice_load(y, each->rows) : ZEROS;
+        for (const transfer_step *end = step + each->widths[LOWER_PART]; step < end; step++) {
+            __builtin_prefetch(step + PREFETCHED_STEPS);
+            const float *w = step->values;
+            slice_vector weights = {{w[0], w[1]}, {w[2], w[3]}};
+            sums = slice_add(sums, 1, slice_times(weights, slice_load(x, step->columns)));
+        }
+        slice_store(y, each->rows, sums);
     }
 }
 
@@ -307,12 +205,18 @@ static void restrict_residual(const amg_level *level, double *coarse_rhs)
     if (failed(level->memory.context))
         return;
     const struct smoother *s = level->smoother;
-#pragma omp parallel num_threads(s->count)
+    double *residual = s->aside ? s->aside : level->spare;
+#pragma omp parallel num_threads(s->threads)
     {
 #pragma omp for
-        for (int nth = 0; nth < s->count; nth++)
-            find_residual(*s, &s->blocks[nth], level->solution, level->spare);
-        transfer(&level->restrictor, level->transfers->restrictor, level->spare, coarse_rhs, false);
+        for (int thread = 0; thread < s->threads; thread++)
+            if (s->aside)
+                find_residual(s->shares[thread], level->solution, true, residual);
+            else
+                find_residual(s->shares[thread], level->solution, false, residual);
+#pragma omp for nowait
+        for (int thread = 0; thread < s->threads; thread++)
+            transfer(level->transfers[thread].restrictor, residual, false, coarse_rhs);
     }
 }
 
@@ -320,17 +224,19 @@ static void prolongate(const amg_level *level, const double *coarse_solution)
 {
     if (failed(level->memory.context))
         return;
-#pragma omp parallel num_threads(level->smoother->count)
-    transfer(&level->prolongator, level->transfers->prolongator, coarse_solution, level->solution,
-             true);
+    int threads = level->smoother->threads;
+#pragma omp parallel for num_threads(threads)
+    for (int thread = 0; thread < threads; thread++)
+        transfer(level->transfers[thread].prolongator, coarse_solution, true, level->solution);
 }
 
 const amg_kernels CPU_AMG_KERNELS = {
-    .smoothing_steps = 1,
+    .smoothing_steps = {1, 2},
     .open_smoother = open_smoother,
     .finish_level = finish_level,
     .smooth = smooth,
     .restrict_residual = restrict_residual,
     .prolongate = prolongate,
     .subtract_product = subtract_product,
+    .multiply = multiply,
 };

@@ -24,6 +24,8 @@ typedef struct amg_level {
 
     double *rhs, *solution, *spare; /* [columns] b, x, and the residual or another x. */
     double *first_solution;         /* [columns] on a level that a cycle visits twice, or NULL. */
+    bool is_rough; /* One sweep of the smoother leaves too much, so it takes more steps. */
+    int smoothing_steps;
     pool smoother_memory;
     struct smoother *smoother;   /* The back end's own. */
     struct transfers *transfers; /* Likewise. */
@@ -39,20 +41,23 @@ typedef enum smoothing_stage { BEFORE_CORRECTION, AFTER_CORRECTION } smoothing_s
 /* Kernels never communicate. The ghosts of the vector that one reads are up to date. */
 typedef struct amg_kernels {
     /* Step 0 reads level->solution, but takes it for 0 before the correction. Step 1 reads
-     * level->spare. The last step writes level->solution. */
-    int smoothing_steps;
+     * level->spare. The last step leaves x in level->solution, and may swap the two arrays. */
+    int smoothing_steps[2]; /* By amg_level.is_rough. */
     /* Makes the smoother for the matrix's present values, in level->smoother_memory. */
     void (*open_smoother)(amg_level *level);
     /* Called once the level is complete. It may free those of its matrices that the other kernels
      * do not need. */
     void (*finish_level)(amg_level *level);
-    void (*smooth)(const amg_level *level, smoothing_stage stage, int step);
+    void (*smooth)(amg_level *level, smoothing_stage stage, int step);
     /* coarse_rhs = P^T (b - A x), straight after the smoothing before the correction. */
     void (*restrict_residual)(const amg_level *level, double *coarse_rhs);
     /* x += P coarse_solution */
     void (*prolongate)(const amg_level *level, const double *coarse_solution);
     /* b -= weight A x, on a coarse level. */
     void (*subtract_product)(const amg_level *level, double weight);
+    /* y = A x from the smoother's own copy of A, which is faster and already in the cache. NULL if
+     * the smoother has none. */
+    void (*multiply)(void *smoother, const double *x, double *y);
 } amg_kernels;
 
 extern const amg_kernels CPU_AMG_KERNELS;

@@ -23,7 +23,7 @@ enum {
     LONGEST_SMOOTHED = 256,
     MOST_INTERPOLATED = 12, /* The aggregates in one row of the prolongator. */
     /* The prolongator's entries are multiples of 2^-this. Its rows then add up to exactly 1 where
-     * they should, and the CPU can store an entry in 32 bits. */
+     * they should, and the CPU can store an entry as a float. */
     PROLONGATOR_BITS = 20,
 };
 
@@ -57,7 +57,7 @@ PASS void gather_interpolation(const prolongator_job *job, int64_t row, interpol
     found->couplings[0] = found->coupling_sum = found->diagonal = 0;
     for (int64_t at = a->offsets[row]; !is_hub && at < a->offsets[row + 1]; at++) {
         double value = a->values[at];
-        double strong = value <= limit ? value : 0;
+        double strong = kept_if(value <= limit, value);
         found->diagonal += value - strong;
         found->coupling_sum -= strong;
         if (!(value <= widest))
@@ -91,8 +91,8 @@ PASS double rounded_weight(double weight)
 }
 
 /* A Jacobi step on the strong couplings. The best damping is 4/3 over the largest eigenvalue. The
- * row's absolute sum overestimates that eigenvalue, so 1.5 is used instead of 4/3, which saves a
- * quarter of the iterations. A row without an aggregate takes an undamped step. */
+ * row's absolute sum overestimates that eigenvalue, so a little more than 4/3 is used.
+ * A row without an aggregate takes an undamped step. */
 PASS void interpolate_row(const prolongator_job *job, pass_item *item)
 {
     interpolation found;
@@ -100,8 +100,9 @@ PASS void interpolate_row(const prolongator_job *job, pass_item *item)
     int64_t first = job->prolongator.offsets[item->index];
     bool has_own = job->labels[item->index] != NO_LOCAL_INDEX;
     double diagonal = GREATER(found.diagonal, found.coupling_sum);
+    double damping = job->couplings.kind == UNIFORM_MATRIX ? 1.5 : 1.4;
     double step = found.coupling_sum == 0 ? 0
-                  : has_own               ? 1.5 / (diagonal + found.coupling_sum)
+                  : has_own               ? damping / (diagonal + found.coupling_sum)
                                           : 1 / diagonal;
     double total = has_own ? 1 - step * diagonal : 0;
     double others = 0;
@@ -127,15 +128,21 @@ PASS void minimise_energy(const prolongator_job *job, pass_item *item)
     int count = (int)(p->offsets[row + 1] - first);
     if (!job->couplings.is_skewed[row] || count < 2)
         return;
-    double gradient[MOST_INTERPOLATED] = {0};
+    local_index labels[MOST_INTERPOLATED];
+    for (int slot = 0; slot < MOST_INTERPOLATED; slot++)
+        labels[slot] = slot < count ? p->targets[first + slot] : NO_LOCAL_INDEX;
+    double sums[1 + MOST_INTERPOLATED] = {0}; /* The first is for terms outside the pattern. */
+    const double *gradient = sums + 1;
     double absolute_sum = 0;
     for (int64_t at = a->offsets[row]; at < a->offsets[row + 1]; at++) {
         const int64_t *range = p->offsets + a->targets[at];
         absolute_sum += fabs(a->values[at]);
         for (int64_t term = range[0]; term < range[1]; term++) {
-            double product = a->values[at] * p->values[term];
-            for (int slot = 0; slot < count; slot++)
-                gradient[slot] += p->targets[first + slot] == p->targets[term] ? product : 0;
+            local_index label = p->targets[term];
+            int place = 0;
+            for (int slot = 0; slot < MOST_INTERPOLATED; slot++)
+                place += labels[slot] == label ? slot + 1 : 0;
+            sums[place] += a->values[at] * p->values[term];
         }
     }
     double mean = 0;
