@@ -121,7 +121,10 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
     if options.pivoter:
         yield clique_networks.against_pivoter(bench, options.pivoter, options.networks)
     if options.hard_meshes is not None:
-        yield heat_meshes.against_both(bench, options.petsc, options.amgcl, options.hard_meshes)
+        for unloaded in (0, 0.5):
+            yield heat_meshes.against_both(
+                bench, options.petsc, options.amgcl, options.hard_meshes, unloaded
+            )
     else:
         if options.petsc:
             yield assembly.against_petsc(bench, options.petsc)

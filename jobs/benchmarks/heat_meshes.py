@@ -104,16 +104,17 @@ def compare(bench: Bench, stem: Path, rivals: dict[str, Rival]) -> Comparison:
 
 
 def against_both(
-    bench: Bench, python: Path, amgcl: Path, given: Sequence[Path]
+    bench: Bench, python: Path, amgcl: Path, given: Sequence[Path], unloaded: float
 ) -> Iterator[Comparison]:
-    """`given` are config files for `assemble`, whose systems join those of heat_systems.py."""
-    folder = bench.scratch / "systems"
+    """`given` are config files for `assemble`, whose systems join those of heat_systems.py.
+    With an `unloaded` share of the rows, halograph needs its rough solve on every system."""
+    folder = bench.scratch / f"systems-{unloaded}"
     folder.mkdir()
     for config in given:
         stem = folder / config.stem
         outputs = ["--output", f"{stem}.mtx", "--output-rhs", f"{stem}-rhs.mtx"]
         bench.run("assemble", "--config", config, "--drop-fixed", *outputs)
-    run_timed(python, SYSTEMS, folder, NONZEROS, *(config.stem for config in given))
+    run_timed(python, SYSTEMS, folder, NONZEROS, unloaded, *(config.stem for config in given))
     rivals: dict[str, Rival] = {
         f"BoomerAMG, {name}": partial(run_boomer, python, options)
         for name, options in BOOMER_SETTINGS.items()

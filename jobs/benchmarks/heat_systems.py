@@ -1,10 +1,11 @@
 """Finite-element systems that are hard for multigrid. It runs in a Python that has SciPy.
 
-Usage: heat_systems.py FOLDER NONZEROS [NAME...]
+Usage: heat_systems.py FOLDER NONZEROS UNLOADED [NAME...]
 
 Each system is fixed at 0 on the side x = 0, and has the source 1 + y. It is written as NAME.mtx and
 NAME-rhs.mtx, and again in AMGCL's binary format, as NAME.bin and NAME-rhs.bin. Each NAME that is
-given is a further system, whose .mtx files are in the folder already.
+given is a further system, whose .mtx files are in the folder already. UNLOADED is the share
+of the rows, from the first, whose load is set to 0.
 """
 
 import importlib
@@ -165,8 +166,8 @@ SYSTEMS: dict[str, Callable[[int], System]] = {
 }
 
 
-def write_market(stem: Path, system: System) -> None:
-    io.mmwrite(f"{stem}.mtx", system[0], symmetry="symmetric", precision=17)
+def write_market(stem: Path, system: System, symmetry: str = "symmetric") -> None:
+    io.mmwrite(f"{stem}.mtx", system[0], symmetry=symmetry, precision=17)
     io.mmwrite(f"{stem}-rhs.mtx", system[1][:, None], precision=17)
 
 
@@ -178,16 +179,17 @@ def write_binary(stem: Path, system: System) -> None:
     Path(f"{stem}-rhs.bin").write_bytes(np.int64([len(load), 1]).tobytes() + load.tobytes())
 
 
-def main(folder: Path, nonzeros: int, names: Sequence[str]) -> None:
+def main(folder: Path, nonzeros: int, unloaded: float, names: Sequence[str]) -> None:
     for name in [*SYSTEMS, *names]:
         stem = folder / name
         if name in SYSTEMS:
-            system = SYSTEMS[name](nonzeros)
-            write_market(stem, system)
+            matrix, load = SYSTEMS[name](nonzeros)
         else:
-            system = io.mmread(f"{stem}.mtx").tocsr(), io.mmread(f"{stem}-rhs.mtx").ravel()
-        write_binary(stem, system)
+            matrix, load = io.mmread(f"{stem}.mtx").tocsr(), io.mmread(f"{stem}-rhs.mtx").ravel()
+        load[: int(unloaded * len(load))] = 0
+        write_market(stem, (matrix, load), "symmetric" if name in SYSTEMS else "general")
+        write_binary(stem, (matrix, load))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])
+    main(Path(sys.argv[1]), int(sys.argv[2]), float(sys.argv[3]), sys.argv[4:])

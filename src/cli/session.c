@@ -110,11 +110,11 @@ static hlg_status print_outcome(session *run, hlg_status status)
 
 hlg_status run_in_parallel(session *run)
 {
-    /* By default glibc keeps freed blocks of up to 32 MiB, so the peak memory of one phase would
-     * add to that of the next. Blocks above this threshold go back to the system when they are
-     * freed. Multigrid's set-up is a third slower for that, and its peak is little lower. */
-    if (!(run->command->groups & GROUP_ITERATION))
-        mallopt(M_MMAP_THRESHOLD, 1 << 18);
+    /* glibc gives blocks above the threshold back to the system when they are freed, so the peak
+     * memory of one phase does not add to that of the next. A linear solver keeps more: its set-up
+     * takes and frees many blocks, and would spend a quarter of its time on page faults. */
+    mallopt(M_MMAP_THRESHOLD, run->command->groups & GROUP_ITERATION ? 1 << 25 : 1 << 18);
+    mallopt(M_TRIM_THRESHOLD, run->command->groups & GROUP_ITERATION ? 1 << 27 : 1 << 17);
     catch_signals(false);
     ranks_start(&run->rank, &run->ranks);
     run->started = ranks_clock();

@@ -26,9 +26,10 @@ enum { ROWS_PER_UNEVEN = 128 };
 static const struct {
     double share, per_balancing;
 } SKEWED_TESTS[] = {{0.4, 3}, {0.05, 10}};
-/* The finest level is rough if this share of its rows is unbalanced, as with second-order cells. A
- * second sweep then saves about a third of the iterations, which pays for it. */
+/* The finest level is rough if this share of its rows is unbalanced, and they are skewed or as long
+ * as those of second-order solids. A second sweep then saves up to a third of the iterations. */
 static const double ROUGH_SHARE = 0.2;
+enum { ROUGH_ROW_LENGTH = 20 };
 
 typedef struct coarsening {
     amg_level *fine, *coarse;
@@ -48,7 +49,6 @@ static matrix_kind classify(amg_level *level)
     if (level->is_spread)
         sums_over_ranks(level->memory.context, rows, TALLY_WORDS);
     double sampled = (double)level->size / (double)job.sampling;
-    level->is_rough = (double)rows[ROWS_UNBALANCED] > ROUGH_SHARE * sampled;
     if ((double)(ROWS_PER_UNEVEN * rows[ROWS_UNEVEN]) < sampled)
         return UNIFORM_MATRIX;
     double directed = (double)rows[ROWS_DIRECTED];
@@ -57,6 +57,9 @@ static matrix_kind classify(amg_level *level)
     for (size_t i = 0; i < COUNT_OF(SKEWED_TESTS) && !level->saves_memory; i++)
         is_skewed |= directed > SKEWED_TESTS[i].share * sampled &&
                      directed > SKEWED_TESTS[i].per_balancing * balancing;
+    bool has_long_rows = level_sum(level, level->matrix.nonzeros) > ROUGH_ROW_LENGTH * level->size;
+    level->is_rough =
+        (is_skewed || has_long_rows) && (double)rows[ROWS_UNBALANCED] > ROUGH_SHARE * sampled;
     return is_skewed ? SKEWED_MATRIX : GENERAL_MATRIX;
 }
 

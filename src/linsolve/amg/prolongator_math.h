@@ -140,6 +140,9 @@ PASS void minimise_energy(const prolongator_job *job, pass_item *item)
         for (int64_t term = range[0]; term < range[1]; term++) {
             local_index label = p->targets[term];
             int place = 0;
+#ifndef __cplusplus
+#pragma omp simd reduction(+ : place)
+#endif
             for (int slot = 0; slot < MOST_INTERPOLATED; slot++)
                 place += labels[slot] == label ? slot + 1 : 0;
             sums[place] += a->values[at] * p->values[term];

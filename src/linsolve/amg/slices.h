@@ -16,7 +16,7 @@ enum { SLICE_ROWS = 4 };
 /* One entry of each row of a slice. A row that has run out has the value 0, and the column of
  * another row's entry. */
 typedef struct slice_step {
-    double values[SLICE_ROWS];
+    _Alignas(16) double values[SLICE_ROWS];
     local_index columns[SLICE_ROWS];
 } slice_step;
 
@@ -30,7 +30,7 @@ typedef struct slice {
 } slice;
 
 /* A number for each row of a slice, in the vector registers that every 64-bit processor has. */
-typedef double double_pair __attribute__((vector_size(16), aligned(8)));
+typedef double double_pair __attribute__((vector_size(16), may_alias));
 typedef struct slice_vector {
     double_pair low, high;
 } slice_vector;
