@@ -67,7 +67,8 @@ static __device__ void for_each_arc(const search_block &block, const local_index
     const int warps = SEARCH_THREADS / WARP_LANES;
     const int share = (int)LESSER(divide_up(count, warps), WARP_LANES);
     int64_t arcs = 0;
-    for (int64_t first = threadIdx.x / WARP_LANES * share; first < count; first += warps * share) {
+    for (int64_t first = (int64_t)threadIdx.x / WARP_LANES * share; first < count;
+         first += warps * share) {
         local_index tail = 0;
         double distance = 0;
         int64_t begin = 0;

@@ -113,8 +113,8 @@ static void take_fingerprints(const hlg_options *options, heat_problem *problem)
     uint64_t settings = hash_with(problem->mass, bits_of(problem->solving.error_tolerance));
     settings = hash_with(settings, bits_of(problem->solving.residual_tolerance));
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++) {
-        for (int i = 0; rule_text(options, kind, i); i++)
-            texts = hash_with_text(texts, (int)kind, rule_text(options, kind, i));
+        for (int i = 0; rule_text(options, (int)kind, i); i++)
+            texts = hash_with_text(texts, (int)kind, rule_text(options, (int)kind, i));
         for (int64_t r = 0; r < problem->rules[kind].count; r++) {
             const mesh_group *group = rules_of(problem, kind)[r].group;
             settings = hash_with(hash_with(settings, group ? group->dimension : -1 - (int)kind),
