@@ -273,7 +273,7 @@ void heat_read_rules(pool *owner, const hlg_mesh *mesh, const hlg_options *optio
 {
     static const char *const DEFAULTS[MATERIAL_RULES] = {"1", "1", "0"};
     for (rule_kind kind = 0; kind < RULE_KINDS; kind++) {
-        int count = count_base_rules(options, kind);
+        int count = count_base_rules(options, (int)kind);
         for (int i = (int)kind < MATERIAL_RULES ? -1 : 0; i < count; i++) {
             rule base =
                 parse_rule(owner, mesh, kind,

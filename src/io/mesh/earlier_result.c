@@ -59,7 +59,7 @@ static void read_line(void *user, const text_line *line)
 static hlg_status read_lines(text_file *file, result_rows *rows)
 {
     static const char *const HEADINGS[COLUMNS] = {" x ", " y ", " z ", " temperature temp t ",
-                                                  VERTEX_NAMES "id "};
+                                                  (VERTEX_NAMES "id ")};
     TRY(table_find_layout(file, (table_rules){.least_numbers = 2}, &rows->layout));
     for (int c = 0; c < COLUMNS; c++)
         rows->places[c] = column_named(&rows->layout, HEADINGS[c]);
