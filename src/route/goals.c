@@ -151,7 +151,8 @@ hlg_status route_require_goals(hlg_route *route, const placement *starts, int64_
     if (route->field_count == 0)
         return fail(route->context, HLG_BAD_INPUT, "no shortest paths have been solved");
     bool has_remarks = false;
-    for (const placement *start = starts; start < starts + count; start++) {
+    for (int64_t i = 0; i < count; i++) {
+        const placement *start = starts + i;
         if (start->group < route->field_count && route->fields[start->group].sssp)
             continue;
         if (is_only_a_remark(route, *start)) {
