@@ -1,0 +1,30 @@
+import halograph.Context;
+import halograph.Options;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/** Runs all tests of the binding in one JVM, since a JVM and MPI are slow to start. */
+public final class BindingTest {
+    private BindingTest() { }
+
+    /** Takes the number of ranks to expect. MPI is started and used off the main thread. */
+    public static void main(String[] arguments) throws ExecutionException, InterruptedException {
+        FutureTask<Void> tests = new FutureTask<>(() -> {
+            long[] handlers = JvmTest.signalHandlers();
+            try (Context context = Context.open()) {
+                Expect.equal(handlers, JvmTest.signalHandlers());
+                Expect.equal(Integer.valueOf(arguments[0]), context.ranks());
+                PathsTest.run(context);
+                SimulationTest.run(context);
+                BadInputTest.run(context);
+                HandlesTest.run();
+                JvmTest.run(context);
+            }
+            return null;
+        });
+        new Thread(tests).start();
+        tests.get();
+        // The exit status shows that MPI ends cleanly with handles open and a thread in a call.
+        JvmTest.keepSolving(Context.openOnThisRank(Options.NONE));
+    }
+}
