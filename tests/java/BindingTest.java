@@ -1,5 +1,4 @@
 import halograph.Context;
-import halograph.Options;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
@@ -24,7 +23,6 @@ public final class BindingTest {
         });
         new Thread(tests).start();
         tests.get();
-        // The exit status shows that MPI ends cleanly with handles open and a thread in a call.
-        JvmTest.keepSolving(Context.openOnThisRank(Options.NONE));
+        JvmTest.checkAtExit();
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
@@ -86,8 +87,27 @@ final class JvmTest {
         Expect.equal(IllegalStateException.class, end.join().getClass());
     }
 
+    /**
+     * Leaves handles open and a thread solving. The exit status shows whether that thread is turned
+     * away before MPI is finalised, and whether a shutdown hook may still close a handle.
+     */
+    static void checkAtExit() throws InterruptedException {
+        Context context = Context.openOnThisRank(Options.NONE);
+        CompletableFuture<RuntimeException> end = keepSolving(context);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            try {
+                end.orTimeout(20, TimeUnit.SECONDS).join();
+                Expect.thrown(IllegalStateException.class, "exiting", context::rank);
+                context.close();
+            } catch (AssertionError | RuntimeException failure) {
+                failure.printStackTrace();
+                Runtime.getRuntime().halt(1);
+            }
+        }));
+    }
+
     /** Starts a daemon thread that solves until a call throws, and returns once it is at work. */
-    static CompletableFuture<RuntimeException> keepSolving(Context context)
+    private static CompletableFuture<RuntimeException> keepSolving(Context context)
             throws InterruptedException {
         ShortestPaths paths = new ShortestPaths(SimulationTest.floor(context, 100, 100));
         CountDownLatch started = new CountDownLatch(1);
