@@ -35,6 +35,10 @@ typedef enum hlg_status {
 
 /* Returns the version as "MAJOR.MINOR.PATCH", in static storage. */
 HLG_API const char *hlg_version(void);
+/* Both return static storage: the commit that the library was built from, or "unknown", and its
+ * back ends and partitioners as words with spaces between, such as "cpu cuda nccl scotch". */
+HLG_API const char *hlg_commit(void);
+HLG_API const char *hlg_features(void);
 
 /* Sets result[room] to the path at which a file written to `path` ends up, with links followed.
  * With `partial`, it gives NAME.partial.EXT, where the result of a stopped clique search goes. */
@@ -119,6 +123,9 @@ HLG_API int hlg_context_gpu(const hlg_context *context);
 HLG_API void hlg_context_stop(hlg_context *context);
 /* Restarts the clock of the time limit, which otherwise runs from the first solve. */
 HLG_API void hlg_context_start_clock(hlg_context *context);
+/* Replaces the time limit, restarts its clock, and forgets an earlier request to stop. `seconds` is
+ * infinite for no limit. */
+HLG_API void hlg_context_set_time_limit(hlg_context *context, double seconds);
 
 /* Collective. Finds the least of all ranks' own values[count], none of which may be NaN, and its
  * id. Ties go to the smallest id. If `ids` is NULL, the values are numbered from 0 in rank
@@ -162,6 +169,8 @@ typedef enum hlg_graph_fact {
     /* The bytes of a weight: 0 if all weights are 1; 1 or 4 for unsigned integers;
      * 8 for doubles. */
     HLG_GRAPH_WEIGHT_BYTES = 14,
+    /* Whether the vertices have names. Their ids are then 0, 1, 2 and so on, in byte order. */
+    HLG_GRAPH_NAMED = 15,
 } hlg_graph_fact;
 
 /* Collective. Loads `input`, which is a file name or a generator such as "kron:scale=20". The
@@ -199,6 +208,14 @@ HLG_API hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, con
                                         const int64_t *offsets, const int64_t *neighbours,
                                         const double *weights, const hlg_options *options,
                                         hlg_graph **graph);
+/* Collective. Works as hlg_graph_from_edges() does, on named vertices. Each rank gives its own list
+ * of `names`, of which from[i] and to[i] are indices. Name k is the UTF-8 text from text[starts[k]]
+ * to before text[starts[k + 1]]. Names may repeat, and each is a vertex, with edges or without. */
+HLG_API hlg_status hlg_graph_from_named_edges(hlg_context *context, int64_t names,
+                                              const int64_t *starts, const char *text,
+                                              int64_t count, const int64_t *from, const int64_t *to,
+                                              const double *weights, const hlg_options *options,
+                                              hlg_graph **graph);
 HLG_API void hlg_graph_destroy(hlg_graph *graph);
 
 /* Collective. Replaces all of the graph's vertex weights: ids[i] weighs weights[i], and a vertex
@@ -229,6 +246,13 @@ HLG_API hlg_status hlg_context_plan(hlg_context *context, const hlg_graph *graph
 HLG_API void hlg_graph_local_ids(const hlg_graph *graph, int64_t *ids);
 /* Fills the caller's degrees[HLG_GRAPH_LOCAL_VERTICES] with how many edges leave each vertex. */
 HLG_API void hlg_graph_local_degrees(const hlg_graph *graph, int64_t *degrees);
+/* Collective. These translate each rank's own `count` vertices of a named graph, with names laid
+ * out as for hlg_graph_from_named_edges(). The first sets ids[i] to -1 for a name that no vertex
+ * has. The second lends (*starts)[count + 1] and the text, until the next such call. */
+HLG_API hlg_status hlg_graph_find_names(hlg_graph *graph, int64_t count, const int64_t *starts,
+                                        const char *text, int64_t *ids);
+HLG_API hlg_status hlg_graph_names(hlg_graph *graph, int64_t count, const int64_t *ids,
+                                   const int64_t **starts, const char **text);
 /* Collective. Reads a file of ids as the option "vertices" does, and lends every rank ids[*count]
  * until the next such call. They keep the file's order and its repeats. A file without ids is
  * refused, and so is an id that is not a vertex. */
