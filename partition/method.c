@@ -14,6 +14,9 @@ const hlg_option_group PARTS_OPTIONS = OPTION_GROUP("parts", PARTS);
 partition_request partition_read_request(hlg_context *context, const hlg_options *options)
 {
     int choice = option_choice(context, options, PARTITION);
-    return (partition_request){choice == 0 ? PARTITION_AUTO : (partition_method)(choice - 1),
+    partition_method method = choice == 0 ? PARTITION_AUTO : (partition_method)(choice - 1);
+    if (method == PARTITION_SCOTCH && !SCOTCH_IS_BUILT_IN)
+        refuse_absent_scotch(context); /* Now, and not after a long input has been read. */
+    return (partition_request){method,
                                (int)option_integer(context, options, PARTS, 1, MOST_PARTS, 0)};
 }

@@ -42,7 +42,11 @@ static hlg_status choose_method(const hlg_graph *graph, partition_request *reque
         return HLG_OK;
     if ((to_store || context->plan->searches >= SEARCHES_TO_REPAY_SCOTCH) && scotch_has_room(graph))
         request->method = PARTITION_SCOTCH;
-    if (!to_store)
+    if (to_store && !SCOTCH_IS_BUILT_IN)
+        notify(context, HLG_EVENT_WARNING,
+               "the parts follow the input's order, since this build has no Scotch to find smaller "
+               "cuts");
+    if (!to_store && SCOTCH_IS_BUILT_IN)
         notify(context, HLG_EVENT_NOTE,
                "neighbours are far apart in the input's order%s; 'halograph partition' stores an "
                "order that suits all runs",
@@ -75,7 +79,8 @@ static hlg_status migrate(hlg_graph **graph, partition_request request, pool *sc
     else
         return fail(context, HLG_BAD_INPUT,
                     "--partition geometric needs coordinates, as grids, terrain and meshes have; "
-                    "use scotch");
+                    "use %s",
+                    SCOTCH_IS_BUILT_IN ? "scotch" : "auto");
 
     hlg_graph *moved;
     TRY(graph_reordered_copy(old, order.positions, order.parts, &moved));

@@ -19,11 +19,12 @@ static void place_vertex(const void *mesh, local_index vertex, double *place)
 }
 
 /* Collective. Resolves PARTITION_AUTO. Scotch cuts fewer edges, so it makes the partitions that are
- * stored. The Hilbert order is many times quicker to find, so it serves a single run. */
+ * stored. The Hilbert order is many times quicker to find, so it serves a single run, and a build
+ * without Scotch. */
 static partition_method choose_method(const hlg_mesh *mesh, int parts)
 {
     if (parts > 0)
-        return PARTITION_SCOTCH;
+        return SCOTCH_IS_BUILT_IN ? PARTITION_SCOTCH : PARTITION_GEOMETRIC;
     if (mesh->vertices < SMALL_MESH_VERTICES || mesh->layout.parts.count > 0 ||
         !halos_are_large(mesh->context, &mesh->layout.halo))
         return PARTITION_STORED;

@@ -32,8 +32,11 @@ typedef void (*vertex_placer)(const void *user, local_index vertex, double *plac
 hlg_status geometric_order(pool *owner, int64_t count, vertex_placer place, const void *user,
                            vertex_order *order);
 
-/* Collective. Returns whether every rank is likely to have the memory that scotch_order() needs,
- * and few enough vertices and arcs for it. */
+/* A build may leave Scotch out. A request for it then fails with refuse_absent_scotch(). */
+extern const bool SCOTCH_IS_BUILT_IN;
+hlg_status refuse_absent_scotch(hlg_context *context);
+/* Collective. Returns whether Scotch is built in, and every rank is likely to have the memory that
+ * scotch_order() needs, and few enough vertices and arcs for it. */
 bool scotch_has_room(const hlg_graph *graph);
 /* Collective. Cuts an undirected graph into parts. The positions are returned for the vertices
  * that starts[ranks + 1] gives this rank, which may differ from the graph's own ranges. Parts

@@ -6,6 +6,17 @@
  * cut for other numbers of ranks. */
 #include "partition/order.h"
 
+#include "core/context.h"
+
+hlg_status refuse_absent_scotch(hlg_context *context)
+{
+    return fail(context, HLG_BAD_INPUT,
+                "--partition scotch: this halograph was built without Scotch; use auto, or build "
+                "it with PT-Scotch and -DHALOGRAPH_SCOTCH=ON");
+}
+
+#ifdef HAVE_SCOTCH
+
 #include <limits.h>
 
 #include <stdio.h> /* Scotch needs this and mpi.h before its own header. */
@@ -31,6 +42,8 @@ enum {
     SCOTCH_BYTES_PER_VERTEX = 96,
     SCOTCH_BYTES_PER_ARC = 48,
 };
+
+const bool SCOTCH_IS_BUILT_IN = true;
 
 /* The subgraph that one part induces, in the arrays that Scotch takes. */
 typedef struct part_subgraph {
@@ -205,3 +218,22 @@ hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *star
     pool_drop(owner, found);
     return HLG_OK;
 }
+
+#else
+
+const bool SCOTCH_IS_BUILT_IN = false;
+
+bool scotch_has_room(const hlg_graph *graph)
+{
+    (void)graph;
+    return false;
+}
+
+hlg_status scotch_order(pool *owner, const hlg_graph *graph, const int64_t *starts,
+                        partition_request request, vertex_order *order)
+{
+    (void)owner, (void)starts, (void)request, (void)order;
+    return refuse_absent_scotch(graph->context);
+}
+
+#endif
