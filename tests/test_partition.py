@@ -6,10 +6,11 @@ import h5py
 import numpy as np
 import pytest
 
+from features import HAS_SCOTCH, needs_scotch
 from harness import TINY_PIECES, arcs_of, refusal, run, write
 from meshes import box_mesh, write_gmsh
 
-METHODS = ["hash", "geometric", "scotch"]
+METHODS = ["hash", "geometric", pytest.param("scotch", marks=needs_scotch)]
 
 
 def shuffled_grid(side, name="grid.txt"):
@@ -59,7 +60,8 @@ def test_matrices_are_written_in_id_order(grid, method):
 
 
 @pytest.mark.parametrize(
-    ("method", "parts", "ranks"), [("scotch", 6, 2), ("hash", 3, 4), ("block", 5, 1)]
+    ("method", "parts", "ranks"),
+    [pytest.param("scotch", 6, 2, marks=needs_scotch), ("hash", 3, 4), ("block", 5, 1)],
 )
 def test_quality_figures_are_those_of_the_stored_parts(method, parts, ranks):
     given = shuffled_grid(24)
@@ -79,6 +81,7 @@ def test_quality_figures_are_those_of_the_stored_parts(method, parts, ranks):
     assert arcs_of("p.h5", ranks=3) == arcs_of(given)
 
 
+@needs_scotch
 def test_a_stored_order_serves_any_number_of_ranks():
     given = shuffled_grid(64)
     run(f"partition {given} --parts 4 --output p.h5", 2)
@@ -109,11 +112,13 @@ def test_auto_partitions_only_where_it_pays():
         return run(f"sssp {given}", 2)["options"]["partition"]
 
     roads = shuffled_grid(190)
-    assert (choice(roads), choice(f"{roads} --roots 40")) == ("block", "scotch")
+    assert choice(roads) == "block"
+    assert choice(f"{roads} --roots 40") == ("scotch" if HAS_SCOTCH else "block")
     assert choice("grid:190x190") == choice("kron:scale=15,edgefactor=4 --roots 40") == "block"
     assert choice("grid:130x130x2") == "geometric"
 
 
+@needs_scotch
 @pytest.mark.parametrize("edges", ["1 2\n", "1 1\n", "1 2\n3 4\n5 6\n"])
 def test_more_parts_and_ranks_than_vertices(edges):
     run(f"partition {write('few.txt', edges)} --parts 7 --partition scotch --output p.h5", 4)

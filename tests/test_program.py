@@ -1,6 +1,9 @@
 """The command line: options, config files, reports, outputs and the choice of back end."""
 
 import os
+import re
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -51,6 +54,72 @@ def test_help_has_examples(command):
     done = execute(f"{command} --help", backend="program")
     assert done.returncode == 0
     assert f"halograph {command}" in done.stdout.split("Examples:")[1]
+
+
+def answer(*words):
+    done = launch([PROGRAM, *words])
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def options_by_command():
+    listed = answer("--help").split("Commands:\n")[1].split("\n\n")[0]
+    return {
+        command: re.findall(r"^  (--\S+)", answer(command, "--help"), re.MULTILINE)
+        for command in re.findall(r"^  (\S+)", listed, re.MULTILINE)
+    }
+
+
+def test_the_version_names_the_commit_and_the_back_ends():
+    report = run("doctor")
+    first, commit, features = answer("--version").splitlines()
+    assert first == f"halograph {report['version']}"
+    assert re.fullmatch("commit: ([0-9a-f]{12,}|unknown)", commit)
+    assert re.fullmatch("built with: cpu( cuda nccl)?( scotch)?", features)
+    assert ("cuda" in features) == bool(report["result"]["libraries"]["nccl"])
+    assert ("scotch" in features) == (execute("info grid:2x2 --partition scotch").returncode == 0)
+
+
+def test_the_man_page_has_the_options_of_each_command():
+    if not shutil.which("groff"):
+        pytest.skip("needs groff")
+    formatter = [shutil.which("groff"), "-man", "-ww", "-Tutf8", "-P-cbou", "-rLL=120n"]
+    done = launch(formatter, stdin=answer("--man-page"))
+    assert (done.returncode, done.stderr) == (0, "")
+    common, *sections = re.split(r"^   halograph ", done.stdout.split("\nOPTIONS")[1], flags=re.M)
+    for (command, options), section in zip(options_by_command().items(), sections, strict=True):
+        assert section.startswith(command)
+        assert sorted(re.findall(r"^ {7}(--\S+)", common + section, re.M)) == sorted(options)
+        for example in answer(command, "--help").split("Examples:")[1].splitlines():
+            assert example in section
+    assert "what computes: auto, cpu or cuda" in common
+
+
+def completions(*words):
+    """What is offered for the last word, and whether bash may then offer file names."""
+    script = f"""
+        source completion; files=yes; compopt() {{ files=no; }}
+        COMP_WORDS=(halograph {shlex.join(words)}) COMP_CWORD={len(words)}
+        _halograph halograph "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+        echo $files "${{COMPREPLY[@]}}"
+    """
+    done = launch(["/bin/bash", "-euc", script])
+    assert (done.returncode, done.stderr) == (0, "")
+    files, *offered = done.stdout.split()
+    return offered, files == "yes"
+
+
+def test_bash_completes_commands_options_choices_and_files():
+    write("completion", answer("--bash-completion"))
+    for command, options in options_by_command().items():
+        assert completions(command[:-1]) == ([command], False)
+        assert completions(command, "--") == (options, False)
+    assert completions("--v") == (["--version"], False)
+    assert completions("sssp", "--verify", "--und") == (["--undirected"], False)
+    assert completions("heat", "--backend", "c") == (["cpu", "cuda"], False)
+    assert completions("heat", "--backend", "=", "cu") == (["cuda"], False)
+    assert completions("sssp", "--threads", "") == completions("unknown", "") == ([], False)
+    assert completions("sssp", "ro") == completions("sssp", "--output", "") == ([], True)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
-/* The program's entry point. --help and --version are answered without starting MPI. */
+/* The program's entry point. --help and the queries, such as --version, are answered without
+ * starting MPI. */
 #include "cli/cli.h"
 
 #include <string.h>
+
+#include "cli/help.h"
 
 int main(int argc, char **argv)
 {
@@ -10,9 +13,11 @@ int main(int argc, char **argv)
         print_help(NULL);
         return argc < 2 ? HLG_BAD_INPUT : HLG_OK;
     }
-    if (strcmp(argv[1], "--version") == 0) {
-        printf("halograph %s\n", hlg_version());
-        return HLG_OK;
+    for (const program_query *query = PROGRAM_QUERIES; query->flag; query++) {
+        if (strcmp(argv[1], query->flag) == 0) {
+            query->print();
+            return HLG_OK;
+        }
     }
     guard_json_memory();
     session run = {.settings = json_object()};
