@@ -8,7 +8,8 @@ build=${BUILD_DIR:-$root/build}
 source "$root/jobs/packages.sh"
 
 packages=(build-essential cmake pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev
-    zlib1g-dev libjansson-dev libinih-dev libpng-dev libptscotch-dev)
+    zlib1g-dev libjansson-dev libinih-dev libpng-dev)
+[[ " ${*^^} " =~ HALOGRAPH_SCOTCH(:[A-Z]+)?=(OFF|NO|FALSE|0)\  ]] || packages+=(libptscotch-dev)
 
 configure() {
     cmake -S "$root" -B "$build" "$@" >"$build/configure.log" 2>&1
@@ -18,14 +19,25 @@ lacks_debian_packages() {
     command -v dpkg >/dev/null && ! dpkg -s "${packages[@]}" >/dev/null 2>&1
 }
 
+# Debian's Scotch is linked with Debian's MPI, so it is of no use beside a site's own.
+could_have_debian_scotch() {
+    grep -q '^-- halograph: without Scotch.*SCOTCH_ROOT' "$build/configure.log" &&
+        grep -q '^MPI_mpi_LIBRARY:FILEPATH=/usr/lib/[^/]*-linux-' "$build/CMakeCache.txt" &&
+        command -v dpkg >/dev/null && ! dpkg -s libptscotch-dev >/dev/null 2>&1
+}
+
+give_up() {
+    cat "$build/configure.log" >&2
+    exit 1
+}
+
 mkdir -p "$build"
 if ! configure "$@"; then
-    # The cache would remember what was missing, or a serial HDF5.
-    if ! { lacks_debian_packages && install_packages "${packages[@]}" &&
-        rm -f "$build/CMakeCache.txt" && configure "$@"; }; then
-        cat "$build/configure.log" >&2
-        exit 1
-    fi
+    { lacks_debian_packages && install_packages "${packages[@]}"; } || give_up
+    rm -f "$build/CMakeCache.txt" # It would remember what was missing, or a serial HDF5.
+    configure "$@" || give_up
+elif could_have_debian_scotch && install_packages libptscotch-dev; then
+    configure "$@" || give_up
 fi
 grep -- '^-- halograph:' "$build/configure.log"
 cmake --build "$build" --parallel "$(nproc)" | grep -vE '^\[' || ((PIPESTATUS[0] == 0))

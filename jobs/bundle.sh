@@ -30,12 +30,12 @@ if [[ -n $(ls -A "$bundle" 2>/dev/null) && ! -f $bundle/jobs/gpu-check.sh || -d 
     exit 2
 fi
 rm -rf "$bundle"
-mkdir -p "$bundle"/{bin,lib/{openmpi,pmix,no-plugins},share,jobs/gpu_check,tests}
+mkdir -p "$bundle"/{bin,lib/{openmpi,pmix,no-plugins},share}
 
 installed=$(mktemp -d)
 trap 'rm -rf "$installed"' EXIT
 DESTDIR=$installed cmake --install "$build" --strip >/dev/null
-program=$(find "$installed" -type f -name halograph)
+program=$(find "$installed" -type f -executable -name halograph)
 cp "$program" "$(command -v orted)" "$bundle/bin"
 cp "$(command -v orterun)" "$bundle/bin/mpirun"
 for component in "${components[@]}"; do
@@ -51,10 +51,8 @@ libraries_of "$program" "$bundle"/bin/{mpirun,orted} "$bundle"/lib/*/*.so | whil
     [[ $(basename "$library") =~ $provided ]] || cp -L "$library" "$bundle/lib"
 done
 
-cp "$root"/jobs/{gpu-check.sh,mpi-env.sh} "$bundle/jobs"
-cp "$root"/jobs/gpu_check/*.py "$bundle/jobs/gpu_check"
-cp "$root"/tests/*.py "$bundle/tests"
-cp -r "$root/configs" "$bundle"
+jobs=$(find "$installed" -type d -name jobs)
+cp -r "$jobs" "$jobs"/../{tests,configs} "$bundle"
 cp "$root/jobs/bundle-env.sh" "$bundle/env.sh"
 
 size_mib=$(du -sm --apparent-size "$bundle" | cut -f1)

@@ -1,8 +1,12 @@
 # shellcheck shell=bash
 # What the batch scripts share. Source it.
 jobs=$(dirname "${BASH_SOURCE[0]}")
+# shellcheck source=jobs/program.sh
+source "$jobs/program.sh"
 # shellcheck source=jobs/site.sh
 source "$jobs/site.sh"
+# shellcheck source=jobs/site.sh
+[[ -z ${HALOGRAPH_SITE:-} ]] || source "$HALOGRAPH_SITE"
 
 # Ranks that stop with 75 must all get to finish; only one that dies alone ends the rest, after a wait.
 srun=(srun "${site_srun_options[@]}" --kill-on-bad-exit=0 --wait=60

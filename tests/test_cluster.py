@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from features import HAS_SCOTCH
 from harness import (
     BUILD,
     EMULATED,
@@ -102,13 +103,24 @@ def test_the_gpu_scripts_give_each_rank_a_gpu_and_pass_arguments_as_they_are(slu
     assert Path(awkward).exists()
 
 
-def test_the_site_check_and_the_scaling_study_run_as_jobs(slurm):
-    slurm("""
+def test_the_site_check_and_the_scaling_study_run_from_a_moved_read_only_installation(slurm):
+    write("my-site.sh", "echo the settings of my site")
+    slurm(f"""
+        cmake --install {BUILD} --prefix first >/dev/null; mv first moved
+        mount --bind -o ro moved moved
+        jobs=$PWD/moved/share/halograph/jobs
+        unset HALOGRAPH; export HALOGRAPH_SITE=$PWD/my-site.sh
+        sbatch -o info.log moved/share/doc/halograph/jobs/cpu.sbatch info grid:3x3 --json
         sbatch -N 1 -n 2 -o check.log $jobs/cluster-check.sbatch --dry
         sbatch -n 2 -o scaling.log $jobs/scaling.sbatch --backend cpu --scale 8 --solvers heat
     """)
     table = Path("check.log").read_text()
-    assert table.count("| ok ") == table.count("| cluster |") > 25, table
+    assert table.count("| not run ") == (not HAS_SCOTCH), table
+    assert table.count("| ok ") + table.count("| not run ") == table.count("| cluster |") > 25, (
+        table
+    )
+    assert "the settings of my site" in table
+    assert [report["vertices"] for report in reports("info.log")] == [9]
     assert [row["ranks"] for row in scaling_rows()] == ["1", "2", "1", "2"]
 
 
@@ -199,6 +211,32 @@ def test_scaling_writes_a_table_and_plots_and_marks_crowded_runs():
         assert 0 < float(two["communication_share"]) <= 1
         assert bool(two["traversed_edges_per_second"]) == (two["solver"] == "sssp")
     assert all(Image.open(f"scaling/{study}.png").width > 500 for study in ["strong", "weak"])
+
+
+@pytest.mark.parametrize(
+    ("study", "sides", "ideal_seconds", "problem"),
+    [
+        ("strong", (40, 40), [8, 2], "heat grid:40x40 --table k=$a$: 1,600 vertices"),
+        ("weak", (40, 80), [8, 8], "1,600 vertices, growing to 6,400 in grid:80x80"),
+    ],
+)
+def test_plots_show_the_ideal_and_the_problem(monkeypatch, study, sides, ideal_seconds, problem):
+    monkeypatch.syspath_prepend(ROOT / "jobs")
+    from benchmarks.scaling_plots import PANELS, draw
+
+    same = {"solver": "heat", "backend": "cpu", "oversubscribed": "False"}
+    same |= {column: "8" for column, *_ in PANELS}
+    rows = [
+        same | {"ranks": ranks, "vertices": n * n, "arguments": f"grid:{n}x{n} --table k=$a$"}
+        for ranks, n in zip((2, 8), sides, strict=True)
+    ]
+    panels, key = draw(rows, study).subfigs
+    seconds, efficiency = (
+        [list(line.get_ydata()) for line in axes.lines if line.get_linestyle() == "--"]
+        for axes in panels.axes[:2]
+    )
+    assert (seconds, efficiency) == ([ideal_seconds], [[100, 100]])
+    assert problem in key.legends[0].get_texts()[0].get_text().replace("\\$", "$")
 
 
 def test_roots_are_distinct_have_edges_and_do_not_depend_on_the_ranks():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from features import HAS_SCOTCH
 from harness import BUILD, EMULATED, HAS_CUDA, PROGRAM, ROOT, SANITIZED, launch, write
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the scripts are the same in both builds")
@@ -49,7 +50,8 @@ def test_a_moved_bundle_uses_its_own_mpi_and_passes_the_dry_check():
     rows = table_rows()
     assert {row["stage"] for row in rows} == {path.stem for path in Path("results").glob("*.log")}
     assert len({row["stage"] for row in rows}) == 6
-    assert [row["check"] for row in rows if row["outcome"] != "ok"] == [
+    possible = [row for row in rows if HAS_SCOTCH or "without Scotch" not in row["detail"]]
+    assert [row["check"] for row in possible if row["outcome"] != "ok"] == [
         "assemble grid:60x60, CuPy",
         "heat grid:60x60, Jacobi, CuPy",
         "clique brock800_4",

@@ -16,6 +16,7 @@ from typing import Any
 Report = dict[str, Any]
 
 TIMED_OUT = (124, 137)  # The exit codes of timeout(1).
+WITHOUT_SCOTCH = "built without Scotch"  # Such a build refuses --partition scotch in these words.
 
 
 class Outcome(enum.Enum):
@@ -116,7 +117,8 @@ class Session:
         reports = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
         if done.returncode != expected_exit or not reports:
             cause = (reports and reports[0].get("message")) or first_words(done)
-            raise CheckError(f"{layout.name}: exit {done.returncode}: {cause}")
+            outcome = Outcome.NOT_RUN if WITHOUT_SCOTCH in cause else Outcome.FAILED
+            raise CheckError(f"{layout.name}: exit {done.returncode}: {cause}", outcome)
         report: Report = reports[0]
         return report
 

@@ -17,8 +17,6 @@ set_target_properties(halograph installed_program PROPERTIES
 install(TARGETS installed_program)
 install(TARGETS halograph EXPORT halograph INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES src/include/halograph.h TYPE INCLUDE)
-install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs configs TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/halograph)
 install(EXPORT halograph NAMESPACE halograph:: FILE halograph-config.cmake
@@ -28,11 +26,42 @@ install(FILES ${PROJECT_BINARY_DIR}/halograph-config-version.cmake DESTINATION $
 configure_file(src/package/halograph.pc.in halograph.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/halograph.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The halograph developers" CACHE STRING "The package's maintainer")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
-include(CPack)
+# The scripts that run the program keep the places that they have in the source. The GPU check runs
+# some of the tests, and those read configs/ and jobs/benchmarks/.
+set(data_folder ${CMAKE_INSTALL_DATADIR}/halograph)
+set(full_data_folder ${CMAKE_INSTALL_FULL_DATADIR}/halograph)
+file(GLOB batch_scripts CONFIGURE_DEPENDS jobs/*.sbatch)
+install(PROGRAMS ${batch_scripts} jobs/gpu-check.sh jobs/scaling.sh DESTINATION ${data_folder}/jobs)
+install(FILES jobs/mpi-env.sh jobs/packages.sh jobs/plot-requirements.txt jobs/program.sh
+  jobs/site.sh jobs/slurm.sh DESTINATION ${data_folder}/jobs)
+install(DIRECTORY jobs/benchmarks jobs/gpu_check DESTINATION ${data_folder}/jobs
+  PATTERN __pycache__ EXCLUDE)
+file(GLOB python_tests CONFIGURE_DEPENDS tests/*.py)
+install(FILES ${python_tests} DESTINATION ${data_folder}/tests)
+install(DIRECTORY configs DESTINATION ${data_folder})
+
+# Installs a relative symbolic link called `name` in `folder`. `target` is a full path.
+function(install_link folder name target)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE start)
+  file(RELATIVE_PATH way ${start} ${target})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/for-install/links)
+  file(CREATE_LINK ${way} ${PROJECT_BINARY_DIR}/for-install/links/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/for-install/links/${name} DESTINATION ${folder})
+endfunction()
+install_link(${data_folder}/bin halograph ${CMAKE_INSTALL_FULL_BINDIR}/halograph) # For program.sh.
+
+install(DIRECTORY docs configs TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN *.md EXCLUDE)
+install_link(${CMAKE_INSTALL_DOCDIR} jobs ${full_data_folder}/jobs)
+file(RELATIVE_PATH manual_to_lib ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+configure_file(src/package/documents.cmake.in for-install/documents.cmake @ONLY)
+install(CODE "set(program [[$<TARGET_FILE:halograph_program>]])")
+install(SCRIPT ${PROJECT_BINARY_DIR}/for-install/documents.cmake)
+
+set(module_folder ${CMAKE_INSTALL_DATADIR}/modulefiles/halograph)
+file(RELATIVE_PATH module_to_prefix ${CMAKE_INSTALL_FULL_DATADIR}/modulefiles/halograph
+  ${CMAKE_INSTALL_PREFIX})
+configure_file(src/package/modulefile.in for-install/modulefile @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/for-install/modulefile DESTINATION ${module_folder}
+  RENAME ${PROJECT_VERSION})
+
+include(${CMAKE_CURRENT_LIST_DIR}/debian.cmake)
