@@ -36,17 +36,19 @@ static hlg_status choose_method(const hlg_graph *graph, partition_request *reque
         request->method = PARTITION_GEOMETRIC;
         return HLG_OK;
     }
+    if (!to_store && !SCOTCH_IS_BUILT_IN)
+        return HLG_OK;
     if (!local)
         TRY(partition_probe_locality(graph, &local));
     if (!local)
         return HLG_OK;
     if ((to_store || context->plan->searches >= SEARCHES_TO_REPAY_SCOTCH) && scotch_has_room(graph))
         request->method = PARTITION_SCOTCH;
-    if (to_store && !SCOTCH_IS_BUILT_IN)
+    if (!SCOTCH_IS_BUILT_IN)
         notify(context, HLG_EVENT_WARNING,
                "the parts follow the input's order, since this build has no Scotch to find smaller "
                "cuts");
-    if (!to_store && SCOTCH_IS_BUILT_IN)
+    if (!to_store)
         notify(context, HLG_EVENT_NOTE,
                "neighbours are far apart in the input's order%s; 'halograph partition' stores an "
                "order that suits all runs",

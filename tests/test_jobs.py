@@ -1,5 +1,6 @@
-"""The bundle and the GPU check, as far as they run without a GPU."""
+"""The build script, the bundle and the GPU check, as far as they run without a GPU."""
 
+import os
 import re
 import shutil
 import sys
@@ -153,3 +154,35 @@ def test_the_oracle_tests_can_be_aimed_at_any_program():
     assert "1 failed" in aimed_at(BUILD / "missing")
     if HAS_CUDA:
         assert "1 passed" in aimed_at(EMULATED)
+
+
+@pytest.mark.parametrize(
+    ("options", "mpi", "apt_exit", "outcome"),
+    [
+        ([], "/usr/lib/x86_64-linux-gnu", 0, "with Scotch"),
+        ([], "/usr/lib/x86_64-linux-gnu", 100, "without Scotch"),
+        ([], "/apps/openmpi/lib", 0, "without Scotch"),
+        (["-DHALOGRAPH_SCOTCH=OFF"], "/usr/lib/x86_64-linux-gnu", 0, "without Scotch"),
+    ],
+)
+def test_the_build_script_gets_debian_s_scotch_where_it_serves(options, mpi, apt_exit, outcome):
+    """Stand-ins play a Debian machine that has every package but Scotch."""
+    stand_ins = {
+        "sudo": '"$@"',
+        "dpkg": "[[ $* != *libptscotch-dev* ]]",
+        "apt-get": f"(({apt_exit} == 0)) || exit {apt_exit}; echo $* >> installed",
+        "cmake": f"""
+            [[ $1 != --build ]] || exit 0
+            echo MPI_mpi_LIBRARY:FILEPATH={mpi}/libmpi.so > CMakeCache.txt
+            if [[ $* == *=OFF ]]; then state='without Scotch: HALOGRAPH_SCOTCH is OFF'
+            elif grep -qs libptscotch-dev installed; then state='with Scotch'
+            else state='without Scotch: PT-Scotch was not found; set SCOTCH_ROOT'; fi
+            echo "-- halograph: $state"
+        """,
+    }
+    for name, script in stand_ins.items():
+        Path(write(name, f"#!/bin/bash\n{script}\n")).chmod(0o755)
+    settings = {"PATH": f"{Path.cwd()}:{os.environ['PATH']}", "BUILD_DIR": Path.cwd()}
+    done = launch([ROOT / "jobs/build.sh", *options], env=settings)
+    assert done.returncode == 0, done.stderr
+    assert f"-- halograph: {outcome}" in done.stdout
