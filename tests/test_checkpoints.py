@@ -15,6 +15,7 @@ import h5py
 import numpy as np
 import pytest
 
+from features import HAS_SCOTCH
 from harness import (
     HAS_CUDA,
     PROGRAM,
@@ -32,7 +33,9 @@ from meshes import box_mesh, write_gmsh
 SAVING = "--checkpoint saved.h5"
 AT_ONCE = f"{SAVING} --time-limit 1e-9"
 WARMING = "--dirichlet all=t*x --heat-source 1 --conductivity 1+t --end-time 1 --rtol 1e-12"
-LAYOUTS = [(2, "cpu", "hash"), (3, "cpu", "block"), (1, "cpu", "auto"), (2, "cpu", "scotch")]
+LAYOUTS = [(2, "cpu", "hash"), (3, "cpu", "block"), (1, "cpu", "auto")]
+if HAS_SCOTCH:
+    LAYOUTS.append((2, "cpu", "scotch"))
 if HAS_CUDA:
     LAYOUTS.insert(1, (2, "nccl", "block"))
 

@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 
+from features import needs_scotch
 from harness import TINY_PIECES, arcs_of, refusal, run, write
 
 RING = [(v, v % 9 + 1) for v in range(1, 10)]
@@ -126,7 +127,9 @@ def test_a_config_replaces_a_files_weights_and_drops_vertices():
     assert "unusable" not in said
 
 
-@pytest.mark.parametrize(("method", "ranks"), [("geometric", 4), ("scotch", 3)])
+@pytest.mark.parametrize(
+    ("method", "ranks"), [("geometric", 4), pytest.param("scotch", 3, marks=needs_scotch)]
+)
 def test_weights_follow_a_partition(method, ranks):
     weights = {v: v * v + 1 for v in range(70)}
     write("w.txt", "".join(f"{v} {weight}\n" for v, weight in weights.items()))

@@ -169,6 +169,8 @@ static void a_function_takes_the_options_that_it_describes(void **state)
              option < (*group)->options + (*group)->count; option++)
             for (const char *const *choice = option->choices; choice && *choice;
                  choice++, tried++) {
+                if (strcmp(*choice, "scotch") == 0 && !strstr(hlg_features(), "scotch"))
+                    continue;
                 hlg_options *options = hlg_options_create();
                 hlg_mesh *mesh;
                 hlg_options_set(options, option->name, *choice);
@@ -256,6 +258,7 @@ static hlg_graph *circulant_with(hlg_context *context, int64_t n, const char *co
 static void a_circulant_is_implicit_where_that_serves(void **state)
 {
     hlg_context *context = ((pool *)*state)->context;
+    const char *method = strstr(hlg_features(), "scotch") ? "scotch" : "hash";
     const struct {
         int64_t n;
         bool is_implicit;
@@ -264,7 +267,7 @@ static void a_circulant_is_implicit_where_that_serves(void **state)
         {13, false, {NULL}},
         {13, true, {"solver", "clique"}},
         {13, false, {"solver", "clique", "implicit", "false"}},
-        {40, false, {"solver", "sssp", "partition", "scotch"}},
+        {40, false, {"solver", "sssp", "partition", method}},
         {LARGEST_MODULUS, true, {NULL}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
