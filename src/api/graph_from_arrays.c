@@ -7,6 +7,7 @@
 #include "comm/collective.h"
 #include "comm/public_call.h"
 #include "core/options.h"
+#include "graph/names.h"
 #include "graph/spool.h"
 #include "io/graph/terrain.h"
 #include "partition/order.h"
@@ -18,7 +19,13 @@ typedef struct given_edges {
     int64_t count; /* The number of lists if there are offsets, and otherwise of edges. */
     const int64_t *from, *offsets, *to;
     const double *weights;
+    const name_array *names; /* If set, `from` and `to` are indices into these. */
 } given_edges;
+
+static bool is_weight(double weight)
+{
+    return weight >= 0 && weight < INFINITY;
+}
 
 static void take_edges(hlg_context *context, const given_edges *given, int64_t first_id,
                        spool *edges)
@@ -34,7 +41,7 @@ static void take_edges(hlg_context *context, const given_edges *given, int64_t f
             spool_vertex(edges, from);
         for (int64_t at = begin; at < end && !failed(context); at++) {
             double weight = given->weights ? given->weights[at] : 1;
-            if (weight >= 0 && weight < INFINITY)
+            if (is_weight(weight))
                 spool_edge(edges, from, given->to[at], weight);
             else
                 fail(context, HLG_BAD_INPUT,
@@ -45,6 +52,59 @@ static void take_edges(hlg_context *context, const given_edges *given, int64_t f
     }
 }
 
+static hlg_status check_named_edges(hlg_context *context, const given_edges *given)
+{
+    name_array names = *given->names;
+    TRY(check_name_starts(context, names));
+    for (int64_t k = 0; k < names.count; k++) {
+        const char *fault = name_fault(names.text ? name_at(names, k) : slice_of(""));
+        if (fault)
+            return fail(context, HLG_BAD_INPUT, "name %" PRId64 " of rank %d %s", k, context->rank,
+                        fault);
+    }
+    for (int64_t i = 0; i < given->count; i++) {
+        int64_t from = given->from[i];
+        int64_t to = given->to[i];
+        if (LESSER(from, to) < 0 || GREATER(from, to) >= names.count)
+            return fail(context, HLG_BAD_INPUT,
+                        "edge %" PRId64 " of rank %d joins the names %" PRId64 " and %" PRId64
+                        ", but that rank gives %" PRId64 " names, counted from 0",
+                        i, context->rank, from, to, names.count);
+        if (given->weights && !is_weight(given->weights[i]))
+            return fail(context, HLG_BAD_INPUT,
+                        "the edge from '%.*s' to '%.*s' weighs %g; a weight is finite and not "
+                        "negative",
+                        QUOTED_NAME(name_at(names, from)), QUOTED_NAME(name_at(names, to)),
+                        given->weights[i]);
+    }
+    return HLG_OK;
+}
+
+/* Collective. Both return the spool, which may be NULL after a failure. */
+static spool *spool_named_edges(const given_edges *given, edge_source *source)
+{
+    hlg_context *context = source->memory.context;
+    check_named_edges(context, given);
+    int64_t *ids = TAKE(&source->memory, int64_t, given->names->count);
+    source->names = dictionary_build(context, *given->names, ids);
+    if (!source->names)
+        return NULL;
+    spool *edges = spool_open_numbered(source, dictionary_size(source->names), 0);
+    for (int64_t i = 0; i < given->count && !failed(context); i++)
+        spool_edge(edges, ids[given->from[i]], ids[given->to[i]],
+                   given->weights ? given->weights[i] : 1);
+    pool_drop(&source->memory, ids);
+    return edges;
+}
+
+static spool *spool_given_edges(const given_edges *given, edge_source *source)
+{
+    hlg_context *context = source->memory.context;
+    spool *edges = spool_open(source);
+    take_edges(context, given, sum_over_earlier_ranks(context, given->count), edges);
+    return edges;
+}
+
 static hlg_status build(hlg_context *context, given_edges given, const hlg_options *options,
                         hlg_graph **graph)
 {
@@ -53,10 +113,10 @@ static hlg_status build(hlg_context *context, given_edges given, const hlg_optio
     build_choices choices = graph_input_start(context, options);
     given.weights = choices.unweighted ? NULL : given.weights;
     edge_source source = {.memory = pool_open(context)};
-    spool *edges = spool_open(&source);
-    take_edges(context, &given, sum_over_earlier_ranks(context, given.count), edges);
+    spool *edges = (given.names ? spool_named_edges : spool_given_edges)(&given, &source);
     if (agree(context) == HLG_OK && spool_finish(edges) == HLG_OK)
         graph_input_build("the arrays", &source, &choices, graph);
+    dictionary_release(source.names);
     pool_close(&source.memory);
     graph_input_finish(context, options, graph);
     enter_phase(context, outer);
@@ -69,7 +129,19 @@ hlg_status hlg_graph_from_edges(hlg_context *context, int64_t count, const int64
 {
     CLEAR_RESULT(graph);
     BEGIN_CALL(context, context, is_array(from, count) && is_array(to, count) && graph);
-    return build(context, (given_edges){count, from, NULL, to, weights}, options, graph);
+    return build(context, (given_edges){count, from, NULL, to, weights, NULL}, options, graph);
+}
+
+hlg_status hlg_graph_from_named_edges(hlg_context *context, int64_t names, const int64_t *starts,
+                                      const char *text, int64_t count, const int64_t *from,
+                                      const int64_t *to, const double *weights,
+                                      const hlg_options *options, hlg_graph **graph)
+{
+    CLEAR_RESULT(graph);
+    BEGIN_CALL(context, context,
+               is_array(starts, names) && is_array(from, count) && is_array(to, count) && graph);
+    const name_array listed = {names, starts, text};
+    return build(context, (given_edges){count, from, NULL, to, weights, &listed}, options, graph);
 }
 
 hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, const int64_t *ids,
@@ -81,7 +153,8 @@ hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, const int64
     BEGIN_CALL(context, context,
                is_array(offsets, lists) &&
                    (lists == 0 || neighbours || offsets[lists] == offsets[0]) && graph);
-    return build(context, (given_edges){lists, ids, offsets, neighbours, weights}, options, graph);
+    return build(context, (given_edges){lists, ids, offsets, neighbours, weights, NULL}, options,
+                 graph);
 }
 
 /* Collective. Returns this rank's rows of the raster as terrain, or NULL after a failure. */

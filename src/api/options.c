@@ -18,6 +18,7 @@ const hlg_option_group *const *hlg_options_of(const char *function)
         {"hlg_graph_circulant", GRAPH_LOAD_GROUPS},
         {"hlg_graph_from_edges", GRAPH_FROM_ARRAYS_GROUPS},
         {"hlg_graph_from_lists", GRAPH_FROM_ARRAYS_GROUPS},
+        {"hlg_graph_from_named_edges", GRAPH_FROM_ARRAYS_GROUPS},
         {"hlg_graph_from_raster", GRAPH_FROM_ARRAYS_GROUPS},
         {"hlg_sssp_create", SSSP_CREATE_GROUPS},
         {"hlg_distances_create", DISTANCES_CREATE_GROUPS},

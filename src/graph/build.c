@@ -285,6 +285,7 @@ hlg_status graph_build(edge_source *source, const build_choices *choices, hlg_gr
     hlg_graph *graph = take_handle(context, sizeof *graph);
     if (graph) {
         *graph = (hlg_graph){
+            .names = dictionary_share(source->names),
             .context = context,
             .memory = pool_open(context),
             .vertices = source->vertices,

@@ -64,6 +64,8 @@ hlg_status graph_editable_copy(const hlg_graph *model, const weighted_arc *more,
     made->by_id = NULL;
     made->lent_ids = NULL;
     made->lent_id_list = (list){0};
+    made->lent_names = (name_list){0};
+    made->names = dictionary_share(model->names);
     made->terrain = NULL;
     made->symmetry = NULL;
     made->stays_on_device = false;

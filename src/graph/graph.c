@@ -15,6 +15,7 @@ void hlg_graph_destroy(hlg_graph *graph)
     if (!graph)
         return;
     terrain_destroy(graph->terrain);
+    dictionary_release(graph->names);
     pool_close(&graph->memory);
     free(graph);
 }
@@ -52,6 +53,8 @@ int64_t hlg_graph_get(const hlg_graph *graph, hlg_graph_fact fact)
         return graph->terrain ? graph->terrain->width : 0;
     case HLG_GRAPH_HEIGHT:
         return graph->terrain ? graph->terrain->height : 0;
+    case HLG_GRAPH_NAMED:
+        return graph->names != NULL;
     }
     return -1;
 }

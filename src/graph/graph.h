@@ -11,6 +11,7 @@
 #include "core/sort.h"
 #include "graph/circulant.h"
 #include "graph/csr.h"
+#include "layout/dictionary.h"
 #include "layout/grid_shape.h"
 #include "layout/layout.h"
 
@@ -27,6 +28,7 @@ struct hlg_graph {
     int64_t smallest_id, largest_id;
     bool in_id_order; /* Ids rise with the global index. */
     weight_profile weight_profile;
+    name_dictionary *names;    /* NULL unless the vertices have names. */
     grid_shape lattice;        /* Of dimension 0 unless the ids are places on a grid. */
     struct terrain *terrain;   /* The raster that the graph was made from, or NULL. */
     const circulant *implicit; /* If set, there are no arrays in `local`, and no halo. */
@@ -50,6 +52,7 @@ struct hlg_graph {
     key_value *by_id;        /* [local.rows] (id, local index), made when first needed. */
     const int64_t *lent_ids; /* Device: made by the first call of hlg_graph_device_csr(). */
     list lent_id_list;       /* Of int64_t: what hlg_graph_read_ids() has read last. */
+    name_list lent_names;    /* What hlg_graph_names() has found last. */
     bool stays_on_device;    /* A solver or the user has kept pointers into `on_device`. */
     bool is_spilled;         /* On some rank, `on_device` may point to the host's arcs. */
 };

@@ -38,6 +38,7 @@ static edge_source source_of(const hlg_graph *graph, graph_edges *edges)
         .first_id = graph->smallest_id,
         .ids = graph->layout.ids,
         .id_starts = graph->layout.starts,
+        .names = graph->names,
         .parts = graph->layout.parts,
         .lattice = graph->lattice,
         .drawn = {0, graph->local.arcs, 1, find_columns, draw_arcs},

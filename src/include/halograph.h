@@ -210,7 +210,8 @@ HLG_API hlg_status hlg_graph_from_lists(hlg_context *context, int64_t lists, con
                                         hlg_graph **graph);
 /* Collective. Works as hlg_graph_from_edges() does, on named vertices. Each rank gives its own list
  * of `names`, of which from[i] and to[i] are indices. Name k is the UTF-8 text from text[starts[k]]
- * to before text[starts[k + 1]]. Names may repeat, and each is a vertex, with edges or without. */
+ * to before text[starts[k + 1]]. Names may repeat, and each is a vertex, with edges or without.
+ * A name has 1 to 65,535 bytes, and no NUL. */
 HLG_API hlg_status hlg_graph_from_named_edges(hlg_context *context, int64_t names,
                                               const int64_t *starts, const char *text,
                                               int64_t count, const int64_t *from, const int64_t *to,

@@ -47,7 +47,7 @@ int main(int argc, char **argv)
         failures = run_core_tests() + run_comm_tests() + run_sssp_tests() +
                    run_local_query_tests() + run_distance_tests() + run_clique_tests() +
                    run_sparse_tests() + run_mesh_tests() + run_api_tests() + run_route_tests() +
-                   run_heat_tests();
+                   run_heat_tests() + run_name_tests();
     hlg_options_destroy(options);
     hlg_context_destroy(context);
     MPI_Finalize();

@@ -27,6 +27,7 @@ int run_clique_tests(void);
 int run_sparse_tests(void);
 int run_mesh_tests(void);
 int run_api_tests(void);
+int run_name_tests(void);
 int run_route_tests(void);
 int run_heat_tests(void);
 

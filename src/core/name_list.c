@@ -1,0 +1,142 @@
+#include "core/name_list.h"
+
+#include <stdlib.h>
+
+#include "core/context.h"
+
+void name_list_add(pool *owner, name_list *names, slice name)
+{
+    if (names->starts.count == 0)
+        list_append(owner, &names->starts, &(int64_t){0}, 1, sizeof(int64_t));
+    list_append(owner, &names->text, name.start, (int64_t)slice_length(name), 1);
+    if (!failed(owner->context))
+        list_append(owner, &names->starts, &names->text.count, 1, sizeof(int64_t));
+}
+
+uint64_t name_hash(slice name)
+{
+    uint64_t hash = slice_length(name);
+    uint64_t word;
+    for (; slice_length(name) >= sizeof word; name.start += sizeof word) {
+        memcpy(&word, name.start, sizeof word);
+        hash = mix(hash + GOLDEN_STEP) ^ word;
+    }
+    for (word = 0; name.start < name.end; name.start++)
+        word = word << 8 | (unsigned char)*name.start;
+    return mix(mix(hash + GOLDEN_STEP) ^ word);
+}
+
+int name_compare(slice one, slice other)
+{
+    size_t length = slice_length(one);
+    size_t other_length = slice_length(other);
+    int order = memcmp(one.start, other.start, LESSER(length, other_length));
+    return order ? order : (length > other_length) - (length < other_length);
+}
+
+int64_t name_set_add(name_set *set, slice name)
+{
+    pool *owner = set->hashes.owner;
+    /* A name whose hash another has taken tries the next hash. */
+    for (uint64_t hash = name_hash(name); !failed(owner->context); hash++) {
+        int64_t number = intern(&set->hashes, (int64_t)hash);
+        name_array known = names_of(&set->names);
+        if (number == known.count) {
+            name_list_add(owner, &set->names, name);
+            return failed(owner->context) ? 0 : number;
+        }
+        if (name_compare(name, name_at(known, number)) == 0)
+            return number;
+    }
+    return 0;
+}
+
+void name_set_clear(name_set *set)
+{
+    intern_truncate(&set->hashes, 0);
+    set->names.starts.count = set->names.text.count = 0;
+}
+
+typedef struct sorted_name {
+    uint64_t prefix; /* The first 8 bytes, which settle most comparisons without the text. */
+    slice name;
+    int64_t index;
+} sorted_name;
+
+static int compare_sorted_names(const void *a, const void *b)
+{
+    const sorted_name *one = a;
+    const sorted_name *other = b;
+    if (one->prefix != other->prefix)
+        return one->prefix < other->prefix ? -1 : 1;
+    return name_compare(one->name, other->name);
+}
+
+int64_t *names_in_order(pool *owner, name_array names)
+{
+    sorted_name *sorted = TAKE(owner, sorted_name, names.count);
+    int64_t *order = TAKE(owner, int64_t, names.count);
+    if (!order)
+        return NULL;
+    for (int64_t k = 0; k < names.count; k++) {
+        slice name = name_at(names, k);
+        uint64_t prefix = 0;
+        for (size_t i = 0; i < sizeof prefix; i++)
+            prefix = prefix << 8 | (i < slice_length(name) ? (unsigned char)name.start[i] : 0);
+        sorted[k] = (sorted_name){prefix, name, k};
+    }
+    qsort(sorted, (size_t)names.count, sizeof *sorted, compare_sorted_names);
+    for (int64_t k = 0; k < names.count; k++)
+        order[k] = sorted[k].index;
+    pool_drop(owner, sorted);
+    return order;
+}
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* Returns the length of the multibyte character that starts the text, or 0 if it is not valid.
+ * RFC 3629 rules out overlong forms, surrogates and anything past U+10FFFF. */
+static size_t character_bytes(slice text)
+{
+    static const uint32_t LEAST[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    unsigned lead = (unsigned char)*text.start;
+    size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC0 || lead >= 0xF8 || slice_length(text) < length)
+        return 0;
+    uint32_t code = lead & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (!continues_character(text.start[i]))
+            return 0;
+        code = code << 6 | ((unsigned char)text.start[i] & 0x3FU);
+    }
+    return code >= LEAST[length] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? length : 0;
+}
+
+const char *name_fault(slice name)
+{
+    if (slice_is_empty(name))
+        return "is empty";
+    if (slice_length(name) > LONGEST_NAME)
+        return "is longer than 65,535 bytes";
+    while (!slice_is_empty(name)) {
+        if (*name.start == '\0')
+            return "has a NUL character";
+        size_t length = (unsigned char)*name.start < 0x80 ? 1 : character_bytes(name);
+        if (length == 0)
+            return "is not valid UTF-8; save the text as UTF-8";
+        name.start += length;
+    }
+    return NULL;
+}
+
+int quoted_name_bytes(slice name)
+{
+    enum { MOST_QUOTED = 120 };
+    size_t length = LESSER(slice_length(name), MOST_QUOTED);
+    while (length > 0 && length < slice_length(name) && continues_character(name.start[length]))
+        length--;
+    return (int)length;
+}
