@@ -8,7 +8,7 @@ seconds=${1:-600}
 parsers=("${@:2}")
 ((${#parsers[@]})) ||
     parsers=(edges lists tables dimacs metis market maps records weights gmsh recipes settings
-        formulas heat)
+        formulas heat names lookups)
 # shellcheck source=jobs/packages.sh
 source "$root/jobs/packages.sh"
 

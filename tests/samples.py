@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 import test_clique_formats
 import test_declared_formats
 import test_heat_inputs
+import test_names
 import test_text_inputs
 import test_vertex_weights
 from harness import ROOT
@@ -77,6 +78,18 @@ SAMPLES = {
         "batch source target weight\n1 0 1 inf\n1 2 11 0\n2 0 1 7.5\n",
     ],
     "weights": [*test_vertex_weights.TABLES.values(), *test_vertex_weights.REFUSED],
+    "names": [
+        *test_names.SAME_PATH.values(),
+        *(content for content, *_ in test_names.READINGS + test_names.REFUSED),
+        'from,to\n"a ""b"", c",\'=1\n" #d",-5\n',
+    ],
+    "lookups": [
+        'a\nb c\n"d, e";7\n#f\na "b c"\n',
+        "Stops\n,name,size\n0,a,3\n1,id,4\n",
+        'vertex,group\nb c,north\n"d, e",\n',
+        "b c\t5\n7\t2\n",
+        "tick;from;to;cost\n1;a;b c;2,5\n2;#f;7;inf\n",
+    ],
     "gmsh": [
         gmsh(kinds, version, binary)
         for kinds in ("tri6", "quad", "tet", "hex", "prism", "quad8", "hex27")

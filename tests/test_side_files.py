@@ -70,7 +70,7 @@ def test_forms_of_one_table(table, form):
         ("agents", "x,y\n,1\n2,1\n", ":2: ',1' is neither"),
         ("agents", "x,y\n2,1\n#REF!,1\n", ":3: x '#REF!'"),
         ("agents", "a,b,c\n1,1,1\n", ":1: expected the column(s) X Y"),
-        ("agents on a graph", "ann\nbob\n", "names are not supported"),
+        ("agents on a graph", "ann\nbob\n", "pass --names"),
         ("updates", "1 0 1 1,250\n", ":1: weight '1,250' is ambiguous"),
         ("rhs", "p,q\n1,2\n3,4\n5,6\n", ":2: expected one value a line"),
     ],

@@ -43,9 +43,7 @@ REFUSED = {
     "late-weight.txt": ("1 2\n2 3 7\n", ":2: unexpected '7'"),
     "half-id.txt": ("1 2\n2.5 3\n", ":2: source id '2.5' is not a whole number"),
     "vast-id.txt": ("1 9223372036854775808\n", ":1: target id"),
-    "names.txt": ("ann bob\nbob cy\ncy ann\n", "names are not supported"),
-    "first-row.txt": ("1 x 3\n2 3 4\n", ":1: target id 'x'"),
-    "first-id.txt": ("x 2 3\n2 3 4\n", ":1: 'x 2 3' is neither"),
+    "later-name.txt": ("1 2 3\n2 x 4\n", ":2: target id 'x'"),
     "thousands.txt": ("1 2 1,234\n", ":1: weight '1,234' is ambiguous"),
     "two-weights.csv": ("source,target,time,toll\n1,2,3,4\n", "--columns"),
     "failed-cell.csv": ("1,2\n#N/A,3\n", ":2: source id '#N/A'"),
@@ -139,13 +137,11 @@ def test_a_header_that_promises_too_much_is_refused_at_once():
     assert "memory" in refusal("sssp vast.gr", ranks=2, code=3)
 
 
-def test_titles_and_names_above_adjacency_lists():
+def test_a_title_above_adjacency_lists():
     write("lists.txt", "Friends in 2024\n1: 2\n")
     assert (
         "took 'Friends in 2024' for a title" in run("info lists.txt --format adjacency")["stderr"]
     )
-    write("lists.txt", "ann: bob cy\nbob: cy\n")
-    assert "names are not supported" in refusal("info lists.txt --format adjacency", ranks=2)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@
 #include "core/number.h"
 #include "core/options.h"
 #include "graph/generate.h"
+#include "graph/names.h"
 #include "graph/subgraph.h"
 #include "io/graph/formats.h"
 #include "io/graph/hdf5.h"
@@ -25,6 +26,7 @@ enum {
     OPTION_FORMAT,
     OPTION_COLUMNS,
     OPTION_HEADER,
+    OPTION_NAMES,
     OPTION_NO_EDGE,
     OPTION_DATASET,
     OPTION_DIRECTED,
@@ -35,6 +37,7 @@ static const hlg_option FILE_OPTIONS[] = {
     [OPTION_COLUMNS] = OPTION("columns", "U,V[,W]", "an edge list's columns, by name or from 1"),
     [OPTION_HEADER] =
         CHOICE("header", "whether a table's first row is a header", CHOICES("auto", "yes", "no")),
+    [OPTION_NAMES] = SWITCH("names", "ids are text, even those that look like numbers"),
     [OPTION_NO_EDGE] = OPTION("no-edge", "VALUE", "what marks no edge in a matrix (default: inf)"),
     [OPTION_DATASET] = OPTION("dataset", "NAME", "the raster in an HDF5 file that has several"),
     [OPTION_DIRECTED] = SWITCH("directed", "edges go only as listed, whatever the file says"),
@@ -87,6 +90,7 @@ static hlg_status read_options(hlg_context *context, graph_input *input)
         .unweighted = input->building.unweighted,
         .directed = option_switch(context, options, &FILE_OPTIONS[OPTION_DIRECTED]),
         .undirected = input->building.undirected,
+        .names = option_switch(context, options, &FILE_OPTIONS[OPTION_NAMES]),
         .columns = option_text(options, &FILE_OPTIONS[OPTION_COLUMNS]),
         .has_no_edge = no_edge,
         .no_edge = INFINITY,
@@ -151,6 +155,11 @@ static hlg_status check_options_apply(hlg_context *context, const graph_input *i
              input->name);
     if (option_text(input->options, &FILE_OPTIONS[OPTION_DATASET]) && !(takes & TAKES_DATASET))
         fail(context, HLG_BAD_INPUT, "--dataset is for rasters; add --format raster");
+    if (input->reading.names && !(takes & TAKES_NAMES))
+        fail(
+            context, HLG_BAD_INPUT,
+            "--names is for edge lists, adjacency lists and weight tables; %s numbers its vertices",
+            input->name);
     if (input->reading.directed && !(takes & TAKES_DIRECTED))
         fail(context, HLG_BAD_INPUT, "--directed is for files that list edges, and %s is not one",
              input->name);
@@ -184,11 +193,18 @@ static circulant_storage choose_storage(hlg_context *context, const graph_input 
     return strcasecmp(solver, "clique") == 0 ? CIRCULANT_IMPLICIT : CIRCULANT_STORED;
 }
 
+static bool may_have_names(const graph_input *input)
+{
+    return input->format && (input->format->takes & TAKES_NAMES);
+}
+
 static hlg_status load(graph_input *input, edge_source *source, hlg_graph **graph)
 {
     hlg_context *context = source->memory.context;
     TRY(choose_format(context, input));
     TRY(check_options_apply(context, input));
+    if (input->given_weights.origin && !may_have_names(input))
+        TRY(read_vertex_weight_table(&input->given_weights, NULL));
     if (input->format && input->format->read_terrain) {
         terrain *land = read_terrain(context, input);
         text_close(&input->text);
@@ -219,8 +235,9 @@ static hlg_status load(graph_input *input, edge_source *source, hlg_graph **grap
                 declared, (*graph)->edges);
 }
 
-/* Collective. Replaces the graph by the subgraph induced by the vertices that a file lists. */
-static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
+/* Collective. Replaces the graph by the subgraph induced by the vertices that a file lists. The
+ * subgraph takes the `given` weights, unless their origin is NULL. */
+static hlg_status keep_listed_vertices(const char *path, weight_listing *given, hlg_graph **graph)
 {
     hlg_graph *whole = *graph;
     pool scratch = pool_open(whole->context);
@@ -234,32 +251,39 @@ static hlg_status keep_listed_vertices(const char *path, hlg_graph **graph)
         (*graph)->reversed = whole->reversed;
         (*graph)->unweighted = whole->unweighted;
     }
+    if (status == HLG_OK && given->origin)
+        status = graph_adopt_given_weights(*graph, given);
+    /* This comes last, since it changes the ids. Taking the subgraph has sorted the list. */
+    if (status == HLG_OK && whole->names)
+        status = graph_name_subgraph(whole->names, ids.items, *graph);
     pool_close(&scratch);
     hlg_graph_destroy(whole);
     return status;
 }
 
-/* Collective. The table of weights is read first, so that its faults show before a long load. Its
- * ids are checked against the whole graph, since it may name vertices that are then dropped. */
+/* Collective. The table of weights is read first, so that its faults show before a long load,
+ * unless it may need the graph's names. Its ids are checked against the whole graph, since it may
+ * name vertices that are then dropped. */
 static hlg_status make_graph(hlg_context *context, graph_input *input, hlg_graph **graph)
 {
     weight_listing *given = &input->given_weights;
     TRY(read_options(context, input));
-    if (given->origin)
-        TRY(read_vertex_weight_table(given));
 
     edge_source source = {.memory = pool_open(context)};
     load(input, &source, graph);
     text_close(&input->text);
     hdf5_graph_close(input->stored);
+    dictionary_release(source.names);
     pool_close(&source.memory);
     TRY(agree(context));
 
+    if (given->origin && may_have_names(input))
+        TRY(read_vertex_weight_table(given, (*graph)->names));
     TRY(given->origin ? listing_check(given, *graph)
                       : graph_adopt_file_weights(*graph, &input->own_weights));
     listing_close(&input->own_weights);
     if (input->kept_vertices)
-        TRY(keep_listed_vertices(input->kept_vertices, graph));
+        return keep_listed_vertices(input->kept_vertices, given, graph);
     return given->origin ? graph_adopt_given_weights(*graph, given) : HLG_OK;
 }
 

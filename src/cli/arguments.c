@@ -117,12 +117,12 @@ void add_ids(session *run, const char *name, const char *value, id_list *listed)
     } while (*rest && run->status == HLG_OK);
 }
 
-id_list setting_ids(session *run, const char *name)
+bool lists_integers(const char *value)
 {
-    id_list listed = {0};
-    for (size_t i = 0; setting_nth(run, name, i); i++)
-        add_ids(run, name, setting_nth(run, name, i), &listed);
-    return listed;
+    for (long long number; take_integer(&value, &number);)
+        if (!*value)
+            return true;
+    return false;
 }
 
 int64_t setting_count(session *run, const char *name, int64_t by_default)

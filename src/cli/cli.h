@@ -145,7 +145,8 @@ const char *path_of_setting(const option_spec *spec, const char *value);
  * options. */
 hlg_options *library_options(const session *run, unsigned groups);
 void set_option(hlg_options *options, const char *name, const char *value);
-id_list setting_ids(session *run, const char *name);
+/* Returns whether the value is whole numbers, with commas or spaces between them. */
+bool lists_integers(const char *value);
 void add_id(id_list *listed, int64_t id);
 /* Adds the ids that are listed in one value of the option `name`. */
 void add_ids(session *run, const char *name, const char *value, id_list *listed);
@@ -181,6 +182,15 @@ void pass_signals_to(hlg_context *context);
 
 /* route_report.c. Reports what has become of the agents. */
 void report_agents(session *run, const hlg_route *route);
+
+/* vertices.c. All are collective, and need the graph. */
+/* Adds the vertices of all values of an option. On a named graph each value is one name. */
+hlg_status add_given_vertices(session *run, const char *option, id_list *listed);
+/* The first sets a key of the object to a list of vertices. The second sets a key of the result to
+ * one vertex. */
+hlg_status report_vertices(session *run, json_t *object, const char *key, const int64_t *ids,
+                           int64_t count);
+hlg_status report_vertex(session *run, const char *key, int64_t id);
 
 /* roots.c. Collective. Times the searches of --roots. */
 hlg_status time_roots(session *run, hlg_sssp *solver);

@@ -24,16 +24,15 @@ static json_t *counts_by_size(const hlg_clique *solver)
     return array;
 }
 
-static void report_cliques(session *run, const hlg_clique *solver)
+static hlg_status report_cliques(session *run, const hlg_clique *solver)
 {
     int64_t found = hlg_clique_get(solver, HLG_CLIQUE_FOUND);
     json_t *result = run->result;
     json_object_set_new(result, "found", found < 0 ? json_null() : json_boolean(found));
     json_object_set_new(result, "size", count_or_null(solver, HLG_CLIQUE_SIZE));
     json_object_set_new(result, "weight", count_or_null(solver, HLG_CLIQUE_WEIGHT));
-    json_object_set_new(
-        result, "clique",
-        json_integers(hlg_clique_vertices(solver), hlg_clique_get(solver, HLG_CLIQUE_SIZE)));
+    TRY(report_vertices(run, result, "clique", hlg_clique_vertices(solver),
+                        hlg_clique_get(solver, HLG_CLIQUE_SIZE)));
     json_object_set_new(result, "optimal",
                         json_boolean(hlg_clique_get(solver, HLG_CLIQUE_OPTIMAL)));
     json_object_set_new(result, "upper_bound", count_or_null(solver, HLG_CLIQUE_UPPER_BOUND));
@@ -49,6 +48,7 @@ static void report_cliques(session *run, const hlg_clique *solver)
     json_object_set_new(result, "busiest_rank_nodes",
                         count_or_null(solver, HLG_CLIQUE_BUSIEST_RANK_NODES));
     json_object_set_new(result, "batches", count_or_null(solver, HLG_CLIQUE_BATCHES));
+    return HLG_OK;
 }
 
 static hlg_status solve_and_report(session *run, hlg_clique *solver)
@@ -60,9 +60,9 @@ static hlg_status solve_and_report(session *run, hlg_clique *solver)
     if (outcome != HLG_OK && outcome != HLG_STOPPED)
         return outcome;
 
-    report_cliques(run, solver);
     if (outcome == HLG_STOPPED) /* Later calls replace the library's message. */
         snprintf(run->stop_cause, sizeof run->stop_cause, "%s", hlg_context_message(run->context));
+    TRY(report_cliques(run, solver));
     if (switched_on(run, "verify"))
         TRY(record_verdict(run, hlg_clique_verify(solver)));
     for (size_t i = 0; !streaming && setting_nth(run, "output", i); i++)

@@ -34,6 +34,8 @@ static hlg_status report_totals(session *run, hlg_distances *solver)
 static hlg_status solve_and_report(session *run, distances_job *job)
 {
     TRY(load_graph(run, false));
+    TRY(add_given_vertices(run, "source", &job->sources));
+    TRY(add_given_vertices(run, "target", &job->targets));
     TRY(add_listed_ids(run, "sources", &job->sources));
     TRY(add_listed_ids(run, "targets", &job->targets));
     hlg_options *options = library_options(run, GROUP_DISTANCES);
@@ -50,10 +52,9 @@ static hlg_status solve_and_report(session *run, distances_job *job)
 
 static hlg_status run_distances(session *run)
 {
-    distances_job job = {.pairs = setting(run, "pairs"), .sources = setting_ids(run, "source")};
-    job.targets = setting_ids(run, "target");
-    bool has_sources = job.sources.count > 0 || setting(run, "sources");
-    bool has_targets = job.targets.count > 0 || setting(run, "targets");
+    distances_job job = {.pairs = setting(run, "pairs")};
+    bool has_sources = setting(run, "source") || setting(run, "sources");
+    bool has_targets = setting(run, "target") || setting(run, "targets");
     if (job.pairs ? has_sources || has_targets : !has_sources || !has_targets)
         session_fail(run, HLG_BAD_INPUT,
                      "distances takes either --sources and --targets, for a table, or --pairs");

@@ -36,6 +36,10 @@ static hlg_status describe_graph(session *run)
     json_object_set_new(run->result, "weighted",
                         json_boolean(hlg_graph_get(run->graph, HLG_GRAPH_WEIGHTED)));
     add_fact(run, "max_degree", HLG_GRAPH_MAX_DEGREE);
+    if (run->vertices > 0 && hlg_graph_get(run->graph, HLG_GRAPH_NAMED)) {
+        TRY(report_vertex(run, "smallest_id", 0));
+        return report_vertex(run, "largest_id", run->vertices - 1);
+    }
     add_fact(run, "smallest_id", HLG_GRAPH_SMALLEST_ID);
     add_fact(run, "largest_id", HLG_GRAPH_LARGEST_ID);
     return HLG_OK;

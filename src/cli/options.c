@@ -10,7 +10,8 @@ const command *const COMMANDS[] = {&SSSP_COMMAND,   &DISTANCES_COMMAND, &ROUTE_C
 
 /* The options that the program acts on itself. */
 static const option_spec OWN_OPTIONS[] = {
-    {{"source", "ID[,ID...]", "start from these (default: the smallest id)", NULL, true},
+    {{"source", "ID[,ID...]", "start from these, or one name (default: the smallest id)", NULL,
+      true},
      GROUP_SSSP},
     {{"target", "ID[,ID...]", "report the nearest of these, with its path", NULL, true},
      GROUP_SSSP},
@@ -20,7 +21,7 @@ static const option_spec OWN_OPTIONS[] = {
      GROUP_SSSP},
     {{"roots", "N", "time searches from N random roots, as Graph500 does", NULL, false},
      GROUP_SSSP},
-    {{"goal", "X,Y", "where agents are bound; on a graph, an id; may repeat", NULL, true},
+    {{"goal", "X,Y", "where agents are bound; on a graph, an id or a name; may repeat", NULL, true},
      GROUP_ROUTE},
     {{"goals", "FILE", "more goals: lines X Y or an id, with an optional group", NULL, false},
      GROUP_ROUTE},

@@ -14,6 +14,7 @@ typedef struct root_picker {
     /* The vertex with the least key is the next root. The key is infinite for a vertex that has no
      * edge, or has already been a root. */
     double *keys;
+    id_list chosen; /* The roots of all ranks so far. */
 } root_picker;
 
 /* A pseudo-random key that depends only on the id, so the roots are the same on any number of
@@ -61,8 +62,7 @@ static hlg_status time_all(session *run, hlg_sssp *solver, root_picker *picker)
     for (int64_t i = 0; i < picker->count; i++)
         picker->keys[i] = picker->degrees[i] > 0 ? random_key(picker->ids[i]) : INFINITY;
 
-    json_t *roots = json_array();
-    json_object_set_new(run->result, "roots", roots);
+    id_list *roots = &picker->chosen;
     double seconds_per_edge = 0;
     for (; wanted > 0; wanted--) {
         double key;
@@ -71,10 +71,11 @@ static hlg_status time_all(session *run, hlg_sssp *solver, root_picker *picker)
         if (!isfinite(key))
             break;
         TRY(time_root(run, solver, picker, root, &seconds_per_edge));
-        json_array_append_new(roots, json_integer(root));
+        add_id(roots, root);
     }
+    TRY(report_vertices(run, run->result, "roots", roots->ids, roots->count));
     json_object_set_new(run->result, "traversed_edges_per_second",
-                        json_number(round((double)json_array_size(roots) / seconds_per_edge)));
+                        json_number(round((double)roots->count / seconds_per_edge)));
     return HLG_OK;
 }
 
@@ -88,5 +89,6 @@ hlg_status time_roots(session *run, hlg_sssp *solver)
     free(picker.ids);
     free(picker.degrees);
     free(picker.keys);
+    free(picker.chosen.ids);
     return status;
 }

@@ -10,7 +10,17 @@ typedef struct route_job {
     int64_t goal_numbers; /* How many each value has: X and Y, or an id. */
 } route_job;
 
-static void read_goal_options(route_job *job)
+/* Returns whether a --goal can only be a name. Whether the graph has names shows once it is loaded.
+ */
+static bool has_named_goal(const session *run)
+{
+    for (size_t i = 0; setting_nth(run, "goal", i); i++)
+        if (switched_on(run, "names") || !lists_integers(setting_nth(run, "goal", i)))
+            return true;
+    return false;
+}
+
+static void read_goal_numbers(route_job *job)
 {
     session *run = job->run;
     for (size_t i = 0; setting_nth(run, "goal", i); i++) {
@@ -23,9 +33,6 @@ static void read_goal_options(route_job *job)
                          "option for each goal",
                          setting_nth(run, "goal", i));
     }
-    /* The report has a single goal as text, and several as a list. */
-    if (!setting_nth(run, "goal", 1))
-        json_object_set_new(run->resolved, "goal", json_text(setting(run, "goal")));
 }
 
 static hlg_status check_settings(session *run)
@@ -53,8 +60,8 @@ static hlg_status check_settings(session *run)
 static hlg_status load_and_create(route_job *job)
 {
     session *run = job->run;
-    int on_cells = job->goal_numbers != 1;
-    if (setting(run, "goals") && !setting(run, "goal"))
+    int on_cells = job->goal_numbers != 1 && !has_named_goal(run) && !switched_on(run, "names");
+    if (on_cells && setting(run, "goals") && !setting(run, "goal"))
         TRY(hlg_route_lists_cells(run->context, setting(run, "goals"), &on_cells));
     hlg_options *options = library_options(run, GROUP_GRAPH | GROUP_PARTITION);
     set_option(options, "terrain", on_cells ? "true" : "false");
@@ -82,6 +89,11 @@ static hlg_status load_and_create(route_job *job)
 static hlg_status add_goals(route_job *job)
 {
     session *run = job->run;
+    if (hlg_graph_get(run->graph, HLG_GRAPH_NAMED) || has_named_goal(run)) {
+        job->goals.count = 0;
+        TRY(add_given_vertices(run, "goal", &job->goals));
+        return hlg_route_add_goals(job->route, job->goals.ids, job->goals.count, NULL);
+    }
     int64_t width = hlg_graph_get(run->graph, HLG_GRAPH_WIDTH);
     int64_t height = hlg_graph_get(run->graph, HLG_GRAPH_HEIGHT);
     int64_t count = job->goals.count / job->goal_numbers;
@@ -117,7 +129,7 @@ static hlg_status solve_and_report(route_job *job)
         "waiting_max", "deadlocked",         "deadlocked_agents", "groups"};
     session *run = job->run;
     TRY(load_and_create(job));
-    if (job->goal_numbers > 0)
+    if (setting(run, "goal"))
         TRY(add_goals(job));
     if (setting(run, "goals"))
         TRY(hlg_route_load_goals(job->route, setting(run, "goals")));
@@ -145,7 +157,11 @@ static hlg_status solve_and_report(route_job *job)
 static hlg_status run_route(session *run)
 {
     route_job job = {.run = run};
-    read_goal_options(&job);
+    if (!has_named_goal(run))
+        read_goal_numbers(&job);
+    /* The report has a single goal as text, and several as a list. */
+    if (!setting_nth(run, "goal", 1))
+        json_object_set_new(run->resolved, "goal", json_text(setting(run, "goal")));
     hlg_status status = check_settings(run);
     if (status == HLG_OK)
         status = solve_and_report(&job);

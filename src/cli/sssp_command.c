@@ -30,12 +30,10 @@ static hlg_status report_nearest_target(session *run, const sssp_job *job)
             notify_user(run, HLG_EVENT_WARNING, "no target can be reached");
         return HLG_OK;
     }
-    status = hlg_sssp_path(job->solver, target, &path, &length);
-    if (status == HLG_OK)
-        json_object_update_new(
-            run->result, json_pack("{s:I, s:o, s:o}", "target", (json_int_t)target, "distance",
-                                   json_number(distance), "path", json_integers(path, length)));
-    return status;
+    TRY(hlg_sssp_path(job->solver, target, &path, &length));
+    json_object_set_new(run->result, "distance", json_number(distance));
+    TRY(report_vertex(run, "target", target));
+    return report_vertices(run, run->result, "path", path, length);
 }
 
 static hlg_status create_solver(session *run, sssp_job *job)
@@ -49,12 +47,12 @@ static hlg_status create_solver(session *run, sssp_job *job)
 static hlg_status solve_and_report(session *run, sssp_job *job)
 {
     TRY(load_graph(run, false));
+    TRY(add_given_vertices(run, "source", &job->sources));
+    TRY(add_given_vertices(run, "target", &job->targets));
     if (job->sources.count == 0 && !setting(run, "sources"))
         add_id(&job->sources, hlg_graph_get(run->graph, HLG_GRAPH_SMALLEST_ID));
-    json_object_update_new(run->resolved,
-                           json_pack("{s:o, s:o}", "source",
-                                     json_integers(job->sources.ids, job->sources.count), "target",
-                                     json_integers(job->targets.ids, job->targets.count)));
+    TRY(report_vertices(run, run->resolved, "source", job->sources.ids, job->sources.count));
+    TRY(report_vertices(run, run->resolved, "target", job->targets.ids, job->targets.count));
     TRY(add_listed_ids(run, "sources", &job->sources));
     TRY(add_listed_ids(run, "targets", &job->targets));
 
@@ -77,8 +75,7 @@ static hlg_status solve_and_report(session *run, sssp_job *job)
 
 static hlg_status run_sssp(session *run)
 {
-    sssp_job job = {.sources = setting_ids(run, "source")};
-    job.targets = setting_ids(run, "target");
+    sssp_job job = {0};
     static const char *const ONE_SEARCH[] = {"source",  "sources", "target", "targets", "cutoff",
                                              "origins", "updates", "output", "repeat"};
     for (size_t i = 0; setting(run, "roots") && i < sizeof ONE_SEARCH / sizeof *ONE_SEARCH; i++)

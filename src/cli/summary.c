@@ -2,6 +2,7 @@
  * null. */
 #include "cli/cli.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -125,6 +126,36 @@ static void print_line(const char *key, json_t *value)
     }
 }
 
+/* Returns a copy of a vertex, or of a list of them, with the names quoted as JSON quotes them. That
+ * shows where each ends, and keeps control characters from the terminal. */
+static json_t *with_quoted_names(json_t *value)
+{
+    if (json_is_string(value)) {
+        char *quoted = json_dumps(value, JSON_ENCODE_ANY);
+        json_t *text = json_text(quoted);
+        free(quoted);
+        return text;
+    }
+    if (!json_is_array(value))
+        return json_incref(value);
+    json_t *items = json_array();
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_append_new(items, with_quoted_names(json_array_get(value, i)));
+    return items;
+}
+
+static void print_result(const char *key, json_t *value)
+{
+    static const char *const OF_VERTICES[] = {"target", "path",        "clique",
+                                              "roots",  "smallest_id", "largest_id"};
+    bool has_vertices = false;
+    for (size_t i = 0; i < sizeof OF_VERTICES / sizeof *OF_VERTICES; i++)
+        has_vertices |= strcmp(key, OF_VERTICES[i]) == 0;
+    json_t *shown = has_vertices ? with_quoted_names(value) : json_incref(value);
+    print_line(key, shown);
+    json_decref(shown);
+}
+
 static long long integer_at(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
@@ -189,7 +220,7 @@ void print_summary(json_t *report)
     json_t *value;
     print_input_and_run(report);
     json_object_foreach (json_object_get(report, "result"), key, value)
-        print_line(key, value);
+        print_result(key, value);
     print_line("verified", json_object_get(report, "verified"));
     value = json_object_get(json_object_get(report, "options"), "output");
     if (strcmp(text_at(report, "status"), "ok") == 0) {

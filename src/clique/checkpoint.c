@@ -48,9 +48,10 @@ static uint64_t fingerprint_reduction(const hlg_clique *solver)
 static uint64_t fingerprint_graph(const hlg_clique *solver)
 {
     const circulant *implicit = solver->graph->implicit;
+    const name_dictionary *names = solver->input->names;
     if (!implicit)
-        return orientation_fingerprint(&solver->oriented) + fingerprint_weights(solver) +
-               fingerprint_reduction(solver);
+        return (names ? names->fingerprint : 0) + orientation_fingerprint(&solver->oriented) +
+               fingerprint_weights(solver) + fingerprint_reduction(solver);
     uint64_t hash = 0;
     for (int64_t i = 0; i < implicit->degree; i++)
         hash = hash_with(hash, implicit->steps[i]);

@@ -282,14 +282,14 @@ static hlg_status write_best(hlg_clique *clique, const char *path, pool *scratch
     cpu_device.fill(context, words, size + 1, size);
     TRY(agree(context));
     if (!has_extension(path, ".txt")) {
-        const vertex_column columns[] = {{"vertex", COLUMN_INTEGER, clique->answer.best.ids.items},
+        const vertex_column columns[] = {{"vertex", COLUMN_VERTEX, clique->answer.best.ids.items},
                                          {"size", COLUMN_INTEGER, words}};
-        return write_result_table(context, path, size, columns, COUNT_OF(columns));
+        return write_result_table(clique->input, path, size, columns, COUNT_OF(columns));
     }
     cpu_device.download(context, words + 1, clique->answer.best.ids.items,
                         (size_t)size * sizeof *words);
     clique_file file;
-    TRY(clique_file_open(context, path, &file));
+    TRY(clique_file_open(clique->input, path, &file));
     clique_files_append(&file, 1, &(clique_list){words, size > 0 ? size + 1 : 0});
     return clique_file_finish(&file, false);
 }

@@ -42,7 +42,7 @@ hlg_status listing_open_files(clique_search *search)
 {
     const list *paths = &search->solver->stream_paths;
     for (; search->listing->stream_count < paths->count; search->listing->stream_count++)
-        TRY(clique_file_open(search->context,
+        TRY(clique_file_open(search->solver->input,
                              ((char **)paths->items)[search->listing->stream_count],
                              &search->listing->streams[search->listing->stream_count]));
     return HLG_OK;

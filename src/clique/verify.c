@@ -4,6 +4,7 @@
 
 #include "clique/verify_math.h"
 #include "comm/collective.h"
+#include "graph/names.h"
 
 static void refute_pair(hlg_context *context, bool complement, int64_t first, int64_t second)
 {
@@ -115,9 +116,8 @@ hlg_status clique_verify_sizes(const hlg_graph *graph, bool complement, const in
                       .minima[0];
     if (row != INT64_MAX)
         fail(context, HLG_NOT_VERIFIED,
-             "verification failed: vertex %" PRId64
-             " has too few neighbours for a clique of %" PRId64,
-             graph_id(graph, (local_index)row), sizes[row]);
+             "verification failed: vertex %s has too few neighbours for a clique of %" PRId64,
+             graph_label(graph, graph_id(graph, (local_index)row)).text, sizes[row]);
     context->device->wait(context);
     end_host_work(context, before);
     pool_close(&scratch);

@@ -115,21 +115,26 @@ static size_t character_bytes(slice text)
     return code >= LEAST[length] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? length : 0;
 }
 
+bool is_utf8(slice text)
+{
+    while (!slice_is_empty(text)) {
+        size_t length = (unsigned char)*text.start < 0x80 ? 1 : character_bytes(text);
+        if (length == 0)
+            return false;
+        text.start += length;
+    }
+    return true;
+}
+
 const char *name_fault(slice name)
 {
     if (slice_is_empty(name))
         return "is empty";
     if (slice_length(name) > LONGEST_NAME)
         return "is longer than 65,535 bytes";
-    while (!slice_is_empty(name)) {
-        if (*name.start == '\0')
-            return "has a NUL character";
-        size_t length = (unsigned char)*name.start < 0x80 ? 1 : character_bytes(name);
-        if (length == 0)
-            return "is not valid UTF-8; save the text as UTF-8";
-        name.start += length;
-    }
-    return NULL;
+    if (slice_has(name, '\0'))
+        return "has a NUL character";
+    return is_utf8(name) ? NULL : "is not valid UTF-8; save the text as UTF-8";
 }
 
 int quoted_name_bytes(slice name)

@@ -55,6 +55,7 @@ int name_compare(slice one, slice other);
 /* Returns the indices of the names in byte order, or NULL after a failure. */
 int64_t *names_in_order(pool *owner, name_array names);
 
+bool is_utf8(slice text);
 /* Returns why the text cannot be a name, as the rest of a sentence about it, or NULL if it can. */
 const char *name_fault(slice name);
 

@@ -5,6 +5,7 @@
 
 #include "comm/public_call.h"
 #include "core/number.h"
+#include "graph/names.h"
 #include "io/graph/records.h"
 #include "sssp/sssp.h"
 
@@ -114,7 +115,7 @@ static hlg_status open_files(query_run *run)
     run->files = TAKE(&run->memory, distance_file, solver->outputs.count);
     TRY(agree(solver->context));
     for (; run->file_count < solver->outputs.count; run->file_count++)
-        TRY(distance_file_open(solver->context, paths[run->file_count], &solver->pairs,
+        TRY(distance_file_open(solver->graph, paths[run->file_count], &solver->pairs,
                                solver->with_paths, &run->files[run->file_count]));
     return HLG_OK;
 }
@@ -189,9 +190,9 @@ static hlg_status solve_listed(hlg_distances *solver, const char *path, pool *sc
     static const record_form FORM = {
         "SOURCE TARGET",
         2,
-        {{"source id", SOURCE_NAMES, false}, {"target id", TARGET_NAMES, false}}};
+        {{"source id", SOURCE_NAMES, RECORD_VERTEX}, {"target id", TARGET_NAMES, RECORD_VERTEX}}};
     list records = {0};
-    TRY(read_records(scratch, path, &FORM, &records));
+    TRY(read_records(scratch, solver->graph->names, path, &FORM, &records));
     int64_t count = records.count;
     if (count == 0)
         return fail(solver->context, HLG_BAD_INPUT, "%s: lists no pairs", path);
@@ -257,9 +258,9 @@ static hlg_status certify(query_run *run)
     for (int64_t row = 0; row < solver->pairs.rows; row++)
         if (run->digests->hashes[row] != solver->digests.hashes[row])
             return fail(solver->context, HLG_NOT_VERIFIED,
-                        "verification failed: in row %" PRId64 ", an answer for the source %" PRId64
+                        "verification failed: in row %" PRId64 ", an answer for the source %s"
                         " is not that of a certified search",
-                        row + 1, solver->pairs.sources[row]);
+                        row + 1, graph_label(solver->graph, solver->pairs.sources[row]).text);
     return HLG_OK;
 }
 

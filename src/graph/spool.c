@@ -237,7 +237,23 @@ int64_t spool_total(const spool *edges)
     return sum_over_ranks(edges->source->memory.context, edges->count);
 }
 
+static hlg_status number_ids(void *user, int64_t *keys, int64_t count)
+{
+    edge_source *source = user;
+    directory ids;
+    TRY(directory_build(&source->memory, keys, count, keys, &ids));
+    source->vertices = ids.starts[source->memory.context->ranks];
+    source->ids = ids.ids;
+    source->id_starts = ids.starts;
+    return HLG_OK;
+}
+
 hlg_status spool_finish(spool *edges)
+{
+    return spool_finish_numbering(edges, number_ids, edges->source);
+}
+
+hlg_status spool_finish_numbering(spool *edges, key_numbering number_keys, void *user)
 {
     edge_source *source = edges->source;
     hlg_context *context = source->memory.context;
@@ -249,17 +265,13 @@ hlg_status spool_finish(spool *edges)
     if (edges->numbered)
         return agree(context);
 
-    directory ids;
     int64_t *keys =
         edges->interned ? edges->id_table.keys : marks_list(&source->memory, &edges->marks);
-    TRY(directory_build(&source->memory, keys, edges->id_table.count + edges->marks.count, keys,
-                        &ids));
-    source->vertices = ids.starts[context->ranks];
-    source->ids = ids.ids;
-    source->id_starts = ids.starts;
+    TRY(number_keys(user, keys, edges->id_table.count + edges->marks.count));
     /* If the vertex numbers fit 32 bits, the ends hold them directly and no table is needed. */
     bool narrow = source->vertices <= context->tuning.narrow_vertices;
-    bool numbers_are_vertices = !edges->interned && edges->marks.count == source->vertices;
+    bool numbers_are_vertices =
+        number_keys == number_ids && !edges->interned && edges->marks.count == source->vertices;
     translate_ends(edges, edges->interned ? NULL : &edges->marks,
                    narrow && !numbers_are_vertices ? keys : NULL);
     edges->interned = !narrow;

@@ -23,4 +23,10 @@ int64_t spool_total(const spool *edges);
 /* Collective. Completes the source. */
 hlg_status spool_finish(spool *edges);
 
+/* Collective. Replaces each of the rank's distinct keys[count] by a vertex number, and sets the
+ * source's number of vertices. */
+typedef hlg_status (*key_numbering)(void *user, int64_t *keys, int64_t count);
+/* Collective. Works as spool_finish() does, for a spool that was given keys in place of ids. */
+hlg_status spool_finish_numbering(spool *edges, key_numbering number_keys, void *user);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "comm/record_exchange.h"
 #include "core/number.h"
+#include "graph/names.h"
 
 typedef struct weight_entry {
     int64_t vertex; /* The id; on the way to its owner, the local index there. */
@@ -55,15 +56,22 @@ void listing_absorb_failure(weight_listing *listing)
     clear_failure(context);
 }
 
+static vertex_label label_of(const weight_listing *listing, int64_t id)
+{
+    vertex_label label = {"this vertex"};
+    if (!listing->is_named)
+        snprintf(label.text, sizeof label.text, "vertex %" PRId64, id);
+    return label;
+}
+
 static void complain_of_weight(weight_listing *listing, int64_t place, int64_t id, slice weight)
 {
     if (slice_is_empty(weight))
-        listing_complain(listing, place, "the weight of vertex %" PRId64 " is missing", id);
+        listing_complain(listing, place, "the weight of %s is missing", label_of(listing, id).text);
     else
         listing_complain(listing, place,
-                         "vertex %" PRId64
-                         " weighs '%.*s', but a vertex weight is a whole number from 1 to 2^53",
-                         id, QUOTED(weight));
+                         "%s weighs '%.*s', but a vertex weight is a whole number from 1 to 2^53",
+                         label_of(listing, id).text, QUOTED(weight));
 }
 
 void listing_add(weight_listing *listing, int64_t place, int64_t id, int64_t weight)
@@ -147,10 +155,10 @@ static void receive_entries(void *user, void *records, int64_t count)
         const weight_entry *earlier = is_earliest ? entry : &kept;
         const weight_entry *later = is_earliest ? &kept : entry;
         if (kept.weight != 0 && kept.weight != entry->weight)
-            listing_complain(
-                job->listing, later->place,
-                "vertex %" PRId64 " weighs %" PRId64 " here, but %" PRId64 " earlier; list it once",
-                graph_id(job->graph, (local_index)row), later->weight, earlier->weight);
+            listing_complain(job->listing, later->place,
+                             "%s weighs %" PRId64 " here, but %" PRId64 " earlier; list it once",
+                             label_of(job->listing, graph_id(job->graph, (local_index)row)).text,
+                             later->weight, earlier->weight);
         job->weights[row] = earlier->weight;
         job->places[row] = earlier->place;
     }
@@ -308,6 +316,7 @@ hlg_status hlg_graph_set_vertex_weights(hlg_graph *graph, int64_t count, const i
     int64_t first = sum_over_earlier_ranks(context, count);
     weight_listing listing;
     listing_open(context, __func__, "all ranks' weights", &listing);
+    listing.is_named = graph->names;
     for (int64_t i = 0; i < count; i++)
         listing_add(&listing, first + i, ids[i], weights[i]);
     if (listing_check(&listing, graph) == HLG_OK)

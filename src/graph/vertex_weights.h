@@ -20,6 +20,7 @@ typedef struct weight_listing {
     pool memory;
     /* For messages. An entry's place is its index in `array` or, if that is NULL, its line. */
     const char *origin, *array;
+    bool is_named;           /* Messages then leave out the ids, which the user has not seen. */
     list entries;            /* Of a type that is private to vertex_weights.c. */
     int64_t complaint_place; /* INT64_MAX while there is no complaint. */
     char complaint[MESSAGE_BYTES];

@@ -80,13 +80,13 @@ static hlg_status read_events(hlg_route *route, const char *path, pool *scratch)
 {
     static const record_form ON_TERRAIN = {"TICK X Y COST",
                                            4,
-                                           {{"tick", TICK_NAMES, false},
-                                            {"x", X_NAMES, false},
-                                            {"y", Y_NAMES, false},
-                                            {"cost", WEIGHT_NAMES, true}}};
+                                           {{"tick", TICK_NAMES, RECORD_INTEGER},
+                                            {"x", X_NAMES, RECORD_INTEGER},
+                                            {"y", Y_NAMES, RECORD_INTEGER},
+                                            {"cost", WEIGHT_NAMES, RECORD_COST}}};
     list events = {0};
     if (route->land) {
-        TRY(read_records(scratch, path, &ON_TERRAIN, &events));
+        TRY(read_records(scratch, NULL, path, &ON_TERRAIN, &events));
         TRY(locate_recorded_cells(route->land, path, &events, FROM));
     } else {
         TRY(sssp_read_updates(scratch, route->graph, path, &events));

@@ -33,12 +33,13 @@ hlg_status read_placements(hlg_route *route, const char *path, bool are_goals, p
                            list *placements, bool *has_group_name)
 {
     static const record_form ON_TERRAIN = {
-        "X Y [GROUP]", 2, {{"x", X_NAMES, false}, {"y", Y_NAMES, false}}};
-    static const record_form ON_GRAPH = {"ID [GROUP]", 1, {{"vertex id", POSITION_NAMES, false}}};
+        "X Y [GROUP]", 2, {{"x", X_NAMES, RECORD_INTEGER}, {"y", Y_NAMES, RECORD_INTEGER}}};
+    static const record_form ON_GRAPH = {
+        "ID [GROUP]", 1, {{"vertex id", POSITION_NAMES, RECORD_VERTEX}}};
     const record_form *form = route->land ? &ON_TERRAIN : &ON_GRAPH;
     record_groups groups = {.labels = &route->groups};
     list records = {0};
-    TRY(read_grouped_records(scratch, path, form, &groups, &records));
+    TRY(read_grouped_records(scratch, route->graph->names, path, form, &groups, &records));
     *has_group_name = groups.has_name;
     if (records.count == 0 && are_goals)
         return fail(route->context, HLG_BAD_INPUT, "%s: holds no goals; give lines %s", path,

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "comm/public_call.h"
-#include "io/file/output.h"
 #include "io/hdf5/file.h"
+#include "io/text/name_cells.h"
 #include "route/agent_table.h"
 
 enum { AGENT, STEP, X_OR_VERTEX, Y, MOST_COLUMNS };
@@ -55,20 +55,31 @@ static void visit_rows(const hlg_route *route, row_visitor visit, void *user)
     }
 }
 
-static void put_row(void *sink, const int64_t *row, int columns)
+typedef struct csv_paths {
+    const hlg_route *route;
+    const name_cache *names;
+    text_sink *sink;
+} csv_paths;
+
+/* Terrain has no names, so its last column is written as a number. */
+static void put_row(void *user, const int64_t *row, int columns)
 {
-    for (int column = 0; column < columns; column++)
-        put_integer(sink, row[column], column + 1 < columns ? ',' : '\n');
+    const csv_paths *csv = user;
+    for (int column = 0; column + 1 < columns; column++)
+        put_integer(csv->sink, row[column], ',');
+    put_vertex(csv->sink, csv->names, row[columns - 1], IN_CSV_CELL, '\n');
 }
 
 static void compose_csv(const void *user, text_sink *sink)
 {
-    const hlg_route *route = user;
+    csv_paths csv = *(const csv_paths *)user;
+    const hlg_route *route = csv.route;
+    csv.sink = sink;
     for (int column = 0; route->context->rank == 0 && column < column_count(route); column++) {
         put_text(sink, column_name(route, column));
         put_text(sink, column + 1 < column_count(route) ? "," : "\n");
     }
-    visit_rows(route, put_row, sink);
+    visit_rows(route, put_row, &csv);
 }
 
 static void count_row(void *count, const int64_t *row, int columns)
@@ -83,7 +94,7 @@ static void stream_row(void *streams, const int64_t *row, int columns)
         hdf5_put((hdf5_stream *)streams + column, row[column]);
 }
 
-static hlg_status write_hdf5(const hlg_route *route, const char *path)
+static hlg_status write_hdf5(const hlg_route *route, const name_cache *vertices, const char *path)
 {
     hdf5_file file;
     hdf5_stream streams[MOST_COLUMNS];
@@ -94,13 +105,31 @@ static hlg_status write_hdf5(const hlg_route *route, const char *path)
     hdf5_create_group(&file, "/result");
     for (int column = 0; column < column_count(route); column++) {
         snprintf(names[column], sizeof *names, "/result/%s", column_name(route, column));
-        streams[column] = hdf5_stream_open(&file, names[column], H5T_NATIVE_INT64, rows, 0);
+        streams[column] = column == X_OR_VERTEX
+                              ? hdf5_stream_vertices(&file, names[column], vertices, rows)
+                              : hdf5_stream_open(&file, names[column], H5T_NATIVE_INT64, rows, 0);
     }
     visit_rows(route, stream_row, streams);
     for (int column = 0; column < column_count(route); column++)
         hdf5_stream_close(&streams[column]);
     agent_table_store(route, &file);
     return hdf5_finish(&file);
+}
+
+static void write_table(const hlg_route *route, const char *path)
+{
+    const agent_paths *paths = &route->paths;
+    name_cache names;
+    name_cache_open(route->context, route->graph->names, &names);
+    if (paths->agents > 0)
+        name_cache_want(&names, paths->ids + paths->starts[0],
+                        paths->starts[paths->agents] - paths->starts[0]);
+    name_cache_fetch(&names);
+    if (has_hdf5_extension(path))
+        write_hdf5(route, &names, path);
+    else
+        write_text_file(route->context, path, compose_csv, &(csv_paths){route, &names, NULL});
+    name_cache_close(&names);
 }
 
 hlg_status hlg_route_write(hlg_route *route, const char *path)
@@ -111,10 +140,8 @@ hlg_status hlg_route_write(hlg_route *route, const char *path)
     phase outer = enter_phase(context, PHASE_WRITE);
     if (has_extension(path, ".png"))
         route_write_picture(route, path);
-    else if (has_hdf5_extension(path))
-        write_hdf5(route, path);
-    else if (has_extension(path, ".csv"))
-        write_text_file(context, path, compose_csv, route);
+    else if (has_hdf5_extension(path) || has_extension(path, ".csv"))
+        write_table(route, path);
     else
         fail(context, HLG_BAD_INPUT, "%s: routes are written as .csv, .h5 or .png", path);
     enter_phase(context, outer);

@@ -175,8 +175,8 @@ hlg_status hlg_sssp_write(hlg_sssp *sssp, const char *path)
     TRY(sssp->writes_origins ? sssp_need_origins(sssp) : sssp_need_parents(sssp));
     const vertex_column columns[] = {
         {"distance", COLUMN_REAL, sssp->distances},
-        {"parent", COLUMN_INTEGER_IF_FINITE, sssp->parents},
-        {"origin", COLUMN_INTEGER_IF_FINITE, sssp->origins},
+        {"parent", COLUMN_VERTEX_IF_FINITE, sssp->parents},
+        {"origin", COLUMN_VERTEX_IF_FINITE, sssp->origins},
     };
     return write_vertex_table(sssp->graph, path, columns, sssp->writes_origins ? 3 : 2);
 }

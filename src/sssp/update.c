@@ -6,6 +6,7 @@
 
 #include "comm/collective.h"
 #include "comm/public_call.h"
+#include "graph/names.h"
 #include "io/graph/records.h"
 
 /* Each batch examines all k pending arcs. Rebuilding rows of m arcs costs about as much as 16 m
@@ -144,10 +145,11 @@ static hlg_status update_by_id(hlg_sssp *sssp, const int64_t *from, const int64_
     TRY(graph_locate(sssp->graph, to, count, heads));
     for (int64_t i = 0; i < count; i++) {
         if (!(weights[i] >= 0))
-            return fail(sssp->context, HLG_BAD_INPUT,
-                        "the edge from %" PRId64 " to %" PRId64
-                        " cannot weigh %g; give 0 or more, or infinity to delete it",
-                        from[i], to[i], weights[i]);
+            return fail(
+                sssp->context, HLG_BAD_INPUT,
+                "the edge from %s to %s cannot weigh %g; give 0 or more, or infinity to delete it",
+                graph_label(sssp->graph, from[i]).text, graph_label(sssp->graph, to[i]).text,
+                weights[i]);
         changes[i] = (weighted_arc){tails[i], heads[i], weights[i]};
     }
     return sssp_change_arcs(sssp, changes, count);
@@ -167,7 +169,7 @@ hlg_status hlg_sssp_update(hlg_sssp *sssp, const int64_t *from, const int64_t *t
 
 hlg_status sssp_read_updates(pool *owner, hlg_graph *graph, const char *path, list *records)
 {
-    TRY(read_records(owner, path, &EDGE_UPDATE_FORM, records));
+    TRY(read_records(owner, graph->names, path, &EDGE_UPDATE_FORM, records));
     TRY(locate_recorded_vertices(graph, path, records, 1));
     TRY(locate_recorded_vertices(graph, path, records, 2));
     sort_by_leading_words(owner->context, records->items, records->count, sizeof(record), 1);

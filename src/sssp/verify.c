@@ -16,15 +16,15 @@
 #include "sssp/private.h"
 
 #include "comm/collective.h"
+#include "graph/names.h"
 
 static void refute(const hlg_graph *graph, const certificate_job *job, int64_t vertex,
                    const char *fault)
 {
     double distance =
         double_of(download_word(graph->context, (const int64_t *)job->proof.distances + vertex));
-    fail(graph->context, HLG_NOT_VERIFIED,
-         "verification failed: vertex %" PRId64 ", at distance %.17g, %s",
-         graph_id(graph, (local_index)vertex), distance, fault);
+    fail(graph->context, HLG_NOT_VERIFIED, "verification failed: vertex %s, at distance %.17g, %s",
+         graph_label(graph, graph_id(graph, (local_index)vertex)).text, distance, fault);
 }
 
 typedef struct cold_check {
@@ -159,9 +159,9 @@ static hlg_status check_origins(const hlg_graph *graph, const double *distances,
                                                       : inherited[row];
         if (origins[row] != expected)
             fail(context, HLG_NOT_VERIFIED,
-                 "verification failed: vertex %" PRId64 " has the origin %" PRId64
-                 ", which is not where its path starts",
-                 id, origins[row]);
+                 "verification failed: vertex %s has the origin %s, which is not where its path "
+                 "starts",
+                 graph_label(graph, id).text, graph_label(graph, origins[row]).text);
     }
     return agree(context);
 }

@@ -168,6 +168,47 @@ static void read_weights(reading *read)
         load(read, "paley:13", OPTIONS_OF("vertex-weights", INPUT, "partition", "hash"), INPUT));
 }
 
+/* Whatever names are read, the same edges must come back from each kind of list. */
+static void convert_names(reading *read, hlg_graph *graph)
+{
+    static const char *const COPIES[] = {"copy.csv", "copy.txt"};
+    for (size_t i = 0; graph && hlg_graph_get(graph, HLG_GRAPH_EDGES) > 0 && i < 2; i++) {
+        if (!accepted(read, hlg_graph_write(graph, COPIES[i]), NULL))
+            continue;
+        hlg_graph *copy =
+            load(read, COPIES[i], OPTIONS_OF("names", "true", "unweighted", "true"), NULL);
+        int64_t arcs = hlg_graph_get(graph, HLG_GRAPH_LOCAL_ARCS);
+        require(copy ? hlg_graph_get(copy, HLG_GRAPH_EDGES) == arcs : read->near_limit,
+                "convert names both ways", hlg_context_message(read->context));
+        hlg_graph_destroy(copy);
+    }
+    hlg_graph_destroy(graph);
+}
+
+static void read_named_graphs(reading *read)
+{
+    convert_names(read, load(read, INPUT, OPTIONS_OF("format", "edges", "names", "true"), INPUT));
+    hlg_graph_destroy(load(read, INPUT, OPTIONS_OF("format", "adjacency", "names", "true"), INPUT));
+    hlg_graph_destroy(load(read, INPUT, OPTIONS_OF("format", "matrix", "names", "true"), INPUT));
+}
+
+static void read_named_side_files(reading *read)
+{
+    static const char NAMED[] = "named.csv";
+    FILE *file = fopen(NAMED, "w");
+    require(file && fputs("from,to\na,b c\nb c,\"d, e\"\n#f,7\n7,id\nid,a\n", file) >= 0 &&
+                fclose(file) == 0,
+            "write", NAMED);
+    hlg_graph_destroy(load(read, NAMED, OPTIONS_OF("vertices", INPUT), INPUT));
+    hlg_graph_destroy(load(read, NAMED, OPTIONS_OF("vertex-weights", INPUT), INPUT));
+    hlg_route *route;
+    hlg_graph *graph = load(read, NAMED, NULL, NULL);
+    hlg_route_create(graph, NULL, &route);
+    follow_records(read, route);
+    hlg_route_destroy(route);
+    hlg_graph_destroy(graph);
+}
+
 static void read_gmsh(reading *read)
 {
     hlg_mesh *mesh;
@@ -195,7 +236,10 @@ static void read_settings(reading *read)
     hlg_heat *heat = NULL;
     read_config(&run, "./input");
     require(run.status == HLG_OK || strstr(run.message, INPUT), "name the file", run.message);
-    free(setting_ids(&run, "probe").ids);
+    id_list probes = {0};
+    for (size_t i = 0; setting_nth(&run, "probe", i); i++)
+        add_ids(&run, "probe", setting_nth(&run, "probe", i), &probes);
+    free(probes.ids);
     hlg_mesh_load(read->context, "grid:2x2", NULL, &mesh);
     hlg_options *options = library_options(&run, GROUP_RULES | GROUP_PROBLEM | GROUP_HEAT |
                                                      GROUP_ITERATION | GROUP_CHECKPOINT);
@@ -260,6 +304,7 @@ static const struct parser {
     {"gmsh", read_gmsh, false},         {"recipes", read_recipes, false},
     {"settings", read_settings, false}, {"formulas", read_formulas, false},
     {"weights", read_weights, true},    {"heat", read_heat_files, false},
+    {"names", read_named_graphs, true}, {"lookups", read_named_side_files, true},
 };
 
 static const struct parser *chosen;

@@ -194,10 +194,15 @@ static void finish_item(text_sink *sink, char *end, char after)
     }
 }
 
+void put_character(text_sink *sink, char character)
+{
+    finish_item(sink, sink->buffer + sink->used, character);
+}
+
 void put_text(text_sink *sink, const char *text)
 {
     for (; *text; text++)
-        finish_item(sink, sink->buffer + sink->used, *text);
+        put_character(sink, *text);
 }
 
 void put_integer(text_sink *sink, int64_t value, char after)

@@ -36,6 +36,7 @@ hlg_status commit_file(hlg_context *context, const staged_file *staged);
 
 typedef struct text_sink text_sink;
 
+void put_character(text_sink *sink, char character);
 void put_text(text_sink *sink, const char *text);
 /* Each writes the number and then the character `after`. */
 void put_integer(text_sink *sink, int64_t value, char after);

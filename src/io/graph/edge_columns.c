@@ -130,11 +130,10 @@ static hlg_status find_weight(const text_file *file, const table_layout *layout,
     return HLG_OK;
 }
 
-/* Takes the first two columns after any row index as source and target. Fails if a name contradicts
- * that order, or if the supposed index has a name such as "id", which could also be an end of the
- * edge. */
-static hlg_status take_ends_in_order(const text_file *file, const table_layout *layout,
-                                     int64_t *columns)
+/* Takes the first two columns after any row index as source and target. Returns false if a name
+ * contradicts that order, or if the supposed index has a name such as "id", which could also be an
+ * end of the edge. */
+static bool take_ends_in_order(const table_layout *layout, int64_t *columns)
 {
     bool named = has_header(layout);
     int64_t first = layout->margin;
@@ -155,11 +154,10 @@ static hlg_status take_ends_in_order(const text_file *file, const table_layout *
     }
     columns[COLUMN_SOURCE] = first;
     columns[COLUMN_TARGET] = first + 1;
-    return doubtful ? ask_for_columns(file, layout, "source and which the target") : HLG_OK;
+    return !doubtful;
 }
 
-static hlg_status use_header(const text_file *file, const table_layout *layout, bool unweighted,
-                             int64_t *columns)
+static bool take_ends_by_name(const table_layout *layout, int64_t *columns)
 {
     bool named = count_named(layout, COLUMN_SOURCE, &columns[COLUMN_SOURCE]) == 1 &&
                  count_named(layout, COLUMN_TARGET, &columns[COLUMN_TARGET]) == 1;
@@ -168,8 +166,26 @@ static hlg_status use_header(const text_file *file, const table_layout *layout, 
         columns[COLUMN_TARGET] = column_named(layout, " col cols column j ");
         named = columns[COLUMN_SOURCE] != NO_COLUMN && columns[COLUMN_TARGET] != NO_COLUMN;
     }
-    if (!named)
-        TRY(take_ends_in_order(file, layout, columns));
+    return named;
+}
+
+void find_end_columns(const table_layout *layout, const char *wanted, int64_t *ends)
+{
+    if (!take_ends_by_name(layout, ends))
+        take_ends_in_order(layout, ends);
+    slice rest = slice_of(wanted ? wanted : "");
+    for (int end = 0; end < 2 && !slice_is_empty(rest); end++) {
+        int64_t column = find_column(layout, slice_trim(slice_cut(&rest, ',')));
+        ends[end] = column == NO_COLUMN ? ends[end] : column;
+    }
+}
+
+static hlg_status use_header(const text_file *file, const table_layout *layout, bool unweighted,
+                             int64_t *columns)
+{
+    bool named = take_ends_by_name(layout, columns);
+    if (!named && !take_ends_in_order(layout, columns))
+        return ask_for_columns(file, layout, "source and which the target");
     if (named || has_header(layout))
         return unweighted ? HLG_OK : find_weight(file, layout, columns);
     if (columns[COLUMN_TARGET] + 1 < layout->width)

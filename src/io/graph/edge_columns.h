@@ -21,4 +21,8 @@ enum {
 hlg_status choose_edge_columns(const text_file *file, const table_layout *layout,
                                const char *wanted, bool unweighted, int64_t *columns);
 
+/* Sets ends[2] to the columns that choose_edge_columns() would take as source and target, without a
+ * message. Where that would refuse the file, they are only a guess. */
+void find_end_columns(const table_layout *layout, const char *wanted, int64_t *ends);
+
 #endif

@@ -2,11 +2,13 @@
 #include "io/graph/formats.h"
 
 #include "comm/collective.h"
-#include "graph/spool.h"
+#include "graph/name_spool.h"
 #include "io/graph/edge_columns.h"
 #include "io/graph/edge_doubts.h"
+#include "io/graph/named_layout.h"
 #include "io/graph/networkx_edges.h"
 #include "io/graph/write_text.h"
+#include "io/text/name_cells.h"
 
 /* What the first lines of an edge list say about it. */
 typedef struct edge_list_claims {
@@ -24,13 +26,16 @@ static edge_list_claims claims_of_edge_list(const text_file *file)
     claims.undirected = claims.is_konect && starts_like("% *sym", line);
     for (; *line == '#' || *line == '%'; line = skip_line(line))
         claims.undirected |= starts_like("[#%] *undirected( graph|[:\r\n])", line);
-    claims.is_networkx = starts_like("([-+0-9]+[ \t,;]+){2}[{]", line);
+    claims.is_networkx = starts_like("([-+0-9]+[ \t,;]+){2}[{]", line) ||
+                         starts_like("([^[:space:]]+[ \t]+){2}[{]['}]", line);
     return claims;
 }
 
 typedef struct edge_list {
-    const text_file *file;
-    spool *edges;
+    text_file *file;
+    spool *edges; /* Only one of the two spools is set. */
+    name_spool *names;
+    header_guess guess;
     table_layout layout;
     int64_t columns[COLUMN_ROLES];
     bool unweighted, heeds_type;
@@ -59,6 +64,34 @@ static int64_t split_row(const edge_list *reader, tokenizer *row, slice *found)
     return column;
 }
 
+static void add_edge(const edge_list *reader, int64_t from, int64_t to, double weight)
+{
+    if (reader->names)
+        name_spool_edge(reader->names, from, to, weight);
+    else
+        spool_edge(reader->edges, from, to, weight);
+}
+
+/* Sets ends[2] to the row's ids, or to the numbers of its names. It also takes the quotes off the
+ * other cells of a named row. */
+static bool read_ends(edge_list *reader, const tokenizer *row, slice *found, int64_t *ends)
+{
+    if (!reader->names)
+        return token_id(row, found[COLUMN_SOURCE], "source id", &ends[0]) &&
+               token_id(row, found[COLUMN_TARGET], "target id", &ends[1]);
+    for (int end = 0; end < 2; end++) {
+        slice name;
+        if (!take_name(reader->file, row->line, found[COLUMN_SOURCE + end],
+                       end == 0 ? "source" : "target", &name))
+            return false;
+        header_guess_check(&reader->guess, row->line, name);
+        ends[end] = name_spool_vertex(reader->names, name);
+    }
+    for (int role = COLUMN_WEIGHT; role < COLUMN_ROLES; role++)
+        found[role] = cell_text(found[role]);
+    return true;
+}
+
 /* Adds an arc for each direction whose pgRouting cost is finite and not negative. */
 static void spool_both_ways(edge_list *reader, const tokenizer *row, const slice *found,
                             const int64_t *ends, double weight)
@@ -69,8 +102,8 @@ static void spool_both_ways(edge_list *reader, const tokenizer *row, const slice
         if (!token_real(row, found[COLUMN_FORWARD + way], "cost", &cost))
             return;
         if (cost >= 0 && cost < INFINITY)
-            spool_edge(reader->edges, ends[way], ends[1 - way], costs_are_weights ? cost : weight);
-        else
+            add_edge(reader, ends[way], ends[1 - way], costs_are_weights ? cost : weight);
+        else if (reader->edges)
             spool_vertex(reader->edges, ends[way]);
     }
 }
@@ -81,12 +114,12 @@ static void read_row(edge_list *reader, const text_line *line)
         "as wide as the first row (for adjacency lists, pass --format adjacency)";
     const int64_t *columns = reader->columns;
     tokenizer row = tokenizer_of(reader->file, line, reader->layout.separator);
+    row.keeps_quotes = reader->names;
     slice found[COLUMN_ROLES] = {{0}};
     int64_t ends[2];
     double weight = 1;
     int64_t count = split_row(reader, &row, found);
-    if (!token_integer(&row, found[COLUMN_SOURCE], "source id", &ends[0]) ||
-        !token_integer(&row, found[COLUMN_TARGET], "target id", &ends[1]) ||
+    if (!read_ends(reader, &row, found, ends) ||
         (columns[COLUMN_WEIGHT] != NO_COLUMN && columns[COLUMN_WEIGHT] != columns[COLUMN_FORWARD] &&
          !token_weight(&row, found[COLUMN_WEIGHT], &weight)) ||
         (reader->refuses_wider && !expect_end(&row, WIDTH)))
@@ -102,9 +135,9 @@ static void read_row(edge_list *reader, const text_line *line)
         spool_both_ways(reader, &row, found, ends, weight);
         return;
     }
-    spool_edge(reader->edges, ends[0], ends[1], weight);
+    add_edge(reader, ends[0], ends[1], weight);
     if (both_ways && ends[0] != ends[1])
-        spool_edge(reader->edges, ends[1], ends[0], weight);
+        add_edge(reader, ends[1], ends[0], weight);
 }
 
 static void read_edge(void *user, const text_line *line)
@@ -119,6 +152,13 @@ static void read_edge(void *user, const text_line *line)
         read_row(reader, line);
     if (reader->doubts.is_open && has_content(line->text))
         edge_doubts_gather(&reader->doubts, line);
+}
+
+static void read_named_edge(void *user, const text_line *line)
+{
+    edge_list *reader = user;
+    if (is_named_row(line, reader->layout.separator, reader->layout.width))
+        read_row(reader, line);
 }
 
 /* Returns whether neither an option nor a name in the header says what the first column is. */
@@ -162,6 +202,25 @@ static hlg_status plan_reading(edge_list *reader, const read_choices *choices,
     return HLG_OK;
 }
 
+/* Collective. An edge list in which every row's type is "Undirected" is an undirected graph. */
+static void heed_types(const edge_list *reader, edge_source *source)
+{
+    if (reader->heeds_type && reader->columns[COLUMN_BACKWARD] == NO_COLUMN &&
+        sum_over_ranks(reader->file->context, reader->one_way_rows) == 0)
+        source->sense = EDGES_MIRRORED;
+}
+
+static hlg_status read_named_edges(edge_list *reader, edge_source *source)
+{
+    text_file *file = reader->file;
+    file->after_round = name_spool_flush;
+    file->round_user = reader->names = name_spool_open(source);
+    TRY(text_parse_in_parallel(file, NULL, read_named_edge, reader));
+    TRY(header_guess_settle(&reader->guess, file));
+    heed_types(reader, source);
+    return name_spool_finish(reader->names);
+}
+
 static hlg_status read_edge_list(text_file *file, const read_choices *choices, edge_source *source)
 {
     edge_list_claims claims = claims_of_edge_list(file);
@@ -175,6 +234,14 @@ static hlg_status read_edge_list(text_file *file, const read_choices *choices, e
         return read_networkx_edges(file, choices, source);
 
     edge_list reader = {.file = file};
+    TRY(find_named_layout(file, choices, &reader.layout, &reader.guess));
+    if (reader.layout.width > 0) {
+        TRY(plan_reading(&reader, choices, claims));
+        return read_named_edges(&reader, source);
+    }
+    if (choices->names)
+        return text_fail(file, 1,
+                         "no edges at the start of the file; each is a line 'U V' or 'U V WEIGHT'");
     TRY(table_find_layout(file, (table_rules){2, TABLE_INPUT, choices->header, false},
                           &reader.layout));
     if (reader.layout.width == 0)
@@ -183,15 +250,13 @@ static hlg_status read_edge_list(text_file *file, const read_choices *choices, e
     reader.edges = spool_open(source);
     TRY(text_parse_in_parallel(file, reader.doubts.is_wide ? has_content : NULL, read_edge,
                                &reader));
-    if (reader.heeds_type && reader.columns[COLUMN_BACKWARD] == NO_COLUMN &&
-        sum_over_ranks(file->context, reader.one_way_rows) == 0)
-        source->sense = EDGES_MIRRORED;
+    heed_types(&reader, source);
     TRY(spool_finish(reader.edges));
     return edge_doubts_settle(&reader.doubts, source->vertices);
 }
 
 const graph_format EDGE_LIST_FORMAT = {
-    .takes = TAKES_COLUMNS | TAKES_HEADER | TAKES_DIRECTED,
+    .takes = TAKES_COLUMNS | TAKES_HEADER | TAKES_DIRECTED | TAKES_NAMES,
     .read_edges = read_edge_list,
     .write = write_edge_list,
 };

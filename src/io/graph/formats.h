@@ -16,6 +16,7 @@
 typedef struct read_choices {
     bool unweighted;           /* Weights are not even checked. */
     bool directed, undirected; /* These override what the file says. */
+    bool names;                /* The ids are text, even if they look like numbers. */
     const char *columns;       /* The --columns option, for an edge list; may be NULL. */
     bool has_no_edge;
     /* The value that means "no edge" in a weight table or a raster; infinite unless it was
@@ -43,7 +44,8 @@ enum {
     TAKES_HEADER = 2,
     TAKES_NO_EDGE = 4,
     TAKES_DATASET = 8,
-    TAKES_DIRECTED = 16
+    TAKES_DIRECTED = 16,
+    TAKES_NAMES = 32
 };
 
 /* A format's descriptor. Its functions are collective, and NULL where the format lacks that

@@ -9,10 +9,12 @@
 
 #include "comm/collective.h"
 #include "core/number.h"
+#include "io/hdf5/names.h"
 #include "io/hdf5/stored_parts.h"
 #include "layout/directory.h"
 
 static const char VERTEX_WEIGHTS[] = "/graph/vertex_weights";
+static const char NAMES[] = "/graph/names";
 
 struct hdf5_graph {
     hdf5_file file;
@@ -133,6 +135,29 @@ static hlg_status read_ids(const hdf5_graph *graph, edge_source *source)
                     : hdf5_fail(&graph->file, "/graph/ids gives several vertices the same id");
 }
 
+static hlg_status read_names(const hdf5_graph *graph, edge_source *source)
+{
+    hlg_context *context = graph->file.context;
+    if (hdf5_has(&graph->file, "/graph/ids"))
+        hdf5_fail(&graph->file, "the file has both /graph/ids and %s; keep one", NAMES);
+    hdf5_array stored = hdf5_open_strings(&graph->file, NAMES);
+    if (stored.length != source->vertices)
+        hdf5_fail(&graph->file, "%s has %" PRId64 " entries for %" PRId64 " vertices", NAMES,
+                  stored.length, source->vertices);
+    pool scratch = pool_open(context);
+    name_list own = {0};
+    hdf5_read_names(&stored, graph->first_row, graph->rows, &scratch, &own);
+    hdf5_close_array(&stored);
+    int64_t *ids = TAKE(&source->memory, int64_t, graph->rows);
+    source->names = dictionary_build(context, names_of(&own), ids);
+    source->ids = ids;
+    source->id_starts = source->row_starts;
+    pool_close(&scratch);
+    if (source->names && dictionary_size(source->names) < source->vertices)
+        hdf5_fail(&graph->file, "%s gives several vertices the same name", NAMES);
+    return context->status;
+}
+
 /* `word` holds the bits of a double. */
 static void list_real_weight(weight_listing *listing, int64_t row, int64_t id, int64_t word)
 {
@@ -148,6 +173,7 @@ static void read_vertex_weights(const hdf5_graph *graph, const edge_source *sour
     if (failed(context) || !hdf5_has(&graph->file, VERTEX_WEIGHTS))
         return;
     listing->array = VERTEX_WEIGHTS;
+    listing->is_named = source->names;
     hdf5_array stored = hdf5_open_array(&graph->file, VERTEX_WEIGHTS, true);
     if (stored.length != source->vertices)
         hdf5_fail(&graph->file, "%s has %" PRId64 " entries for %" PRId64 " vertices",
@@ -225,7 +251,12 @@ hlg_status hdf5_graph_open(const char *path, const read_choices *choices, edge_s
     source->stored = (stored_rows){graph->row_offsets, hdf5_integer_bytes(&graph->targets) > 4,
                                    stored_kind(&graph->weights), read_unchecked};
     source->weight_bytes = LESSER(source->weight_bytes, weight_bytes(source->stored.weights));
-    if (hdf5_has(&graph->file, "/graph/ids"))
+    if (hdf5_has(&graph->file, NAMES))
+        TRY(read_names(graph, source));
+    else if (choices->names)
+        return hdf5_fail(&graph->file, "--names: the file has no %s, so its ids are numbers",
+                         NAMES);
+    else if (hdf5_has(&graph->file, "/graph/ids"))
         TRY(read_ids(graph, source));
     read_vertex_weights(graph, source, choices->vertex_weights);
     return context->status;
@@ -244,7 +275,6 @@ void hdf5_graph_close(hdf5_graph *file)
 
 static hlg_status write_hdf5(const hlg_graph *graph, const char *path, pool *scratch)
 {
-    (void)scratch;
     hlg_context *context = graph->context;
     const csr *local = &graph->local;
     int64_t first_arc = sum_over_earlier_ranks(context, local->arcs);
@@ -266,7 +296,12 @@ static hlg_status write_hdf5(const hlg_graph *graph, const char *path, pool *scr
         hdf5_put(&stream, graph_head(graph, arc));
     hdf5_stream_close(&stream);
 
-    if (graph->layout.ids || graph->smallest_id != 0) {
+    if (graph->names) {
+        int64_t *ids = TAKE(scratch, int64_t, local->rows);
+        if (ids)
+            hlg_graph_local_ids(graph, ids);
+        hdf5_write_vertex_slabs(&file, NAMES, graph->names, ids, local->rows);
+    } else if (graph->layout.ids || graph->smallest_id != 0) {
         stream = hdf5_stream_open(&file, "/graph/ids", H5T_NATIVE_INT64, local->rows, 0);
         for (local_index row = 0; row < local->rows; row++)
             hdf5_put(&stream, graph_id(graph, row));
@@ -285,7 +320,7 @@ static hlg_status write_hdf5(const hlg_graph *graph, const char *path, pool *scr
 
 const graph_format HDF5_GRAPH_FORMAT = {
     .signature = {"h5|hdf5", NULL},
-    .takes = TAKES_DIRECTED,
+    .takes = TAKES_DIRECTED | TAKES_NAMES,
     .writes_vertex_weights = true,
     .write = write_hdf5,
 };

@@ -3,14 +3,18 @@
 #include <stdio.h>
 
 #include "comm/public_call.h"
+#include "io/graph/named_side_files.h"
 #include "io/graph/number_lists.h"
 
 static hlg_status read_and_check(pool *owner, hlg_graph *graph, const char *path, const char *what,
                                  list *ids, list *lines)
 {
-    TRY(read_listed_ids(owner, path, ids, lines));
+    TRY(graph->names ? read_listed_names(owner, graph->names, path, ids)
+                     : read_listed_ids(owner, path, ids, lines));
     if (ids->count == 0)
         return fail(graph->context, HLG_BAD_INPUT, "%s: no vertex ids", path);
+    if (graph->names)
+        return HLG_OK;
     int64_t unknown;
     TRY(graph_find_unknown_id(graph, ids->items, ids->count, &unknown));
     if (unknown == ids->count)

@@ -2,11 +2,13 @@
  * an edge without a weight has weight 1. */
 #include "io/graph/networkx_edges.h"
 
-#include "graph/spool.h"
+#include "graph/name_spool.h"
+#include "io/text/preview.h"
 
 typedef struct networkx_edges {
-    const text_file *file;
-    spool *edges;
+    text_file *file;
+    spool *edges; /* Only one of the two spools is set. */
+    name_spool *names;
     slice key; /* The dictionary's key for the weight; empty if no weight is wanted. */
     /* The user chose the key, so every edge must have it. Otherwise an edge without the key is
      * refused only if it has another number, which the user may have meant as the weight. */
@@ -66,22 +68,48 @@ static bool read_weight(const networkx_edges *reader, const tokenizer *row, slic
     return !failed(reader->file->context);
 }
 
+/* Takes the row's next end: an id, or the number of a name. */
+static bool take_end(const networkx_edges *reader, tokenizer *row, const char *what, int64_t *end)
+{
+    slice token = token_in_column(row, 0);
+    if (!reader->names)
+        return token_id(row, token, what, end);
+    slice name;
+    if (!take_name(reader->file, row->line, token, what, &name))
+        return false;
+    *end = name_spool_vertex(reader->names, name);
+    return true;
+}
+
 static void read_edge(void *user, const text_line *line)
 {
     const networkx_edges *reader = user;
-    tokenizer row = tokenizer_of(reader->file, line, SEPARATOR_ANY);
+    tokenizer row = reader->names ? cells_of(reader->file, line, SEPARATOR_BLANKS)
+                                  : tokenizer_of(reader->file, line, SEPARATOR_ANY);
     int64_t from;
     int64_t to;
     double weight = 1;
-    if (!has_content(line->text) || !take_integer(&row, "source id", INT64_MIN, INT64_MAX, &from) ||
-        !take_integer(&row, "target id", INT64_MIN, INT64_MAX, &to))
+    if (!has_content(line->text) || !take_end(reader, &row, "source id", &from) ||
+        !take_end(reader, &row, "target id", &to))
         return;
     slice items = slice_trim(row.rest);
     row.rest = slice_of("");
     if (has_content(slice_cut(&items, '{')) || !slice_strip(&items, "}"))
         text_fail(reader->file, line->number, "expected 'U V {...}', as on the first line");
-    else if (read_weight(reader, &row, items, &weight))
+    else if (!read_weight(reader, &row, items, &weight))
+        return;
+    else if (reader->names)
+        name_spool_edge(reader->names, from, to, weight);
+    else
         spool_edge(reader->edges, from, to, weight);
+}
+
+static bool starts_with_names(const table_preview *preview)
+{
+    for (int end = 0; preview->count > 0 && end < 2; end++)
+        if (!parse_integer(cell_in_column(&preview->rows[0], SEPARATOR_ANY, end), &(int64_t){0}))
+            return true;
+    return false;
 }
 
 hlg_status read_networkx_edges(text_file *file, const read_choices *choices, edge_source *source)
@@ -91,11 +119,16 @@ hlg_status read_networkx_edges(text_file *file, const read_choices *choices, edg
     if (!slice_is(from, "1") || !slice_is(slice_cut(&key, ','), "2"))
         return text_fail(file, 1, "for NetworkX's edge list, give --columns 1,2 or 1,2,NAME");
     key = choices->unweighted ? slice_of("") : key;
-    networkx_edges reader = {file, spool_open(source), key,
-                             choices->columns && !slice_is_empty(key)};
-    text_line line;
-    if (text_next_line(file, &line)) /* Reading the first line removes any byte-order mark. */
-        text_unread_line(file, &line);
+    networkx_edges reader = {
+        .file = file, .key = key, .key_is_given = choices->columns && !slice_is_empty(key)};
+    table_preview preview;
+    TRY(preview_table(file, false, &preview));
+    if (choices->names || starts_with_names(&preview)) {
+        file->after_round = name_spool_flush;
+        file->round_user = reader.names = name_spool_open(source);
+    } else {
+        reader.edges = spool_open(source);
+    }
     TRY(text_parse_in_parallel(file, NULL, read_edge, &reader));
-    return spool_finish(reader.edges);
+    return reader.names ? name_spool_finish(reader.names) : spool_finish(reader.edges);
 }

@@ -67,7 +67,7 @@ static void take_id(const list_reader *reader, const tokenizer *row, slice token
     list_append(reader->owner, reader->lines, &row->line, 1, sizeof row->line);
     int64_t *id = EXTEND(reader->owner, reader->numbers, int64_t, 1);
     if (id)
-        token_integer(row, token, "vertex id", id);
+        token_id(row, token, "vertex id", id);
 }
 
 hlg_status read_listed_ids(pool *owner, const char *path, list *ids, list *lines)

@@ -4,15 +4,17 @@
 
 #include "comm/collective.h"
 #include "core/number.h"
-#include "io/text/table.h"
+#include "io/graph/name_queries.h"
+#include "io/graph/named_side_files.h"
+#include "io/text/preview.h"
 
 const record_form EDGE_UPDATE_FORM = {"BATCH U V WEIGHT",
                                       4,
                                       {
-                                          {"batch", TICK_NAMES, false},
-                                          {"source id", SOURCE_NAMES, false},
-                                          {"target id", TARGET_NAMES, false},
-                                          {"weight", WEIGHT_NAMES, true},
+                                          {"batch", TICK_NAMES, RECORD_INTEGER},
+                                          {"source id", SOURCE_NAMES, RECORD_VERTEX},
+                                          {"target id", TARGET_NAMES, RECORD_VERTEX},
+                                          {"weight", WEIGHT_NAMES, RECORD_COST},
                                       }};
 
 static const char GROUP_NAMES[] = " group groupname team gruppe ";
@@ -21,6 +23,7 @@ static const char GROUP_NAMES[] = " group groupname team gruppe ";
 typedef struct record_table {
     text_file file;
     table_layout layout;
+    name_queries queries; /* Its dictionary is NULL if the vertices have ids. */
     const record_form *form;
     record_groups *groups; /* NULL if the table may not have any. */
     /* The table's column for each of the form's, and then for the group. */
@@ -72,25 +75,46 @@ static hlg_status choose_columns(record_table *table)
 /* Returns the number of the group in a token, in which CSV has doubled any quotes. */
 static int64_t read_group(record_table *table, slice token)
 {
-    if (slice_is_empty(token) || !slice_has(token, '"'))
-        return slice_is_empty(token) ? 0 : label_number(table->groups->labels, token);
-    char *plain = TAKE(&table->file.memory, char, (int64_t)slice_length(token));
-    if (!plain)
-        return 0;
-    char *end = plain;
-    for (const char *at = token.start; at < token.end; at++) {
-        *end++ = *at;
-        at += at + 1 < token.end && at[0] == '"' && at[1] == '"';
+    return slice_is_empty(token)
+               ? 0
+               : label_number(table->groups->labels, undouble_quotes(&table->file, token));
+}
+
+static void read_cell(record_table *table, const tokenizer *row, slice cell,
+                      const record_column *column, int64_t *word)
+{
+    slice text = row->keeps_quotes ? cell_text(cell) : cell;
+    double cost = 0;
+    if (column->kind == RECORD_INTEGER) {
+        token_integer(row, text, column->what, word);
+    } else if (column->kind == RECORD_COST) {
+        token_cost(row, text, column->what, &cost);
+        *word = bits_of(cost);
+    } else if (!table->queries.dictionary) {
+        token_id(row, text, column->what, word);
+    } else if (take_name(&table->file, row->line, cell, column->what, &text)) {
+        queries_add_name(&table->queries, text);
     }
-    int64_t group = label_number(table->groups->labels, (slice){plain, end});
-    pool_drop(&table->file.memory, plain);
-    return group;
+}
+
+/* Collective. Gives the records the ids of their names. */
+static hlg_status look_up_names(record_table *table, const list *records)
+{
+    list found = {0};
+    TRY(queries_answer(&table->queries, &table->file.memory, &found));
+    const int64_t *next = found.items;
+    for (int64_t i = 0; i < records->count; i++)
+        for (int c = 0; c < table->form->count; c++)
+            if (table->form->columns[c].kind == RECORD_VERTEX)
+                ((record *)records->items)[i].words[c] = *next++;
+    return HLG_OK;
 }
 
 static void read_record(record_table *table, const text_line *line, record *read)
 {
     const record_form *form = table->form;
     tokenizer row = tokenizer_of(&table->file, line, table->layout.separator);
+    row.keeps_quotes = table->queries.dictionary;
     slice found[MOST_RECORD_COLUMNS + 1] = {{0}};
     slice token;
     tokenizer margin = row;
@@ -99,15 +123,12 @@ static void read_record(record_table *table, const text_line *line, record *read
         for (int c = 0; c <= form->count; c++)
             found[c] = table->columns[c] == column ? token : found[c];
     *read = (record){.line = row.line};
-    for (int c = 0; c < form->count; c++) {
-        double cost = 0;
-        if (!form->columns[c].is_cost)
-            token_integer(&row, found[c], form->columns[c].what, &read->words[c]);
-        else if (token_cost(&row, found[c], form->columns[c].what, &cost))
-            read->words[c] = bits_of(cost);
-    }
+    if (table->queries.dictionary)
+        queries_add_line(&table->queries, row.line);
+    for (int c = 0; c < form->count; c++)
+        read_cell(table, &row, found[c], &form->columns[c], &read->words[c]);
     if (table->groups)
-        read->words[form->count] = read_group(table, found[form->count]);
+        read->words[form->count] = read_group(table, cell_text(found[form->count]));
     expect_end(&row, form->line);
 }
 
@@ -115,8 +136,13 @@ static hlg_status read_rows(record_table *table, pool *owner, list *records)
 {
     text_file *file = &table->file;
     const record_form *form = table->form;
-    TRY(table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)},
-                          &table->layout));
+    const name_dictionary *names = table->queries.dictionary;
+    bool has_numbers = false;
+    for (int c = 0; c < form->count; c++)
+        has_numbers |= form->columns[c].kind != RECORD_VERTEX;
+    TRY(names ? find_named_side_layout(file, names, form->count, has_numbers, &table->layout)
+              : table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)},
+                                  &table->layout));
     if (table->layout.width == 0)
         return HLG_OK;
     TRY(choose_columns(table));
@@ -125,19 +151,21 @@ static hlg_status read_rows(record_table *table, pool *owner, list *records)
         reads_first_column |= table->columns[c] == 0;
     text_line line;
     while (text_next_line(file, &line)) {
-        record *read = is_table_row(&table->layout, &line, reads_first_column)
-                           ? EXTEND(owner, records, record, 1)
-                           : NULL;
+        bool is_row = names ? is_named_row(&line, table->layout.separator, table->layout.width)
+                            : is_table_row(&table->layout, &line, reads_first_column);
+        record *read = is_row ? EXTEND(owner, records, record, 1) : NULL;
         if (read)
             read_record(table, &line, read);
     }
-    return agree(file->context);
+    TRY(agree(file->context));
+    return names ? look_up_names(table, records) : HLG_OK;
 }
 
-hlg_status read_grouped_records(pool *owner, const char *path, const record_form *form,
-                                record_groups *groups, list *records)
+hlg_status read_grouped_records(pool *owner, const name_dictionary *names, const char *path,
+                                const record_form *form, record_groups *groups, list *records)
 {
     record_table table = {.form = form, .groups = groups};
+    table.queries = (name_queries){.file = &table.file, .dictionary = names};
     phase outer = enter_phase(owner->context, PHASE_READ);
     if (text_open(owner->context, path, &table.file) == HLG_OK)
         read_rows(&table, owner, records);
@@ -146,9 +174,10 @@ hlg_status read_grouped_records(pool *owner, const char *path, const record_form
     return owner->context->status;
 }
 
-hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records)
+hlg_status read_records(pool *owner, const name_dictionary *names, const char *path,
+                        const record_form *form, list *records)
 {
-    TRY(read_grouped_records(owner, path, form, NULL, records));
+    TRY(read_grouped_records(owner, names, path, form, NULL, records));
     if (records->count == 0)
         notify(owner->context, HLG_EVENT_WARNING, "%s: holds no rows of %s", path, form->line);
     return HLG_OK;
@@ -169,6 +198,19 @@ static bool has_two_coordinates(const table_layout *layout)
     return numbers >= 2;
 }
 
+/* Collective. Returns whether none of the first rows has the two numbers of a position. */
+static bool lacks_coordinates(text_file *file)
+{
+    table_preview preview;
+    if (preview_table(file, false, &preview) != HLG_OK)
+        return true;
+    for (int row = 0; row < preview.count; row++)
+        if (shape_of_row(&preview.rows[row], preview.separator).numbers >= 2 ||
+            shape_of_row(&preview.rows[row], SEPARATOR_ANY).starts_with_two_numbers)
+            return false;
+    return true;
+}
+
 hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells)
 {
     struct stat about;
@@ -179,7 +221,7 @@ hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells
     text_file file;
     table_layout layout;
     phase outer = enter_phase(context, PHASE_READ);
-    if (text_open(context, path, &file) == HLG_OK &&
+    if (text_open(context, path, &file) == HLG_OK && !lacks_coordinates(&file) &&
         table_find_layout(&file, (table_rules){.least_numbers = 1}, &layout) == HLG_OK)
         *cells = layout.width > 0 && has_two_coordinates(&layout);
     text_close(&file);
@@ -187,17 +229,19 @@ hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells
     return context->status;
 }
 
-hlg_status read_vertex_weight_table(weight_listing *listing)
+hlg_status read_vertex_weight_table(weight_listing *listing, const name_dictionary *names)
 {
-    static const record_form FORM = {"VERTEX WEIGHT",
-                                     2,
-                                     {
-                                         {"vertex id", VERTEX_NAMES "id v ", false},
-                                         {"weight", WEIGHT_NAMES "vertexweight nodeweight ", false},
-                                     }};
+    static const record_form FORM = {
+        "VERTEX WEIGHT",
+        2,
+        {
+            {"vertex id", VERTEX_NAMES "id v ", RECORD_VERTEX},
+            {"weight", WEIGHT_NAMES "vertexweight nodeweight ", RECORD_INTEGER},
+        }};
     hlg_context *context = listing->memory.context;
     list records = {0};
-    TRY(read_records(&listing->memory, listing->origin, &FORM, &records));
+    listing->is_named = names;
+    TRY(read_records(&listing->memory, names, listing->origin, &FORM, &records));
     const record *items = records.items;
     for (int64_t i = context->rank; i < records.count; i += context->ranks)
         listing_add(listing, items[i].line, items[i].words[0], items[i].words[1]);

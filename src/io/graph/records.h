@@ -13,10 +13,16 @@
 
 enum { MOST_RECORD_COLUMNS = 4 };
 
+typedef enum record_kind {
+    RECORD_INTEGER,
+    RECORD_COST,   /* A number that is not negative, or inf. */
+    RECORD_VERTEX, /* An id or, in a named graph, a name, for which the record gets the id. */
+} record_kind;
+
 typedef struct record_column {
     const char *what;
     const char *names; /* What a header may call it. */
-    bool is_cost;      /* A number that is not negative, or inf. Other columns hold integers. */
+    record_kind kind;
 } record_column;
 
 /* The columns that a table must have. */
@@ -33,8 +39,10 @@ typedef struct record {
 
 extern const record_form EDGE_UPDATE_FORM;
 
-/* Collective. Fills a list of record. Under a header the columns may come in any order. */
-hlg_status read_records(pool *owner, const char *path, const record_form *form, list *records);
+/* Collective. Fills a list of record. Under a header the columns may come in any order. `names`
+ * is the dictionary of the graph, or NULL. */
+hlg_status read_records(pool *owner, const name_dictionary *names, const char *path,
+                        const record_form *form, list *records);
 
 /* Where the labels of a table's optional column `group` go. */
 typedef struct record_groups {
@@ -44,15 +52,15 @@ typedef struct record_groups {
 
 /* Collective. Works as read_records() does, but says nothing about a table without rows. The word
  * after the form's columns gets the number of each row's group, or 0. */
-hlg_status read_grouped_records(pool *owner, const char *path, const record_form *form,
-                                record_groups *groups, list *records);
+hlg_status read_grouped_records(pool *owner, const name_dictionary *names, const char *path,
+                                const record_form *form, record_groups *groups, list *records);
 /* Collective. Sets *cells to whether a table's rows are positions X Y, by its header or else by its
  * first row. A pipe, which cannot be read twice, is left alone. */
 hlg_status table_lists_cells(hlg_context *context, const char *path, bool *cells);
 
 /* Collective. Reads the table of lines VERTEX WEIGHT that is the listing's origin, and lists this
  * rank's share of them. */
-hlg_status read_vertex_weight_table(weight_listing *listing);
+hlg_status read_vertex_weight_table(weight_listing *listing, const name_dictionary *names);
 
 /* Collective. Replaces the vertex id in words[column] of each record by its global index. */
 hlg_status locate_recorded_vertices(hlg_graph *graph, const char *path, const list *records,

@@ -4,6 +4,7 @@
 #include "comm/collective.h"
 #include "core/sort.h"
 #include "graph/spool.h"
+#include "io/text/name_cells.h"
 
 bool read_dense_cell(dense_cells *cells, const tokenizer *row, slice token, int64_t from,
                      int64_t to)
@@ -43,7 +44,8 @@ typedef struct weight_table {
     table_layout layout;
     int64_t labels; /* Leading columns that are not weights. */
     int64_t vertices;
-    int64_t *ids; /* [vertices] from the labels; NULL if vertices are numbered by position. */
+    int64_t *ids;  /* [vertices] from the labels; NULL if vertices are numbered by position. */
+    bool is_named; /* Then the ids are those of the labels as names. */
 } weight_table;
 
 /* Takes a row's label, if there is one, and sets *id to the row's vertex. Rows may come in another
@@ -54,19 +56,24 @@ static bool read_label(const weight_table *table, tokenizer *row, int64_t positi
     if (table->labels == table->layout.margin && !table->layout.names)
         return skip_margin(&table->layout, row);
     slice label = table->labels > 0 ? token_in_column(row, table->labels - 1) : slice_of("");
-    if (table->ids && table->labels > table->layout.margin)
+    bool has_numbers = table->ids && !table->is_named;
+    if (has_numbers && table->labels > table->layout.margin)
         return token_integer(row, label, "row's label", id);
     *id = table->ids ? table->ids[position] : position;
-    for (int64_t other = 0; !slice_is_empty(label) && !table->ids && other < table->vertices;
-         other++) {
+    if (has_numbers || slice_is_empty(label))
+        return true;
+    for (int64_t other = 0; other < table->vertices; other++) {
         slice name = table->layout.names[table->labels + (position + other) % table->vertices];
         if (slice_length(name) == slice_length(label) &&
             memcmp(name.start, label.start, slice_length(name)) == 0) {
-            *id = (position + other) % table->vertices;
-            break;
+            int64_t column = (position + other) % table->vertices;
+            *id = table->ids ? table->ids[column] : column;
+            return true;
         }
     }
-    return true;
+    if (table->is_named)
+        text_fail(row->file, row->line, "no column has the label '%.*s'", QUOTED_NAME(label));
+    return !table->is_named;
 }
 
 static void read_row(void *user, const text_line *line)
@@ -111,6 +118,29 @@ static int64_t *ids_of_labels(text_file *file, const weight_table *table)
     return ids && count > 0 && sort_distinct_integers(ids + count, count) == count ? ids : NULL;
 }
 
+/* Collective. Makes the column labels the vertices' names. */
+static hlg_status name_by_labels(text_file *file, weight_table *table, edge_source *source)
+{
+    const table_layout *layout = &table->layout;
+    if (!has_header(layout))
+        return text_fail(file, layout->first_row.number,
+                         "--names needs a header that labels the columns; if this is one, pass "
+                         "--header yes");
+    name_list labels = {0};
+    for (int64_t i = 0; i < table->vertices; i++) {
+        slice name = name_in_quotes(file, layout->names[table->labels + i]);
+        if (name_fault(name))
+            text_fail(file, layout->header_line, "label %" PRId64 " %s", i + 1, name_fault(name));
+        name_list_add(&file->memory, &labels, name);
+    }
+    table->is_named = true;
+    table->ids = TAKE(&file->memory, int64_t, table->vertices);
+    source->names = dictionary_build(file->context, names_of(&labels), table->ids);
+    if (source->names && dictionary_size(source->names) < table->vertices)
+        text_fail(file, layout->header_line, "two columns have the same label");
+    return file->context->status;
+}
+
 static hlg_status read_weight_table(text_file *file, const read_choices *choices,
                                     edge_source *source)
 {
@@ -123,9 +153,13 @@ static hlg_status read_weight_table(text_file *file, const read_choices *choices
     table.vertices = table.layout.width - table.labels;
     TRY(check_vertex_count(file->context, file->path, table.vertices));
 
-    table.ids = ids_of_labels(file, &table);
-    table.cells.edges =
-        table.ids ? spool_open(source) : spool_open_numbered(source, table.vertices, 0);
+    if (choices->names)
+        TRY(name_by_labels(file, &table, source));
+    else
+        table.ids = ids_of_labels(file, &table);
+    table.cells.edges = table.ids && !table.is_named
+                            ? spool_open(source)
+                            : spool_open_numbered(source, table.vertices, 0);
     for (int64_t i = 0; table.ids && table.cells.edges && i < table.vertices; i++)
         spool_vertex(table.cells.edges, table.ids[i]);
     TRY(text_parse_in_parallel(file, has_content, read_row, &table));
@@ -142,6 +176,6 @@ static hlg_status read_weight_table(text_file *file, const read_choices *choices
 }
 
 const graph_format WEIGHT_TABLE_FORMAT = {
-    .takes = TAKES_HEADER | TAKES_NO_EDGE | TAKES_DIRECTED,
+    .takes = TAKES_HEADER | TAKES_NO_EDGE | TAKES_DIRECTED | TAKES_NAMES,
     .read_edges = read_weight_table,
 };

@@ -1,6 +1,6 @@
 #include "io/graph/write_text.h"
 
-#include "io/file/output.h"
+#include "io/text/name_cells.h"
 #include "layout/directory.h"
 
 typedef enum text_format { TEXT_EDGES, TEXT_CSV, TEXT_MARKET, TEXT_DIMACS } text_format;
@@ -10,7 +10,8 @@ typedef struct graph_text {
     text_format format;
     char separator;
     bool weighted, lists_vertex_weights;
-    int64_t *labels; /* [local.columns] what the file calls each vertex. */
+    int64_t *labels;  /* [local.columns] what the file calls each vertex. */
+    name_cache names; /* Those of the labels, in an edge list. */
 } graph_text;
 
 static void put_header(const graph_text *text, text_sink *sink)
@@ -18,6 +19,15 @@ static void put_header(const graph_text *text, text_sink *sink)
     const hlg_graph *graph = text->graph;
     if (text->format == TEXT_CSV)
         put_text(sink, text->weighted ? "source,target,weight\n" : "source,target\n");
+    /* Without a header, a reader could not always tell the first named edge from one. */
+    if (text->format == TEXT_EDGES && graph->names) {
+        put_text(sink, "source");
+        put_character(sink, text->separator);
+        put_text(sink, "target");
+        put_text(sink, !text->weighted          ? "\n"
+                       : text->separator == ' ' ? " weight\n"
+                                                : "\tweight\n");
+    }
     if (text->format == TEXT_DIMACS) {
         put_text(sink, "p sp ");
         put_integer(sink, graph->vertices, ' ');
@@ -54,6 +64,7 @@ static void compose_edges(const void *user, text_sink *sink)
     const graph_text *text = user;
     const csr *local = &text->graph->local;
     bool lower_triangle = text->format == TEXT_MARKET && !text->graph->directed;
+    vertex_place place = text->format == TEXT_CSV ? IN_CSV_CELL : IN_BLANK_LIST;
     if (!text->lists_vertex_weights) /* Then the header needs no round of writing to itself. */
         compose_preamble(text, sink);
     for (int64_t row = 0; row < local->rows; row++)
@@ -62,12 +73,12 @@ static void compose_edges(const void *user, text_sink *sink)
             if (lower_triangle && to > text->labels[row])
                 continue;
             put_text(sink, text->format == TEXT_DIMACS ? "a " : "");
-            put_integer(sink, text->labels[row], text->separator);
+            put_vertex(sink, &text->names, text->labels[row], place, text->separator);
             if (text->weighted) {
-                put_integer(sink, to, text->separator);
+                put_vertex(sink, &text->names, to, place, text->separator);
                 put_real(sink, weight_at(local->weights, arc), '\n');
             } else {
-                put_integer(sink, to, '\n');
+                put_vertex(sink, &text->names, to, place, '\n');
             }
         }
 }
@@ -80,12 +91,43 @@ static hlg_status number_from_one(graph_text *text, const char *path, pool *scra
     if (graph->smallest_id == 1 && graph->largest_id == graph->vertices)
         return HLG_OK;
     notify(graph->context, HLG_EVENT_WARNING,
-           "%s: this format numbers vertices from 1, so the ids are replaced, in their order",
-           path);
+           "%s: this format numbers vertices from 1, so the %s are replaced, in their order", path,
+           graph->names ? "names" : "ids");
     TRY(directory_build(scratch, text->labels, graph->local.columns, text->labels, &sorted));
     for (int64_t column = 0; column < graph->local.columns; column++)
         text->labels[column]++;
     return HLG_OK;
+}
+
+static bool looks_like_id(const graph_text *text, int64_t column)
+{
+    return parse_integer(cached_name(&text->names, text->labels[column]), &(int64_t){0});
+}
+
+/* Collective. Fetches the names, and warns if the first edge will make a reader expect ids. */
+static hlg_status fetch_names(graph_text *text, const char *path)
+{
+    hlg_context *context = text->graph->context;
+    const csr *local = &text->graph->local;
+    name_cache_want(&text->names, text->labels, local->columns);
+    TRY(name_cache_fetch(&text->names));
+    bool is_first = sum_over_earlier_ranks(context, local->arcs) == 0 && local->arcs > 0;
+    if (max_over_ranks(context,
+                       is_first &&
+                           looks_like_id(text, last_at_most(local->offsets, local->rows, 0)) &&
+                           looks_like_id(text, local->targets[0])))
+        notify(context, HLG_EVENT_WARNING,
+               "%s: the first edge's names look like ids, so read this file with --names", path);
+    return HLG_OK;
+}
+
+static hlg_status write_rows(const graph_text *text, const char *path)
+{
+    text_output file;
+    TRY(text_output_open(text->graph->context, path, &file));
+    if (!text->lists_vertex_weights || text_output_append(&file, compose_preamble, text) == HLG_OK)
+        text_output_append(&file, compose_edges, text);
+    return text_output_finish(&file);
 }
 
 static hlg_status write_text(const hlg_graph *graph, text_format format, const char *path,
@@ -102,13 +144,14 @@ static hlg_status write_text(const hlg_graph *graph, text_format format, const c
     TRY(graph_need_host_rows(graph));
     text.labels = graph_column_ids(graph, scratch);
     TRY(graph->context->status);
-    if (format == TEXT_MARKET || format == TEXT_DIMACS)
+    bool is_numbered = format == TEXT_MARKET || format == TEXT_DIMACS;
+    if (is_numbered)
         TRY(number_from_one(&text, path, scratch));
-    text_output file;
-    TRY(text_output_open(graph->context, path, &file));
-    if (!text.lists_vertex_weights || text_output_append(&file, compose_preamble, &text) == HLG_OK)
-        text_output_append(&file, compose_edges, &text);
-    return text_output_finish(&file);
+    name_cache_open(graph->context, is_numbered ? NULL : graph->names, &text.names);
+    if (!text.names.dictionary || fetch_names(&text, path) == HLG_OK)
+        write_rows(&text, path);
+    name_cache_close(&text.names);
+    return graph->context->status;
 }
 
 hlg_status write_edge_list(const hlg_graph *graph, const char *path, pool *scratch)

@@ -214,8 +214,18 @@ static hid_t open_dataset(const hdf5_file *file, const char *name)
     return dataset;
 }
 
-hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
-                           int narrowest, int widest)
+typedef enum item_kind { INTEGERS, NUMBERS, STRINGS } item_kind;
+
+static bool holds(H5T_class_t stored, item_kind wanted)
+{
+    if (wanted == STRINGS)
+        return stored == H5T_STRING;
+    return stored == H5T_INTEGER || stored == H5T_ENUM ||
+           (stored == H5T_FLOAT && wanted == NUMBERS);
+}
+
+static hdf5_array open_checked(const hdf5_file *file, const char *name, item_kind wanted,
+                               int narrowest, int widest)
 {
     hdf5_array array = {.file = file, .name = name, .id = H5I_INVALID_HID};
     if (failed(file->context))
@@ -235,13 +245,27 @@ hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_a
     else if (widest > 0 && (extents[1] < (hsize_t)narrowest || extents[1] > (hsize_t)widest))
         hdf5_fail(file, "%s must have %d columns", name,
                   extents[1] < (hsize_t)narrowest ? narrowest : widest);
-    else if (kind != H5T_INTEGER && kind != H5T_ENUM && (kind != H5T_FLOAT || !reals_allowed))
-        hdf5_fail(file, "%s must hold %s", name, reals_allowed ? "numbers" : "integers");
+    else if (!holds(kind, wanted))
+        hdf5_fail(file, "%s must hold %s", name,
+                  wanted == STRINGS   ? "strings"
+                  : wanted == NUMBERS ? "numbers"
+                                      : "integers");
     array.length = failed(file->context) ? 0 : (int64_t)extents[0];
     array.width = failed(file->context) ? 0 : (int)extents[1];
     H5Tclose(type);
     H5Sclose(space);
     return array;
+}
+
+hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
+                           int narrowest, int widest)
+{
+    return open_checked(file, name, reals_allowed ? NUMBERS : INTEGERS, narrowest, widest);
+}
+
+hdf5_array hdf5_open_strings(const hdf5_file *file, const char *name)
+{
+    return open_checked(file, name, STRINGS, 0, 0);
 }
 
 hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_allowed)
@@ -410,7 +434,7 @@ static hdf5_array create_array(const hdf5_file *file, const char *name, hid_t ty
 {
     /* Items in a chunk: few enough that small files stay small, and enough that large files do not
      * have too many chunks. */
-    const hsize_t chunk = 1 << 14;
+    const hsize_t chunk = (1 << 17) / GREATER(H5Tget_size(type), sizeof(int64_t));
     const hsize_t unlimited = H5S_UNLIMITED;
     hsize_t extents[2] = {(hsize_t)length, (hsize_t)width};
     hid_t space = H5Screate_simple(width ? 2 : 1, extents, grows ? &unlimited : NULL);

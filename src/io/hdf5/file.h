@@ -61,6 +61,8 @@ hdf5_array hdf5_open_array(const hdf5_file *file, const char *name, bool reals_a
 /* Like hdf5_open_array(), for two dimensions and from `narrowest` to `widest` columns. */
 hdf5_array hdf5_open_table(const hdf5_file *file, const char *name, bool reals_allowed,
                            int narrowest, int widest);
+/* Like hdf5_open_array(), for strings. */
+hdf5_array hdf5_open_strings(const hdf5_file *file, const char *name);
 void hdf5_close_array(hdf5_array *array);
 /* Returns the size of the dataset's items if they are integers, and else 0. */
 size_t hdf5_integer_bytes(const hdf5_array *array);
@@ -117,12 +119,16 @@ typedef struct hdf5_stream {
     pool memory;
     int64_t *words;
     int64_t next_row, count, capacity;
+    const struct name_cache *names; /* Set if the words are vertices. */
 } hdf5_stream;
 
 /* Opening and closing are collective, and hdf5_put() is local. A word holds the bits of a double if
  * that is the dataset's type, and otherwise an integer. */
 hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type, int64_t rows,
                              int width);
+/* Works as hdf5_stream_open() does, for the ids of vertices, whose names have been fetched. */
+hdf5_stream hdf5_stream_vertices(const hdf5_file *file, const char *name,
+                                 const struct name_cache *names, int64_t rows);
 void hdf5_stream_close(hdf5_stream *stream);
 void hdf5_put(hdf5_stream *stream, int64_t word);
 

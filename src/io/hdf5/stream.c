@@ -2,6 +2,7 @@
 #include "io/hdf5/file.h"
 
 #include "comm/collective.h"
+#include "io/hdf5/names.h"
 
 hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type, int64_t rows,
                              int width)
@@ -17,10 +18,23 @@ hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type
     return stream;
 }
 
+hdf5_stream hdf5_stream_vertices(const hdf5_file *file, const char *name, const name_cache *names,
+                                 int64_t rows)
+{
+    hid_t type = hdf5_vertex_type(names->dictionary);
+    hdf5_stream stream = hdf5_stream_open(file, name, type, rows, 0);
+    H5Tclose(type);
+    stream.names = names;
+    return stream;
+}
+
 static void flush_stream(hdf5_stream *stream)
 {
     int64_t rows = stream->count / GREATER(stream->array.width, 1);
-    hdf5_write(&stream->array, stream->word_type, stream->next_row, rows, stream->words);
+    if (stream->names)
+        hdf5_write_vertices(&stream->array, stream->names, stream->next_row, rows, stream->words);
+    else
+        hdf5_write(&stream->array, stream->word_type, stream->next_row, rows, stream->words);
     stream->next_row += rows;
     stream->count = 0;
     show_progress(stream->memory.context, "writing %s", stream->array.file->path);

@@ -2,6 +2,8 @@
 
 #include "comm/collective.h"
 #include "core/sort.h"
+#include "io/hdf5/names.h"
+#include "io/text/name_cells.h"
 
 void sort_each_clique(const clique_list *cliques)
 {
@@ -9,24 +11,33 @@ void sort_each_clique(const clique_list *cliques)
         sort_distinct_integers(cliques->words + at + 1, cliques->words[at]);
 }
 
+typedef struct clique_batch {
+    const clique_list *cliques;
+    name_cache names;
+} clique_batch;
+
 static void compose_lines(const void *user, text_sink *sink)
 {
-    const clique_list *cliques = user;
+    const clique_batch *batch = user;
+    const clique_list *cliques = batch->cliques;
     for (int64_t at = 0; at < cliques->count; at += 1 + cliques->words[at])
         for (int64_t i = 1; i <= cliques->words[at]; i++)
-            put_integer(sink, cliques->words[at + i], i < cliques->words[at] ? ' ' : '\n');
+            put_vertex(sink, &batch->names, cliques->words[at + i], IN_BLANK_LIST,
+                       i < cliques->words[at] ? ' ' : '\n');
 }
 
 /* A buffer of rows for the two HDF5 datasets. A row is a vertex and the number of its clique. */
 typedef struct row_buffer {
     const clique_file *file;
+    const name_cache *names;
     int64_t *vertices, *numbers;
     int64_t first, count, capacity;
 } row_buffer;
 
 static void flush_rows(row_buffer *rows)
 {
-    hdf5_write(&rows->file->vertices, H5T_NATIVE_INT64, rows->first, rows->count, rows->vertices);
+    hdf5_write_vertices(&rows->file->vertices, rows->names, rows->first, rows->count,
+                        rows->vertices);
     hdf5_write(&rows->file->numbers, H5T_NATIVE_INT64, rows->first, rows->count, rows->numbers);
     rows->first += rows->count;
     rows->count = 0;
@@ -44,8 +55,9 @@ static void write_rows(row_buffer *rows, const clique_list *cliques, int64_t num
     flush_rows(rows);
 }
 
-static hlg_status append_hdf5(clique_file *file, const clique_list *cliques)
+static hlg_status append_hdf5(clique_file *file, const clique_batch *batch)
 {
+    const clique_list *cliques = batch->cliques;
     hlg_context *context = file->hdf5.context;
     int64_t count = 0;
     int64_t length = 0;
@@ -54,7 +66,9 @@ static hlg_status append_hdf5(clique_file *file, const clique_list *cliques)
         count++;
         length += cliques->words[at];
     }
-    row_buffer rows = {.file = file, .capacity = divide_up(context->tuning.piece_bytes, 16)};
+    row_buffer rows = {.file = file,
+                       .names = &batch->names,
+                       .capacity = divide_up(context->tuning.piece_bytes, 16)};
     rows.first = file->vertices.length + sum_over_earlier_ranks(context, length);
     int64_t first_number = file->cliques + sum_over_earlier_ranks(context, count);
     int64_t total = file->vertices.length + sum_over_ranks(context, length);
@@ -71,14 +85,15 @@ static hlg_status append_hdf5(clique_file *file, const clique_list *cliques)
     return hdf5_flush(&file->hdf5);
 }
 
-hlg_status clique_file_open(hlg_context *context, const char *path, clique_file *file)
+hlg_status clique_file_open(const hlg_graph *graph, const char *path, clique_file *file)
 {
-    *file = (clique_file){.is_hdf5 = has_hdf5_extension(path)};
+    hlg_context *context = graph->context;
+    *file = (clique_file){.names = graph->names, .is_hdf5 = has_hdf5_extension(path)};
     if (!file->is_hdf5)
         return text_output_open(context, path, &file->text);
     TRY(hdf5_create(context, path, &file->hdf5));
     hdf5_create_group(&file->hdf5, "/result");
-    file->vertices = hdf5_create_growing_array(&file->hdf5, "/result/vertex", H5T_NATIVE_INT64);
+    file->vertices = hdf5_create_growing_vertices(&file->hdf5, "/result/vertex", file->names);
     file->numbers = hdf5_create_growing_array(&file->hdf5, "/result/clique", H5T_NATIVE_INT64);
     return HLG_OK;
 }
@@ -88,11 +103,16 @@ static hlg_context *context_of(const clique_file *file)
     return file->is_hdf5 ? file->hdf5.context : file->text.context;
 }
 
-static hlg_status append_to_all(clique_file *files, int64_t count, const clique_list *cliques)
+static hlg_status append_to_all(clique_file *files, int64_t count, clique_batch *batch)
 {
+    const clique_list *cliques = batch->cliques;
+    for (int64_t at = 0; files->names && !failed(context_of(files)) && at < cliques->count;
+         at += 1 + cliques->words[at])
+        name_cache_want(&batch->names, cliques->words + at + 1, cliques->words[at]);
+    TRY(name_cache_fetch(&batch->names));
     for (clique_file *file = files; file < files + count; file++)
-        TRY(file->is_hdf5 ? append_hdf5(file, cliques)
-                          : text_output_append(&file->text, compose_lines, cliques));
+        TRY(file->is_hdf5 ? append_hdf5(file, batch)
+                          : text_output_append(&file->text, compose_lines, batch));
     return HLG_OK;
 }
 
@@ -102,7 +122,10 @@ hlg_status clique_files_append(clique_file *files, int64_t count, const clique_l
         return HLG_OK;
     hlg_context *context = context_of(files);
     phase outer = enter_phase(context, PHASE_WRITE);
-    hlg_status status = append_to_all(files, count, cliques);
+    clique_batch batch = {.cliques = cliques};
+    name_cache_open(context, files->names, &batch.names);
+    hlg_status status = append_to_all(files, count, &batch);
+    name_cache_close(&batch.names);
     enter_phase(context, outer);
     return status;
 }

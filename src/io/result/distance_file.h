@@ -2,6 +2,7 @@
 #ifndef HLG_IO_RESULT_DISTANCE_FILE_H
 #define HLG_IO_RESULT_DISTANCE_FILE_H
 
+#include "graph/graph.h"
 #include "io/hdf5/file.h"
 
 /* Pairs of vertices, a row for each source. A row of a table has every target, and a row of a list
@@ -31,6 +32,8 @@ typedef struct answered_rows {
 } answered_rows;
 
 typedef struct distance_file {
+    hlg_context *context;
+    const name_dictionary *names; /* NULL if vertices are written as ids. */
     const vertex_pairs *pairs;
     bool is_hdf5, has_paths;
     text_output text;
@@ -40,7 +43,7 @@ typedef struct distance_file {
 
 /* All collective. A file that was opened must always be finished; after a failure, finishing
  * discards the file. */
-hlg_status distance_file_open(hlg_context *context, const char *path, const vertex_pairs *pairs,
+hlg_status distance_file_open(const hlg_graph *graph, const char *path, const vertex_pairs *pairs,
                               bool has_paths, distance_file *file);
 /* Appends each rank's rows, which must follow those of the rank before. */
 hlg_status distance_file_append(distance_file *file, const answered_rows *own);

@@ -7,8 +7,9 @@
 typedef enum column_kind {
     COLUMN_INTEGER,
     COLUMN_REAL,
-    /* Left empty in CSV where the last real column before it is infinite. */
-    COLUMN_INTEGER_IF_FINITE,
+    COLUMN_VERTEX, /* Ids, for which a named graph has names. */
+    /* Likewise, but left empty in CSV where the last real column before it is infinite. */
+    COLUMN_VERTEX_IF_FINITE,
 } column_kind;
 
 typedef struct vertex_column {
@@ -20,7 +21,7 @@ typedef struct vertex_column {
 enum { MOST_VERTEX_COLUMNS = 4 };
 
 /* Collective. Writes each rank's rows, in rank order, to a .csv or to /result of an .h5. */
-hlg_status write_result_table(hlg_context *context, const char *path, int64_t rows,
+hlg_status write_result_table(const hlg_graph *graph, const char *path, int64_t rows,
                               const vertex_column *columns, int count);
 
 /* Collective. Like write_result_table(), but sorts the rows of all ranks by ids[rows], which become

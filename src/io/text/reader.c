@@ -179,14 +179,19 @@ static hlg_status refuse_binary(const text_file *file, int64_t line)
                      "gzip; save it as plain UTF-8");
 }
 
+static void skip_byte_order_mark(text_line *line)
+{
+    if (line->number == 1 && slice_length(line->text) >= 3 &&
+        memcmp(line->text.start, BYTE_ORDER_MARK, 3) == 0)
+        line->text.start += 3;
+}
+
 bool text_next_line(text_file *file, text_line *line)
 {
     if ((failed(file->context) || slice_is_empty(file->unread)) && !broadcast_piece(file))
         return false;
     *line = (text_line){.text = slice_cut(&file->unread, '\n'), .number = ++file->lines_read};
-    if (line->number == 1 && slice_length(line->text) >= 3 &&
-        memcmp(line->text.start, BYTE_ORDER_MARK, 3) == 0)
-        line->text.start += 3;
+    skip_byte_order_mark(line);
     if (slice_has(line->text, '\0'))
         refuse_binary(file, line->number);
     return !failed(file->context);
@@ -219,6 +224,53 @@ text_line text_peek_line(text_file *file, text_line *last)
     }
     slice rest = file->unread;
     return (text_line){.text = slice_cut(&rest, '\n'), .number = last->number + 1};
+}
+
+/* Collective. Appends the next piece to `joined`. Returns false at the end, and after a failure. */
+static bool join_piece(text_file *file, list *joined)
+{
+    if (!broadcast_piece(file))
+        return false;
+    if (joined->items) {
+        list_append(&file->memory, joined, file->piece.items, file->piece.count, 1);
+        return agree(file->context) == HLG_OK;
+    }
+    *joined = file->piece;
+    file->piece = (list){0};
+    return true;
+}
+
+hlg_status text_preview(text_file *file, bool (*is_row)(slice text), int rows, list *lines)
+{
+    /* These bound the memory that a preview takes, and do not depend on the size of a piece. */
+    enum { MOST_LINES = 4096, MOST_BYTES = 1 << 20 };
+    list joined = {0};
+    int64_t count = 0;
+    for (int64_t seen = 0; rows > 0 && count < MOST_LINES && seen < MOST_BYTES; count++) {
+        if (seen == joined.count && !join_piece(file, &joined))
+            break;
+        const char *start = joined.items;
+        slice rest = {start + seen, start + joined.count};
+        text_line line = {.text = slice_cut(&rest, '\n'), .number = count + 1};
+        skip_byte_order_mark(&line);
+        rows -= is_row(line.text);
+        seen = rest.start - start;
+    }
+    pool_drop(&file->memory, file->piece.items);
+    file->piece = joined;
+    start_piece(file);
+
+    text_line *listed = EXTEND(&file->memory, lines, text_line, count);
+    slice rest = file->unread;
+    for (int64_t i = 0; i < count && !failed(file->context); i++) {
+        listed[i] = (text_line){.text = slice_cut(&rest, '\n'), .number = i + 1};
+        skip_byte_order_mark(&listed[i]);
+        if (slice_has(listed[i].text, '\0'))
+            refuse_binary(file, i + 1);
+    }
+    if (count > 0 && !failed(file->context))
+        file->unread.start = listed[0].text.start;
+    return agree(file->context);
 }
 
 /* Sends a piece's size to a rank, and then the piece itself if the rank has been able to allocate
@@ -320,6 +372,8 @@ static bool visit_pieces(text_file *file, double fraction, bool (*is_row)(slice 
         line.row += is_row && is_row(line.text);
     }
     context->measures.fraction_read = fraction;
+    if (file->after_round)
+        file->after_round(file->round_user);
     return through[0] > 0;
 }
 

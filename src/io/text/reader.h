@@ -41,6 +41,11 @@ typedef struct text_file {
     gzFile lookahead;   /* A second handle, which finds the end of a long row without storing it. */
     int64_t lookahead_end;
 
+    list unquoted; /* Of char: the last cell whose doubled quotes have been undone. */
+    /* Optional, and collective. text_parse_in_parallel() calls it after each round of pieces. */
+    void (*after_round)(void *user);
+    void *round_user;
+
     /* Only rank 0 uses these, unless another rank calls text_open_here(). */
     byte_stream stream;
     list leftover;        /* Of char: read from the stream, and not yet part of a piece. */
@@ -60,6 +65,11 @@ void text_unread_line(text_file *file, const text_line *line);
 /* Collective. Returns the line after `last`, the line that was given last, without consuming it;
  * the result is empty at the end of the file. *last is updated so that it stays valid. */
 text_line text_peek_line(text_file *file, text_line *last);
+
+/* Collective. Fills a list of text_line with the first lines of an unread file, which stay unread.
+ * It stops after `rows` lines that `is_row` accepts, or sooner if the lines are many or long. They
+ * are valid until the file is read past them. */
+hlg_status text_preview(text_file *file, bool (*is_row)(slice text), int rows, list *lines);
 
 /* For binary formats. The first opens the stream on the calling rank too. The second reads exactly
  * `count` bytes from the stream, or fails. */

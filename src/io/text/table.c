@@ -213,7 +213,7 @@ static line_shape heed_empty_cells(text_file *file, table_rules rules, text_line
     return shape_of(&below, '\t').margin == 0 && is_as_wide(&below, &by_tabs) ? by_tabs : shape;
 }
 
-static void take_names(text_file *file, const text_line *header, table_layout *layout)
+void take_column_names(text_file *file, const text_line *header, table_layout *layout)
 {
     int64_t named = shape_of(header, layout->separator).width;
     int64_t unnamed = GREATER(layout->width - named, 0);
@@ -226,7 +226,7 @@ static void take_names(text_file *file, const text_line *header, table_layout *l
             layout->names[column] = slice_of("");
 }
 
-static void warn_of_title(const text_file *file, const text_line *line)
+void warn_of_title(const text_file *file, const text_line *line)
 {
     notify(file->context, HLG_EVENT_WARNING, "%s:%" PRId64 ": took '%.*s' for a title", file->path,
            line->number, QUOTED(slice_trim(line->text)));
@@ -235,8 +235,7 @@ static void warn_of_title(const text_file *file, const text_line *line)
 static void refuse_names(const text_file *file, const text_line *line)
 {
     text_fail(file, line->number,
-              "expected a row of numbers, not '%.*s'; ids are whole numbers, and names are not "
-              "supported",
+              "expected a row of numbers, not '%.*s'; if a graph's ids are text, pass --names",
               QUOTED(slice_trim(line->text)));
 }
 
@@ -279,7 +278,7 @@ static void read_header(text_file *file, table_rules rules, const text_line *tex
     bool fits = above.width == row->width || (above.width > row->width && row->separator != ' ') ||
                 (is_short && has_row_names(layout, text->text));
     if (rules.header == HEADER_YES) {
-        take_names(file, text, layout);
+        take_column_names(file, text, layout);
         return;
     }
     if (lacks_first_cell || (mixed && (above.starts_with_number ? above.width <= row->width
@@ -293,7 +292,7 @@ static void read_header(text_file *file, table_rules rules, const text_line *tex
                   "this row is shorter than the next; if it is a count or a title, make it a "
                   "comment with #");
     } else if (rules.header == HEADER_AUTO && fits) {
-        take_names(file, text, layout);
+        take_column_names(file, text, layout);
     } else if (rules.header == HEADER_AUTO && is_short && above.known_names >= 2) {
         text_fail(file, text->number,
                   "the header has a name too few; name the first column if it is a row index, and "
@@ -315,7 +314,7 @@ static void read_comment(text_file *file, text_line comment, const line_shape *r
     layout->names_are_comment =
         row->margin == 0 && shape_of(&comment, row->separator).width == row->width;
     if (layout->names_are_comment)
-        take_names(file, &comment, layout);
+        take_column_names(file, &comment, layout);
 }
 
 hlg_status table_find_layout(text_file *file, table_rules rules, table_layout *layout)

@@ -51,6 +51,10 @@ bool is_table_row(const table_layout *layout, const text_line *line, bool first_
  * names. */
 bool skip_margin(const table_layout *layout, tokenizer *row);
 
+/* Gives the layout the names in a header, whose text must outlive it. */
+void take_column_names(text_file *file, const text_line *header, table_layout *layout);
+void warn_of_title(const text_file *file, const text_line *line);
+
 /* Collective. Passes over the titles and header of a file that is not a table. */
 void skip_headings(text_file *file);
 

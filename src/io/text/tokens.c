@@ -78,13 +78,14 @@ bool next_token(tokenizer *row, slice *token)
         while (at < end && !is_padding(*at, separator))
             at++;
     } else {
-        while (at < end && *at != separator && !(*at == '#' && hash_starts_comment(start, at)))
+        while (at < end && *at != separator &&
+               !(*at == '#' && !row->keeps_quotes && hash_starts_comment(start, at)))
             at++;
     }
     row->exhausted = at == end || *at == '#';
     row->rest.start = at + !row->exhausted;
     *token = in_runs ? (slice){start, at} : slice_trim((slice){start, at});
-    if (quote && token->end == quote + 1)
+    if (quote && !row->keeps_quotes && token->end == quote + 1)
         *token = slice_trim((slice){start + 1, quote});
     return true;
 }
@@ -101,7 +102,7 @@ bool expect_end(tokenizer *row, const char *form)
     return true;
 }
 
-static size_t quotes_in(slice text)
+size_t quotes_in(slice text)
 {
     size_t count = 0;
     for (; text.start < text.end; text.start++)
@@ -136,7 +137,15 @@ bool token_integer(const tokenizer *row, slice token, const char *what, int64_t 
         return true;
     return refuse(row, token, what,
                   parse_real(token, &real) ? "is not a whole number within 64 bits"
-                                           : "is not a whole number; names are not supported");
+                                           : "is not a whole number");
+}
+
+bool token_id(const tokenizer *row, slice token, const char *what, int64_t *value)
+{
+    return parse_integer(token, value) ||
+           refuse(row, token, what,
+                  "is not a whole number within 64 bits; mend it, or pass --names if the graph's "
+                  "ids are text");
 }
 
 /* Returns whether the comma of a token such as "1,234" could be either a decimal mark or a

@@ -21,11 +21,12 @@ typedef struct tokenizer {
     slice rest;
     char separator;
     bool exhausted;
+    bool keeps_quotes; /* For tables of names, in which a # within a cell is no comment either. */
 } tokenizer;
 
 static inline tokenizer tokenizer_of(const text_file *file, const text_line *line, char separator)
 {
-    return (tokenizer){file, line->number, line->text, separator, false};
+    return (tokenizer){file, line->number, line->text, separator, false, false};
 }
 
 /* Returns whether the line holds more than blanks, separators, empty quotes and a comment. */
@@ -108,6 +109,7 @@ static inline bool ends_within(const int64_t *ends, int64_t vertices)
     return LESSER(ends[0], ends[1]) >= 1 && GREATER(ends[0], ends[1]) <= vertices;
 }
 
+size_t quotes_in(slice text);
 /* Returns whether the token starts with a quote that it does not close. */
 bool opens_quote(slice token);
 
@@ -118,6 +120,8 @@ bool expect_end(tokenizer *row, const char *form);
  * calling the token `what`, and return false. */
 bool token_integer(const tokenizer *row, slice token, const char *what, int64_t *value);
 bool token_real(const tokenizer *row, slice token, const char *what, double *value);
+/* For the id of a vertex in a graph's own file, where --names would allow any text. */
+bool token_id(const tokenizer *row, slice token, const char *what, int64_t *value);
 /* A weight is finite and not negative. */
 bool token_weight(const tokenizer *row, slice token, double *value);
 

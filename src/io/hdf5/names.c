@@ -1,0 +1,113 @@
+#include "io/hdf5/names.h"
+
+#include "comm/collective.h"
+
+hid_t hdf5_string_type(size_t bytes)
+{
+    hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, bytes);
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
+hid_t hdf5_vertex_type(const name_dictionary *names)
+{
+    return names ? hdf5_string_type((size_t)names->longest) : H5Tcopy(H5T_NATIVE_INT64);
+}
+
+hdf5_array hdf5_create_growing_vertices(const hdf5_file *file, const char *name,
+                                        const name_dictionary *names)
+{
+    hid_t type = hdf5_vertex_type(names);
+    hdf5_array array = hdf5_create_growing_array(file, name, type);
+    H5Tclose(type);
+    return array;
+}
+
+void hdf5_write_vertices(const hdf5_array *array, const name_cache *names, int64_t first,
+                         int64_t count, const int64_t *ids)
+{
+    hlg_context *context = array->file->context;
+    if (!names->dictionary) {
+        hdf5_write(array, H5T_NATIVE_INT64, first, count, ids);
+        return;
+    }
+    int64_t width = names->dictionary->longest;
+    int64_t most = LESSER(divide_up(context->tuning.piece_bytes, width), count);
+    pool scratch = pool_open(context);
+    char *padded = TAKE(&scratch, char, most *width);
+    hid_t type = hdf5_vertex_type(names->dictionary);
+    for (int64_t done = 0; done < count && !failed(context); done += most) {
+        int64_t rows = LESSER(count - done, most);
+        memset(padded, 0, (size_t)(rows * width));
+        for (int64_t i = 0; i < rows; i++) {
+            slice name = cached_name(names, ids[done + i]);
+            memcpy(padded + i * width, name.start, slice_length(name));
+        }
+        hdf5_write(array, type, first + done, rows, padded);
+    }
+    H5Tclose(type);
+    pool_close(&scratch);
+}
+
+void hdf5_write_vertex_slabs(const hdf5_file *file, const char *name, const name_dictionary *names,
+                             const int64_t *ids, int64_t count)
+{
+    hlg_context *context = file->context;
+    name_cache cache;
+    name_cache_open(context, names, &cache);
+    name_cache_want(&cache, ids, count);
+    name_cache_fetch(&cache);
+    int64_t first = sum_over_earlier_ranks(context, count);
+    hid_t type = hdf5_vertex_type(names);
+    hdf5_array array = hdf5_create_array(file, name, type, sum_over_ranks(context, count));
+    H5Tclose(type);
+    hdf5_write_vertices(&array, &cache, first, count, ids);
+    hdf5_close_array(&array);
+    name_cache_close(&cache);
+    hdf5_flush(file);
+}
+
+static void add_name(const hdf5_array *array, int64_t row, slice name, pool *owner,
+                     name_list *names)
+{
+    const char *fault = name_fault(name);
+    if (fault)
+        hdf5_fail(array->file, "%s[%" PRId64 "] %s", array->name, row, fault);
+    name_list_add(owner, names, name);
+}
+
+void hdf5_read_names(const hdf5_array *array, int64_t first, int64_t count, pool *owner,
+                     name_list *names)
+{
+    hlg_context *context = owner->context;
+    if (failed(context))
+        return;
+    hid_t stored = H5Dget_type(array->id);
+    bool varies = H5Tis_variable_str(stored) > 0;
+    size_t width = varies ? sizeof(char *) : H5Tget_size(stored);
+    hid_t type = hdf5_string_type(varies ? H5T_VARIABLE : width);
+    H5Tset_cset(type, H5Tget_cset(stored)); /* HDF5 does not convert between character sets. */
+    /* HDF5 allocates strings of variable length itself, so only a few are read at a time. */
+    int64_t most = divide_up(context->tuning.piece_bytes, varies ? 1024 : (int64_t)width + 1);
+    char *piece = pool_take(owner, most, width);
+    for (int64_t done = 0; done < count && !failed(context); done += most) {
+        int64_t rows = LESSER(count - done, most);
+        memset(piece, 0, (size_t)rows * width);
+        hdf5_read(array, type, first + done, rows, piece);
+        for (int64_t i = 0; i < rows; i++) {
+            char *text = piece + (size_t)i * width;
+            if (varies)
+                memcpy((void *)&text, text, sizeof text);
+            size_t length = !text ? 0 : varies ? strlen(text) : strnlen(text, width);
+            add_name(array, first + done + i, text ? (slice){text, text + length} : slice_of(""),
+                     owner, names);
+            if (varies)
+                H5free_memory(text);
+        }
+    }
+    pool_drop(owner, piece);
+    H5Tclose(type);
+    H5Tclose(stored);
+}
