@@ -217,7 +217,6 @@ SAME_PATH = {
     "unknown-header.csv": "person,friend,km\nann,bob,1.5\nbob,cy,2\n",
     "indexed.csv": ",a,b,km\n0,ann,bob,1.5\n1,bob,cy,2\n",
     "r.txt": '"from" "to" "weight"\n"1" "ann" "bob" 1.5\n"2" "bob" "cy" 2\n',
-    "units.csv": "from,to,length\n-,-,km\nann,bob,1.5\nbob,cy,2\n",
     "commented.txt": "# weight source target\n1.5 ann bob\n2 bob cy\n",
     "networkx.edgelist": "ann bob {'weight': 1.5}\nbob cy {'weight': 2}\n",
     "packed.txt.gz": gzip.compress(b"ann bob 1.5\nbob cy 2"),
@@ -247,6 +246,8 @@ def test_what_the_first_row_is_taken_for(content, options, arcs):
 
 
 REFUSED = [
+    ("from,to,km\nann,bob,n/a\nbob,cy,2\n", ":2: weight 'n/a'", "not a number"),
+    ("from,to,km\nann,bob,\nbob,cy,2\n", ":2: the weight", "missing"),
     ("1 2\n2 3\n3 4O\n", ":3: target id '4O'", "--names"),
     ("person,friend\nann,bob\nbob,cy\n", ":1: 'person' and 'friend'", "--header"),
     ("node1 node2\nnode2 node3\n", ":1: 'node1' and 'node2'", "--header"),

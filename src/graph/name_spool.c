@@ -2,6 +2,7 @@
 
 #include "comm/collective.h"
 #include "comm/name_exchange.h"
+#include "layout/dictionary.h"
 
 typedef struct piece_edge {
     local_index from, to; /* Numbers in the piece's set of names. */

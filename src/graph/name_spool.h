@@ -4,6 +4,7 @@
 #ifndef HLG_GRAPH_NAME_SPOOL_H
 #define HLG_GRAPH_NAME_SPOOL_H
 
+#include "core/slice.h"
 #include "graph/spool.h"
 
 typedef struct name_spool name_spool;

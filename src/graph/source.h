@@ -5,7 +5,6 @@
 
 #include "comm/record_exchange.h"
 #include "graph/build_math.h"
-#include "layout/dictionary.h"
 #include "layout/grid_shape.h"
 #include "layout/ranges.h"
 
@@ -55,7 +54,7 @@ struct edge_source {
     int64_t first_id;
     const int64_t *ids, *id_starts;
     /* Optional: the names of the ids. The graph shares it, and whoever set it releases it. */
-    name_dictionary *names;
+    struct name_dictionary *names;
     /* Optional, [ranks + 1]: the rows whose edges each rank will give, which saves sending them. */
     const int64_t *row_starts;
     part_list parts;    /* Optional: a partition of the vertices in this order. */

@@ -36,7 +36,8 @@ static bool is_number(slice text)
 /* Returns whether a row has the words that are hardly ever vertices, unlike "u v" or "v1 v2". */
 static bool is_plain_header(const layout_search *search, int row)
 {
-    for (int64_t column = 0; search->shapes[row].names_ends && column < search->shapes[row].width;
+    const row_shape *shape = &search->shapes[row];
+    for (int64_t column = 0; shape->names_ends && column < LESSER(shape->width, MOST_JUDGED_CELLS);
          column++)
         if (is_named(cell_at(search, row, column), " source src from von "))
             return true;
@@ -72,17 +73,31 @@ static int count_titles(const layout_search *search)
     return best - is_short_header;
 }
 
-/* Returns whether `row` has only text, and the next has a number beyond the first two columns or,
- * with any_column, anywhere. */
-static bool lacks_number_below(const layout_search *search, int row, bool any_column)
+/* Returns whether `row` has only text, where the next has a number beyond its first two cells. */
+static bool has_text_above_number(const layout_search *search, int row)
 {
     if (row + 1 >= search->preview.count || search->shapes[row].numbers > 0)
         return false;
     const row_shape *below = &search->shapes[row + 1];
-    for (int64_t column = any_column ? 0 : below->margin + 2; column < below->width; column++)
+    for (int64_t column = below->margin + 2; column < LESSER(below->width, MOST_JUDGED_CELLS);
+         column++)
         if (is_number(cell_at(search, row + 1, column)) &&
-            !slice_is_empty(cell_at(search, row, column)) &&
-            !(any_column && (column == search->ends[0] || column == search->ends[1])))
+            !slice_is_empty(cell_at(search, row, column)))
+            return true;
+    return false;
+}
+
+/* Returns whether the row below the header lacks a number that the next has besides its ends. It is
+ * then a row of units, or an edge with a faulty weight. */
+static bool first_row_lacks_number(const layout_search *search)
+{
+    int row = search->first;
+    if (!search->has_header || row + 1 >= search->preview.count)
+        return false;
+    for (int64_t column = 0; column < LESSER(search->shapes[row + 1].width, MOST_JUDGED_CELLS);
+         column++)
+        if (column != search->ends[0] && column != search->ends[1] &&
+            is_number(cell_at(search, row + 1, column)) && !is_number(cell_at(search, row, column)))
             return true;
     return false;
 }
@@ -97,7 +112,7 @@ static void judge_header(layout_search *search)
     bool has_index = row + 1 < search->preview.count && shape->margin == 1 &&
                      search->shapes[row + 1].margin == 0;
     bool is_surely_header = names_columns || has_index || is_plain_header(search, row) ||
-                            lacks_number_below(search, row, false);
+                            has_text_above_number(search, row);
     search->has_header = choices->header == HEADER_AUTO ? is_surely_header || shape->names_ends
                                                         : choices->header == HEADER_YES;
     search->is_sure = choices->header != HEADER_AUTO || is_surely_header ||
@@ -210,7 +225,9 @@ static bool is_numeric(const layout_search *search)
     bool may_be_weight_table =
         !has_header(layout) && !search->choices->columns && first.numbers == first.width &&
         (first.width > 3 || (first.width == 3 && search->preview.count == 3));
-    return may_be_weight_table || has_integer_ends(search, &layout->first_row) ||
+    bool has_units = first.numbers == 0 && first_row_lacks_number(search);
+    const text_line *edge = has_units ? &search->preview.rows[search->first + 1] : &layout->first_row;
+    return may_be_weight_table || has_integer_ends(search, edge) ||
            has_only_headings(search);
 }
 
@@ -287,24 +304,16 @@ hlg_status find_named_layout(text_file *file, const read_choices *choices, table
     if (search.layout.width == 0)
         return HLG_OK;
     find_end_columns(&search.layout, choices->columns, search.ends);
-    bool has_units = search.has_header && lacks_number_below(&search, search.first, true);
-    if (has_units) {
-        search.first++;
-        TRY(lay_out(&search));
-    }
     if (!choices->names && is_numeric(&search))
         return HLG_OK;
 
-    if (has_units)
-        notify(file->context, HLG_EVENT_WARNING,
-               "%s:%" PRId64 ": passing over this row, which is below the header but holds no "
-               "numbers",
-               file->path, preview->rows[search.first - 1].number);
     TRY(refuse_doubts(&search));
     if (!choices->names)
         warn_of_numbers(&search);
     keep_guess(&search, guess);
     *layout = search.layout;
+    if (first_row_lacks_number(&search)) /* The next row shows better which column is the weight. */
+        layout->first_row = preview->rows[search.first + 1];
     return preview_skip(preview, search.titles,
                         search.has_header ? preview->rows[search.first - 1].number
                                           : layout->first_row.number - 1);

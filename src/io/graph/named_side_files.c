@@ -9,9 +9,6 @@
 static const char HEADINGS[] = " vertex vertices node nodes id ids name names label source sources "
                                "target targets goal goals origin start destination group team ";
 
-/* No more cells of a line are needed to judge it. */
-enum { MOST_JUDGED_CELLS = 64 };
-
 typedef struct line_census {
     int64_t cells, vertices, numbers;
     int64_t headings; /* The cells that are named like a column. */

@@ -7,8 +7,10 @@
 #include "io/text/name_cells.h"
 #include "io/text/table.h"
 
-/* This leaves some rows below the most titles that a table may have. */
-enum { PREVIEW_ROWS = 24 };
+enum {
+    PREVIEW_ROWS = 24,      /* This leaves some rows below the most titles that a table may have. */
+    MOST_JUDGED_CELLS = 64, /* No more cells of a line are needed to tell a header from a row. */
+};
 
 /* Its lines are valid until the file is read past them. */
 typedef struct table_preview {
