@@ -108,7 +108,7 @@ static hlg_status read_adjacency_list(text_file *file, const read_choices *choic
 {
     file->has_long_rows = true;
     table_preview preview;
-    TRY(preview_table(file, false, &preview));
+    TRY(preview_table(file, &preview));
     if (choices->names || starts_with_names(&preview))
         return read_named_lists(&preview, source);
     skip_headings(file);

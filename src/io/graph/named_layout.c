@@ -226,9 +226,9 @@ static bool is_numeric(const layout_search *search)
         !has_header(layout) && !search->choices->columns && first.numbers == first.width &&
         (first.width > 3 || (first.width == 3 && search->preview.count == 3));
     bool has_units = first.numbers == 0 && first_row_lacks_number(search);
-    const text_line *edge = has_units ? &search->preview.rows[search->first + 1] : &layout->first_row;
-    return may_be_weight_table || has_integer_ends(search, edge) ||
-           has_only_headings(search);
+    const text_line *judged =
+        has_units ? &search->preview.rows[search->first + 1] : &layout->first_row;
+    return may_be_weight_table || has_integer_ends(search, judged) || has_only_headings(search);
 }
 
 /* Fails where the rows above the first edge, or that row itself, can be read in two ways. */
@@ -293,7 +293,8 @@ hlg_status find_named_layout(text_file *file, const read_choices *choices, table
     layout_search search = {.choices = choices};
     const table_preview *preview = &search.preview;
     *layout = (table_layout){0};
-    TRY(preview_table(file, true, &search.preview));
+    TRY(preview_table(file, &search.preview));
+    preview_find_separator(&search.preview, true);
     for (int row = 0; row < preview->count; row++)
         search.shapes[row] = shape_of_row(&preview->rows[row], preview->separator);
     search.titles = count_titles(&search);

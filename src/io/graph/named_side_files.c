@@ -91,9 +91,10 @@ hlg_status find_named_side_layout(text_file *file, const name_dictionary *names,
 {
     table_preview preview;
     *layout = (table_layout){.separator = SEPARATOR_NONE};
-    TRY(preview_table(file, false, &preview));
+    TRY(preview_table(file, &preview));
     if (preview.count == 0)
         return lay_out_marked_rows(&preview, columns, layout);
+    preview_find_separator(&preview, false);
     if (columns == 1)
         TRY(heed_whole_lines(&preview, names));
     /* Lines without a vertex are titles if a header follows. Otherwise they are faulty rows. */

@@ -122,7 +122,7 @@ hlg_status read_networkx_edges(text_file *file, const read_choices *choices, edg
     networkx_edges reader = {
         .file = file, .key = key, .key_is_given = choices->columns && !slice_is_empty(key)};
     table_preview preview;
-    TRY(preview_table(file, false, &preview));
+    TRY(preview_table(file, &preview));
     if (choices->names || starts_with_names(&preview)) {
         file->after_round = name_spool_flush;
         file->round_user = reader.names = name_spool_open(source);

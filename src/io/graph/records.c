@@ -128,8 +128,18 @@ static void read_record(record_table *table, const text_line *line, record *read
     for (int c = 0; c < form->count; c++)
         read_cell(table, &row, found[c], &form->columns[c], &read->words[c]);
     if (table->groups)
-        read->words[form->count] = read_group(table, cell_text(found[form->count]));
+        read->words[form->count] = read_group(
+            table, row.keeps_quotes ? cell_text(found[form->count]) : found[form->count]);
     expect_end(&row, form->line);
+}
+
+/* Collective. A preview that has shown no row may have ended before the file does. */
+static hlg_status refuse_late_rows(text_file *file)
+{
+    for (text_line line; text_next_line(file, &line);)
+        if (has_named_content(line.text))
+            text_fail(file, line.number, "too many comments precede this first row; remove some");
+    return file->context->status;
 }
 
 static hlg_status read_rows(record_table *table, pool *owner, list *records)
@@ -144,7 +154,7 @@ static hlg_status read_rows(record_table *table, pool *owner, list *records)
               : table_find_layout(file, (table_rules){.least_numbers = LESSER(form->count, 2)},
                                   &table->layout));
     if (table->layout.width == 0)
-        return HLG_OK;
+        return names ? refuse_late_rows(file) : HLG_OK;
     TRY(choose_columns(table));
     bool reads_first_column = false;
     for (int c = 0; c < form->count; c++)
@@ -202,8 +212,9 @@ static bool has_two_coordinates(const table_layout *layout)
 static bool lacks_coordinates(text_file *file)
 {
     table_preview preview;
-    if (preview_table(file, false, &preview) != HLG_OK)
+    if (preview_table(file, &preview) != HLG_OK)
         return true;
+    preview_find_separator(&preview, false);
     for (int row = 0; row < preview.count; row++)
         if (shape_of_row(&preview.rows[row], preview.separator).numbers >= 2 ||
             shape_of_row(&preview.rows[row], SEPARATOR_ANY).starts_with_two_numbers)

@@ -94,7 +94,7 @@ static bool blanks_find_weights(const table_preview *preview, char separator)
     return true;
 }
 
-static char choose_separator(const table_preview *preview, bool for_edges)
+void preview_find_separator(table_preview *preview, bool for_edges)
 {
     static const char SEPARATORS[] = {'\t', ';', '|', ','};
     char best = SEPARATOR_BLANKS;
@@ -106,10 +106,10 @@ static char choose_separator(const table_preview *preview, bool for_edges)
             best_rating = rating;
         }
     }
-    return best;
+    preview->separator = best;
 }
 
-hlg_status preview_table(text_file *file, bool for_edges, table_preview *preview)
+hlg_status preview_table(text_file *file, table_preview *preview)
 {
     *preview = (table_preview){.file = file};
     TRY(text_preview(file, has_named_content, PREVIEW_ROWS, &preview->lines));
@@ -117,7 +117,6 @@ hlg_status preview_table(text_file *file, bool for_edges, table_preview *preview
     for (int64_t i = 0; i < preview->lines.count && preview->count < PREVIEW_ROWS; i++)
         if (has_named_content(lines[i].text))
             preview->rows[preview->count++] = lines[i];
-    preview->separator = choose_separator(preview, for_edges);
     return HLG_OK;
 }
 
@@ -146,10 +145,11 @@ hlg_status preview_layout(const table_preview *preview, const text_line *header,
 
 hlg_status preview_skip(const table_preview *preview, int titles, int64_t last)
 {
+    TRY(agree(preview->file->context));
     for (int i = 0; i < titles; i++)
         warn_of_title(preview->file, &preview->rows[i]);
     text_line line;
     while (preview->file->lines_read < last && text_next_line(preview->file, &line)) {
     }
-    return agree(preview->file->context);
+    return preview->file->context->status;
 }

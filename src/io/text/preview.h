@@ -18,7 +18,7 @@ typedef struct table_preview {
     list lines;                   /* Of text_line: all of them, comments and empty ones too. */
     text_line rows[PREVIEW_ROWS]; /* The lines with content. */
     int count;
-    char separator; /* The likeliest. */
+    char separator;
 } table_preview;
 
 typedef struct row_shape {
@@ -31,8 +31,10 @@ typedef struct row_shape {
     bool splits_a_quote; /* Some cell has an odd number of quotes. */
 } row_shape;
 
-/* Collective. The file must be unread. `for_edges` says that its rows may be "U V WEIGHT". */
-hlg_status preview_table(text_file *file, bool for_edges, table_preview *preview);
+/* Collective. The file must be unread. */
+hlg_status preview_table(text_file *file, table_preview *preview);
+/* Sets the likeliest separator. `for_edges` says that the rows may be "U V WEIGHT". */
+void preview_find_separator(table_preview *preview, bool for_edges);
 
 row_shape shape_of_row(const text_line *line, char separator);
 /* Returns whether the row is as wide as the header, or has R's unnamed row index besides. */
