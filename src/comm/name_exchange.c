@@ -13,10 +13,22 @@ typedef struct fragment {
     char bytes[FRAGMENT_BYTES]; /* On its way back, a last fragment has the answer here. */
 } fragment;
 
+/* A name in several fragments is prefetched in vain, which does no harm. */
+static void prefetch_names(const name_set *set, const fragment *parts, int count)
+{
+    slice names[PREFETCHED_NAMES];
+    for (int i = 0; i < count; i++)
+        names[i] = (slice){parts[i].bytes, parts[i].bytes + parts[i].length};
+    name_set_prefetch(set, names, count);
+}
+
 static void join_fragments(void *user, void *records, int64_t count)
 {
     name_exchange *exchange = user;
-    for (fragment *part = records; count-- > 0; part++) {
+    for (int64_t i = 0; i < count; i++) {
+        fragment *part = (fragment *)records + i;
+        if (exchange->receiver && i % PREFETCHED_NAMES == 0)
+            prefetch_names(exchange->receiver, part, (int)LESSER(count - i, PREFETCHED_NAMES));
         list *partial = &exchange->partial[part->sender];
         slice name = {part->bytes, part->bytes + part->length};
         if (!part->is_last || partial->count > 0) {

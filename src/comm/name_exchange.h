@@ -3,7 +3,7 @@
 #define HLG_COMM_NAME_EXCHANGE_H
 
 #include "comm/record_exchange.h"
-#include "core/slice.h"
+#include "core/name_list.h"
 
 /* Takes a name, which is lent for the call, and returns the answer for its sender. */
 typedef int64_t (*name_handler)(void *user, int64_t tag, slice name);
@@ -15,6 +15,7 @@ typedef struct name_exchange {
     name_handler on_arrival;
     void *user;
     int64_t *answers;
+    const name_set *receiver; /* Optional: the set to which on_arrival adds, for prefetching. */
 } name_exchange;
 
 /* Collective. After a failure there is nothing to close. */

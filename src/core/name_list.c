@@ -51,6 +51,27 @@ int64_t name_set_add(name_set *set, slice name)
     return 0;
 }
 
+void name_set_prefetch(const name_set *set, const slice *names, int count)
+{
+    const intern_table *table = &set->hashes;
+    name_array known = names_of(&set->names);
+    if (known.count == 0 || failed(table->owner->context))
+        return;
+    const local_index *slots[PREFETCHED_NAMES];
+    for (int i = 0; i < count; i++) {
+        slots[i] = &table->slots[intern_home(table, (int64_t)name_hash(names[i]))];
+        __builtin_prefetch(slots[i]);
+    }
+    for (int i = 0; i < count; i++)
+        if (*slots[i] != NO_LOCAL_INDEX) {
+            __builtin_prefetch(&table->keys[*slots[i]]);
+            __builtin_prefetch(&known.starts[*slots[i]]);
+        }
+    for (int i = 0; i < count; i++)
+        if (*slots[i] != NO_LOCAL_INDEX)
+            __builtin_prefetch(name_at(known, *slots[i]).start);
+}
+
 void name_set_clear(name_set *set)
 {
     intern_truncate(&set->hashes, 0);

@@ -5,7 +5,7 @@
 #include "core/intern.h"
 #include "core/slice.h"
 
-enum { LONGEST_NAME = 65535 };
+enum { LONGEST_NAME = 65535, PREFETCHED_NAMES = 32 };
 
 /* Borrowed names. Name k is the text from text[starts[k]] to before text[starts[k + 1]]. */
 typedef struct name_array {
@@ -46,6 +46,9 @@ static inline name_set name_set_open(pool *owner)
 
 /* Returns the name's number, and adds the name if it is new. Returns 0 after a failure. */
 int64_t name_set_add(name_set *set, slice name);
+/* Prefetches what adding names[count] will read, so that their cache misses overlap. It takes at
+ * most PREFETCHED_NAMES. */
+void name_set_prefetch(const name_set *set, const slice *names, int count);
 /* Forgets all names, and keeps the memory. */
 void name_set_clear(name_set *set);
 

@@ -54,6 +54,7 @@ void name_spool_flush(void *user)
     name_exchange exchange;
     if (name_exchange_open(context, &exchange, take_ticket, &names->collected) != HLG_OK)
         return;
+    exchange.receiver = &names->collected;
     name_exchange_keep_answers(&exchange, tickets);
     for (int64_t k = 0; k < piece.count; k++) {
         slice name = name_at(piece, k);
