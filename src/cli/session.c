@@ -113,8 +113,9 @@ hlg_status run_in_parallel(session *run)
     /* glibc gives blocks above the threshold back to the system when they are freed, so the peak
      * memory of one phase does not add to that of the next. A linear solver keeps more: its set-up
      * takes and frees many blocks, and would spend a quarter of its time on page faults. */
-    mallopt(M_MMAP_THRESHOLD, run->command->groups & GROUP_ITERATION ? 1 << 25 : 1 << 18);
-    mallopt(M_TRIM_THRESHOLD, run->command->groups & GROUP_ITERATION ? 1 << 27 : 1 << 17);
+    bool iterates = run->command && (run->command->groups & GROUP_ITERATION);
+    mallopt(M_MMAP_THRESHOLD, iterates ? 1 << 25 : 1 << 18);
+    mallopt(M_TRIM_THRESHOLD, iterates ? 1 << 27 : 1 << 17);
     catch_signals(false);
     ranks_start(&run->rank, &run->ranks);
     run->started = ranks_clock();
