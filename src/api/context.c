@@ -331,6 +331,16 @@ void hlg_context_destroy(hlg_context *context)
     free(context);
 }
 
+void hlg_context_set_time_limit(hlg_context *context, double seconds)
+{
+    /* Otherwise the next call would take a new request to stop for the one that has been met. */
+    if (context->status == HLG_STOPPED)
+        context->status = HLG_OK;
+    __atomic_store_n(&context->stop.requested, 0, __ATOMIC_RELAXED);
+    context->stop.limit = seconds;
+    hlg_context_start_clock(context);
+}
+
 const char *hlg_context_backend(const hlg_context *context)
 {
     return context->device->name;
