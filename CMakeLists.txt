@@ -19,12 +19,24 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(MPI REQUIRED COMPONENTS C)
+# Ends with a message that says what to install, unless `found` is true.
+function(require_dependency found name debian fedora variable)
+  if(NOT found)
+    message(FATAL_ERROR "halograph needs ${name}, which was not found. Install it:\n"
+      "  Debian, Ubuntu: apt install ${debian}\n"
+      "  Fedora, RHEL:   dnf install ${fedora}\n"
+      "On a cluster, load its module or set ${variable}. docs/building.md lists all dependencies.")
+  endif()
+endfunction()
+
+find_package(MPI COMPONENTS C)
+require_dependency("${MPI_C_FOUND}" MPI "libopenmpi-dev openmpi-bin" openmpi-devel MPI_HOME)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(PNG REQUIRED)
 set(HDF5_PREFER_PARALLEL ON) # Either will do, and a caller that uses MPI likely links that one.
-find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(HDF5 COMPONENTS C)
+require_dependency("${HDF5_FOUND}" HDF5 libhdf5-openmpi-dev hdf5-openmpi-devel HDF5_ROOT)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
@@ -55,6 +67,8 @@ endif()
 # The library but for its GPU back end, which is real, absent or, in tests, emulated.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c partition/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+file(GLOB_RECURSE binding_sources src/python/*.c src/java/*.c)
+list(REMOVE_ITEM library_sources ${binding_sources})
 add_library(halograph_objects OBJECT ${library_sources})
 target_link_libraries(halograph_objects PUBLIC
   halograph_settings OpenMP::OpenMP_C HDF5::HDF5 ZLIB::ZLIB PNG::PNG PkgConfig::JANSSON
@@ -89,7 +103,11 @@ add_executable(halograph_program src/cli/main.c)
 target_link_libraries(halograph_program PRIVATE halograph_program_objects halograph)
 set_target_properties(halograph_program PROPERTIES OUTPUT_NAME halograph)
 
-include(src/package/install.cmake)
+if(SKBUILD)
+  include(src/python/wheel.cmake)
+else()
+  include(src/package/install.cmake)
+endif()
 
 if(HALOGRAPH_TESTS)
   enable_testing()

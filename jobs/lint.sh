@@ -7,7 +7,7 @@ build=${BUILD_DIR:-$PWD/build}
 source jobs/packages.sh
 need_commands git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
 compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' >/dev/null || install_packages libomp-dev
-need_python "$build/lint-venv" jobs/lint-requirements.txt matplotlib mypy ruff
+need_python "$build/lint-venv" jobs/lint-requirements.txt matplotlib mypy numpy ruff
 
 files() {
     git ls-files -z --cached --others --exclude-standard "$@"
@@ -17,7 +17,7 @@ files '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format --dry-run --Wer
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$PYTHON" -m ruff check --quiet .
 "$PYTHON" -m ruff format --quiet --diff .
-"$PYTHON" -m mypy --no-error-summary jobs/benchmarks jobs/gpu_check docs/examples
+"$PYTHON" -m mypy --no-error-summary jobs/benchmarks jobs/gpu_check src/python
 
 # A sanitized build has one command for each file: the .cu files as the emulation compiles them,
 # since clang-tidy 14 cannot parse CUDA 13, and cuda/absent.c.

@@ -14,7 +14,8 @@ need_commands git:git file:file pgrep:procps
 ((EUID != 0)) || need_commands slurmctld:slurmctld slurmd:slurmd sbatch:slurm-client \
     munged:munge ip:iproute2
 need_python "$build/venv" "$root/tests/requirements.txt" \
-    h5py igraph matplotlib networkx PIL pytest scipy skfem vtkmodules xdist
+    cffi h5py igraph matplotlib mpi4py networkx pandas PIL pip pytest scikit_build_core scipy \
+    skfem vtkmodules xdist
 
 BUILD_DIR=$build "$root/jobs/build.sh" -DHALOGRAPH_TESTS=ON -DPython3_EXECUTABLE="$PYTHON" "$@"
 ctest --test-dir "$build" --output-on-failure --no-tests=error

@@ -43,7 +43,7 @@ foreach(example ${examples})
     $<TARGET_FILE:halograph_program> ${command} --config ${example})
 endforeach()
 
-# The library's examples. Python cannot load a sanitized library.
+# The library's examples.
 add_executable(example-solvers ${PROJECT_SOURCE_DIR}/docs/examples/solvers.c)
 target_link_libraries(example-solvers PRIVATE halograph::halograph halograph_settings)
 set(launch ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
@@ -55,11 +55,6 @@ target_link_libraries(example-game PRIVATE halograph::halograph halograph_settin
 add_mpi_test(example.game ${launch} $<TARGET_FILE:example-game>)
 set_tests_properties(example.game PROPERTIES
   PASS_REGULAR_EXPRESSION "^200 agents got out, and waited [0-9]+ ticks in all\n$")
-if(NOT HALOGRAPH_SANITIZE)
-  add_mpi_test(example.python ${launch} ${Python3_EXECUTABLE}
-    ${PROJECT_SOURCE_DIR}/docs/examples/solvers.py $<TARGET_FILE:halograph>)
-  set_tests_properties(example.python PROPERTIES PASS_REGULAR_EXPRESSION ${answers})
-endif()
 
 # One run for all files: each start of pytest and its workers takes seconds.
 add_mpi_test(python ${Python3_EXECUTABLE} -B -m pytest -q -p no:cacheprovider -n 2

@@ -16,6 +16,7 @@ from benchmarks import (
     heat,
     heat_meshes,
     host_share,
+    python_table,
     route,
     sssp,
     two_cores,
@@ -26,6 +27,7 @@ PEERS = {
     "gap": "folder with the GAP suite's sssp and converter",
     "graph500": "the program graph500_reference_bfs_sssp",
     "path-libraries": "a Python that has SciPy, igraph and NetworKit",
+    "python-package": "a Python that has halograph, pandas and SciPy",
     "momc": "the program MoMC",
     "glasgow": "the program glasgow_clique_solver",
     "tsm-mwc": "the program TSM-MWC",
@@ -39,7 +41,7 @@ PEERS = {
     "dolfinx": "a Python that has DOLFINx 0.5",
 }
 INPUTS = {
-    "roads": "DIMACS .gr[.gz] files, for GAP and for local queries",
+    "roads": "DIMACS .gr[.gz] files, for GAP, local queries and the Python package",
     "dimacs": "dense graphs, for MoMC and Glasgow",
     "weighted": "DIMACS text with vertex weights, for TSM-MWC",
     "networks": "sparse graphs, for MC-BRB, PMC, igraph and Pivoter",
@@ -102,6 +104,8 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
         yield [sssp.against_graph500(bench, options.graph500, options.scale - 2)]
     yield distances.on_tables(bench, options.path_libraries, options.tables)
     yield distances.on_near_pairs(bench, options.tables)
+    if options.python_package:
+        yield python_table.against_scipy(bench, options.python_package, options.roads)
     if options.local_paths:
         yield sssp.local_queries(bench, options.roads)
         yield sssp.chains(bench)

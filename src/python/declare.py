@@ -1,0 +1,33 @@
+"""Turns halograph.h into the module of declarations that cffi loads.
+
+The header is parsed here, at build time, because parsing it would slow down every import.
+
+Usage: declare.py HEADER MODULE
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import cffi
+
+header, module = sys.argv[1:]
+text = Path(header).read_text(encoding="utf-8")
+text = re.sub(r"#ifdef __cplusplus.*?#endif", "", text, flags=re.DOTALL)
+text = re.sub(r"^#.*|^HLG_API ", "", text, flags=re.MULTILINE)
+
+builder = cffi.FFI()
+builder.cdef(text)
+# What the package calls of the libraries that halograph runs on. An MPI handle is a pointer in
+# Open MPI and an int in MPICH, and intptr_t passes either.
+builder.cdef("""
+    int MPI_Initialized(int *started);
+    intptr_t MPI_Comm_f2c(int communicator);
+    int MPI_Bcast(void *data, int count, intptr_t type, int root, intptr_t communicator);
+    extern char ompi_mpi_comm_world, ompi_mpi_byte;
+    int cuStreamSynchronize(uintptr_t stream);
+    int cuPointerGetAttribute(void *value, int attribute, uintptr_t pointer);
+    extern char **environ;
+""")
+builder.set_source("halograph._declarations", None)
+builder.emit_python_code(module)

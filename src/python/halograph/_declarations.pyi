@@ -1,0 +1,4 @@
+# The build makes this module from halograph.h, with declare.py.
+from typing import Any
+
+ffi: Any
