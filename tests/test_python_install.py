@@ -60,7 +60,7 @@ EXAMPLE = """
     sink = hg.Mesh.load("sink.msh")
     result = sink.heat(conductivity={"die": 130}, convection={"air": (50, 25)})
     assert np.allclose(result.temperature, [25] * 4)
-    print("ranks:", hg.default_context().ranks, flush=True)
+    print(f"ranks: {hg.default_context().ranks}", flush=True)
     """
 
 

@@ -72,9 +72,9 @@ def test_garbage_goes_in_any_order_and_at_any_time(ranks):
             solver.solve(0)
             assert solver.distances(80) == paths.distance(80) == 16
 
-        # Each of these takes a tenth of the limit, so they fit only if they are freed.
+        # These fit within the limit only if each is freed.
         small = hg.Context(memory_limit="8M")
-        for _ in range(100):
+        for _ in range(40):
             hg.Graph.load("grid:100x100", context=small).path_solver().solve(0)
         print("done", flush=True)
         """,

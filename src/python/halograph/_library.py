@@ -3,12 +3,14 @@
 import os
 from typing import Any
 
+from halograph import _declarations
 from halograph._declarations import ffi
 
 __all__ = ["FOLDER", "Pointer", "ffi", "lib", "text_of"]
 
 Pointer = Any  # A pointer of cffi's, which has no static type.
-FOLDER = os.path.dirname(os.path.abspath(__file__))
+# Where the built files are, which in an editable installation is not beside the sources.
+FOLDER = os.path.dirname(os.path.abspath(_declarations.__file__))
 
 # The start of a library's file name, what it is called, and where to get it.
 _DEPENDENCIES = [

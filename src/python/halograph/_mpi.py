@@ -22,7 +22,8 @@ _SECONDS_TO_EXIT = 10  # As long as the library lets a failing rank wait for the
 
 def _names_in_c_environment() -> set[bytes]:
     names: list[bytes] = []
-    while (entry := lib.environ[len(names)]) != ffi.NULL:
+    environ = ffi.dlopen(None).environ  # The interpreter may have its own copy of libc's variable.
+    while (entry := environ[len(names)]) != ffi.NULL:
         names.append(ffi.string(entry).partition(b"=")[0])
     return set(names)
 

@@ -187,7 +187,7 @@ class Graph(Handle):
     ) -> Graph:
         """Makes terrain from costs[y, x], where infinity blocks a cell.
 
-        A cell has the id x + width * y, and may also be given as the tuple (x, y).
+        A cell has the id x + width * y, which results use. Solvers also take the tuple (x, y).
         """
         cells = reals(costs, "the costs", 2)
         if cells.size == 0:
@@ -236,7 +236,10 @@ class Graph(Handle):
 
     @operation
     def write(self, path: FileName) -> None:
-        """Writes the graph in the format that the extension names."""
+        """Writes the graph in the format that the extension names.
+
+        In any file, a vertex that is neither an integer nor a string is its place in `vertices`.
+        """
         self._session.call(lib.hlg_graph_write, self._pointer, c_string(path))
 
     @operation
