@@ -95,6 +95,12 @@ def test_names_from_one_ranks_share(hg):
     assert graph.sssp("7").path("é") == ["7", "007", "é"]
 
 
+def test_a_named_file(hg):
+    graph = hg.Graph.load(write("links.csv", 'from,to,km\nBern,"Biel, Bienne",3\n'))
+    assert graph.sssp("Bern").distance("Biel, Bienne") == 3
+    assert graph.maximal_cliques().cliques == [["Bern", "Biel, Bienne"]]
+
+
 def test_a_file(hg):
     frame = pd.read_csv(ROOT / "configs/town.csv", comment="#")
     expected = nx.from_pandas_edgelist(frame, *frame.columns[:3])
@@ -344,6 +350,7 @@ def test_bad_input_is_refused_and_the_context_goes_on(hg):
         ("no vertex 'c'", lambda: named.distances("a", ["b", "c"])),
         ("outside", lambda: hg.Graph.from_raster([[1, 1]]).sssp((2, 0))),
         ("3 item", lambda: hg.solve(laplacian(3), [1, 2])),
+        ("one row", lambda: hg.solve(np.empty((0, 0)), [])),
         ("complex", lambda: hg.solve(laplacian(3) * 1j, [1, 2, 3])),
         ("one call", lambda: hg.Context(time_limit=1)),
         ("backend", lambda: hg.Context(backend="abacus")),

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import csv
+import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -11,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from halograph._arrays import Array, Integers, copy_of
-from halograph._labels import Vertex
+from halograph._labels import Names, Vertex
 from halograph._library import Pointer, lib, text_of
 from halograph._options import FileName, c_string, options_from
 from halograph._ranks import vertex_order
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
     from halograph.graph import Graph
 
 _Result = TypeVar("_Result")
+# The apostrophe that a file has before a name which starts like a formula.
+_FORMULA_GUARD = re.compile(r"^'(?='*[-=+@\t\r])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,6 +176,10 @@ def count(graph: Graph, per_vertex: bool, **options: Any) -> CliqueCounts:
 
 
 def _parse_cliques(graph: Graph, text: bytes) -> list[list[Vertex]]:
+    """Reads a clique a line. Names are quoted as in CSV, and guarded against spreadsheets."""
+    if isinstance(graph._labels, Names):
+        rows = csv.reader(io.StringIO(text.decode(), newline=""), delimiter=" ")
+        return sorted([_FORMULA_GUARD.sub("", name) for name in row] for row in rows)
     cliques = sorted([int(word) for word in line.split()] for line in text.splitlines())
     ids = np.array([vertex for clique in cliques for vertex in clique], np.int64)
     vertices = graph._labels.vertices_of(ids).tolist()

@@ -64,6 +64,8 @@ class Matrix(Handle):
             int(lib.hlg_matrix_get(self._pointer, getattr(lib, f"HLG_MATRIX_{fact}")))
             for fact in ("ROWS", "FIRST_ROW", "LOCAL_ROWS", "NONZEROS")
         )
+        if size == 0:
+            raise BadInputError("a matrix needs at least one row")
         self.shape, self.nonzeros = (size, size), nonzeros
         self.own_rows, self._own_count = slice(first, first + count), count
 
