@@ -238,6 +238,12 @@ def test_a_live_simulation(hg):
     assert route.simulate().arrivals.tolist() == [9]
 
 
+def test_a_scenario(hg):
+    land = hg.Graph.load(write("row.map", "type octile\nheight 1\nwidth 3\nmap\n...\n"))
+    scenario = write("row.scen", "version 1\n0\trow.map\t3\t1\t0\t0\t2\t0\t2\n")
+    assert land.route().solve_scenario(scenario).costs.tolist() == [2]
+
+
 def test_linear_systems(hg):
     matrix, b = laplacian(50), np.random.default_rng(7).random(50)
     skewed = matrix + sparse.diags([0.5], [1], (50, 50))
