@@ -75,6 +75,7 @@ target_link_libraries(halograph_objects PUBLIC
   scotch)
 
 include(cuda/toolkit.cmake)
+include(src/package/build_facts.cmake)
 add_subdirectory(cuda)
 
 add_library(halograph SHARED)
@@ -108,6 +109,7 @@ if(SKBUILD)
 else()
   include(src/package/install.cmake)
 endif()
+add_subdirectory(src/java)
 
 if(HALOGRAPH_TESTS)
   enable_testing()

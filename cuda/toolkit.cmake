@@ -34,6 +34,3 @@ if(HALOGRAPH_SANITIZE)
   set(halograph_build "sanitized, with no real GPU back end")
 endif()
 message(STATUS "halograph: ${halograph_build}")
-
-# The library's parts are now all known, so it can be told what it is built from.
-include(${PROJECT_SOURCE_DIR}/src/package/build_facts.cmake)

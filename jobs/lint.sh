@@ -5,7 +5,8 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 build=${BUILD_DIR:-$PWD/build}
 # shellcheck source=jobs/packages.sh
 source jobs/packages.sh
-need_commands git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
+need_commands git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
+    checkstyle:checkstyle
 compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' >/dev/null || install_packages libomp-dev
 need_python "$build/lint-venv" jobs/lint-requirements.txt matplotlib mypy numpy ruff
 
@@ -15,6 +16,7 @@ files() {
 
 files '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
+files '*.java' | xargs -0 checkstyle -c .checkstyle.xml
 "$PYTHON" -m ruff check --quiet .
 "$PYTHON" -m ruff format --quiet --diff .
 "$PYTHON" -m mypy --no-error-summary jobs/benchmarks jobs/gpu_check src/python

@@ -7,7 +7,8 @@ build=${BUILD_DIR:-$root/build}
 source "$root/jobs/packages.sh"
 
 pkg-config --exists cmocka 2>/dev/null || install_packages pkg-config libcmocka-dev
-need_commands git:git file:file pgrep:procps
+need_commands git:git file:file pgrep:procps groff:groff-base tclsh:tcl javac:default-jdk-headless
+[[ -f /usr/share/java/jna.jar || ! -f /etc/debian_version ]] || install_packages libjna-java
 # Debian's C library lacks the symbol by which tests/leaks.supp excuses Open MPI's strings.
 [[ ! -f /etc/debian_version ]] || dpkg -s libc6-dbg &>/dev/null || install_packages libc6-dbg
 # Only root can start the tests' own Slurm; for others those tests skip.

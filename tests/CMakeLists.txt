@@ -7,6 +7,7 @@ endif()
 
 add_subdirectory(faults)
 add_subdirectory(fuzz)
+add_subdirectory(java)
 
 # jobs/test.sh provides both; a plain build does without.
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)

@@ -200,6 +200,8 @@ static hlg_status prepare(hlg_matrix *system, solve_method method, saved_system 
     hlg_context *context = matrix->context;
     if (!matrix->filled)
         return fail(context, HLG_BAD_INPUT, "the matrix has no values yet");
+    if (matrix->size == 0)
+        return fail(context, HLG_BAD_INPUT, "the matrix has no rows");
     if (!matrix->has_rhs) {
         notify(context, HLG_EVENT_NOTE, "no right-hand side was given, so it is all ones");
         context->device->fill(context, matrix->rhs, matrix->pattern.rows, bits_of(1));

@@ -8,7 +8,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "This package was built with: ${halograph_f
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3) # For the checks and the scaling study.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, python3-matplotlib, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "bash-completion, default-jre-headless, libjna-java, python3-matplotlib, slurm-client")
 
 if(halograph_features MATCHES cuda)
   # dpkg-shlibdeps names only libraries that came from a package, and a toolkit often has not.

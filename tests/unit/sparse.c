@@ -259,6 +259,19 @@ static void bad_csr_arrays_fail_on_every_rank(void **state)
     }
 }
 
+static void a_matrix_without_rows_is_not_solved(void **state)
+{
+    pool *scratch = *state;
+    hlg_context *context = scratch->context;
+    hlg_matrix *matrix;
+    const hlg_solution *solution;
+    assert_int_equal(hlg_matrix_create(context, 0, 0, NULL, NULL, &matrix), HLG_OK);
+    assert_int_equal(hlg_matrix_fill(matrix, NULL), HLG_OK);
+    assert_int_equal(hlg_matrix_solve(matrix, NULL, &solution), HLG_BAD_INPUT);
+    assert_non_null(strstr(context->message, "no rows"));
+    hlg_matrix_destroy(matrix);
+}
+
 int run_sparse_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +279,7 @@ int run_sparse_tests(void)
         POOL_TEST(a_system_is_solved_without_leaving_the_device),
         POOL_TEST(gmres_solves_an_unsymmetric_system_on_the_device),
         POOL_TEST(bad_csr_arrays_fail_on_every_rank),
+        POOL_TEST(a_matrix_without_rows_is_not_solved),
         POOL_TEST(an_entry_outside_the_matrix_fails_on_every_rank),
         POOL_TEST(verification_catches_an_error_with_no_residual),
     };

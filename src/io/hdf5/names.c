@@ -91,15 +91,13 @@ void hdf5_read_names(const hdf5_array *array, int64_t first, int64_t count, pool
     H5Tset_cset(type, H5Tget_cset(stored)); /* HDF5 does not convert between character sets. */
     /* HDF5 allocates strings of variable length itself, so only a few are read at a time. */
     int64_t most = divide_up(context->tuning.piece_bytes, varies ? 1024 : (int64_t)width + 1);
-    char *piece = pool_take(owner, most, width);
+    void *piece = pool_take(owner, most, width);
     for (int64_t done = 0; done < count && !failed(context); done += most) {
         int64_t rows = LESSER(count - done, most);
         memset(piece, 0, (size_t)rows * width);
         hdf5_read(array, type, first + done, rows, piece);
         for (int64_t i = 0; i < rows; i++) {
-            char *text = piece + (size_t)i * width;
-            if (varies)
-                memcpy((void *)&text, text, sizeof text);
+            char *text = varies ? ((char **)piece)[i] : (char *)piece + (size_t)i * width;
             size_t length = !text ? 0 : varies ? strlen(text) : strnlen(text, width);
             add_name(array, first + done + i, text ? (slice){text, text + length} : slice_of(""),
                      owner, names);
