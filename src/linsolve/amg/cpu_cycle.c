@@ -20,11 +20,6 @@ struct smoother {
 
 static const slice_vector ZEROS = {{0, 0}, {0, 0}};
 
-static item_range share_of(int64_t rows, int thread, int threads)
-{
-    return (item_range){rows * thread / threads, rows * (thread + 1) / threads};
-}
-
 static void open_smoother(amg_level *level)
 {
     pool *owner = &level->smoother_memory;
@@ -41,7 +36,7 @@ static void open_smoother(amg_level *level)
     *level->smoother = (struct smoother){context, threads, shares, aside};
 #pragma omp parallel for num_threads(threads)
     for (int thread = 0; thread < threads; thread++)
-        shares[thread] = slice_matrix(owner, a, share_of(a->rows, thread, threads));
+        shares[thread] = slice_matrix(owner, a, even_share(a->rows, thread, threads));
 }
 
 /* (L + D) x = b - (U + B) former. If `former` is not NULL for 0, this sets (U + B) former aside. */
@@ -52,7 +47,7 @@ ALWAYS_INLINE void sweep_forward(const sliced_rows a, const double *b, const dou
     const slice_step *upper = a.steps[UPPER_PART].items;
     const slice_step *border = a.steps[BORDER_PART].items;
     for (int64_t nth = 0; nth < a.count; nth++) {
-        const slice *each = a.slices + nth;
+        const row_slice *each = a.slices + nth;
         slice_vector known = ZEROS;
         if (former) {
             known = add_steps(known, &upper, UP, each->widths[UPPER_PART], former);
@@ -72,7 +67,7 @@ ALWAYS_INLINE void find_residual(const sliced_rows a, const double *x, bool has_
     const slice_step *upper = a.steps[UPPER_PART].items;
     const slice_step *border = a.steps[BORDER_PART].items;
     for (int64_t nth = 0; nth < a.count; nth++) {
-        const slice *each = a.slices + nth;
+        const row_slice *each = a.slices + nth;
         slice_vector sums = add_steps(ZEROS, &upper, UP, each->widths[UPPER_PART], x);
         sums = add_steps(sums, &border, UP, each->widths[BORDER_PART], x);
         slice_vector aside = has_aside ? slice_load(residual, each->rows) : ZEROS;
@@ -92,7 +87,7 @@ static void sweep_backward(const sliced_rows a, const double *b, const double *f
     const slice_step *upper = end_of(&a, UPPER_PART);
     const slice_step *border = end_of(&a, BORDER_PART);
     for (int64_t nth = a.count - 1; nth >= 0; nth--) {
-        const slice *each = a.slices + nth;
+        const row_slice *each = a.slices + nth;
         slice_vector known = add_steps(ZEROS, &lower, DOWN, each->widths[LOWER_PART], former);
         known = add_steps(known, &border, DOWN, each->widths[BORDER_PART], former);
         known = add_steps(known, &upper, DOWN, each->widths[UPPER_PART], x);
@@ -128,7 +123,7 @@ ALWAYS_INLINE void multiply_parts(const sliced_rows a, const double *x, bool add
 {
     const slice_step *steps[] = {a.steps[0].items, a.steps[1].items, a.steps[2].items};
     for (int64_t nth = 0; nth < a.count; nth++) {
-        const slice *each = a.slices + nth;
+        const row_slice *each = a.slices + nth;
         slice_vector sums = slice_times(a.diagonals[nth], slice_load(x, each->rows));
 #pragma GCC unroll 3
         for (int part = 0; part < SLICE_PARTS; part++) {
@@ -159,28 +154,34 @@ static void subtract_product(const amg_level *level, double weight)
         multiply_parts(s->shares[thread], level->solution, true, -weight, level->rhs);
 }
 
-/* Each thread's rows of P and P^T. */
 struct transfers {
-    sliced_transfer prolongator, restrictor;
+    const sliced_transfer *prolongator, *restrictor; /* [threads] */
 };
+
+/* Returns each thread's share of P or P^T, and frees the rows. */
+static const sliced_transfer *replace_by_slices(pool *owner, valued_rows *rows, int threads)
+{
+    sliced_transfer *shares = TAKE(owner, sliced_transfer, threads);
+    if (!shares)
+        return NULL;
+#pragma omp parallel for num_threads(threads)
+    for (int thread = 0; thread < threads; thread++)
+        shares[thread] = slice_transfer(owner, rows, even_share(rows->rows, thread, threads));
+    rows_drop(owner, rows);
+    return shares;
+}
 
 static void finish_level(amg_level *level)
 {
     pool *owner = &level->memory;
     if (!level->is_finest) /* The finest level is the caller's, and may be refreshed. */
         rows_drop(owner, &level->matrix);
-    if (failed(owner->context))
+    level->transfers = TAKE(owner, struct transfers, 1);
+    if (!level->transfers)
         return;
     int threads = level->smoother->threads;
-    level->transfers = TAKE(owner, struct transfers, threads);
-    for (int side = 0; side < 2 && level->transfers; side++) {
-        valued_rows *rows = side ? &level->restrictor : &level->prolongator;
-#pragma omp parallel for num_threads(threads)
-        for (int thread = 0; thread < threads; thread++)
-            *(side ? &level->transfers[thread].restrictor : &level->transfers[thread].prolongator) =
-                slice_transfer(owner, rows, share_of(rows->rows, thread, threads));
-        rows_drop(owner, rows);
-    }
+    level->transfers->prolongator = replace_by_slices(owner, &level->prolongator, threads);
+    level->transfers->restrictor = replace_by_slices(owner, &level->restrictor, threads);
 }
 
 /* y = A x, or y += A x */
@@ -188,7 +189,7 @@ ALWAYS_INLINE void transfer(const sliced_transfer a, const double *x, bool adds,
 {
     const transfer_step *step = a.steps;
     for (int64_t nth = 0; nth < a.count; nth++) {
-        const slice *each = a.slices + nth;
+        const row_slice *each = a.slices + nth;
         slice_vector sums = adds ? slice_load(y, each->rows) : ZEROS;
         for (const transfer_step *end = step + each->widths[LOWER_PART]; step < end; step++) {
             __builtin_prefetch(step + PREFETCHED_STEPS);
@@ -216,7 +217,7 @@ static void restrict_residual(const amg_level *level, double *coarse_rhs)
                 find_residual(s->shares[thread], level->solution, false, residual);
 #pragma omp for nowait
         for (int thread = 0; thread < s->threads; thread++)
-            transfer(level->transfers[thread].restrictor, residual, false, coarse_rhs);
+            transfer(level->transfers->restrictor[thread], residual, false, coarse_rhs);
     }
 }
 
@@ -227,7 +228,7 @@ static void prolongate(const amg_level *level, const double *coarse_solution)
     int threads = level->smoother->threads;
 #pragma omp parallel for num_threads(threads)
     for (int thread = 0; thread < threads; thread++)
-        transfer(level->transfers[thread].prolongator, coarse_solution, true, level->solution);
+        transfer(level->transfers->prolongator[thread], coarse_solution, true, level->solution);
 }
 
 const amg_kernels CPU_AMG_KERNELS = {

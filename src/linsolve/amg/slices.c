@@ -36,7 +36,8 @@ static void sort_by_class(const uint8_t *classes, int count, uint8_t *order)
 
 /* Deals a window's rows to slices by their lengths and, if they will be split, then by the lengths
  * of their lower parts. */
-static void order_window(const valued_rows *a, int64_t first, int count, bool splits, slice *slices)
+static void order_window(const valued_rows *a, int64_t first, int count, bool splits,
+                         row_slice *slices)
 {
     uint8_t whole[WINDOW_ROWS] = {0};
     uint8_t lower[WINDOW_ROWS] = {0};
@@ -71,7 +72,7 @@ static void order_window(const valued_rows *a, int64_t first, int count, bool sp
 static sliced_rows order_rows(pool *owner, const valued_rows *a, item_range rows, bool splits)
 {
     sliced_rows made = {.count = (rows.end - rows.begin + SLICE_ROWS - 1) / SLICE_ROWS};
-    made.slices = TAKE(owner, slice, made.count);
+    made.slices = TAKE(owner, row_slice, made.count);
     if (!made.slices)
         return (sliced_rows){0};
     for (int64_t first = rows.begin; first < rows.end; first += WINDOW_ROWS)
@@ -95,13 +96,13 @@ ALWAYS_INLINE slice_step *make_room(pool *owner, list *steps, int64_t more)
 }
 
 /* A lane that repeats the first row has no entries. */
-ALWAYS_INLINE item_range entries_of(const valued_rows *a, const slice *each, int lane)
+ALWAYS_INLINE item_range entries_of(const valued_rows *a, const row_slice *each, int lane)
 {
     local_index row = each->rows[lane];
     return (item_range){a->offsets[row], a->offsets[row + (lane == 0 || row != each->rows[0])]};
 }
 
-ALWAYS_INLINE int64_t longest_row(const valued_rows *a, const slice *each)
+ALWAYS_INLINE int64_t longest_row(const valued_rows *a, const row_slice *each)
 {
     int64_t longest = 0;
     for (int lane = 0; lane < SLICE_ROWS; lane++)
@@ -158,7 +159,7 @@ ALWAYS_INLINE double take_diagonal(slice_step *steps, slice_step **end, int lane
 static bool split_slice(pool *owner, const valued_rows a, item_range rows, local_index *places,
                         local_index nth, sliced_rows *made)
 {
-    slice *each = made->slices + nth;
+    row_slice *each = made->slices + nth;
     int64_t room = longest_row(&a, each) + 1;
     slice_step *steps[SLICE_PARTS];
     for (int part = 0; part < SLICE_PARTS; part++)
@@ -225,7 +226,7 @@ sliced_transfer slice_transfer(pool *owner, const valued_rows *matrix, item_rang
     transfer_step *steps = TAKE(owner, transfer_step, total);
     sliced_transfer made = {steps ? order.count : 0, order.slices, steps};
     for (int64_t nth = 0; nth < made.count; nth++) {
-        const slice *each = made.slices + nth;
+        const row_slice *each = made.slices + nth;
         for (int lane = 0; lane < SLICE_ROWS; lane++) {
             item_range entries = entries_of(&a, each, lane);
             for (int64_t step = 0, at = entries.begin; step < each->widths[LOWER_PART];

@@ -24,10 +24,10 @@ typedef struct slice_step {
  * or outside the thread's rows, or in a later slice. The diagonal is kept apart. */
 typedef enum slice_part { LOWER_PART, BORDER_PART, UPPER_PART, SLICE_PARTS } slice_part;
 
-typedef struct slice {
+typedef struct row_slice {
     local_index rows[SLICE_ROWS]; /* A last slice that is not full repeats its first row. */
     uint32_t widths[SLICE_PARTS]; /* In steps. */
-} slice;
+} row_slice;
 
 /* A number for each row of a slice, in the vector registers that every 64-bit processor has. */
 typedef double double_pair __attribute__((vector_size(16), may_alias));
@@ -38,7 +38,7 @@ typedef struct slice_vector {
 /* One thread's rows of a square matrix. */
 typedef struct sliced_rows {
     int64_t count;
-    slice *slices;
+    row_slice *slices;
     list steps[SLICE_PARTS];            /* Of slice_step, slice after slice. */
     slice_vector *diagonals, *inverses; /* [count] D and D^-1 */
 } sliced_rows;
@@ -51,7 +51,7 @@ typedef struct transfer_step {
 
 typedef struct sliced_transfer {
     int64_t count;
-    slice *slices;
+    row_slice *slices;
     transfer_step *steps;
 } sliced_transfer;
 
