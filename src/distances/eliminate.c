@@ -17,145 +17,195 @@ enum {
     MOST_DEGREE = 16, /* Of a vertex that is eliminated. The work grows with its cube. */
     /* Lists are searched from end to end, so the neighbours of a vertex with more links stay. */
     MOST_NEIGHBOUR_DEGREE = 128,
-    SPARE_EDGES = 4, /* An elimination may add so many edges more than it removes. */
+    SPARE_EDGES = 4,     /* An elimination may add so many edges more than it removes. */
+    VERTICES_AHEAD = 16, /* Whose links are being prefetched. */
+    LINKS_PER_LINE = 64 / sizeof(shortcut_link),
 };
 
-/* A vertex and the arcs among its neighbours, which are numbered from 0. */
-typedef struct star {
-    int degree;
-    shortcut_link links[MOST_DEGREE];
-    uint32_t between[MOST_DEGREE][MOST_DEGREE]; /* The arc from one to another, or NO_ARC. */
-    /* The weights of that arc and of the path through the centre, and the lesser of them. */
-    double direct[MOST_DEGREE][MOST_DEGREE], through[MOST_DEGREE][MOST_DEGREE];
-    double least[MOST_DEGREE][MOST_DEGREE];
-} star;
+/* A vertex's place in the star that is being eliminated. The centre's neighbours count from 0. */
+enum { CENTRE = MOST_DEGREE, OUTSIDE, PLACES };
+
+/* The arcs from each neighbour to each place. Those that do not exist have an infinite weight. */
+typedef struct star_arcs {
+    double weights[MOST_DEGREE][PLACES];
+    uint32_t paths[MOST_DEGREE][PLACES];
+} star_arcs;
 
 typedef struct elimination {
     shortcut_graph graph;
     double margin;
-    uint8_t *places;   /* One more than a vertex's number in the present star, or 0. */
+    uint8_t *places;
     uint8_t *is_tried; /* The vertex had to stay, and has lost no neighbour since. */
-    star around;
+    shortcut_link spokes[MOST_DEGREE]; /* The centre's links. */
+    star_arcs before, after;
 } elimination;
 
-/* Returns false if the vertex has a neighbour with too many links. */
-static bool gather_star(elimination *job, local_index centre)
+/* Stars are small, so mispredicted branches would take most of the time. Links are therefore always
+ * stored, and then counted or not. `width` is a constant that is no less than the degree, and the
+ * columns between the two are computed but never read. */
+
+/* Moves the links within the star from the neighbours' lists to `before`. Returns their number. */
+ALWAYS_INLINE int unlink_star(elimination *job, int degree, int width)
 {
-    const shortcut_graph *graph = &job->graph;
-    star *around = &job->around;
-    int degree = around->degree = (int)graph->lists[centre].count;
+    const uint8_t *places = job->places;
+    int removed = 0;
     for (int i = 0; i < degree; i++) {
-        around->links[i] = links_of(graph, centre)[i];
-        if (graph->lists[around->links[i].head].count > MOST_NEIGHBOUR_DEGREE)
-            return false;
-    }
-    for (int i = 0; i < degree; i++)
-        job->places[around->links[i].head] = (uint8_t)(i + 1);
-    for (int i = 0; i < degree; i++) {
-        local_index neighbour = around->links[i].head;
-        const shortcut_link *links = links_of(graph, neighbour);
-        uint32_t found[MOST_DEGREE + 1];
-        memset(found, 0xff, sizeof found);
-        for (uint32_t at = 0; at < graph->lists[neighbour].count; at++)
-            found[job->places[links[at].head]] = links[at].arc;
-        double inward = graph->weights[twin_of(around->links[i].arc)];
-        for (int j = 0; j < degree; j++) {
-            uint32_t arc = around->between[i][j] = found[j + 1];
-            around->direct[i][j] = arc == NO_ARC ? INFINITY : graph->weights[arc];
-            around->through[i][j] =
-                i == j ? INFINITY : inward + graph->weights[around->links[j].arc];
-            around->least[i][j] = LESSER(around->direct[i][j], around->through[i][j]);
+        for (int j = 0; j < width; j++)
+            job->before.weights[i][j] = INFINITY;
+        link_list *own = &job->graph.lists[job->spokes[i].head];
+        shortcut_link *links = links_of(&job->graph, job->spokes[i].head);
+        uint32_t count = own->count, kept = 0;
+        for (uint32_t at = 0; at < count; at++) {
+            unsigned place = places[links[at].head];
+            job->before.weights[i][place] = links[at].weight;
+            job->before.paths[i][place] = links[at].path;
+            links[kept] = links[at];
+            kept += place == OUTSIDE;
         }
+        own->count = kept;
+        removed += (int)(count - kept);
     }
-    for (int i = 0; i < degree; i++)
-        job->places[around->links[i].head] = 0;
-    return true;
+    return removed;
 }
 
-/* Makes the weights of the paths that are not needed infinite. Returns false if two nearly equal
- * paths, or too long a one, would have to be kept. */
-static bool drop_longer_paths(elimination *job)
+/* Links each two neighbours between which `arcs` lead either way. Returns the number of links. */
+ALWAYS_INLINE int link_star(elimination *job, int degree, const star_arcs *arcs)
 {
-    star *around = &job->around;
-    int degree = around->degree;
+    int added = 0;
+    for (int i = 0; i < degree; i++) {
+        link_list *own = &job->graph.lists[job->spokes[i].head];
+        uint32_t most = own->count + (uint32_t)degree - 1;
+        if (most > own->room)
+            move_links(&job->graph, job->spokes[i].head, most);
+        shortcut_link *links = links_of(&job->graph, job->spokes[i].head) + own->count;
+        int count = 0;
+        for (int other = 0; other < degree - 1; other++) {
+            int j = other + (other >= i);
+            double weight = arcs->weights[i][j];
+            links[count] = (shortcut_link){job->spokes[j].head, arcs->paths[i][j], weight};
+            count += LESSER(weight, arcs->weights[j][i]) < INFINITY;
+        }
+        own->count += (uint32_t)count;
+        added += count;
+    }
+    return added;
+}
+
+/* Gives `after` the lesser of the direct weight and that through the centre, unless a way over
+ * another neighbour is shorter. */
+ALWAYS_INLINE void weigh_shortcuts(elimination *job, int degree, int width)
+{
+    double outward[MOST_DEGREE], least[MOST_DEGREE][MOST_DEGREE];
+    for (int j = 0; j < width; j++)
+        outward[j] = job->spokes[j].weight;
+    for (int i = 0; i < degree; i++) {
+        const double *direct = job->before.weights[i];
+        for (int j = 0; j < width; j++)
+            least[i][j] = LESSER(direct[j], direct[CENTRE] + outward[j]);
+    }
+    for (int i = 0; i < degree; i++) {
+        double detour[MOST_DEGREE];
+        for (int j = 0; j < width; j++)
+            detour[j] = least[i][j];
+        for (int via = 0; via < degree; via++)
+#pragma omp simd
+            for (int j = 0; j < width; j++)
+                detour[j] = LESSER(detour[j], least[i][via] + least[via][j]);
+#pragma omp simd
+        for (int j = 0; j < width; j++) {
+            double penalty = least[i][j] > detour[j] + job->margin ? INFINITY : 0.0;
+            job->after.weights[i][j] = least[i][j] + penalty;
+        }
+    }
+}
+
+/* Gives `after` its paths. Returns false if two are nearly equal, or if one would be too long. */
+static bool trace_shortcuts(elimination *job, int degree)
+{
     for (int i = 0; i < degree; i++)
         for (int j = 0; j < degree; j++) {
-            double least = around->least[i][j];
-            for (int via = 0; via < degree && i != j; via++)
-                least = LESSER(least, around->least[i][via] + around->least[via][j]);
-            double *direct = &around->direct[i][j];
-            double *through = &around->through[i][j];
-            *direct = *direct > least + job->margin ? INFINITY : *direct;
-            *through = *through > least + job->margin ? INFINITY : *through;
-            if (*through == INFINITY)
+            if (i == j || job->after.weights[i][j] == INFINITY)
                 continue;
-            if (job->margin == 0 && *direct < INFINITY)
-                *through = INFINITY;
-            else if (*direct < INFINITY ||
-                     !can_join(&job->graph, twin_of(around->links[i].arc), around->links[j].arc))
+            double direct = job->before.weights[i][j];
+            double through = job->before.weights[i][CENTRE] + job->spokes[j].weight;
+            uint32_t inward = job->before.paths[i][CENTRE], outward = job->spokes[j].path;
+            if (through > direct + job->margin)
+                job->after.paths[i][j] = job->before.paths[i][j];
+            else if (direct > through + job->margin && can_join(&job->graph, inward, outward))
+                job->after.paths[i][j] = join_paths(&job->graph, inward, outward);
+            else
                 return false;
         }
     return true;
 }
 
-static bool are_joined(const star *around, int i, int j)
+/* Links the star as it was, in place of the shortcuts. `counts` are those of unlinked lists. */
+static void restore_star(elimination *job, local_index centre, int degree, const uint32_t *counts)
 {
-    return LESSER(LESSER(around->direct[i][j], around->through[i][j]),
-                  LESSER(around->direct[j][i], around->through[j][i])) < INFINITY;
+    for (int i = 0; i < degree; i++) {
+        local_index neighbour = job->spokes[i].head;
+        links_of(&job->graph, neighbour)[counts[i]] =
+            (shortcut_link){centre, job->before.paths[i][CENTRE], job->before.weights[i][CENTRE]};
+        job->graph.lists[neighbour].count = counts[i] + 1;
+    }
+    link_star(job, degree, &job->before);
 }
 
-static int count_added_edges(const star *around)
-{
-    int added = -around->degree;
-    for (int i = 0; i < around->degree; i++)
-        for (int j = 0; j < i; j++)
-            added += are_joined(around, i, j) - (around->between[i][j] != NO_ARC);
-    return added;
-}
-
-static void set_arc(elimination *job, uint32_t arc, int from, int to)
-{
-    const star *around = &job->around;
-    if (around->through[from][to] < INFINITY)
-        join_arcs(&job->graph, arc, twin_of(around->links[from].arc), around->links[to].arc);
-    else
-        job->graph.weights[arc] = around->direct[from][to];
-}
-
-static void replace_by_shortcuts(elimination *job, local_index centre)
+/* Nearly all tries succeed, so the star is taken apart at once, and restored if it must stay. */
+ALWAYS_INLINE bool try_star(elimination *job, local_index centre, int degree, int width)
 {
     shortcut_graph *graph = &job->graph;
-    const star *around = &job->around;
-    graph->lists[centre].count = 0;
-    for (int i = 0; i < around->degree; i++) {
-        remove_link(graph, around->links[i].head, centre);
-        job->is_tried[around->links[i].head] = false;
+    for (int i = 0; i < degree; i++) {
+        job->spokes[i] = links_of(graph, centre)[i];
+        /* A neighbour tends to have a few more links than the centre. */
+        for (int at = 0; at <= width + width / 3; at += LINKS_PER_LINE)
+            __builtin_prefetch(links_of(graph, job->spokes[i].head) + at);
+        if (graph->lists[job->spokes[i].head].count > MOST_NEIGHBOUR_DEGREE)
+            return false;
     }
-    for (int i = 0; i < around->degree; i++)
-        for (int j = 0; j < i; j++) {
-            local_index tail = around->links[i].head;
-            local_index head = around->links[j].head;
-            uint32_t arc = around->between[i][j];
-            if (are_joined(around, i, j)) {
-                arc = arc == NO_ARC ? add_edge(graph, tail, head) : arc;
-                set_arc(job, arc, i, j);
-                set_arc(job, twin_of(arc), j, i);
-            } else if (arc != NO_ARC) {
-                remove_link(graph, tail, head);
-                remove_link(graph, head, tail);
-            }
-        }
+    job->places[centre] = CENTRE;
+    for (int i = 0; i < degree; i++)
+        job->places[job->spokes[i].head] = (uint8_t)i;
+    int removed = degree + unlink_star(job, degree, width);
+    uint32_t counts[MOST_DEGREE];
+    job->places[centre] = OUTSIDE;
+    for (int i = 0; i < degree; i++) {
+        job->places[job->spokes[i].head] = OUTSIDE;
+        counts[i] = graph->lists[job->spokes[i].head].count;
+    }
+
+    int64_t joints = graph->joint_count;
+    weigh_shortcuts(job, degree, width);
+    if ((graph->joints && !trace_shortcuts(job, degree)) ||
+        link_star(job, degree, &job->after) > removed + 2 * SPARE_EDGES) {
+        graph->joint_count = joints;
+        restore_star(job, centre, degree, counts);
+        return false;
+    }
+    for (int i = 0; i < degree; i++)
+        job->is_tried[job->spokes[i].head] = false;
+    return true;
 }
 
 static bool try_to_eliminate(elimination *job, local_index vertex)
 {
     job->is_tried[vertex] = true;
-    if (!has_room_for_shortcuts(&job->graph, MOST_DEGREE, MOST_NEIGHBOUR_DEGREE) ||
-        !gather_star(job, vertex) || !drop_longer_paths(job) ||
-        count_added_edges(&job->around) > SPARE_EDGES)
+    if (!has_room_for_shortcuts(&job->graph, MOST_DEGREE, MOST_NEIGHBOUR_DEGREE))
         return false;
-    replace_by_shortcuts(job, vertex);
-    return true;
+    int degree = (int)job->graph.lists[vertex].count;
+    switch (degree) {
+    case 1:
+        return try_star(job, vertex, 1, 1);
+    case 2:
+        return try_star(job, vertex, 2, 2);
+    case 3:
+        return try_star(job, vertex, 3, 3);
+    case 4:
+        return try_star(job, vertex, 4, 4);
+    default:
+        return degree <= 8 ? try_star(job, vertex, degree, 8)
+                           : try_star(job, vertex, degree, MOST_DEGREE);
+    }
 }
 
 /* Returns how many of the vertices are left, and lists them in `left`. */
@@ -169,6 +219,7 @@ static int64_t eliminate_by_degree(elimination *job, const uint8_t *is_terminal,
         int64_t kept = 0;
         for (int64_t i = 0; i < count; i++) {
             local_index vertex = left[kept] = left[i];
+            __builtin_prefetch(links_of(&job->graph, left[LESSER(i + VERTICES_AHEAD, count - 1)]));
             kept += job->graph.lists[vertex].count > degree || job->is_tried[vertex] ||
                     is_terminal[vertex] || !try_to_eliminate(job, vertex);
         }
@@ -207,9 +258,10 @@ void eliminate_vertices(pool *owner, whole_graph *graph, const uint8_t *is_termi
         return;
     pool scratch = pool_open(owner->context);
     local_index *left = TAKE(&scratch, local_index, rows->rows);
-    job.places = TAKE_ZEROED(&scratch, uint8_t, rows->rows);
+    job.places = TAKE(&scratch, uint8_t, rows->rows);
     job.is_tried = TAKE_ZEROED(&scratch, uint8_t, rows->rows);
     if (shortcuts_open(&scratch, rows, job.margin > 0, &job.graph)) {
+        memset(job.places, OUTSIDE, (size_t)rows->rows);
         int64_t count = eliminate_by_degree(&job, is_terminal, left);
         if (2 * count < rows->rows)
             shortcuts_to_core(owner, &job.graph, left, count, job.margin, graph);

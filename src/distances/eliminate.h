@@ -6,7 +6,7 @@
 
 enum {
     /* Elimination takes about as long as a search that relaxes each arc this many times. */
-    ELIMINATION_COST = 24,
+    ELIMINATION_COST = 12,
     /* If the mean arc ends at a vertex of higher degree, too few arcs would go. */
     MOST_TYPICAL_DEGREE = 12,
 };

@@ -1,50 +1,64 @@
 #include "distances/shortcuts.h"
 
 enum {
-    /* Room for each arc of the original. Maps use about two thirds of it, and elimination stops if
-     * it runs out. */
-    ARCS_PER_ARC = 3,
+    /* Room for each arc of the original. Maps use about three fifths of it, and elimination stops
+     * if it runs out. */
     LINKS_PER_ARC = 5,
+    JOINTS_PER_ARC = 3,
     LEAST_ROOM = 1 << 14,
 };
 
 bool shortcuts_fit(const hlg_context *context, const csr *rows, bool keeps_steps)
 {
     double arcs = (double)(rows->arcs + LEAST_ROOM);
-    size_t arc_bytes = sizeof(double) + keeps_steps * (sizeof(uint32_t) + sizeof(path_joint));
-    double bytes =
-        arcs * (double)(LINKS_PER_ARC * sizeof(shortcut_link) + ARCS_PER_ARC * arc_bytes) +
-        (double)rows->rows * (double)(sizeof(link_list) + 16);
-    return LINKS_PER_ARC * arcs < NO_ARC && 2 * bytes <= (double)host_memory_left(context);
+    size_t arc_bytes =
+        LINKS_PER_ARC * sizeof(shortcut_link) + sizeof(path_joint) * JOINTS_PER_ARC * keeps_steps;
+    double bytes = arcs * (double)arc_bytes + (double)rows->rows * (double)(sizeof(link_list) + 16);
+    return LINKS_PER_ARC * arcs < UINT32_MAX && 2 * bytes <= (double)host_memory_left(context);
 }
 
-static int64_t find_arc(const csr *rows, local_index tail, local_index head)
-{
-    int64_t at = rows->offsets[tail] +
-                 indices_below(rows->targets + rows->offsets[tail], degree_of(rows, tail), head);
-    return at < rows->offsets[tail + 1] && rows->targets[at] == head ? at : -1;
-}
-
-/* Lets `arc` be the original's arc at `place`, or none if that is negative. */
-static void copy_arc(shortcut_graph *graph, uint32_t arc, int64_t place)
-{
-    graph->weights[arc] = place < 0 ? INFINITY : weight_at(graph->original->weights, place);
-    if (graph->paths)
-        graph->paths[arc] = (uint32_t)place;
-}
-
-/* Gives each vertex room for its arcs, and for the twins of the one-way arcs into it. */
-static void lay_out_lists(shortcut_graph *graph)
+/* Counts the one-way arcs into each vertex as its room or, once `is_laid_out`, gives it their
+ * links. Tails come in ascending order, so the search of a head's row goes on from where it has
+ * stopped. Returns how many such arcs there are. */
+static int64_t link_one_way_arcs(shortcut_graph *graph, uint32_t *passed, bool is_laid_out)
 {
     const csr *rows = graph->original;
-    for (local_index row = 0; row < rows->rows; row++)
-        for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++)
-            graph->lists[rows->targets[at]].room += find_arc(rows, rows->targets[at], row) < 0;
-    for (local_index row = 0; row < rows->rows; row++) {
+    int64_t count = 0;
+    memset(passed, 0, (size_t)rows->rows * sizeof *passed);
+    for (local_index tail = 0; tail < rows->rows; tail++)
+        for (int64_t arc = rows->offsets[tail]; arc < rows->offsets[tail + 1]; arc++) {
+            local_index head = rows->targets[arc];
+            const local_index *back = rows->targets + rows->offsets[head];
+            int64_t degree = degree_of(rows, head);
+            while (passed[head] < degree && back[passed[head]] < tail)
+                passed[head]++;
+            if (passed[head] < degree && back[passed[head]] == tail) {
+                passed[head]++;
+                continue;
+            }
+            count++;
+            if (is_laid_out)
+                links_of(graph, head)[graph->lists[head].count++] =
+                    (shortcut_link){.head = tail, .weight = INFINITY};
+            else
+                graph->lists[head].room++;
+        }
+    return count;
+}
+
+static void copy_rows(shortcut_graph *graph)
+{
+    const csr rows = *graph->original;
+    for (local_index row = 0; row < rows.rows; row++) {
         link_list *own = &graph->lists[row];
         own->start = (uint32_t)graph->link_count;
-        own->room += (uint32_t)degree_of(rows, row);
+        own->count = (uint32_t)degree_of(&rows, row);
+        own->room += own->count;
         graph->link_count += own->room;
+        shortcut_link *link = links_of(graph, row);
+        for (int64_t arc = rows.offsets[row]; arc < rows.offsets[row + 1]; arc++)
+            *link++ =
+                (shortcut_link){rows.targets[arc], (uint32_t)arc, weight_at(rows.weights, arc)};
     }
 }
 
@@ -53,57 +67,29 @@ bool shortcuts_open(pool *owner, const csr *rows, bool keeps_steps, shortcut_gra
     *graph = (shortcut_graph){.original = rows,
                               .vertices = rows->rows,
                               .link_room = LINKS_PER_ARC * (rows->arcs + LEAST_ROOM),
-                              .arc_room = ARCS_PER_ARC * (rows->arcs + LEAST_ROOM)};
+                              .joint_room = JOINTS_PER_ARC * (rows->arcs + LEAST_ROOM)};
     graph->links = TAKE(owner, shortcut_link, graph->link_room);
-    graph->weights = TAKE(owner, double, graph->arc_room);
-    if (keeps_steps) {
-        graph->paths = TAKE(owner, uint32_t, graph->arc_room);
-        graph->joints = TAKE(owner, path_joint, graph->arc_room);
-    }
+    graph->joints = keeps_steps ? TAKE(owner, path_joint, graph->joint_room) : NULL;
     graph->lists = TAKE_ZEROED(owner, link_list, rows->rows);
-    if (!graph->lists)
+    uint32_t *passed = TAKE(owner, uint32_t, rows->rows);
+    if (!passed)
         return false;
-    lay_out_lists(graph);
-    for (local_index row = 0; row < rows->rows; row++)
-        for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++) {
-            local_index head = rows->targets[at];
-            int64_t back = find_arc(rows, head, row);
-            if (back >= 0 && head < row)
-                continue;
-            uint32_t arc = add_edge(graph, row, head);
-            copy_arc(graph, arc, at);
-            copy_arc(graph, twin_of(arc), back);
-        }
+    int64_t one_way = link_one_way_arcs(graph, passed, false);
+    copy_rows(graph);
+    if (one_way > 0)
+        link_one_way_arcs(graph, passed, true);
+    pool_drop(owner, passed);
     return true;
 }
 
-static void add_link(shortcut_graph *graph, local_index tail, shortcut_link link)
+void move_links(shortcut_graph *graph, local_index vertex, uint32_t count)
 {
-    link_list *own = &graph->lists[tail];
-    if (own->count == own->room) {
-        memcpy(graph->links + graph->link_count, links_of(graph, tail), own->count * sizeof link);
-        own->start = (uint32_t)graph->link_count;
-        own->room = 2 * own->room + 1;
-        graph->link_count += own->room;
-    }
-    links_of(graph, tail)[own->count++] = link;
-}
-
-uint32_t add_edge(shortcut_graph *graph, local_index tail, local_index head)
-{
-    uint32_t arc = (uint32_t)graph->arc_count;
-    graph->arc_count += 2;
-    add_link(graph, tail, (shortcut_link){head, arc});
-    add_link(graph, head, (shortcut_link){tail, twin_of(arc)});
-    return arc;
-}
-
-void remove_link(shortcut_graph *graph, local_index tail, local_index head)
-{
-    shortcut_link *link = links_of(graph, tail);
-    while (link->head != head)
-        link++;
-    *link = links_of(graph, tail)[--graph->lists[tail].count];
+    link_list *own = &graph->lists[vertex];
+    memcpy(graph->links + graph->link_count, links_of(graph, vertex),
+           own->count * sizeof(shortcut_link));
+    own->start = (uint32_t)graph->link_count;
+    own->room = 2 * count;
+    graph->link_count += own->room;
 }
 
 static const path_joint *joint_of(const shortcut_graph *graph, uint32_t path)
@@ -111,34 +97,30 @@ static const path_joint *joint_of(const shortcut_graph *graph, uint32_t path)
     return path < graph->original->arcs ? NULL : &graph->joints[path - graph->original->arcs];
 }
 
-static uint32_t steps_of(const shortcut_graph *graph, uint32_t arc)
+static uint32_t steps_of(const shortcut_graph *graph, uint32_t path)
 {
-    const path_joint *joint = joint_of(graph, graph->paths[arc]);
+    const path_joint *joint = joint_of(graph, path);
     return joint ? joint->steps : 1;
 }
 
 bool can_join(const shortcut_graph *graph, uint32_t first, uint32_t second)
 {
-    return !graph->paths || steps_of(graph, first) + steps_of(graph, second) <= MOST_STEPS;
+    return steps_of(graph, first) + steps_of(graph, second) <= MOST_STEPS;
 }
 
-void join_arcs(shortcut_graph *graph, uint32_t arc, uint32_t first, uint32_t second)
+uint32_t join_paths(shortcut_graph *graph, uint32_t first, uint32_t second)
 {
-    graph->weights[arc] = graph->weights[first] + graph->weights[second];
-    if (!graph->paths)
-        return;
     graph->joints[graph->joint_count] =
-        (path_joint){graph->paths[first], graph->paths[second],
-                     steps_of(graph, first) + steps_of(graph, second)};
-    graph->paths[arc] = (uint32_t)(graph->original->arcs + graph->joint_count++);
+        (path_joint){first, second, steps_of(graph, first) + steps_of(graph, second)};
+    return (uint32_t)(graph->original->arcs + graph->joint_count++);
 }
 
-/* Writes the weights of an arc's steps in order, and returns how many there are. */
-static int64_t list_steps(const shortcut_graph *graph, uint32_t arc, double *weights)
+/* Writes the weights of a path's steps in order, and returns how many there are. */
+static int64_t list_steps(const shortcut_graph *graph, uint32_t whole, double *weights)
 {
     uint32_t stack[MOST_STEPS];
     int64_t steps = 0;
-    stack[0] = graph->paths[arc];
+    stack[0] = whole;
     for (int depth = 1; depth > 0;) {
         uint32_t path = stack[--depth];
         for (const path_joint *joint; (joint = joint_of(graph, path)); path = joint->first)
@@ -155,13 +137,13 @@ void shortcuts_to_core(pool *owner, const shortcut_graph *graph, const local_ind
     int64_t steps = 0;
     for (int64_t row = 0; row < count; row++)
         for (uint32_t i = 0; i < graph->lists[vertices[row]].count; i++) {
-            uint32_t arc = links_of(graph, vertices[row])[i].arc;
-            arcs += graph->weights[arc] < INFINITY;
-            steps += graph->paths && graph->weights[arc] < INFINITY ? steps_of(graph, arc) : 0;
+            shortcut_link link = links_of(graph, vertices[row])[i];
+            arcs += link.weight < INFINITY;
+            steps += graph->joints && link.weight < INFINITY ? steps_of(graph, link.path) : 0;
         }
     if (8 * (size_t)(3 * arcs + steps + 2 * graph->vertices) > host_memory_left(owner->context) / 2)
         return;
-    int64_t *step_starts = graph->paths ? TAKE_ZEROED(owner, int64_t, arcs + 1) : NULL;
+    int64_t *step_starts = graph->joints ? TAKE_ZEROED(owner, int64_t, arcs + 1) : NULL;
     double *step_weights = TAKE(owner, double, steps);
     csr rows = {.rows = count, .columns = count, .offsets = TAKE_ZEROED(owner, int64_t, count + 1)};
     rows.targets = TAKE(owner, local_index, arcs);
@@ -175,14 +157,14 @@ void shortcuts_to_core(pool *owner, const shortcut_graph *graph, const local_ind
     for (int64_t row = 0; row < count; rows.offsets[++row] = rows.arcs)
         for (uint32_t i = 0; i < graph->lists[vertices[row]].count; i++) {
             shortcut_link link = links_of(graph, vertices[row])[i];
-            if (graph->weights[link.arc] == INFINITY)
+            if (link.weight == INFINITY)
                 continue;
             int64_t at = rows.arcs++;
             rows.targets[at] = numbers[link.head];
-            set_weight(rows.weights, at, graph->weights[link.arc]);
+            set_weight(rows.weights, at, link.weight);
             if (step_starts)
                 step_starts[at + 1] =
-                    step_starts[at] + list_steps(graph, link.arc, step_weights + step_starts[at]);
+                    step_starts[at] + list_steps(graph, link.path, step_weights + step_starts[at]);
         }
     core->rows = rows;
     core->core = (core_map){numbers, step_starts, step_weights, margin};

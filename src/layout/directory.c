@@ -106,9 +106,27 @@ static hlg_status number_ids(numbering *job, pool *owner, directory *result)
     return send_ids(job, look_up_ids, take_numbers);
 }
 
+/* A lone rank whose ids rise has nothing to sort. */
+static hlg_status number_in_place(pool *owner, const int64_t *ids, int64_t count,
+                                  global_index *numbers, directory *result)
+{
+    result->starts = TAKE(owner, int64_t, 2);
+    result->ids = TAKE(owner, int64_t, count);
+    TRY(agree(owner->context));
+    gather_starts(owner->context, count, result->starts);
+    for (int64_t i = 0; i < count; i++) {
+        result->ids[i] = ids[i];
+        numbers[i] = i;
+    }
+    return HLG_OK;
+}
+
 hlg_status directory_build(pool *owner, const int64_t *ids, int64_t count, global_index *numbers,
                            directory *result)
 {
+    if (owner->context->ranks == 1 && !failed(owner->context) &&
+        ids_rise(owner->context, ids, count))
+        return number_in_place(owner, ids, count, numbers, result);
     numbering job = {.scratch = pool_open(owner->context), .count = count, .numbers = numbers};
     job.given = sorted_positions(&job.scratch, ids, count);
     job.kept = intern_open(&job.scratch);
