@@ -333,12 +333,16 @@ void hlg_context_destroy(hlg_context *context)
 
 void hlg_context_set_time_limit(hlg_context *context, double seconds)
 {
-    /* Otherwise the next call would take a new request to stop for the one that has been met. */
-    if (context->status == HLG_STOPPED)
-        context->status = HLG_OK;
     __atomic_store_n(&context->stop.requested, 0, __ATOMIC_RELAXED);
     context->stop.limit = seconds;
     hlg_context_start_clock(context);
+}
+
+hlg_status hlg_broadcast(hlg_context *context, int root, void *data, int64_t bytes)
+{
+    BEGIN_CALL(context, context, root >= 0 && root < context->ranks && is_array(data, bytes));
+    broadcast(context, data, (size_t)bytes, root);
+    return HLG_OK;
 }
 
 const char *hlg_context_backend(const hlg_context *context)

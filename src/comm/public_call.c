@@ -6,8 +6,6 @@ static const double QUIET_SECONDS = 1; /* Shorter work needs no progress line. *
 
 void reset_for_call(hlg_context *context)
 {
-    if (context->status == HLG_STOPPED) /* The request to stop has been met. */
-        __atomic_store_n(&context->stop.requested, 0, __ATOMIC_RELAXED);
     context->status = HLG_OK;
     context->message[0] = '\0';
     context->next_progress = clock_seconds() + QUIET_SECONDS;
@@ -31,6 +29,8 @@ hlg_status public_call_begin(const public_call *call, bool valid, const char *ru
 void public_call_end(const public_call *call)
 {
     call->context->plan = call->outer_plan;
+    if (call->context->status == HLG_STOPPED) /* The request to stop has been met. */
+        __atomic_store_n(&call->context->stop.requested, 0, __ATOMIC_RELAXED);
     if (call->context->self_checks)
         self_check_return(call->context, call->function);
 }

@@ -136,6 +136,10 @@ HLG_API hlg_status hlg_argmin(hlg_context *context, int64_t count, const double 
 HLG_API hlg_status hlg_argmin_device(hlg_context *context, int64_t count, const double *values,
                                      const int64_t *ids, double *value, int64_t *id);
 
+/* Collective. Copies data[bytes] from the rank `root` to the others, for a caller that cannot reach
+ * MPI itself. All ranks give the same root and size. */
+HLG_API hlg_status hlg_broadcast(hlg_context *context, int root, void *data, int64_t bytes);
+
 /* Collective. Returns a running total by its JSON key, such as "seconds.solve", "counters.rounds"
  * or "memory.peak_host_bytes". It is the maximum over the ranks, or for bytes sent their sum.
  * Returns NaN for a phase that has not run, and for an unknown name. */

@@ -18,13 +18,9 @@ text = re.sub(r"^#.*|^HLG_API ", "", text, flags=re.MULTILINE)
 
 builder = cffi.FFI()
 builder.cdef(text)
-# What the package calls of the libraries that halograph runs on. An MPI handle is a pointer in
-# Open MPI and an int in MPICH, and intptr_t passes either.
+# What the package calls of the libraries that halograph runs on.
 builder.cdef("""
     int MPI_Initialized(int *started);
-    intptr_t MPI_Comm_f2c(int communicator);
-    int MPI_Bcast(void *data, int count, intptr_t type, int root, intptr_t communicator);
-    extern char ompi_mpi_comm_world, ompi_mpi_byte;
     int cuStreamSynchronize(uintptr_t stream);
     int cuPointerGetAttribute(void *value, int attribute, uintptr_t pointer);
     extern char **environ;

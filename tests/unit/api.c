@@ -72,13 +72,24 @@ static void argmin_numbers_values_in_rank_order(void **state)
     assert_true(isnan(least[0]));
 }
 
+static void a_broadcast_copies_the_roots_bytes(void **state)
+{
+    hlg_context *context = ((pool *)*state)->context;
+    int rank = context->rank;
+    assert_int_equal(hlg_broadcast(context, context->ranks, &rank, sizeof rank), HLG_BAD_INPUT);
+    assert_int_equal(hlg_broadcast(context, context->ranks - 1, &rank, sizeof rank), HLG_OK);
+    assert_int_equal(rank, context->ranks - 1);
+}
+
 static void a_request_to_stop_stops_one_call(void **state)
 {
     hlg_context *context = ((pool *)*state)->context;
     hlg_graph *graph;
-    if (context->rank == 0)
-        hlg_context_stop(context);
-    assert_int_equal(hlg_graph_load(context, "grid:9x9", NULL, &graph), HLG_STOPPED);
+    for (int request = 0; request < 2; request++) {
+        if (context->rank == 0)
+            hlg_context_stop(context);
+        assert_int_equal(hlg_graph_load(context, "grid:9x9", NULL, &graph), HLG_STOPPED);
+    }
     assert_int_equal(hlg_graph_load(context, "grid:9x9", NULL, &graph), HLG_OK);
     hlg_graph_destroy(graph);
 }
@@ -312,6 +323,7 @@ int run_api_tests(void)
         POOL_TEST(one_ranks_null_is_refused_by_all),
         POOL_TEST(a_routes_field_can_only_be_read),
         POOL_TEST(argmin_numbers_values_in_rank_order),
+        POOL_TEST(a_broadcast_copies_the_roots_bytes),
         POOL_TEST(a_request_to_stop_stops_one_call),
         POOL_TEST(a_context_that_failed_refuses_work),
         POOL_TEST(a_graph_keeps_its_plan_when_another_is_loaded),

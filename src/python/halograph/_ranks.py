@@ -7,33 +7,18 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from halograph._arrays import Array, copy_of, pointer_to
-from halograph._library import Pointer, ffi, lib
-from halograph.errors import BadInputError
-
-# Two constants of MPICH's ABI, which Intel MPI, MVAPICH and Cray's MPI share.
-_MPICH_COMM_WORLD, _MPICH_BYTE = 0x44000000, 0x4C00010D
-_MOST_BYTES = 1 << 30  # MPI counts in an int.
-
-
-def _c_handles(communicator: int) -> tuple[int, int]:
-    """Returns the C handles of a communicator as hlg_context_create() takes it, and of MPI_BYTE."""
-    is_world = communicator == lib.HLG_ALL_RANKS
-    try:
-        world, byte = (
-            int(ffi.cast("intptr_t", ffi.addressof(lib, name)))
-            for name in ("ompi_mpi_comm_world", "ompi_mpi_byte")
-        )
-    except ffi.error:
-        return _MPICH_COMM_WORLD if is_world else communicator, _MPICH_BYTE
-    return world if is_world else lib.MPI_Comm_f2c(communicator), byte
+from halograph._library import Pointer, ffi, lib, text_of
+from halograph._resources import Resource
+from halograph.errors import BadInputError, HalographError
 
 
 class Ranks:
     """The ranks of a context."""
 
-    def __init__(self, communicator: int, rank: int, count: int) -> None:
-        self.rank, self.count = rank, count
-        self._communicator, self._byte = _c_handles(communicator) if count > 1 else (0, 0)
+    def __init__(self, context: Resource) -> None:
+        self._context = context
+        self.rank: int = lib.hlg_context_rank(context.pointer)
+        self.count: int = lib.hlg_context_ranks(context.pointer)
 
     def share_of(self, length: int) -> slice:
         """Returns this rank's part of `length` items that all ranks have."""
@@ -74,10 +59,9 @@ class Ranks:
         return items
 
     def _overwrite(self, items: Array, root: int) -> None:
-        data = ffi.from_buffer(items)
-        for at in range(0, items.nbytes, _MOST_BYTES):
-            count = min(items.nbytes - at, _MOST_BYTES)
-            lib.MPI_Bcast(data + at, count, self._byte, root, self._communicator)
+        context = self._context.pointer
+        if lib.hlg_broadcast(context, root, ffi.from_buffer(items), items.nbytes) != lib.HLG_OK:
+            raise HalographError(text_of(lib.hlg_context_message(context)))
 
 
 class IdOrder:

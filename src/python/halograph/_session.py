@@ -76,9 +76,7 @@ class Session:
                 lib.hlg_context_destroy(made[0])
                 raise error
             self.resource = Resource(made[0], lib.hlg_context_destroy, None)
-            self.ranks = Ranks(
-                communicator, lib.hlg_context_rank(made[0]), lib.hlg_context_ranks(made[0])
-            )
+            self.ranks = Ranks(self.resource)
             if self.ranks.count > 1:
                 _mpi.end_job_on_uncaught_exception()
             _issue_warnings()
