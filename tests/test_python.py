@@ -78,6 +78,7 @@ def test_every_input_gives_scipys_distances(hg, directed):
     for graph in [
         hg.Graph.from_scipy(matrix, directed=directed),
         hg.Graph.from_numpy(matrix.toarray(), directed=directed),
+        hg.Graph.from_numpy(np.ma.masked_equal(matrix.toarray(), 0), no_edge=-1, directed=directed),
         hg.Graph.from_edges(entries.row.tolist(), entries.col, entries.data, **extra),
         hg.Graph.from_pandas(frame, "a", "b", "km", partition="scotch", **extra),
         hg.Graph.from_pandas(own, "a", "b", "km", share=True, **extra),
@@ -86,6 +87,11 @@ def test_every_input_gives_scipys_distances(hg, directed):
         assert graph.vertices.tolist() == list(everyone)
         assert np.array_equal(graph.distances(everyone, verify=True), expected)
         assert np.array_equal(graph.sssp(7).distances, expected[7])
+
+
+def test_a_masked_cell_is_blocked(hg):
+    land = hg.Graph.from_raster(np.ma.masked_equal([[1, 1, 9, 1]], 9))
+    assert land.distances([(0, 0)], [(1, 0), (3, 0)]).tolist() == [[1, np.inf]]
 
 
 def test_names_from_one_ranks_share(hg):
@@ -343,6 +349,8 @@ def test_bad_input_is_refused_and_the_context_goes_on(hg):
     named, last = edges(["a"], ["b"]), hg.default_context().rank == hg.default_context().ranks - 1
     for message, call in [
         ("weighs -1", lambda: edges([1], [2], [-1])),
+        ("masked", lambda: edges([1], [2], np.ma.masked_equal([9], 9))),
+        ("by a unit", lambda: edges([1], [2], pd.to_timedelta([3], unit="min"))),
         ("2 item", lambda: edges([1, 2], [2])),
         ("2 item", lambda: edges([1, 2], [2, 3], [1])),
         ("integers", lambda: edges(np.array([1.5]), np.array([2]))),

@@ -19,7 +19,16 @@ def on_host(values: object, what: str) -> Array:
     """Returns `values` as an array, which shares their memory where it can."""
     if hasattr(values, "__cuda_array_interface__"):
         raise BadInputError(f"{what} must be in host memory; copy the device array there first")
+    if np.ma.is_masked(values):
+        raise BadInputError(f"{what} must have no masked items; fill or drop them first")
     return np.asarray(values)
+
+
+def masked_as_infinite(values: ArrayLike) -> ArrayLike:
+    """Makes the masked items of costs or weights impassable."""
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.inf, values.data)
+    return values
 
 
 def _shaped(array: Array, what: str, dimensions: int) -> Array:
@@ -49,6 +58,8 @@ def reals(values: object, what: str, dimensions: int = 1) -> Reals:
     given = _shaped(on_host(values, what), what, dimensions)
     if given.dtype.kind == "c":
         raise BadInputError(f"{what} must be real, not complex")
+    if given.dtype.kind in "mM":  # Their unit is whatever NumPy or pandas has chosen.
+        raise BadInputError(f"{what} must be numbers; divide times by a unit, such as one minute")
     try:
         return given.astype(np.float64, copy=False)
     except (TypeError, ValueError) as failure:

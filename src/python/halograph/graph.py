@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from halograph import cliques
-from halograph._arrays import Array, Integers, Reals, integers, pointer_to, reals, require_length
+from halograph._arrays import (
+    Array,
+    Integers,
+    Reals,
+    integers,
+    masked_as_infinite,
+    pointer_to,
+    reals,
+    require_length,
+)
 from halograph._edges import build_graph
 from halograph._handle import Handle, operation
 from halograph._labels import Cells, Labels, Names, Vertices, objects
@@ -148,11 +157,11 @@ class Graph(Handle):
 
     @classmethod
     def from_numpy(cls, matrix: ArrayLike, *, no_edge: float = 0, **options: Any) -> Graph:
-        """Makes a graph of a dense adjacency matrix, in which `no_edge` and infinity mark no edge.
+        """Makes a graph of a dense adjacency matrix.
 
-        The options are `from_edges`'s.
+        `no_edge`, infinity and a mask each mark no edge. The options are `from_edges`'s.
         """
-        weights = reals(matrix, "an adjacency matrix", 2)
+        weights = reals(masked_as_infinite(matrix), "an adjacency matrix", 2)
         if weights.shape[0] != weights.shape[1]:
             raise BadInputError(f"an adjacency matrix must be square, not {weights.shape}")
         is_edge = ~np.isnan(weights) if math.isnan(no_edge) else weights != no_edge
@@ -185,11 +194,11 @@ class Graph(Handle):
     def from_raster(
         cls, costs: ArrayLike, *, context: Context | None = None, **options: object
     ) -> Graph:
-        """Makes terrain from costs[y, x], where infinity blocks a cell.
+        """Makes terrain from costs[y, x], where infinity or a mask blocks a cell.
 
         A cell has the id x + width * y, which results use. Solvers also take the tuple (x, y).
         """
-        cells = reals(costs, "the costs", 2)
+        cells = reals(masked_as_infinite(costs), "the costs", 2)
         if cells.size == 0:
             raise BadInputError("a raster needs at least one cell")
         arguments = (*cells.shape[::-1], pointer_to(cells), options_from(options))
