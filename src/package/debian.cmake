@@ -18,8 +18,9 @@ if(halograph_features MATCHES cuda)
     file(READ ${NCCL_INCLUDE_DIR}/nccl.h nccl_header)
     string(REGEX MATCH "NCCL_MAJOR +([0-9]+).*define NCCL_MINOR +([0-9]+)" _ "${nccl_header}")
     set(nccl "libnccl${CMAKE_MATCH_1} (>= ${CMAKE_MATCH_1}.${CMAKE_MATCH_2})")
-    set(HALOGRAPH_CUDA_DEPENDS
-      "libcusparse-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}, ${nccl}")
+    set(toolkit ${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
+    # cuSPARSE does not load without nvJitLink.
+    set(HALOGRAPH_CUDA_DEPENDS "libcusparse-${toolkit}, libnvjitlink-${toolkit}, ${nccl}")
   endif()
   if(HALOGRAPH_CUDA_DEPENDS)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${HALOGRAPH_CUDA_DEPENDS}")
