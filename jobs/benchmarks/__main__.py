@@ -31,7 +31,6 @@ PEERS = {
     "momc": "the program MoMC",
     "glasgow": "the program glasgow_clique_solver",
     "tsm-mwc": "the program TSM-MWC",
-    "earlier": "an earlier halograph",
     "mcbrb": "the program MC-BRB",
     "pivoter": "Pivoter's folder",
     "pmc": "the program pmc",
@@ -55,9 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--halograph", type=Path, required=True, help="the program to time")
     parser.add_argument("--runs", type=int, default=5, help="alternating runs of each side")
     parser.add_argument("--scale", type=int, default=20, help="of the generated graphs")
-    parser.add_argument(
-        "--paley", type=int, metavar="PRIME", help="for Glasgow, or an earlier halograph"
-    )
+    parser.add_argument("--paley", type=int, metavar="PRIME", help="for Glasgow")
     for name, meaning in PEERS.items():
         parser.add_argument(f"--{name}", type=Path, help=meaning)
     for name, meaning in INPUTS.items():
@@ -112,8 +109,6 @@ def comparisons(bench: Bench, options: argparse.Namespace) -> Iterator[Iterable[
     yield clique.on_dense(bench, options.momc, options.glasgow, options.dimacs)
     if options.glasgow and options.paley:
         yield [clique.on_paley(bench, options.glasgow, options.paley)]
-    if options.earlier and options.paley:
-        yield [clique.against_earlier(bench, options.earlier, options.paley)]
     if options.tsm_mwc:
         yield clique.against_tsm(bench, options.tsm_mwc, options.weighted)
     if options.mcbrb:

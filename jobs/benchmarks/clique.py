@@ -98,14 +98,6 @@ def on_paley(bench: Bench, glasgow: Path, prime: int) -> Comparison:
     return compare(bench, f"clique paley:{prime}", [f"paley:{prime}"], "Glasgow", peer)
 
 
-def against_earlier(bench: Bench, earlier: Path, prime: int) -> Comparison:
-    def peer() -> tuple[int, Timing]:
-        report, seconds = replace(bench, halograph=earlier).run("clique", f"paley:{prime}")
-        return report["result"]["size"], with_preparation(report, seconds)
-
-    return compare(bench, f"clique paley:{prime}", [f"paley:{prime}"], "Earlier version", peer)
-
-
 def against_tsm(bench: Bench, tsm: Path, graphs: Sequence[Path]) -> Iterator[Comparison]:
     """The graphs are DIMACS text with a weight for every vertex."""
     for graph in graphs:

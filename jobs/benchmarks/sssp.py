@@ -29,11 +29,11 @@ class GapRun:
         return int(re.findall(r"reaches (\d+) nodes", output)[0])
 
     def best_delta(self) -> int:
-        """Tries powers of two until the time is well past its minimum."""
+        """Tries powers of two until three times in a row are well past the minimum."""
         times: dict[int, float] = {}
         for delta in (2**power for power in range(20)):
             times[delta] = self.time(delta, trials=3).solve
-            if times[delta] > 1.5 * min(times.values()):
+            if min(list(times.values())[-3:]) > 1.5 * min(times.values()):
                 break
         return min(times, key=times.__getitem__)
 
