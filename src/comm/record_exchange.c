@@ -133,12 +133,17 @@ static bool step(record_exchange *exchange, sender_state own)
     return worst == SENDER_HAS_MORE;
 }
 
+void record_exchange_step(record_exchange *exchange)
+{
+    step(exchange, SENDER_HAS_MORE);
+}
+
 void record_exchange_flush(record_exchange *exchange, const record_buffer *full)
 {
     if (full == &exchange->own)
         handle_own_records(exchange);
     else
-        step(exchange, SENDER_HAS_MORE);
+        record_exchange_step(exchange);
 }
 
 hlg_status record_exchange_drain(record_exchange *exchange)

@@ -48,6 +48,9 @@ hlg_status record_exchange_drain(record_exchange *exchange);
 /* Collective. Delivers the remaining records, and frees the buffers. */
 hlg_status record_exchange_close(record_exchange *exchange);
 
+/* Delivers what this rank has posted, and brings back any replies. Other ranks need not call it,
+ * since they join the step as they would for a full buffer. */
+void record_exchange_step(record_exchange *exchange);
 /* Empties one of the two buffers. record_exchange_post() calls it when that is full. */
 void record_exchange_flush(record_exchange *exchange, const record_buffer *full);
 

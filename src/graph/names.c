@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "layout/name_cache.h"
+#include "layout/name_lookup.h"
 
 hlg_status check_name_starts(hlg_context *context, name_array names)
 {
@@ -66,6 +66,12 @@ hlg_status hlg_graph_find_names(hlg_graph *graph, int64_t count, const int64_t *
     return dictionary_find(graph->names, (name_array){count, starts, text ? text : ""}, ids);
 }
 
+static void lend_name(void *user, slice name)
+{
+    hlg_graph *graph = user;
+    name_list_add(&graph->memory, &graph->lent_names, name);
+}
+
 hlg_status hlg_graph_names(hlg_graph *graph, int64_t count, const int64_t *ids,
                            const int64_t **starts, const char **text)
 {
@@ -80,14 +86,7 @@ hlg_status hlg_graph_names(hlg_graph *graph, int64_t count, const int64_t *ids,
 
     name_list *lent = &graph->lent_names;
     lent->starts.count = lent->text.count = 0;
-    name_cache cache;
-    name_cache_open(context, graph->names, &cache);
-    name_cache_want(&cache, ids, count);
-    name_cache_fetch(&cache);
-    for (int64_t i = 0; i < count && !failed(context); i++)
-        name_list_add(&graph->memory, lent, cached_name(&cache, ids[i]));
-    name_cache_close(&cache);
-    TRY(agree(context));
+    TRY(visit_names(graph->names, ids, count, lend_name, graph));
     static const int64_t NO_NAMES[] = {0};
     *starts = count > 0 ? lent->starts.items : NO_NAMES;
     *text = count > 0 ? lent->text.items : "";

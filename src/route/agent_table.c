@@ -6,7 +6,7 @@
 #include "comm/public_call.h"
 #include "core/number.h"
 #include "io/hdf5/names.h"
-#include "io/text/name_cells.h"
+#include "io/text/vertex_text.h"
 
 enum { GROUP, STATE, ARRIVAL, WAITING, X_OR_VERTEX, Y, MOST_COLUMNS };
 
@@ -45,23 +45,6 @@ static int64_t first_agent_of(const hlg_route *route, int rank)
     return even_start(route->agents.count, rank, route->context->ranks);
 }
 
-typedef struct agent_rows {
-    const hlg_route *route;
-    name_cache names; /* Those of the vertices at which this rank's agents stand. */
-} agent_rows;
-
-/* Collective. Close rows->names whatever the outcome. */
-static hlg_status open_rows(const hlg_route *route, agent_rows *rows)
-{
-    int rank = route->context->rank;
-    rows->route = route;
-    name_cache_open(route->context, route->graph->names, &rows->names);
-    for (int64_t agent = first_agent_of(route, rank); agent < first_agent_of(route, rank + 1);
-         agent++)
-        name_cache_want(&rows->names, &agent_at(route, agent)->position, 1);
-    return name_cache_fetch(&rows->names);
-}
-
 /* A group's name is always quoted. One that a spreadsheet would run as a formula gets an
  * apostrophe, which is how spreadsheets mark text. */
 static void put_name(text_sink *sink, const char *name)
@@ -75,9 +58,8 @@ static void put_name(text_sink *sink, const char *name)
     put_text(sink, "\"");
 }
 
-static void put_row(const agent_rows *rows, int64_t agent, text_sink *sink)
+static void put_row(const hlg_route *route, int64_t agent, text_sink *sink)
 {
-    const hlg_route *route = rows->route;
     static const char *const STATES[] = {
         [HLG_AGENT_OFF_MAP] = ",off map,",       [HLG_AGENT_ON_MAP] = ",on map,",
         [HLG_AGENT_ARRIVED] = ",arrived,",       [HLG_AGENT_CUT_OFF] = ",cut off,",
@@ -90,7 +72,7 @@ static void put_row(const agent_rows *rows, int64_t agent, text_sink *sink)
         if (value < 0 && column <= WAITING)
             put_text(sink, ",");
         else if (column == X_OR_VERTEX)
-            put_vertex(sink, &rows->names, value, IN_CSV_CELL, ',');
+            put_vertex(sink, route->graph->names, value, IN_CSV_CELL, ',');
         else
             put_integer(sink, value, ',');
     }
@@ -99,8 +81,7 @@ static void put_row(const agent_rows *rows, int64_t agent, text_sink *sink)
 
 static void compose_csv(const void *user, text_sink *sink)
 {
-    const agent_rows *rows = user;
-    const hlg_route *route = rows->route;
+    const hlg_route *route = user;
     int rank = route->context->rank;
     if (rank == 0) {
         put_text(sink, "agent,");
@@ -112,7 +93,7 @@ static void compose_csv(const void *user, text_sink *sink)
     }
     for (int64_t agent = first_agent_of(route, rank); agent < first_agent_of(route, rank + 1);
          agent++)
-        put_row(rows, agent, sink);
+        put_row(route, agent, sink);
 }
 
 /* Collective. The names are strings of one length, that of the longest. */
@@ -136,21 +117,17 @@ void agent_table_store(const hlg_route *route, const hdf5_file *file)
 {
     int64_t first = first_agent_of(route, route->context->rank);
     int64_t count = first_agent_of(route, route->context->rank + 1) - first;
-    agent_rows rows;
-    open_rows(route, &rows);
     hdf5_create_group(file, "/agents");
     hdf5_write_slabs(file, "/agents/cost", H5T_NATIVE_DOUBLE, cost_at(route, first), count);
     for (int column = 0; column < column_count(route); column++) {
         char name[32];
         snprintf(name, sizeof name, "/agents/%s", column_name(route, column));
-        hdf5_stream stream = column == X_OR_VERTEX
-                                 ? hdf5_stream_vertices(file, name, &rows.names, count)
-                                 : hdf5_stream_open(file, name, H5T_NATIVE_INT64, count, 0);
+        const name_dictionary *names = column == X_OR_VERTEX ? route->graph->names : NULL;
+        hdf5_stream stream = hdf5_stream_vertices(file, name, names, count);
         for (int64_t agent = first; agent < first + count; agent++)
             hdf5_put(&stream, cell_of(route, agent, column));
         hdf5_stream_close(&stream);
     }
-    name_cache_close(&rows.names);
     store_group_names(route, file);
 }
 
@@ -163,10 +140,7 @@ hlg_status hlg_route_write_agents(hlg_route *route, const char *path)
     phase outer = enter_phase(context, PHASE_WRITE);
     hdf5_file file;
     if (has_extension(path, ".csv")) {
-        agent_rows rows;
-        if (open_rows(route, &rows) == HLG_OK)
-            write_text_file(context, path, compose_csv, &rows);
-        name_cache_close(&rows.names);
+        write_vertex_text(context, path, route->graph->names, compose_csv, route);
     } else if (!has_hdf5_extension(path)) {
         fail(context, HLG_BAD_INPUT, "%s: a table of agents is written as .csv or .h5", path);
     } else if (hdf5_create(context, path, &file) == HLG_OK) {

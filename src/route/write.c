@@ -4,7 +4,7 @@
 
 #include "comm/public_call.h"
 #include "io/hdf5/file.h"
-#include "io/text/name_cells.h"
+#include "io/text/vertex_text.h"
 #include "route/agent_table.h"
 
 enum { AGENT, STEP, X_OR_VERTEX, Y, MOST_COLUMNS };
@@ -57,7 +57,6 @@ static void visit_rows(const hlg_route *route, row_visitor visit, void *user)
 
 typedef struct csv_paths {
     const hlg_route *route;
-    const name_cache *names;
     text_sink *sink;
 } csv_paths;
 
@@ -67,19 +66,17 @@ static void put_row(void *user, const int64_t *row, int columns)
     const csv_paths *csv = user;
     for (int column = 0; column + 1 < columns; column++)
         put_integer(csv->sink, row[column], ',');
-    put_vertex(csv->sink, csv->names, row[columns - 1], IN_CSV_CELL, '\n');
+    put_vertex(csv->sink, csv->route->graph->names, row[columns - 1], IN_CSV_CELL, '\n');
 }
 
 static void compose_csv(const void *user, text_sink *sink)
 {
-    csv_paths csv = *(const csv_paths *)user;
-    const hlg_route *route = csv.route;
-    csv.sink = sink;
+    const hlg_route *route = user;
     for (int column = 0; route->context->rank == 0 && column < column_count(route); column++) {
         put_text(sink, column_name(route, column));
         put_text(sink, column + 1 < column_count(route) ? "," : "\n");
     }
-    visit_rows(route, put_row, &csv);
+    visit_rows(route, put_row, &(csv_paths){route, sink});
 }
 
 static void count_row(void *count, const int64_t *row, int columns)
@@ -88,48 +85,35 @@ static void count_row(void *count, const int64_t *row, int columns)
     ++*(int64_t *)count;
 }
 
-static void stream_row(void *streams, const int64_t *row, int columns)
+typedef struct column_stream {
+    hdf5_stream stream;
+    int column;
+} column_stream;
+
+static void stream_cell(void *user, const int64_t *row, int columns)
 {
-    for (int column = 0; column < columns; column++)
-        hdf5_put((hdf5_stream *)streams + column, row[column]);
+    (void)columns;
+    column_stream *out = user;
+    hdf5_put(&out->stream, row[out->column]);
 }
 
-static hlg_status write_hdf5(const hlg_route *route, const name_cache *vertices, const char *path)
+static hlg_status write_hdf5(const hlg_route *route, const char *path)
 {
     hdf5_file file;
-    hdf5_stream streams[MOST_COLUMNS];
-    char names[MOST_COLUMNS][32];
     int64_t rows = 0;
     visit_rows(route, count_row, &rows);
     TRY(hdf5_create(route->context, path, &file));
     hdf5_create_group(&file, "/result");
     for (int column = 0; column < column_count(route); column++) {
-        snprintf(names[column], sizeof *names, "/result/%s", column_name(route, column));
-        streams[column] = column == X_OR_VERTEX
-                              ? hdf5_stream_vertices(&file, names[column], vertices, rows)
-                              : hdf5_stream_open(&file, names[column], H5T_NATIVE_INT64, rows, 0);
+        char name[32];
+        snprintf(name, sizeof name, "/result/%s", column_name(route, column));
+        const name_dictionary *names = column == X_OR_VERTEX ? route->graph->names : NULL;
+        column_stream out = {hdf5_stream_vertices(&file, name, names, rows), column};
+        visit_rows(route, stream_cell, &out);
+        hdf5_stream_close(&out.stream);
     }
-    visit_rows(route, stream_row, streams);
-    for (int column = 0; column < column_count(route); column++)
-        hdf5_stream_close(&streams[column]);
     agent_table_store(route, &file);
     return hdf5_finish(&file);
-}
-
-static void write_table(const hlg_route *route, const char *path)
-{
-    const agent_paths *paths = &route->paths;
-    name_cache names;
-    name_cache_open(route->context, route->graph->names, &names);
-    if (paths->agents > 0)
-        name_cache_want(&names, paths->ids + paths->starts[0],
-                        paths->starts[paths->agents] - paths->starts[0]);
-    name_cache_fetch(&names);
-    if (has_hdf5_extension(path))
-        write_hdf5(route, &names, path);
-    else
-        write_text_file(route->context, path, compose_csv, &(csv_paths){route, &names, NULL});
-    name_cache_close(&names);
 }
 
 hlg_status hlg_route_write(hlg_route *route, const char *path)
@@ -140,8 +124,10 @@ hlg_status hlg_route_write(hlg_route *route, const char *path)
     phase outer = enter_phase(context, PHASE_WRITE);
     if (has_extension(path, ".png"))
         route_write_picture(route, path);
-    else if (has_hdf5_extension(path) || has_extension(path, ".csv"))
-        write_table(route, path);
+    else if (has_hdf5_extension(path))
+        write_hdf5(route, path);
+    else if (has_extension(path, ".csv"))
+        write_vertex_text(context, path, route->graph->names, compose_csv, route);
     else
         fail(context, HLG_BAD_INPUT, "%s: routes are written as .csv, .h5 or .png", path);
     enter_phase(context, outer);

@@ -169,29 +169,31 @@ hlg_status commit_file(hlg_context *context, const staged_file *staged)
 }
 
 struct text_sink {
-    const text_output *file;
-    stripe_writer *writer; /* NULL while the text is only measured. */
-    int64_t offset;        /* Where in the file the buffer's first byte belongs. */
-    size_t used;
+    text_drain drain;
+    void *user;
+    size_t used; /* Less than SINK_BYTES between calls. */
     char buffer[SINK_BYTES + NUMBER_BYTES + 1];
 };
 
 static void flush(text_sink *sink)
 {
-    if (sink->writer)
-        stripe_write(sink->writer, sink->offset, sink->buffer, (int64_t)sink->used);
-    sink->offset += (int64_t)sink->used;
+    sink->drain(sink->user, (slice){sink->buffer, sink->buffer + sink->used});
     sink->used = 0;
+}
+
+void compose_into(text_drain drain, void *drain_user, text_composer compose, const void *user)
+{
+    text_sink sink = {.drain = drain, .user = drain_user};
+    compose(user, &sink);
+    flush(&sink);
 }
 
 static void finish_item(text_sink *sink, char *end, char after)
 {
     *end++ = after;
     sink->used = (size_t)(end - sink->buffer);
-    if (sink->used >= SINK_BYTES) {
+    if (sink->used >= SINK_BYTES)
         flush(sink);
-        show_progress(sink->file->context, "writing %s", sink->file->staged.path);
-    }
 }
 
 void put_character(text_sink *sink, char character)
@@ -203,6 +205,18 @@ void put_text(text_sink *sink, const char *text)
 {
     for (; *text; text++)
         put_character(sink, *text);
+}
+
+void put_bytes(text_sink *sink, slice bytes)
+{
+    while (!slice_is_empty(bytes)) {
+        size_t count = LESSER(slice_length(bytes), sizeof sink->buffer - sink->used);
+        memcpy(sink->buffer + sink->used, bytes.start, count);
+        bytes.start += count;
+        sink->used += count;
+        if (sink->used >= SINK_BYTES)
+            flush(sink);
+    }
 }
 
 void put_integer(text_sink *sink, int64_t value, char after)
@@ -221,29 +235,52 @@ hlg_status text_output_open(hlg_context *context, const char *path, text_output 
     return stage_file(context, path, &file->staged);
 }
 
-hlg_status text_output_append(text_output *file, text_composer compose, const void *user)
+typedef struct file_cursor {
+    const text_output *file;
+    stripe_writer *writer; /* NULL while the text is only measured. */
+    int64_t offset;
+} file_cursor;
+
+static void drain_to_file(void *user, slice text)
+{
+    file_cursor *cursor = user;
+    if (cursor->writer)
+        stripe_write(cursor->writer, cursor->offset, text.start, (int64_t)slice_length(text));
+    cursor->offset += (int64_t)slice_length(text);
+    if (slice_length(text) >= SINK_BYTES)
+        show_progress(cursor->file->context, "writing %s", cursor->file->staged.path);
+}
+
+/* A rank's text starts where that of the earlier ranks ends, so every rank but the last must first
+ * compose its text only to measure it. */
+static hlg_status append(text_output *file, bool measures, text_composer compose, const void *user)
 {
     hlg_context *context = file->context;
     TRY(agree(context));
-    text_sink sink = {.file = file};
-    /* A rank's text starts where that of the earlier ranks ends, so every rank but the last first
-     * composes its text only to measure it. */
-    if (context->rank + 1 < context->ranks) {
-        compose(user, &sink);
-        flush(&sink);
-    }
-    sink.offset = file->length + sum_over_earlier_ranks(context, sink.offset);
+    file_cursor cursor = {.file = file};
+    if (measures)
+        compose_into(drain_to_file, &cursor, compose, user);
+    cursor.offset = file->length + sum_over_earlier_ranks(context, cursor.offset);
 
     stripe_writer writer;
-    sink.writer = &writer;
+    cursor.writer = &writer;
     stripe_writer_open(&writer, (shared_file){context, file->staged.path, -1, file->staged.locks},
                        file->staged.temporary);
-    compose(user, &sink);
-    flush(&sink);
+    compose_into(drain_to_file, &cursor, compose, user);
     stripe_writer_flush(&writer);
     stripe_writer_close(&writer);
-    file->length = max_over_ranks(context, sink.offset);
+    file->length = max_over_ranks(context, cursor.offset);
     return agree(context);
+}
+
+hlg_status text_output_append(text_output *file, text_composer compose, const void *user)
+{
+    return append(file, file->context->rank + 1 < file->context->ranks, compose, user);
+}
+
+hlg_status text_output_append_jointly(text_output *file, text_composer compose, const void *user)
+{
+    return append(file, file->context->ranks > 1, compose, user);
 }
 
 hlg_status text_output_finish(text_output *file)

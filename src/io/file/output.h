@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "core/context.h"
+#include "core/slice.h"
 
 /* Returns whether the path ends in the extension, in any letter case. */
 bool has_extension(const char *path, const char *extension);
@@ -38,6 +39,8 @@ typedef struct text_sink text_sink;
 
 void put_character(text_sink *sink, char character);
 void put_text(text_sink *sink, const char *text);
+/* No drain gets only a part of the bytes, if they are at most NUMBER_BYTES. */
+void put_bytes(text_sink *sink, slice bytes);
 /* Each writes the number and then the character `after`. */
 void put_integer(text_sink *sink, int64_t value, char after);
 void put_real(text_sink *sink, double value, char after);
@@ -45,6 +48,11 @@ void put_real(text_sink *sink, double value, char after);
 /* Local. Puts this rank's text into the sink. It may be called twice, first only to measure the
  * text, and must give the same text both times. */
 typedef void (*text_composer)(const void *user, text_sink *sink);
+
+/* Takes the next part of a text, which is lent for the call. */
+typedef void (*text_drain)(void *user, slice text);
+/* Local. Runs a composer, and passes its text to the drain, a buffer at a time. */
+void compose_into(text_drain drain, void *drain_user, text_composer compose, const void *user);
 
 typedef struct text_output {
     hlg_context *context;
@@ -57,6 +65,8 @@ typedef struct text_output {
 hlg_status text_output_open(hlg_context *context, const char *path, text_output *file);
 /* Adds what each rank composes, in rank order. */
 hlg_status text_output_append(text_output *file, text_composer compose, const void *user);
+/* The same for a composer that is itself collective, which all ranks then call equally often. */
+hlg_status text_output_append_jointly(text_output *file, text_composer compose, const void *user);
 hlg_status text_output_finish(text_output *file);
 /* Opens, appends and finishes in one call. */
 hlg_status write_text_file(hlg_context *context, const char *path, text_composer compose,

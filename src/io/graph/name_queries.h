@@ -7,6 +7,7 @@
 #define HLG_IO_GRAPH_NAME_QUERIES_H
 
 #include "io/text/name_cells.h"
+#include "layout/dictionary.h"
 
 enum { MOST_READINGS = 3 };
 

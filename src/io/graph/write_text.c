@@ -1,7 +1,9 @@
 #include "io/graph/write_text.h"
 
-#include "io/text/name_cells.h"
+#include "comm/collective.h"
+#include "io/text/vertex_text.h"
 #include "layout/directory.h"
+#include "layout/name_lookup.h"
 
 typedef enum text_format { TEXT_EDGES, TEXT_CSV, TEXT_MARKET, TEXT_DIMACS } text_format;
 
@@ -10,8 +12,8 @@ typedef struct graph_text {
     text_format format;
     char separator;
     bool weighted, lists_vertex_weights;
-    int64_t *labels;  /* [local.columns] what the file calls each vertex. */
-    name_cache names; /* Those of the labels, in an edge list. */
+    int64_t *labels;              /* [local.columns] what the file calls each vertex. */
+    const name_dictionary *names; /* NULL if the labels are written as numbers. */
 } graph_text;
 
 static void put_header(const graph_text *text, text_sink *sink)
@@ -73,12 +75,12 @@ static void compose_edges(const void *user, text_sink *sink)
             if (lower_triangle && to > text->labels[row])
                 continue;
             put_text(sink, text->format == TEXT_DIMACS ? "a " : "");
-            put_vertex(sink, &text->names, text->labels[row], place, text->separator);
+            put_vertex(sink, text->names, text->labels[row], place, text->separator);
             if (text->weighted) {
-                put_vertex(sink, &text->names, to, place, text->separator);
+                put_vertex(sink, text->names, to, place, text->separator);
                 put_real(sink, weight_at(local->weights, arc), '\n');
             } else {
-                put_vertex(sink, &text->names, to, place, '\n');
+                put_vertex(sink, text->names, to, place, '\n');
             }
         }
 }
@@ -99,23 +101,25 @@ static hlg_status number_from_one(graph_text *text, const char *path, pool *scra
     return HLG_OK;
 }
 
-static bool looks_like_id(const graph_text *text, int64_t column)
+static void count_integer(void *count, slice name)
 {
-    return parse_integer(cached_name(&text->names, text->labels[column]), &(int64_t){0});
+    *(int *)count += parse_integer(name, &(int64_t){0});
 }
 
-/* Collective. Fetches the names, and warns if the first edge will make a reader expect ids. */
-static hlg_status fetch_names(graph_text *text, const char *path)
+/* Collective. Warns if the first edge will make a reader expect ids. */
+static hlg_status check_first_edge(const graph_text *text, const char *path)
 {
     hlg_context *context = text->graph->context;
     const csr *local = &text->graph->local;
-    name_cache_want(&text->names, text->labels, local->columns);
-    TRY(name_cache_fetch(&text->names));
     bool is_first = sum_over_earlier_ranks(context, local->arcs) == 0 && local->arcs > 0;
-    if (max_over_ranks(context,
-                       is_first &&
-                           looks_like_id(text, last_at_most(local->offsets, local->rows, 0)) &&
-                           looks_like_id(text, local->targets[0])))
+    int64_t ends[2] = {0};
+    if (is_first) {
+        ends[0] = text->labels[last_at_most(local->offsets, local->rows, 0)];
+        ends[1] = text->labels[local->targets[0]];
+    }
+    int integers = 0;
+    TRY(visit_names(text->names, ends, is_first ? 2 : 0, count_integer, &integers));
+    if (max_over_ranks(context, integers) == 2)
         notify(context, HLG_EVENT_WARNING,
                "%s: the first edge's names look like ids, so read this file with --names", path);
     return HLG_OK;
@@ -126,7 +130,7 @@ static hlg_status write_rows(const graph_text *text, const char *path)
     text_output file;
     TRY(text_output_open(text->graph->context, path, &file));
     if (!text->lists_vertex_weights || text_output_append(&file, compose_preamble, text) == HLG_OK)
-        text_output_append(&file, compose_edges, text);
+        append_vertex_text(&file, text->names, compose_edges, text);
     return text_output_finish(&file);
 }
 
@@ -144,14 +148,13 @@ static hlg_status write_text(const hlg_graph *graph, text_format format, const c
     TRY(graph_need_host_rows(graph));
     text.labels = graph_column_ids(graph, scratch);
     TRY(graph->context->status);
-    bool is_numbered = format == TEXT_MARKET || format == TEXT_DIMACS;
-    if (is_numbered)
+    if (format == TEXT_MARKET || format == TEXT_DIMACS) {
         TRY(number_from_one(&text, path, scratch));
-    name_cache_open(graph->context, is_numbered ? NULL : graph->names, &text.names);
-    if (!text.names.dictionary || fetch_names(&text, path) == HLG_OK)
-        write_rows(&text, path);
-    name_cache_close(&text.names);
-    return graph->context->status;
+    } else if (graph->names) {
+        text.names = graph->names;
+        TRY(check_first_edge(&text, path));
+    }
+    return write_rows(&text, path);
 }
 
 hlg_status write_edge_list(const hlg_graph *graph, const char *path, pool *scratch)

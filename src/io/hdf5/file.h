@@ -112,6 +112,8 @@ void hdf5_write(const hdf5_array *array, hid_t type, int64_t first, int64_t coun
 /* Collective. Joins the ends of what the ranks have just written into whole stripes. */
 hlg_status hdf5_flush(const hdf5_file *file);
 
+struct name_dictionary;
+
 /* A new dataset that each rank fills with its own rows, in rank order, a word at a time. */
 typedef struct hdf5_stream {
     hdf5_array array;
@@ -119,16 +121,17 @@ typedef struct hdf5_stream {
     pool memory;
     int64_t *words;
     int64_t next_row, count, capacity;
-    const struct name_cache *names; /* Set if the words are vertices. */
+    struct name_lookup *lookup; /* Set if the words are ids that stand for names. */
 } hdf5_stream;
 
 /* Opening and closing are collective, and hdf5_put() is local. A word holds the bits of a double if
  * that is the dataset's type, and otherwise an integer. */
 hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type, int64_t rows,
                              int width);
-/* Works as hdf5_stream_open() does, for the ids of vertices, whose names have been fetched. */
+/* Works as hdf5_stream_open() does, for the ids of vertices. Unless `names` is NULL, no other
+ * collective may be called until the stream is closed. */
 hdf5_stream hdf5_stream_vertices(const hdf5_file *file, const char *name,
-                                 const struct name_cache *names, int64_t rows);
+                                 const struct name_dictionary *names, int64_t rows);
 void hdf5_stream_close(hdf5_stream *stream);
 void hdf5_put(hdf5_stream *stream, int64_t word);
 

@@ -25,47 +25,72 @@ hdf5_array hdf5_create_growing_vertices(const hdf5_file *file, const char *name,
     return array;
 }
 
-void hdf5_write_vertices(const hdf5_array *array, const name_cache *names, int64_t first,
-                         int64_t count, const int64_t *ids)
+/* A buffer of padded names, which is written whenever it is full. */
+typedef struct padded_names {
+    const hdf5_array *array;
+    hid_t type;
+    char *text; /* [capacity * width] */
+    int64_t width, next_row, count, capacity;
+} padded_names;
+
+static void flush_padded(padded_names *padded)
+{
+    hdf5_write(padded->array, padded->type, padded->next_row, padded->count, padded->text);
+    padded->next_row += padded->count;
+    padded->count = 0;
+}
+
+static void pad_name(void *user, slice name)
+{
+    padded_names *padded = user;
+    char *row = padded->text + padded->count * padded->width;
+    memcpy(row, name.start, slice_length(name));
+    memset(row + slice_length(name), 0, (size_t)padded->width - slice_length(name));
+    if (++padded->count == padded->capacity)
+        flush_padded(padded);
+}
+
+void hdf5_write_names(const hdf5_array *array, name_lookup *lookup, int64_t first, int64_t count,
+                      const int64_t *ids)
 {
     hlg_context *context = array->file->context;
-    if (!names->dictionary) {
+    int64_t width = lookup->dictionary->longest;
+    padded_names padded = {.array = array,
+                           .type = hdf5_vertex_type(lookup->dictionary),
+                           .width = width,
+                           .next_row = first,
+                           .capacity = LESSER(context->tuning.piece_bytes / 2 / width + 1, count)};
+    pool scratch = pool_open(context);
+    padded.text = pool_take(&scratch, padded.capacity, (size_t)width);
+    name_lookup_visit(lookup, ids, count, pad_name, &padded);
+    flush_padded(&padded);
+    H5Tclose(padded.type);
+    pool_close(&scratch);
+}
+
+void hdf5_write_vertices(const hdf5_array *array, const name_dictionary *names, int64_t first,
+                         int64_t count, const int64_t *ids)
+{
+    if (!names) {
         hdf5_write(array, H5T_NATIVE_INT64, first, count, ids);
         return;
     }
-    int64_t width = names->dictionary->longest;
-    int64_t most = LESSER(divide_up(context->tuning.piece_bytes, width), count);
-    pool scratch = pool_open(context);
-    char *padded = TAKE(&scratch, char, most *width);
-    hid_t type = hdf5_vertex_type(names->dictionary);
-    for (int64_t done = 0; done < count && !failed(context); done += most) {
-        int64_t rows = LESSER(count - done, most);
-        memset(padded, 0, (size_t)(rows * width));
-        for (int64_t i = 0; i < rows; i++) {
-            slice name = cached_name(names, ids[done + i]);
-            memcpy(padded + i * width, name.start, slice_length(name));
-        }
-        hdf5_write(array, type, first + done, rows, padded);
-    }
-    H5Tclose(type);
-    pool_close(&scratch);
+    name_lookup lookup;
+    if (name_lookup_open(names, &lookup) == HLG_OK)
+        hdf5_write_names(array, &lookup, first, count, ids);
+    name_lookup_close(&lookup);
 }
 
 void hdf5_write_vertex_slabs(const hdf5_file *file, const char *name, const name_dictionary *names,
                              const int64_t *ids, int64_t count)
 {
     hlg_context *context = file->context;
-    name_cache cache;
-    name_cache_open(context, names, &cache);
-    name_cache_want(&cache, ids, count);
-    name_cache_fetch(&cache);
     int64_t first = sum_over_earlier_ranks(context, count);
     hid_t type = hdf5_vertex_type(names);
     hdf5_array array = hdf5_create_array(file, name, type, sum_over_ranks(context, count));
     H5Tclose(type);
-    hdf5_write_vertices(&array, &cache, first, count, ids);
+    hdf5_write_vertices(&array, names, first, count, ids);
     hdf5_close_array(&array);
-    name_cache_close(&cache);
     hdf5_flush(file);
 }
 

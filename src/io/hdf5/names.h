@@ -4,7 +4,7 @@
 #define HLG_IO_HDF5_NAMES_H
 
 #include "io/hdf5/file.h"
-#include "layout/name_cache.h"
+#include "layout/name_lookup.h"
 
 /* The first returns the type of UTF-8 strings with that many bytes. The second returns the type of
  * a graph's names or, if `names` is NULL, of ids. The caller closes either. */
@@ -14,9 +14,12 @@ hid_t hdf5_vertex_type(const name_dictionary *names);
 /* Collective. Creates an empty dataset of that type. */
 hdf5_array hdf5_create_growing_vertices(const hdf5_file *file, const char *name,
                                         const name_dictionary *names);
-/* Local. Writes ids[count] to such a dataset, from row `first` on. */
-void hdf5_write_vertices(const hdf5_array *array, const name_cache *names, int64_t first,
+/* Collective. Writes each rank's ids[count] to such a dataset, from its own row `first` on. */
+void hdf5_write_vertices(const hdf5_array *array, const name_dictionary *names, int64_t first,
                          int64_t count, const int64_t *ids);
+/* Writes names in the same way, through a look-up that is open. */
+void hdf5_write_names(const hdf5_array *array, name_lookup *lookup, int64_t first, int64_t count,
+                      const int64_t *ids);
 /* Collective. Writes a dataset that has each rank's vertices ids[count], in rank order. */
 void hdf5_write_vertex_slabs(const hdf5_file *file, const char *name, const name_dictionary *names,
                              const int64_t *ids, int64_t count);

@@ -18,21 +18,25 @@ hdf5_stream hdf5_stream_open(const hdf5_file *file, const char *name, hid_t type
     return stream;
 }
 
-hdf5_stream hdf5_stream_vertices(const hdf5_file *file, const char *name, const name_cache *names,
-                                 int64_t rows)
+hdf5_stream hdf5_stream_vertices(const hdf5_file *file, const char *name,
+                                 const name_dictionary *names, int64_t rows)
 {
-    hid_t type = hdf5_vertex_type(names->dictionary);
+    hid_t type = hdf5_vertex_type(names);
     hdf5_stream stream = hdf5_stream_open(file, name, type, rows, 0);
     H5Tclose(type);
-    stream.names = names;
+    stream.lookup = names ? TAKE(&stream.memory, name_lookup, 1) : NULL;
+    if (names && agree(file->context) == HLG_OK)
+        name_lookup_open(names, stream.lookup);
+    else
+        stream.lookup = NULL;
     return stream;
 }
 
 static void flush_stream(hdf5_stream *stream)
 {
     int64_t rows = stream->count / GREATER(stream->array.width, 1);
-    if (stream->names)
-        hdf5_write_vertices(&stream->array, stream->names, stream->next_row, rows, stream->words);
+    if (stream->lookup)
+        hdf5_write_names(&stream->array, stream->lookup, stream->next_row, rows, stream->words);
     else
         hdf5_write(&stream->array, stream->word_type, stream->next_row, rows, stream->words);
     stream->next_row += rows;
@@ -51,6 +55,8 @@ void hdf5_put(hdf5_stream *stream, int64_t word)
 void hdf5_stream_close(hdf5_stream *stream)
 {
     flush_stream(stream);
+    if (stream->lookup)
+        name_lookup_close(stream->lookup);
     hdf5_close_array(&stream->array);
     pool_close(&stream->memory);
     hdf5_flush(stream->array.file);

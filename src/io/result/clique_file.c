@@ -3,7 +3,7 @@
 #include "comm/collective.h"
 #include "core/sort.h"
 #include "io/hdf5/names.h"
-#include "io/text/name_cells.h"
+#include "io/text/vertex_text.h"
 
 void sort_each_clique(const clique_list *cliques)
 {
@@ -13,7 +13,7 @@ void sort_each_clique(const clique_list *cliques)
 
 typedef struct clique_batch {
     const clique_list *cliques;
-    name_cache names;
+    const name_dictionary *names;
 } clique_batch;
 
 static void compose_lines(const void *user, text_sink *sink)
@@ -22,22 +22,25 @@ static void compose_lines(const void *user, text_sink *sink)
     const clique_list *cliques = batch->cliques;
     for (int64_t at = 0; at < cliques->count; at += 1 + cliques->words[at])
         for (int64_t i = 1; i <= cliques->words[at]; i++)
-            put_vertex(sink, &batch->names, cliques->words[at + i], IN_BLANK_LIST,
+            put_vertex(sink, batch->names, cliques->words[at + i], IN_BLANK_LIST,
                        i < cliques->words[at] ? ' ' : '\n');
 }
 
 /* A buffer of rows for the two HDF5 datasets. A row is a vertex and the number of its clique. */
 typedef struct row_buffer {
     const clique_file *file;
-    const name_cache *names;
+    name_lookup *lookup; /* NULL if vertices are written as ids. */
     int64_t *vertices, *numbers;
     int64_t first, count, capacity;
 } row_buffer;
 
 static void flush_rows(row_buffer *rows)
 {
-    hdf5_write_vertices(&rows->file->vertices, rows->names, rows->first, rows->count,
-                        rows->vertices);
+    const hdf5_array *vertices = &rows->file->vertices;
+    if (rows->lookup)
+        hdf5_write_names(vertices, rows->lookup, rows->first, rows->count, rows->vertices);
+    else
+        hdf5_write(vertices, H5T_NATIVE_INT64, rows->first, rows->count, rows->vertices);
     hdf5_write(&rows->file->numbers, H5T_NATIVE_INT64, rows->first, rows->count, rows->numbers);
     rows->first += rows->count;
     rows->count = 0;
@@ -55,9 +58,8 @@ static void write_rows(row_buffer *rows, const clique_list *cliques, int64_t num
     flush_rows(rows);
 }
 
-static hlg_status append_hdf5(clique_file *file, const clique_batch *batch)
+static hlg_status append_hdf5(clique_file *file, const clique_list *cliques)
 {
-    const clique_list *cliques = batch->cliques;
     hlg_context *context = file->hdf5.context;
     int64_t count = 0;
     int64_t length = 0;
@@ -66,8 +68,9 @@ static hlg_status append_hdf5(clique_file *file, const clique_batch *batch)
         count++;
         length += cliques->words[at];
     }
+    name_lookup lookup;
     row_buffer rows = {.file = file,
-                       .names = &batch->names,
+                       .lookup = file->names ? &lookup : NULL,
                        .capacity = divide_up(context->tuning.piece_bytes, 16)};
     rows.first = file->vertices.length + sum_over_earlier_ranks(context, length);
     int64_t first_number = file->cliques + sum_over_earlier_ranks(context, count);
@@ -79,8 +82,12 @@ static hlg_status append_hdf5(clique_file *file, const clique_batch *batch)
     pool scratch = pool_open(context);
     rows.vertices = TAKE(&scratch, int64_t, rows.capacity);
     rows.numbers = TAKE(&scratch, int64_t, rows.capacity);
+    if (rows.lookup)
+        name_lookup_open(file->names, rows.lookup);
     if (rows.numbers)
         write_rows(&rows, cliques, first_number);
+    if (rows.lookup)
+        name_lookup_close(rows.lookup);
     pool_close(&scratch);
     return hdf5_flush(&file->hdf5);
 }
@@ -103,16 +110,12 @@ static hlg_context *context_of(const clique_file *file)
     return file->is_hdf5 ? file->hdf5.context : file->text.context;
 }
 
-static hlg_status append_to_all(clique_file *files, int64_t count, clique_batch *batch)
+static hlg_status append_to_all(clique_file *files, int64_t count, const clique_list *cliques)
 {
-    const clique_list *cliques = batch->cliques;
-    for (int64_t at = 0; files->names && !failed(context_of(files)) && at < cliques->count;
-         at += 1 + cliques->words[at])
-        name_cache_want(&batch->names, cliques->words + at + 1, cliques->words[at]);
-    TRY(name_cache_fetch(&batch->names));
     for (clique_file *file = files; file < files + count; file++)
-        TRY(file->is_hdf5 ? append_hdf5(file, batch)
-                          : text_output_append(&file->text, compose_lines, batch));
+        TRY(file->is_hdf5 ? append_hdf5(file, cliques)
+                          : append_vertex_text(&file->text, file->names, compose_lines,
+                                               &(clique_batch){cliques, file->names}));
     return HLG_OK;
 }
 
@@ -122,10 +125,7 @@ hlg_status clique_files_append(clique_file *files, int64_t count, const clique_l
         return HLG_OK;
     hlg_context *context = context_of(files);
     phase outer = enter_phase(context, PHASE_WRITE);
-    clique_batch batch = {.cliques = cliques};
-    name_cache_open(context, files->names, &batch.names);
-    hlg_status status = append_to_all(files, count, &batch);
-    name_cache_close(&batch.names);
+    hlg_status status = append_to_all(files, count, cliques);
     enter_phase(context, outer);
     return status;
 }

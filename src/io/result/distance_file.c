@@ -2,27 +2,26 @@
 
 #include "comm/collective.h"
 #include "io/hdf5/names.h"
-#include "io/text/name_cells.h"
+#include "io/text/vertex_text.h"
 
 typedef struct csv_rows {
     const distance_file *file;
     const answered_rows *own;
-    const name_cache *names;
 } csv_rows;
 
 /* A path of names is always a quoted cell. */
-static void put_path(text_sink *sink, const name_cache *names, const answered_rows *own,
+static void put_path(text_sink *sink, const name_dictionary *names, const answered_rows *own,
                      int64_t pair)
 {
     int64_t end = own->path_starts[pair + 1];
     bool is_empty = own->path_starts[pair] == end;
-    char last = names->dictionary ? '"' : '\n';
-    if (names->dictionary && !is_empty)
+    char last = names ? '"' : '\n';
+    if (names && !is_empty)
         put_character(sink, '"');
     for (int64_t at = own->path_starts[pair]; at < end; at++)
         put_vertex(sink, names, own->path_ids[at], IN_QUOTED_LIST,
                    (char)(at + 1 < end ? ' ' : last));
-    if (names->dictionary || is_empty)
+    if (names || is_empty)
         put_text(sink, "\n");
 }
 
@@ -30,7 +29,7 @@ static void compose_csv(const void *user, text_sink *sink)
 {
     const distance_file *file = ((const csv_rows *)user)->file;
     const answered_rows *own = ((const csv_rows *)user)->own;
-    const name_cache *names = ((const csv_rows *)user)->names;
+    const name_dictionary *names = file->names;
     if (file->text.length == 0 && file->text.context->rank == 0)
         put_text(sink,
                  file->has_paths ? "source,target,distance,path\n" : "source,target,distance\n");
@@ -84,14 +83,15 @@ hlg_status distance_file_open(const hlg_graph *graph, const char *path, const ve
     return HLG_OK;
 }
 
-static void append_paths(distance_file *file, const name_cache *names, const answered_rows *own)
+static void append_paths(distance_file *file, const answered_rows *own)
 {
     hlg_context *context = file->hdf5.context;
     int64_t pairs = own->rows * pairs_in_row(file->pairs);
     int64_t length = own->path_starts[pairs] - own->path_starts[0];
     int64_t first = file->path_ids.length + sum_over_earlier_ranks(context, length);
     hdf5_resize(&file->path_ids, file->path_ids.length + sum_over_ranks(context, length));
-    hdf5_write_vertices(&file->path_ids, names, first, length, own->path_ids + own->path_starts[0]);
+    hdf5_write_vertices(&file->path_ids, file->names, first, length,
+                        own->path_ids + own->path_starts[0]);
 
     pool scratch = pool_open(context);
     int64_t *ends = TAKE(&scratch, int64_t, pairs);
@@ -102,41 +102,15 @@ static void append_paths(distance_file *file, const name_cache *names, const ans
     pool_close(&scratch);
 }
 
-/* Collective. An HDF5 file has had its sources and targets since it was opened. */
-static hlg_status fetch_names(const distance_file *file, const answered_rows *own,
-                              name_cache *names)
+hlg_status distance_file_append(distance_file *file, const answered_rows *own)
 {
-    const vertex_pairs *pairs = file->pairs;
-    if (!file->is_hdf5 && own->rows > 0) {
-        name_cache_want(names, pairs->sources + own->first, own->rows);
-        name_cache_want(names, targets_of_row(pairs, own->first),
-                        pairs->is_table ? pairs->target_count : own->rows);
-    }
-    if (file->has_paths && own->rows > 0 && !failed(file->context))
-        name_cache_want(names, own->path_ids + own->path_starts[0],
-                        own->path_starts[own->rows * pairs_in_row(pairs)] - own->path_starts[0]);
-    return name_cache_fetch(names);
-}
-
-static hlg_status append_rows(distance_file *file, const answered_rows *own, name_cache *names)
-{
-    TRY(fetch_names(file, own, names));
     if (!file->is_hdf5)
-        return text_output_append(&file->text, compose_csv, &(csv_rows){file, own, names});
+        return append_vertex_text(&file->text, file->names, compose_csv, &(csv_rows){file, own});
     TRY(agree(file->hdf5.context));
     hdf5_write(&file->distances, H5T_NATIVE_DOUBLE, own->first, own->rows, own->distances);
     if (file->has_paths)
-        append_paths(file, names, own);
+        append_paths(file, own);
     return hdf5_flush(&file->hdf5);
-}
-
-hlg_status distance_file_append(distance_file *file, const answered_rows *own)
-{
-    name_cache names;
-    name_cache_open(file->context, file->names, &names);
-    hlg_status status = append_rows(file, own, &names);
-    name_cache_close(&names);
-    return status;
 }
 
 hlg_status distance_file_finish(distance_file *file)

@@ -5,7 +5,7 @@
 
 #include "comm/collective.h"
 #include "io/hdf5/names.h"
-#include "io/text/name_cells.h"
+#include "io/text/vertex_text.h"
 #include "layout/directory.h"
 
 typedef struct vertex_table {
@@ -14,7 +14,6 @@ typedef struct vertex_table {
     int count;
     vertex_column columns[MOST_VERTEX_COLUMNS + 1];
     const name_dictionary *names; /* NULL if vertices are written as ids. */
-    name_cache cache;             /* Open while a CSV file is written. */
 } vertex_table;
 
 static bool holds_vertices(const vertex_column *column)
@@ -29,7 +28,7 @@ static bool follows_finite(const vertex_column *column, int64_t row)
     return isfinite(((const double *)column->words)[row]);
 }
 
-static void put_cell(text_sink *sink, const name_cache *names, const vertex_column *column,
+static void put_cell(text_sink *sink, const name_dictionary *names, const vertex_column *column,
                      int64_t row, char after)
 {
     if (column->kind == COLUMN_REAL)
@@ -51,20 +50,8 @@ static void compose_csv(const void *user, text_sink *sink)
     }
     for (int64_t row = 0; row < table->rows; row++)
         for (int c = 0; c < table->count; c++)
-            put_cell(sink, &table->cache, &table->columns[c], row,
+            put_cell(sink, table->names, &table->columns[c], row,
                      c + 1 < table->count ? ',' : '\n');
-}
-
-static hlg_status write_csv(vertex_table *table, const char *path)
-{
-    name_cache_open(table->context, table->names, &table->cache);
-    for (int c = 0; c < table->count; c++)
-        if (holds_vertices(&table->columns[c]))
-            name_cache_want(&table->cache, table->columns[c].words, table->rows);
-    if (name_cache_fetch(&table->cache) == HLG_OK)
-        write_text_file(table->context, path, compose_csv, table);
-    name_cache_close(&table->cache);
-    return table->context->status;
 }
 
 static hlg_status write_hdf5(const vertex_table *table, const char *path)
@@ -92,7 +79,9 @@ static hlg_status write_table(vertex_table *table, const char *path)
     if (!has_hdf5_extension(path) && !has_extension(path, ".csv"))
         return fail(context, HLG_BAD_INPUT, "%s: this result is written as .csv or .h5", path);
     phase outer = enter_phase(context, PHASE_WRITE);
-    hlg_status status = has_hdf5_extension(path) ? write_hdf5(table, path) : write_csv(table, path);
+    hlg_status status = has_hdf5_extension(path)
+                            ? write_hdf5(table, path)
+                            : write_vertex_text(context, path, table->names, compose_csv, table);
     enter_phase(context, outer);
     return status;
 }

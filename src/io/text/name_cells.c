@@ -1,5 +1,7 @@
 #include "io/text/name_cells.h"
 
+#include "core/name_list.h"
+
 static bool is_quoted(slice cell)
 {
     return slice_length(cell) >= 2 && *cell.start == '"' && cell.end[-1] == '"';
@@ -107,26 +109,20 @@ static bool needs_quotes(slice name, vertex_place place)
     return false;
 }
 
-void put_vertex(text_sink *sink, const name_cache *names, int64_t id, vertex_place place,
-                char after)
+void put_name_cell(text_sink *sink, slice name, vertex_place place)
 {
-    if (!names->dictionary) {
-        put_integer(sink, id, after);
-        return;
-    }
-    slice name = cached_name(names, id);
     const char *quote = place == IN_QUOTED_LIST ? "\"\"" : "\"";
-    const char *border = !slice_is_empty(name) && needs_quotes(name, place) ? quote : "";
-    put_text(sink, border);
-    put_text(sink, needs_apostrophe(name) ? "'" : "");
-    for (const char *at = name.start; at < name.end; at++) {
-        if (*at != '"') {
-            put_character(sink, *at);
-            continue;
-        }
+    bool has_quotes = !slice_is_empty(name) && needs_quotes(name, place);
+    if (has_quotes)
+        put_text(sink, quote);
+    if (needs_apostrophe(name))
+        put_character(sink, '\'');
+    while (has_quotes && slice_has(name, '"')) {
+        put_bytes(sink, slice_cut(&name, '"'));
         put_text(sink, quote);
         put_text(sink, quote);
     }
-    put_text(sink, border);
-    put_character(sink, after);
+    put_bytes(sink, name);
+    if (has_quotes)
+        put_text(sink, quote);
 }

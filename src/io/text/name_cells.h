@@ -9,7 +9,6 @@
 
 #include "io/file/output.h"
 #include "io/text/tokens.h"
-#include "layout/name_cache.h"
 
 /* The separator of a table that has a single column. */
 enum { SEPARATOR_NONE = '\n' };
@@ -47,8 +46,6 @@ typedef enum vertex_place {
     IN_QUOTED_LIST, /* In such a list, which as a whole is a quoted CSV cell. */
 } vertex_place;
 
-/* Writes the vertex's name, or its id if there are no names, and then the character `after`. */
-void put_vertex(text_sink *sink, const name_cache *names, int64_t id, vertex_place place,
-                char after);
+void put_name_cell(text_sink *sink, slice name, vertex_place place);
 
 #endif
