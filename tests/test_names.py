@@ -300,15 +300,12 @@ def test_a_checkpoint_belongs_to_its_names():
     assert "another" in refusal(options)
 
 
-def test_each_rank_holds_its_share_of_the_names():
+def test_a_rank_holds_little_more_than_its_share_of_the_names():
+    """Each rank's edges mention half of the vertices."""
     chance = random.Random(5)
-    names = [f"{'station ' * 500}{i}" for i in range(1500)]
-    write(
-        "g.csv",
-        "from,to\n" + "".join("{},{}\n".format(*chance.sample(names, 2)) for _ in range(4000)),
-    )
-    peaks = [
-        run("info g.csv --knob piece-bytes=65536", ranks)["memory"]["peak_host_bytes"]
-        for ranks in (1, 4)
-    ]
-    assert peaks[1] < 0.4 * peaks[0]
+    names = [f"{i} {'station ' * 70}end" for i in range(4000)]
+    arcs = {(u, v) for u in names for v in chance.sample(names, 5) if u != v}
+    write("g.csv", "from,to\n" + "".join(f"{u},{v}\n" for u, v in arcs))
+    report = run("convert g.csv --output out.csv --knob piece-bytes=65536", 8, "cpu")
+    assert {(u, v) for u, v in raw_rows("out.csv")} == arcs
+    assert report["memory"]["peak_host_bytes"] < 0.6 * sum(map(len, names))

@@ -80,13 +80,29 @@ static hlg_status check_named_edges(hlg_context *context, const given_edges *giv
     return HLG_OK;
 }
 
+/* Collective. The caller's list may repeat a name for each of its edges, so only the distinct ones
+ * are sent. */
+static name_dictionary *number_given_names(hlg_context *context, name_array names, int64_t *ids)
+{
+    pool scratch = pool_open(context);
+    name_set distinct = name_set_open(&scratch);
+    for (int64_t k = 0; k < names.count && !failed(context); k++)
+        ids[k] = name_set_add(&distinct, name_at(names, k));
+    int64_t *distinct_ids = name_set_seal(&distinct);
+    name_dictionary *dictionary = dictionary_build(&scratch, &distinct.names, distinct_ids);
+    for (int64_t k = 0; dictionary && k < names.count; k++)
+        ids[k] = distinct_ids[ids[k]];
+    pool_close(&scratch);
+    return dictionary;
+}
+
 /* Collective. Both return the spool, which may be NULL after a failure. */
 static spool *spool_named_edges(const given_edges *given, edge_source *source)
 {
     hlg_context *context = source->memory.context;
     check_named_edges(context, given);
     int64_t *ids = TAKE(&source->memory, int64_t, given->names->count);
-    source->names = dictionary_build(context, *given->names, ids);
+    source->names = number_given_names(context, *given->names, ids);
     if (!source->names)
         return NULL;
     spool *edges = spool_open_numbered(source, dictionary_size(source->names), 0);

@@ -1,7 +1,5 @@
 #include "core/name_list.h"
 
-#include <stdlib.h>
-
 #include "core/context.h"
 
 void name_list_add(pool *owner, name_list *names, slice name)
@@ -11,6 +9,28 @@ void name_list_add(pool *owner, name_list *names, slice name)
     list_append(owner, &names->text, name.start, (int64_t)slice_length(name), 1);
     if (!failed(owner->context))
         list_append(owner, &names->starts, &names->text.count, 1, sizeof(int64_t));
+}
+
+name_list name_list_with_room(pool *owner, int64_t count, int64_t bytes)
+{
+    return (name_list){
+        .starts = {.items = TAKE(owner, int64_t, count + 1), .capacity = count + 1},
+        .text = {.items = TAKE(owner, char, bytes), .capacity = bytes},
+    };
+}
+
+void name_list_trim(pool *owner, name_list *names)
+{
+    void *text = pool_resize(owner, names->text.items, names->text.count, 1);
+    if (text)
+        names->text = (list){text, names->text.count, names->text.count};
+}
+
+void name_list_drop(pool *owner, name_list *names)
+{
+    pool_drop(owner, names->starts.items);
+    pool_drop(owner, names->text.items);
+    *names = (name_list){0};
 }
 
 uint64_t name_hash(slice name)
@@ -78,39 +98,55 @@ void name_set_clear(name_set *set)
     set->names.starts.count = set->names.text.count = 0;
 }
 
-typedef struct sorted_name {
-    uint64_t prefix; /* The first 8 bytes, which settle most comparisons without the text. */
-    slice name;
-    int64_t index;
-} sorted_name;
-
-static int compare_sorted_names(const void *a, const void *b)
+int64_t *name_set_seal(name_set *set)
 {
-    const sorted_name *one = a;
-    const sorted_name *other = b;
-    if (one->prefix != other->prefix)
-        return one->prefix < other->prefix ? -1 : 1;
-    return name_compare(one->name, other->name);
+    intern_seal(&set->hashes);
+    return set->hashes.keys;
 }
 
-int64_t *names_in_order(pool *owner, name_array names)
+/* Returns a key that orders names as their 8 bytes from `depth` on do. A name is padded with NULs.
+ */
+static int64_t key_at(slice name, size_t depth)
 {
-    sorted_name *sorted = TAKE(owner, sorted_name, names.count);
-    int64_t *order = TAKE(owner, int64_t, names.count);
-    if (!order)
-        return NULL;
-    for (int64_t k = 0; k < names.count; k++) {
-        slice name = name_at(names, k);
-        uint64_t prefix = 0;
-        for (size_t i = 0; i < sizeof prefix; i++)
-            prefix = prefix << 8 | (i < slice_length(name) ? (unsigned char)name.start[i] : 0);
-        sorted[k] = (sorted_name){prefix, name, k};
+    uint64_t word = 0;
+    for (size_t i = depth; i < depth + sizeof word; i++)
+        word = word << 8 | (i < slice_length(name) ? (unsigned char)name.start[i] : 0);
+    return (int64_t)(word ^ UINT64_C(1) << 63);
+}
+
+/* Names that agree in their first `depth` bytes, and have yet to be sorted by the others. */
+typedef struct tied_names {
+    int64_t first, count;
+    size_t depth;
+} tied_names;
+
+/* A most-significant-digit radix sort, in which a digit is 8 bytes. */
+key_value *names_in_order(pool *owner, name_array names)
+{
+    key_value *order = TAKE(owner, key_value, names.count);
+    key_value *spare = TAKE(owner, key_value, names.count);
+    list ties = {0};
+    list_append(owner, &ties, &(tied_names){0, names.count, 0}, 1, sizeof(tied_names));
+    for (int64_t k = 0; spare && k < names.count; k++)
+        order[k].value = k;
+    while (ties.count > 0 && !failed(owner->context)) {
+        tied_names tied = ((tied_names *)ties.items)[--ties.count];
+        key_value *items = order + tied.first;
+        for (int64_t i = 0; i < tied.count; i++)
+            items[i].key = key_at(name_at(names, items[i].value), tied.depth);
+        sort_by_key(items, spare, tied.count);
+        for (int64_t begin = 0, end = 0; begin < tied.count; begin = end) {
+            while (end < tied.count && items[end].key == items[begin].key)
+                end++;
+            bool names_go_on = (items[begin].key & 0xFF) != 0;
+            tied_names next = {tied.first + begin, end - begin, tied.depth + sizeof items->key};
+            if (next.count > 1 && names_go_on)
+                list_append(owner, &ties, &next, 1, sizeof next);
+        }
     }
-    qsort(sorted, (size_t)names.count, sizeof *sorted, compare_sorted_names);
-    for (int64_t k = 0; k < names.count; k++)
-        order[k] = sorted[k].index;
-    pool_drop(owner, sorted);
-    return order;
+    pool_drop(owner, ties.items);
+    pool_drop(owner, spare);
+    return failed(owner->context) ? NULL : order;
 }
 
 static bool continues_character(char byte)

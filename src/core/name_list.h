@@ -4,6 +4,7 @@
 
 #include "core/intern.h"
 #include "core/slice.h"
+#include "core/sort.h"
 
 enum { LONGEST_NAME = 65535, PREFETCHED_NAMES = 32 };
 
@@ -32,6 +33,12 @@ static inline name_array names_of(const name_list *names)
 }
 
 void name_list_add(pool *owner, name_list *names, slice name);
+/* Returns an empty list with exactly the room for that many names and bytes of text. */
+name_list name_list_with_room(pool *owner, int64_t count, int64_t bytes);
+/* The first frees the room that the text has not used. The second frees the list, and empties it.
+ */
+void name_list_trim(pool *owner, name_list *names);
+void name_list_drop(pool *owner, name_list *names);
 
 /* Numbers distinct names 0, 1, 2, ... in the order in which they are first seen. */
 typedef struct name_set {
@@ -51,12 +58,15 @@ int64_t name_set_add(name_set *set, slice name);
 void name_set_prefetch(const name_set *set, const slice *names, int count);
 /* Forgets all names, and keeps the memory. */
 void name_set_clear(name_set *set);
+/* Leaves only the list of names. Returns the room of their hashes, a word for each, for reuse. */
+int64_t *name_set_seal(name_set *set);
 
 uint64_t name_hash(slice name);
 /* Returns a negative number, 0 or a positive one, by byte order. */
 int name_compare(slice one, slice other);
-/* Returns the indices of the names in byte order, or NULL after a failure. */
-int64_t *names_in_order(pool *owner, name_array names);
+/* Returns pairs whose values are the indices of the names in byte order, or NULL after a failure.
+ * No name may hold a NUL. */
+key_value *names_in_order(pool *owner, name_array names);
 
 bool is_utf8(slice text);
 /* Returns why the text cannot be a name, as the rest of a sentence about it, or NULL if it can. */

@@ -57,8 +57,9 @@ void name_spool_flush(void *user)
     exchange.receiver = &names->collected;
     name_exchange_keep_answers(&exchange, tickets);
     for (int64_t k = 0; k < piece.count; k++) {
-        slice name = name_at(piece, k);
-        name_exchange_post(&exchange, (int)(name_hash(name) % (uint64_t)context->ranks), k, name);
+        /* After a rare collision of hashes two ranks may collect one name, which does no harm. */
+        uint64_t hash = (uint64_t)names->piece.hashes.keys[k];
+        name_exchange_post(&exchange, (int)(hash % (uint64_t)context->ranks), k, name_at(piece, k));
     }
     name_exchange_close(&exchange);
 
@@ -74,16 +75,13 @@ static hlg_status number_tickets(void *user, int64_t *tickets, int64_t count)
     name_spool *names = user;
     edge_source *source = names->source;
     pool *memory = &source->memory;
-    name_array own = names_of(&names->collected.names);
-    intern_seal(&names->collected.hashes);
-    int64_t *ids = names->collected.hashes.keys; /* The hashes are no longer needed. */
-    source->names = dictionary_build(memory->context, own, ids);
+    int64_t own_count = names_of(&names->collected.names).count;
+    int64_t *ids = name_set_seal(&names->collected);
+    source->names = dictionary_build(memory, &names->collected.names, ids);
     if (!source->names)
         return memory->context->status;
     source->vertices = dictionary_size(source->names);
-    pool_drop(memory, own.text);
-    pool_drop(memory, own.starts);
-    hlg_status status = redeem_tickets(memory->context, ids, own.count, tickets, count);
+    hlg_status status = redeem_tickets(memory->context, ids, own_count, tickets, count);
     pool_drop(memory, ids);
     return status;
 }

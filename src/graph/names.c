@@ -23,8 +23,7 @@ hlg_status graph_name_subgraph(const name_dictionary *whole, const int64_t *ids,
     for (int64_t i = 0; i < part->vertices; i++)
         if (dictionary_keeps(whole, ids[i]))
             name_list_add(&scratch, &kept, dictionary_name(whole, ids[i]));
-    name_array own = names_of(&kept);
-    part->names = dictionary_build(context, own, TAKE(&scratch, int64_t, own.count));
+    part->names = dictionary_build(&scratch, &kept, TAKE(&scratch, int64_t, names_of(&kept).count));
     pool_close(&scratch);
     TRY(context->status);
 

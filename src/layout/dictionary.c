@@ -2,7 +2,8 @@
  *
  * 1. Rank 0 sorts a random sample of the names, and chooses splitters at equal steps in it.
  * 2. Each name goes to the rank that keeps its range, which answers with a ticket.
- * 3. Each rank sorts the names that it keeps, and numbers them after those of the lower ranks.
+ * 3. Each rank sorts what it has received, and numbers the distinct names after those of the lower
+ *    ranks.
  * 4. The tickets are exchanged for those numbers. */
 #include "layout/dictionary.h"
 
@@ -14,11 +15,16 @@
 /* A rank's share of the names then differs from the mean by about an eighth. */
 enum { SAMPLES_PER_RANK = 64 };
 
+static int64_t ticket_of(const hlg_context *context, int64_t number)
+{
+    return number * context->ranks + context->rank;
+}
+
 int64_t take_ticket(void *set, int64_t tag, slice name)
 {
     (void)tag;
     const hlg_context *context = ((name_set *)set)->hashes.owner->context;
-    return name_set_add(set, name) * context->ranks + context->rank;
+    return ticket_of(context, name_set_add(set, name));
 }
 
 hlg_status redeem_tickets(hlg_context *context, const int64_t *own_ids, int64_t own_count,
@@ -49,6 +55,11 @@ static int64_t count_at_most(name_array sorted, slice name)
     return low;
 }
 
+static int keeper_of(const name_dictionary *names, slice name)
+{
+    return (int)count_at_most(names_of(&names->splitters), name);
+}
+
 /* Collective. Passes each name to `handle` on the rank that keeps its range. */
 static hlg_status ask_keepers(const name_dictionary *names, name_array asked, name_handler handle,
                               void *user, int64_t *answers)
@@ -58,8 +69,7 @@ static hlg_status ask_keepers(const name_dictionary *names, name_array asked, na
     name_exchange_keep_answers(&exchange, answers);
     for (int64_t k = 0; k < asked.count; k++) {
         slice name = name_at(asked, k);
-        name_exchange_post(&exchange, (int)count_at_most(names_of(&names->splitters), name), k,
-                           name);
+        name_exchange_post(&exchange, keeper_of(names, name), k, name);
     }
     return name_exchange_close(&exchange);
 }
@@ -91,53 +101,122 @@ static hlg_status choose_splitters(name_dictionary *names, name_array given, poo
     TRY(name_exchange_close(&exchange));
 
     name_array drawn = names_of(&sample.names);
-    const int64_t *order = names_in_order(scratch, drawn);
+    const key_value *order = names_in_order(scratch, drawn);
     for (int rank = 1; order && drawn.count > 0 && rank < context->ranks; rank++)
         name_list_add(&names->memory, &names->splitters,
-                      name_at(drawn, order[even_start(drawn.count, rank, context->ranks)]));
+                      name_at(drawn, order[even_start(drawn.count, rank, context->ranks)].value));
     TRY(broadcast_list(&names->memory, &names->splitters.starts, sizeof(int64_t)));
     return broadcast_list(&names->memory, &names->splitters.text, 1);
 }
 
-static hlg_status number_names(name_dictionary *names, name_array given, int64_t *ids,
+typedef struct received_names {
+    pool *owner;
+    name_list names;
+} received_names;
+
+static int64_t receive_name(void *user, int64_t tag, slice name)
+{
+    (void)tag;
+    received_names *received = user;
+    name_list_add(received->owner, &received->names, name);
+    return ticket_of(received->owner->context, names_of(&received->names).count - 1);
+}
+
+/* Collective. Sends each name to its keeper, which first takes exactly the room that it needs. */
+static hlg_status send_to_keepers(const name_dictionary *names, name_array given, int64_t *tickets,
+                                  received_names *received)
+{
+    hlg_context *context = names->memory.context;
+    int64_t *counts = TAKE_ZEROED(received->owner, int64_t, 2 * (int64_t)context->ranks);
+    TRY(agree(context));
+    int64_t *bytes = counts + context->ranks;
+    for (int64_t k = 0; k < given.count; k++) {
+        int keeper = keeper_of(names, name_at(given, k));
+        counts[keeper]++;
+        bytes[keeper] += (int64_t)slice_length(name_at(given, k));
+    }
+    sums_over_ranks(context, counts, 2 * (int64_t)context->ranks);
+    received->names =
+        name_list_with_room(received->owner, counts[context->rank], bytes[context->rank]);
+    return ask_keepers(names, given, receive_name, received, tickets);
+}
+
+/* Keeps one copy of each name, in byte order, and sets places[received.count] to those of the
+ * copies. */
+static void keep_distinct(name_dictionary *names, name_array received, const key_value *order,
+                          int64_t *places)
+{
+    int64_t count = 0;
+    int64_t bytes = 0;
+    slice last = slice_of("");
+    for (int64_t k = 0; k < received.count; k++) {
+        slice name = name_at(received, order[k].value);
+        if (name_compare(name, last) != 0) {
+            count++;
+            bytes += (int64_t)slice_length(name);
+        }
+        places[order[k].value] = count - 1;
+        last = name;
+    }
+    names->kept = name_list_with_room(&names->memory, count, bytes);
+    for (int64_t k = 0; k < received.count && !failed(names->memory.context); k++)
+        if (places[order[k].value] == names_of(&names->kept).count)
+            name_list_add(&names->memory, &names->kept, name_at(received, order[k].value));
+}
+
+/* Collective. Sets what is the same on every rank. */
+static void describe_names(name_dictionary *names)
+{
+    hlg_context *context = names->memory.context;
+    name_array kept = names_of(&names->kept);
+    for (int64_t k = 0; k < kept.count; k++) {
+        names->longest = GREATER(names->longest, (int64_t)slice_length(name_at(kept, k)));
+        names->fingerprint += name_hash(name_at(kept, k));
+    }
+    gather_starts(context, kept.count, names->starts);
+    names->longest = max_over_ranks(context, names->longest);
+    names->text_bytes = sum_over_ranks(context, names->kept.text.count);
+    names->fingerprint = hash_over_ranks(context, names->fingerprint);
+}
+
+static hlg_status number_names(name_dictionary *names, pool *owner, name_list *given, int64_t *ids,
                                pool *scratch)
 {
     hlg_context *context = scratch->context;
-    TRY(choose_splitters(names, given, scratch));
-    name_set set = name_set_open(scratch);
-    TRY(ask_keepers(names, given, take_ticket, &set, ids));
-    intern_seal(&set.hashes);
+    int64_t count = names_of(given).count;
+    name_list_trim(owner, given);
+    pool sampling = pool_open(context);
+    hlg_status status = choose_splitters(names, names_of(given), &sampling);
+    pool_close(&sampling);
+    TRY(status);
+    received_names received = {.owner = scratch};
+    TRY(send_to_keepers(names, names_of(given), ids, &received));
+    name_list_drop(owner, given);
 
-    name_array own = names_of(&set.names);
-    const int64_t *order = names_in_order(scratch, own);
+    name_array own = names_of(&received.names);
+    const key_value *order = names_in_order(scratch, own);
     int64_t *own_ids = TAKE(scratch, int64_t, own.count);
+    if (own_ids)
+        keep_distinct(names, own, order, own_ids);
+    name_list_drop(scratch, &received.names);
+    pool_drop(scratch, order);
     names->starts = TAKE(&names->memory, int64_t, context->ranks + 1);
-    /* Taking the room at once keeps the lists from growing past their final size. */
-    EXTEND(&names->memory, &names->kept.starts, int64_t, own.count + 1);
-    EXTEND(&names->memory, &names->kept.text, char, set.names.text.count);
-    names->kept.starts.count = names->kept.text.count = 0;
     TRY(agree(context));
-    gather_starts(context, own.count, names->starts);
-    for (int64_t k = 0; k < own.count; k++) {
-        slice name = name_at(own, order[k]);
-        own_ids[order[k]] = names->starts[context->rank] + k;
-        name_list_add(&names->memory, &names->kept, name);
-        names->longest = GREATER(names->longest, (int64_t)slice_length(name));
-        names->fingerprint += name_hash(name);
-    }
-    names->longest = max_over_ranks(context, names->longest);
-    names->fingerprint = hash_over_ranks(context, names->fingerprint);
-    return redeem_tickets(context, own_ids, own.count, ids, given.count);
+    describe_names(names);
+    for (int64_t k = 0; k < own.count; k++)
+        own_ids[k] += names->starts[context->rank];
+    return redeem_tickets(context, own_ids, own.count, ids, count);
 }
 
-name_dictionary *dictionary_build(hlg_context *context, name_array given, int64_t *ids)
+name_dictionary *dictionary_build(pool *owner, name_list *given, int64_t *ids)
 {
+    hlg_context *context = owner->context;
     name_dictionary *names = take_handle(context, sizeof *names);
     if (!names)
         return NULL;
     *names = (name_dictionary){.memory = pool_open(context), .users = 1, .longest = 1};
     pool scratch = pool_open(context);
-    hlg_status status = number_names(names, given, ids, &scratch);
+    hlg_status status = number_names(names, owner, given, ids, &scratch);
     pool_close(&scratch);
     if (status == HLG_OK)
         return names;

@@ -72,6 +72,19 @@ static void add_edge(const edge_list *reader, int64_t from, int64_t to, double w
         spool_edge(reader->edges, from, to, weight);
 }
 
+/* Sets ends[2] to the numbers of the names in cells[2]. */
+static bool read_named_ends(edge_list *reader, int64_t line, const slice *cells, int64_t *ends)
+{
+    for (int end = 0; end < 2; end++) {
+        slice name;
+        if (!take_name(reader->file, line, cells[end], end == 0 ? "source" : "target", &name))
+            return false;
+        header_guess_check(&reader->guess, line, name);
+        ends[end] = name_spool_vertex(reader->names, name);
+    }
+    return true;
+}
+
 /* Sets ends[2] to the row's ids, or to the numbers of its names. It also takes the quotes off the
  * other cells of a named row. */
 static bool read_ends(edge_list *reader, const tokenizer *row, slice *found, int64_t *ends)
@@ -79,17 +92,9 @@ static bool read_ends(edge_list *reader, const tokenizer *row, slice *found, int
     if (!reader->names)
         return token_id(row, found[COLUMN_SOURCE], "source id", &ends[0]) &&
                token_id(row, found[COLUMN_TARGET], "target id", &ends[1]);
-    for (int end = 0; end < 2; end++) {
-        slice name;
-        if (!take_name(reader->file, row->line, found[COLUMN_SOURCE + end],
-                       end == 0 ? "source" : "target", &name))
-            return false;
-        header_guess_check(&reader->guess, row->line, name);
-        ends[end] = name_spool_vertex(reader->names, name);
-    }
     for (int role = COLUMN_WEIGHT; role < COLUMN_ROLES; role++)
         found[role] = cell_text(found[role]);
-    return true;
+    return read_named_ends(reader, row->line, found + COLUMN_SOURCE, ends);
 }
 
 /* Adds an arc for each direction whose pgRouting cost is finite and not negative. */
@@ -154,11 +159,30 @@ static void read_edge(void *user, const text_line *line)
         edge_doubts_gather(&reader->doubts, line);
 }
 
+/* The fast path for a plain row of names without quotes, between single separators. Returns false,
+ * without failing, for any other row. */
+static bool split_named_edge_fast(const table_layout *layout, slice row, slice *cells,
+                                  double *weight)
+{
+    if (layout->separator == SEPARATOR_BLANKS || slice_has(row, '"'))
+        return false;
+    cells[0] = slice_trim(slice_cut(&row, layout->separator));
+    cells[1] = slice_trim(slice_cut(&row, layout->separator));
+    return layout->width == 3 ? parse_weight_fast(row, weight) : slice_is_empty(row);
+}
+
 static void read_named_edge(void *user, const text_line *line)
 {
     edge_list *reader = user;
-    if (is_named_row(line, reader->layout.separator, reader->layout.width))
+    slice cells[2];
+    int64_t ends[2];
+    double weight = 1;
+    if (!is_named_row(line, reader->layout.separator, reader->layout.width))
+        return;
+    if (!reader->plain || !split_named_edge_fast(&reader->layout, line->text, cells, &weight))
         read_row(reader, line);
+    else if (read_named_ends(reader, line->number, cells, ends))
+        name_spool_edge(reader->names, ends[0], ends[1], reader->unweighted ? 1 : weight);
 }
 
 /* Returns whether neither an option nor a name in the header says what the first column is. */

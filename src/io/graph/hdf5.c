@@ -149,7 +149,7 @@ static hlg_status read_names(const hdf5_graph *graph, edge_source *source)
     hdf5_read_names(&stored, graph->first_row, graph->rows, &scratch, &own);
     hdf5_close_array(&stored);
     int64_t *ids = TAKE(&source->memory, int64_t, graph->rows);
-    source->names = dictionary_build(context, names_of(&own), ids);
+    source->names = dictionary_build(&scratch, &own, ids);
     source->ids = ids;
     source->id_starts = source->row_starts;
     pool_close(&scratch);

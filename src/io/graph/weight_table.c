@@ -135,7 +135,7 @@ static hlg_status name_by_labels(text_file *file, weight_table *table, edge_sour
     }
     table->is_named = true;
     table->ids = TAKE(&file->memory, int64_t, table->vertices);
-    source->names = dictionary_build(file->context, names_of(&labels), table->ids);
+    source->names = dictionary_build(&file->memory, &labels, table->ids);
     if (source->names && dictionary_size(source->names) < table->vertices)
         text_fail(file, layout->header_line, "two columns have the same label");
     return file->context->status;

@@ -85,6 +85,14 @@ static inline int take_integers_fast(tokenizer *row, int64_t *values, int most)
     return taken;
 }
 
+/* The fast path for a weight that ends its line. Returns false, without failing, unless it is
+ * plainly valid. */
+static inline bool parse_weight_fast(slice rest, double *weight)
+{
+    return !slice_has(rest, ',') && parse_real(slice_trim(rest), weight) && *weight >= 0 &&
+           *weight <= DBL_MAX;
+}
+
 /* The fast path for a whole line of two ids and, if `weighted`, a weight. Returns false, without
  * failing, for any other line; the general functions then parse or refuse that line. */
 static inline bool take_edge_fast(tokenizer row, bool weighted, int64_t *ends, double *weight)
@@ -99,8 +107,7 @@ static inline bool take_edge_fast(tokenizer row, bool weighted, int64_t *ends, d
         *weight = (double)values[2];
     if (taken == 2 + weighted)
         return row.exhausted;
-    return !row.exhausted && !slice_has(row.rest, ',') &&
-           parse_real(slice_trim(row.rest), weight) && *weight >= 0 && *weight <= DBL_MAX;
+    return !row.exhausted && parse_weight_fast(row.rest, weight);
 }
 
 /* Returns whether both ends of an edge lie in the range from 1 to `vertices`. */
