@@ -208,6 +208,18 @@ def test_hdf5_files_from_h5py():
     )
 
 
+@pytest.mark.parametrize(
+    "code", ["f48fbfbf", "efbfbf", "f4908080", "f888808080", "edb080", "e09fbf", "e282", "80"]
+)
+def test_utf8_is_what_python_decodes(code):
+    name = "é".encode() * 300 + bytes.fromhex(code)
+    write("g.csv", b"from,to\na," + name)
+    try:
+        assert name.decode() == run("info g.csv")["result"]["largest_id"]
+    except UnicodeDecodeError:
+        assert "not valid UTF-8" in refusal("info g.csv")
+
+
 PATH = {("ann", "bob"): 1.5, ("bob", "cy"): 2}
 SAME_PATH = {
     "plain.txt": "# friends\nann bob 1.5\nbob\tcy 2 # so\n",

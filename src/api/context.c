@@ -17,6 +17,7 @@
 #include "core/gpu.h"
 #include "core/number.h"
 #include "core/options.h"
+#include "core/utf8.h"
 #include "distances/kernels.h"
 #include "fem/kernels.h"
 #include "linsolve/amg/level.h"
@@ -327,6 +328,7 @@ void hlg_context_destroy(hlg_context *context)
     pool_close(&context->memory);
     context->device->close(context);
     comm_close(context);
+    close_utf8_decoder(context);
     free(context->lent_json);
     free(context);
 }

@@ -57,7 +57,7 @@ static hlg_status check_named_edges(hlg_context *context, const given_edges *giv
     name_array names = *given->names;
     TRY(check_name_starts(context, names));
     for (int64_t k = 0; k < names.count; k++) {
-        const char *fault = name_fault(names.text ? name_at(names, k) : slice_of(""));
+        const char *fault = name_fault(context, names.text ? name_at(names, k) : slice_of(""));
         if (fault)
             return fail(context, HLG_BAD_INPUT, "name %" PRId64 " of rank %d %s", k, context->rank,
                         fault);

@@ -54,8 +54,9 @@ struct hlg_context {
     struct tuning tuning;
     struct stop stop;
     pool memory;
-    bool self_checks; /* See comm/self_check.h. */
-    char *lent_json;  /* The last diagnosis or memory plan, which the caller borrows. */
+    bool self_checks;   /* See comm/self_check.h. */
+    void *utf8_decoder; /* An iconv_t, or NULL until core/utf8.c needs one. */
+    char *lent_json;    /* The last diagnosis or memory plan, which the caller borrows. */
 };
 
 /* Records a failure unless there is one already, and returns the status that stands. */

@@ -1,6 +1,7 @@
 #include "core/name_list.h"
 
 #include "core/context.h"
+#include "core/utf8.h"
 
 void name_list_add(pool *owner, name_list *names, slice name)
 {
@@ -149,41 +150,7 @@ key_value *names_in_order(pool *owner, name_array names)
     return failed(owner->context) ? NULL : order;
 }
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
-/* Returns the length of the multibyte character that starts the text, or 0 if it is not valid.
- * RFC 3629 rules out overlong forms, surrogates and anything past U+10FFFF. */
-static size_t character_bytes(slice text)
-{
-    static const uint32_t LEAST[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    unsigned lead = (unsigned char)*text.start;
-    size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC0 || lead >= 0xF8 || slice_length(text) < length)
-        return 0;
-    uint32_t code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (!continues_character(text.start[i]))
-            return 0;
-        code = code << 6 | ((unsigned char)text.start[i] & 0x3FU);
-    }
-    return code >= LEAST[length] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11 ? length : 0;
-}
-
-bool is_utf8(slice text)
-{
-    while (!slice_is_empty(text)) {
-        size_t length = (unsigned char)*text.start < 0x80 ? 1 : character_bytes(text);
-        if (length == 0)
-            return false;
-        text.start += length;
-    }
-    return true;
-}
-
-const char *name_fault(slice name)
+const char *name_fault(hlg_context *context, slice name)
 {
     if (slice_is_empty(name))
         return "is empty";
@@ -191,7 +158,12 @@ const char *name_fault(slice name)
         return "is longer than 65,535 bytes";
     if (slice_has(name, '\0'))
         return "has a NUL character";
-    return is_utf8(name) ? NULL : "is not valid UTF-8; save the text as UTF-8";
+    return is_utf8(context, name) ? NULL : "is not valid UTF-8; save the text as UTF-8";
+}
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
 int quoted_name_bytes(slice name)

@@ -68,9 +68,8 @@ int name_compare(slice one, slice other);
  * No name may hold a NUL. */
 key_value *names_in_order(pool *owner, name_array names);
 
-bool is_utf8(slice text);
 /* Returns why the text cannot be a name, as the rest of a sentence about it, or NULL if it can. */
-const char *name_fault(slice name);
+const char *name_fault(hlg_context *context, slice name);
 
 /* The arguments for "%.*s". A message quotes the start of a long name, in whole characters. */
 #define QUOTED_NAME(name) quoted_name_bytes(name), (name).start

@@ -1,6 +1,7 @@
 #include "io/graph/named_side_files.h"
 
 #include "comm/collective.h"
+#include "core/utf8.h"
 #include "io/graph/name_queries.h"
 #include "io/text/preview.h"
 
@@ -151,7 +152,7 @@ static void add_split_reading(name_queries *queries, const text_line *line, char
 static void add_listed_line(name_queries *queries, const text_line *line)
 {
     slice whole = slice_trim(line->text);
-    if (!is_utf8(whole))
+    if (!is_utf8(queries->file->context, whole))
         text_fail(queries->file, line->number, "a name is not valid UTF-8; save the text as UTF-8");
     queries_add_line(queries, line->number);
     queries_add_name(queries, name_in_cell(queries->file, whole));

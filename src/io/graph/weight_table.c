@@ -129,8 +129,9 @@ static hlg_status name_by_labels(text_file *file, weight_table *table, edge_sour
     name_list labels = {0};
     for (int64_t i = 0; i < table->vertices; i++) {
         slice name = name_in_quotes(file, layout->names[table->labels + i]);
-        if (name_fault(name))
-            text_fail(file, layout->header_line, "label %" PRId64 " %s", i + 1, name_fault(name));
+        const char *fault = name_fault(file->context, name);
+        if (fault)
+            text_fail(file, layout->header_line, "label %" PRId64 " %s", i + 1, fault);
         name_list_add(&file->memory, &labels, name);
     }
     table->is_named = true;

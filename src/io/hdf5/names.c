@@ -97,7 +97,7 @@ void hdf5_write_vertex_slabs(const hdf5_file *file, const char *name, const name
 static void add_name(const hdf5_array *array, int64_t row, slice name, pool *owner,
                      name_list *names)
 {
-    const char *fault = name_fault(name);
+    const char *fault = name_fault(owner->context, name);
     if (fault)
         hdf5_fail(array->file, "%s[%" PRId64 "] %s", array->name, row, fault);
     name_list_add(owner, names, name);

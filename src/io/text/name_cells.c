@@ -57,7 +57,7 @@ slice name_in_cell(text_file *file, slice cell)
 bool take_name(text_file *file, int64_t line, slice cell, const char *what, slice *name)
 {
     *name = name_in_cell(file, cell);
-    const char *fault = slice_is_empty(*name) ? "is missing" : name_fault(*name);
+    const char *fault = slice_is_empty(*name) ? "is missing" : name_fault(file->context, *name);
     if (opens_quote(cell))
         text_fail(file, line, "a quoted cell must end on its own line");
     else if (fault)
