@@ -208,6 +208,15 @@ def test_hdf5_files_from_h5py():
     )
 
 
+def test_a_line_break_survives_in_results_and_is_refused_where_it_would_be_read():
+    names = ["a", "Mill\rLane", "Old\nKent Road"]
+    run(f"sssp {write_hdf5(names)} --source a --output d.csv")
+    assert [row[0] for row in load("d.csv")[1:]] == in_byte_order(names)
+    assert "line break after 'Mill'" in refusal("convert g.h5 --output g.csv", ranks=2)
+    assert not Path("g.csv").exists()
+    assert "own line" in refusal(f"sssp g.h5 --sources {save('s.csv', zip(names))}")
+
+
 @pytest.mark.parametrize(
     "code", ["f48fbfbf", "efbfbf", "f4908080", "f888808080", "edb080", "e09fbf", "e282", "80"]
 )

@@ -88,9 +88,13 @@ static hlg_status choose_readings(name_queries *queries, const int64_t *found)
     }
     if (min_over_ranks(context, line) == line && unknown >= 0) {
         slice name = name_at(names_of(&queries->names), unknown);
+        const char *advice = "";
+        if (opens_quote(name))
+            advice = "; a quoted cell must end on its own line";
+        else if (is_first)
+            advice = "; if this line is a header or a title, make it a comment with '# '";
         text_fail(queries->file, line, "'%.*s' is not a vertex of the graph%s", QUOTED_NAME(name),
-                  is_first ? "; if this line is a header or a title, make it a comment with '# '"
-                           : "");
+                  advice);
     }
     return agree(context);
 }

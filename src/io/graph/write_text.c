@@ -101,6 +101,24 @@ static hlg_status number_from_one(graph_text *text, const char *path, pool *scra
     return HLG_OK;
 }
 
+/* Collective. Ranks split a text file at its line ends, so no reader takes a name with one. */
+static hlg_status refuse_line_breaks(const hlg_graph *graph, const char *path)
+{
+    name_array kept = names_of(&graph->names->kept);
+    for (int64_t k = 0; k < kept.count && !failed(graph->context); k++) {
+        slice name = name_at(kept, k);
+        if (!slice_has(name, '\n') && !slice_has(name, '\r'))
+            continue;
+        slice start = slice_cut(&name, '\n');
+        start = slice_cut(&start, '\r');
+        fail(graph->context, HLG_BAD_INPUT,
+             "%s: a name has a line break after '%.*s', so an edge list with it could not be read "
+             "back; write the graph as .h5",
+             path, QUOTED_NAME(start));
+    }
+    return agree(graph->context);
+}
+
 static void count_integer(void *count, slice name)
 {
     *(int *)count += parse_integer(name, &(int64_t){0});
@@ -152,6 +170,7 @@ static hlg_status write_text(const hlg_graph *graph, text_format format, const c
         TRY(number_from_one(&text, path, scratch));
     } else if (graph->names) {
         text.names = graph->names;
+        TRY(refuse_line_breaks(graph, path));
         TRY(check_first_edge(&text, path));
     }
     return write_rows(&text, path);
