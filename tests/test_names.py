@@ -188,12 +188,12 @@ def test_names_survive_every_conversion():
     assert "names are replaced" in run("convert a.h5 --output a.mtx")["stderr"]
 
 
-def write_hdf5(names):
+def write_hdf5(names, offsets=(0, 1, 2, 2), targets=(1, 2)):
     with h5py.File("g.h5", "w") as file:
         file.attrs["halograph_format"] = 1
         graph = file.create_group("graph")
         graph.attrs["directed"] = 1
-        graph["offsets"], graph["targets"], graph["names"] = [0, 1, 2, 2], [1, 2], names
+        graph["offsets"], graph["targets"], graph["names"] = offsets, targets, names
     return "g.h5"
 
 
@@ -319,6 +319,18 @@ def test_a_checkpoint_belongs_to_its_names():
     assert run(options, ranks=2)["result"]["clique"] == ["a", "b", "c"]
     write("g.txt", "a b\nb d\nd a\n")
     assert "another" in refusal(options)
+
+
+@pytest.mark.parametrize("kind", [object, bytes])
+def test_the_memory_plan_counts_names(kind):
+    """The limit is too low to load the file, so the plan rests on what the file says of itself."""
+    count = 8000
+    names = np.array([f"{i:0900}" for i in range(count)], kind)
+    write_hdf5(names, np.arange(count + 1), np.roll(np.arange(count), 1))
+    report = run("info g.h5 --ranks 3 --memory-limit 4M", backend="cpu")
+    assert "too large" in report["warnings"][0]
+    peak = run("sssp g.h5 --output d.csv", 3, "cpu")["memory"]["peak_host_bytes"]
+    assert peak < report["result"]["bytes_per_rank"]["sssp"] < 2 * peak
 
 
 def test_a_rank_holds_little_more_than_its_share_of_the_names():

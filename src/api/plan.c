@@ -9,6 +9,7 @@
 #include "comm/public_call.h"
 #include "core/device.h"
 #include "heat/heat.h"
+#include "layout/dictionary.h"
 #include "linsolve/amg/amg.h"
 #include "linsolve/solver.h"
 #include "mesh/mesh.h"
@@ -152,8 +153,10 @@ static memory_need estimate_need(const planned_run *run, rank_share share)
                    share.ghosts * run->ranks > size->vertices;
     if (is_cold)
         share.ghosts = 0;
-    double kept = footprint_bytes(input->kept, size, share) + size->stores_ids * 8 * share.rows;
-    double loading = footprint_bytes(input->loading, size, share) +
+    dictionary_need names = dictionary_footprint(size->vertices, size->name_bytes, run->ranks);
+    double kept =
+        footprint_bytes(input->kept, size, share) + size->stores_ids * 8 * share.rows + names.kept;
+    double loading = names.building + footprint_bytes(input->loading, size, share) +
                      size->weight_bytes * share.lines +
                      (4 + size->weight_bytes) * size->merged_arcs / run->ranks +
                      size->stores_ids * footprint_bytes(input->numbering, size, share);

@@ -44,18 +44,20 @@ void graph_report_size(const edge_source *source, const build_choices *choices)
         source->sense == EDGES_DIRECTED ? choices->undirected : source->sense != EDGES_MIRRORED;
     bool in_order = grid->dimension > 0 && choices->partition != PARTITION_HASH;
     double arcs = mirror ? 2 * source->edges : source->edges;
-    plan_expect(source->memory.context,
-                (problem_size){
-                    .kind = grid->vertices > 0 && grid->element == GRID_STENCIL ? INPUT_STENCIL
-                                                                                : INPUT_GRAPH,
-                    .vertices = (double)source->vertices,
-                    .arcs = arcs,
-                    .weight_bytes = choices->unweighted ? 0 : (double)source->weight_bytes,
-                    .cut_ghosts = in_order ? (double)grid_stride(grid, grid->dimension - 1) : 0,
-                    .lines = source->spooled ? source->edges : 0,
-                    .stores_ids = source->ids || choices->partition == PARTITION_HASH,
-                    .suits_cold_arcs = suits_cold_arcs(grid, arcs / (double)source->vertices),
-                });
+    plan_expect(
+        source->memory.context,
+        (problem_size){
+            .kind =
+                grid->vertices > 0 && grid->element == GRID_STENCIL ? INPUT_STENCIL : INPUT_GRAPH,
+            .vertices = (double)source->vertices,
+            .arcs = arcs,
+            .weight_bytes = choices->unweighted ? 0 : (double)source->weight_bytes,
+            .cut_ghosts = in_order ? (double)grid_stride(grid, grid->dimension - 1) : 0,
+            .lines = source->spooled ? source->edges : 0,
+            .name_bytes = source->names ? (double)source->names->text_bytes : source->name_bytes,
+            .stores_ids = source->ids || choices->partition == PARTITION_HASH,
+            .suits_cold_arcs = suits_cold_arcs(grid, arcs / (double)source->vertices),
+        });
 }
 
 /* Collective. Chooses the ranks' ranges from the degrees, which were counted in the ranges

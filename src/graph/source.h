@@ -55,6 +55,7 @@ struct edge_source {
     const int64_t *ids, *id_starts;
     /* Optional: the names of the ids. The graph shares it, and whoever set it releases it. */
     struct name_dictionary *names;
+    double name_bytes; /* For the memory plan, until `names` is set: at most how long all are. */
     /* Optional, [ranks + 1]: the rows whose edges each rank will give, which saves sending them. */
     const int64_t *row_starts;
     part_list parts;    /* Optional: a partition of the vertices in this order. */

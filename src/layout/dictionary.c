@@ -7,6 +7,7 @@
  * 4. The tickets are exchanged for those numbers. */
 #include "layout/dictionary.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "comm/collective.h"
@@ -222,6 +223,23 @@ name_dictionary *dictionary_build(pool *owner, name_list *given, int64_t *ids)
         return names;
     dictionary_release(names);
     return NULL;
+}
+
+dictionary_need dictionary_footprint(double count, double text_bytes, double ranks)
+{
+    if (text_bytes == 0)
+        return (dictionary_need){0};
+    const double imbalance = 1.4; /* Three times the deviation that the sample leaves. */
+    const double growth = 1.5;    /* The most room that a growing list takes for each byte. */
+    const double index_bytes =
+        56; /* A name's ticket or hash, its start, and the sort's two pairs. */
+    double length = text_bytes / count;
+    double share = fmin(imbalance * count / ranks, count);
+    double sample = fmin(SAMPLES_PER_RANK * ranks, count);
+    return (dictionary_need){
+        .kept = (share + growth * (ranks - 1)) * (length + 8),
+        .building = (share + growth * sample) * (length + index_bytes),
+    };
 }
 
 name_dictionary *dictionary_share(name_dictionary *names)

@@ -26,6 +26,14 @@ typedef struct name_dictionary {
  * `owner`, is freed as soon as it has been sent. A name may be given more than once, but all its
  * copies take room on one rank. Returns NULL after a failure. */
 name_dictionary *dictionary_build(pool *owner, name_list *given, int64_t *ids);
+/* For the memory plan: the bytes that the largest rank keeps, and those that it needs besides while
+ * the dictionary is built. */
+typedef struct dictionary_need {
+    double kept, building;
+} dictionary_need;
+
+dictionary_need dictionary_footprint(double count, double text_bytes, double ranks);
+
 /* These count one user more and one less. The last user frees the dictionary. Both take NULL. */
 name_dictionary *dictionary_share(name_dictionary *names);
 void dictionary_release(name_dictionary *names);

@@ -20,10 +20,11 @@ typedef struct problem_size {
     double merged_arcs; /* Parallel arcs, which take room until the rows are sorted. */
     double weight_bytes, max_degree;
     double cell_nodes, cell_terms; /* Sums over the cells of n and n^2, for n nodes. */
-    double cut_ghosts;      /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
-    double lines;           /* Edges, cells' nodes or entries that are held while a file is read. */
-    bool stores_ids;        /* The ids do not just count up, and must be stored. */
-    bool suits_cold_arcs;   /* See graph/ghosts.c. */
+    double cut_ghosts;    /* The ghosts across one cut; 0 if neighbours may lie anywhere. */
+    double lines;         /* Edges, cells' nodes or entries that are held while a file is read. */
+    double name_bytes;    /* The text of all names; 0 if there are none, or while it is unknown. */
+    bool stores_ids;      /* The ids do not just count up, and must be stored. */
+    bool suits_cold_arcs; /* See graph/ghosts.c. */
     double implicit_degree; /* The degree of an implicit graph, which stores no edges; else 0. */
 } problem_size;
 

@@ -206,6 +206,11 @@ static void open_arrays(hdf5_graph *graph, const read_choices *choices, edge_sou
     source->weight_bytes =
         /* A guess until the weights are read. */
         choices->unweighted || !hdf5_has(file, "/graph/weights") ? 0 : 4;
+    if (hdf5_has(file, NAMES)) {
+        hdf5_array names = hdf5_open_strings(file, NAMES);
+        source->name_bytes = hdf5_name_bytes(&names);
+        hdf5_close_array(&names);
+    }
     graph_report_size(source, &(build_choices){0});
     plan_require_room_to_load(file->context, 0.5);
     check_vertex_count(file->context, file->path, source->vertices);

@@ -116,7 +116,7 @@ void hdf5_read_names(const hdf5_array *array, int64_t first, int64_t count, pool
     H5Tset_cset(type, H5Tget_cset(stored)); /* HDF5 does not convert between character sets. */
     /* HDF5 allocates strings of variable length itself, so only a few are read at a time. */
     int64_t most = divide_up(context->tuning.piece_bytes, varies ? 1024 : (int64_t)width + 1);
-    void *piece = pool_take(owner, most, width);
+    void *piece = pool_take(owner, LESSER(most, count), width);
     for (int64_t done = 0; done < count && !failed(context); done += most) {
         int64_t rows = LESSER(count - done, most);
         memset(piece, 0, (size_t)rows * width);
@@ -133,4 +133,25 @@ void hdf5_read_names(const hdf5_array *array, int64_t first, int64_t count, pool
     pool_drop(owner, piece);
     H5Tclose(type);
     H5Tclose(stored);
+}
+
+double hdf5_name_bytes(const hdf5_array *array)
+{
+    enum { SAMPLED_NAMES = 64 };
+    hlg_context *context = array->file->context;
+    if (failed(context) || array->length == 0)
+        return 0;
+    hid_t stored = H5Dget_type(array->id);
+    bool varies = H5Tis_variable_str(stored) > 0;
+    double length = (double)H5Tget_size(stored);
+    H5Tclose(stored);
+    if (varies) {
+        pool scratch = pool_open(context);
+        name_list sample = {0};
+        int64_t count = LESSER(array->length, SAMPLED_NAMES);
+        hdf5_read_names(array, 0, count, &scratch, &sample);
+        length = (double)sample.text.count / (double)count;
+        pool_close(&scratch);
+    }
+    return length * (double)array->length;
 }

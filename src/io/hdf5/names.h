@@ -24,6 +24,9 @@ void hdf5_write_names(const hdf5_array *array, name_lookup *lookup, int64_t firs
 void hdf5_write_vertex_slabs(const hdf5_file *file, const char *name, const name_dictionary *names,
                              const int64_t *ids, int64_t count);
 
+/* Local. Returns the bytes that a dataset of strings holds, with their padding. Where the lengths
+ * vary, that is an estimate from the first few. */
+double hdf5_name_bytes(const hdf5_array *array);
 /* Local. Appends the strings from row `first` on to the list. Each must be a valid name. */
 void hdf5_read_names(const hdf5_array *array, int64_t first, int64_t count, pool *owner,
                      name_list *names);
