@@ -38,6 +38,8 @@ RUNS = {
     " --knob dealt-searches=1 --output a.csv --output a.h5",
     "pairs": "distances edges.txt --pairs pairs.txt --knob dealt-searches=1 --knob eliminate=1"
     " --output a.h5",
+    "names": "distances names.txt --source 2 --source 4 --target 5 --names --paths --output a.csv"
+    " --output a.h5",
     "route": "route grid:4x3,weights=1-9 --goal 0,0 --agents agents.txt --events events.txt"
     " --simulate --verify --output a.png --output a.h5",
     "crowds": "route grid:4x3 --goals goals.txt --agents groups.txt --events zeros.txt --simulate"
@@ -67,7 +69,12 @@ FAULTS = [
     ("nccl", "nccl"),
 ]
 # Runs that differ from an earlier one only in what they allocate and launch.
-KINDS = {"crowds": ["memory", "cuda"], "plans": ["memory"], "gmres": ["memory", "cuda", "nccl"]}
+KINDS = {
+    "names": ["memory"],
+    "crowds": ["memory", "cuda"],
+    "plans": ["memory"],
+    "gmres": ["memory", "cuda", "nccl"],
+}
 CASES = [
     (name, *fault)
     for name in RUNS
@@ -79,6 +86,7 @@ CASES = [
 def write_inputs():
     pairs = [(u, v) for u in range(7) for v in range(7) if (u * u + v) % 3 == 1]
     write("edges.txt", "".join(f"{u} {v} {1 + u * v % 4}\n" for u, v in pairs))
+    write("names.txt", "".join(f"{u} {'via' * 20}{u}\n{'via' * 20}{u} {v}\n" for u, v in pairs))
     write("updates.txt", "1 0 1 inf\n1 2 5 0.5\n")
     write("insertions.txt", "1 0 1 1\n2 2 5 0.5\n2 5 6 0.5\n")
     write("ids.txt", "2\n4\n")
