@@ -105,8 +105,7 @@ int64_t *name_set_seal(name_set *set)
     return set->hashes.keys;
 }
 
-/* Returns a key that orders names as their 8 bytes from `depth` on do. A name is padded with NULs.
- */
+/* Returns a key that orders names by their 8 bytes from `depth` on, padded with NULs. */
 static int64_t key_at(slice name, size_t depth)
 {
     uint64_t word = 0;

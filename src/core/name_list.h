@@ -35,9 +35,9 @@ static inline name_array names_of(const name_list *names)
 void name_list_add(pool *owner, name_list *names, slice name);
 /* Returns an empty list with exactly the room for that many names and bytes of text. */
 name_list name_list_with_room(pool *owner, int64_t count, int64_t bytes);
-/* The first frees the room that the text has not used. The second frees the list, and empties it.
- */
+/* Frees the room that the text has not used. */
 void name_list_trim(pool *owner, name_list *names);
+/* Frees the list, and leaves it empty. */
 void name_list_drop(pool *owner, name_list *names);
 
 /* Numbers distinct names 0, 1, 2, ... in the order in which they are first seen. */
@@ -58,7 +58,8 @@ int64_t name_set_add(name_set *set, slice name);
 void name_set_prefetch(const name_set *set, const slice *names, int count);
 /* Forgets all names, and keeps the memory. */
 void name_set_clear(name_set *set);
-/* Leaves only the list of names. Returns the room of their hashes, a word for each, for reuse. */
+/* Ends the adding of names. Returns the array that held their hashes, a word for each name, which
+ * the caller may overwrite. */
 int64_t *name_set_seal(name_set *set);
 
 uint64_t name_hash(slice name);

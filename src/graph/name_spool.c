@@ -37,6 +37,11 @@ int64_t name_spool_vertex(name_spool *names, slice name)
     return name_set_add(&names->piece, name);
 }
 
+int64_t name_spool_piece_names(const name_spool *names)
+{
+    return names_of(&names->piece.names).count;
+}
+
 void name_spool_edge(name_spool *names, int64_t from, int64_t to, double weight)
 {
     piece_edge *added = EXTEND(&names->source->memory, &names->piece_edges, piece_edge, 1);

@@ -14,6 +14,8 @@ name_spool *name_spool_open(edge_source *source);
 
 /* Makes the name a vertex. Returns a number that stands for it until the next flush. */
 int64_t name_spool_vertex(name_spool *names, slice name);
+/* Returns how many names the piece has so far, which is the number that a new one would get. */
+int64_t name_spool_piece_names(const name_spool *names);
 void name_spool_edge(name_spool *names, int64_t from, int64_t to, double weight);
 /* Collective. Ends a piece. It takes the spool, and has the type of text_file.after_round. */
 void name_spool_flush(void *user);

@@ -142,8 +142,7 @@ static hlg_status send_to_keepers(const name_dictionary *names, name_array given
     return ask_keepers(names, given, receive_name, received, tickets);
 }
 
-/* Keeps one copy of each name, in byte order, and sets places[received.count] to those of the
- * copies. */
+/* Keeps one copy of each name, in byte order. Sets places[k] to where received name k is kept. */
 static void keep_distinct(name_dictionary *names, name_array received, const key_value *order,
                           int64_t *places)
 {
@@ -231,8 +230,8 @@ dictionary_need dictionary_footprint(double count, double text_bytes, double ran
         return (dictionary_need){0};
     const double imbalance = 1.4; /* Three times the deviation that the sample leaves. */
     const double growth = 1.5;    /* The most room that a growing list takes for each byte. */
-    const double index_bytes =
-        56; /* A name's ticket or hash, its start, and the sort's two pairs. */
+    /* Besides its text, a name then has a ticket, a hash, a start, and the sort's two pairs. */
+    const double index_bytes = 56;
     double length = text_bytes / count;
     double share = fmin(imbalance * count / ranks, count);
     double sample = fmin(SAMPLES_PER_RANK * ranks, count);

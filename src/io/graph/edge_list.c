@@ -76,11 +76,14 @@ static void add_edge(const edge_list *reader, int64_t from, int64_t to, double w
 static bool read_named_ends(edge_list *reader, int64_t line, const slice *cells, int64_t *ends)
 {
     for (int end = 0; end < 2; end++) {
-        slice name;
-        if (!take_name(reader->file, line, cells[end], end == 0 ? "source" : "target", &name))
+        slice name = name_in_cell(reader->file, cells[end]);
+        int64_t known = name_spool_piece_names(reader->names);
+        ends[end] = slice_is_empty(name) ? known : name_spool_vertex(reader->names, name);
+        /* Most names recur within a piece, and need no second check. */
+        if (ends[end] == known &&
+            !take_name(reader->file, line, cells[end], end == 0 ? "source" : "target", &name))
             return false;
         header_guess_check(&reader->guess, line, name);
-        ends[end] = name_spool_vertex(reader->names, name);
     }
     return true;
 }

@@ -25,8 +25,7 @@ void put_vertex(text_sink *sink, const name_dictionary *names, int64_t id, verte
     put_character(sink, after);
 }
 
-/* Removes the text up to the end of the draft's next placeholder, and returns what preceded that.
- */
+/* Advances the draft past its next placeholder, and returns the text before that. */
 static slice take_placeholder(slice *draft, placeholder *held)
 {
     slice before = slice_cut(draft, '\0');
