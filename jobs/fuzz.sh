@@ -28,7 +28,7 @@ status=0
 for parser in "${parsers[@]}"; do
     kept=$build/fuzz/$parser
     mkdir -p "$kept/corpus"
-    "$PYTHON" -B "$root/tests/samples.py" "$parser" "$kept/corpus"
+    HALOGRAPH_BUILD=$build/fuzz "$PYTHON" -B "$root/tests/samples.py" "$parser" "$kept/corpus"
     if HALOGRAPH_PARSER=$parser "$root/tests/with-mpi-env.sh" "$build/fuzz/tests/fuzz-parsers" \
         -max_total_time="$seconds" -max_len=2048 -timeout=20 -close_fd_mask=2 \
         -artifact_prefix="$kept/" "$kept/corpus" >"$kept/log" 2>&1; then
