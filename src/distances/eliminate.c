@@ -107,10 +107,11 @@ ALWAYS_INLINE void weigh_shortcuts(elimination *job, int degree, int width)
         double detour[MOST_DEGREE];
         for (int j = 0; j < width; j++)
             detour[j] = least[i][j];
-        for (int via = 0; via < degree; via++)
+        for (int via = 0; via < degree; via++) {
 #pragma omp simd
             for (int j = 0; j < width; j++)
                 detour[j] = LESSER(detour[j], least[i][via] + least[via][j]);
+        }
 #pragma omp simd
         for (int j = 0; j < width; j++) {
             double penalty = least[i][j] > detour[j] + job->margin ? INFINITY : 0.0;
