@@ -119,6 +119,13 @@ void close_device_memory()
         mprotect(arena.base, arena.used, PROT_NONE);
 }
 
+/* GCC 12 does not clear all padding of a large struct. A small int and the stale bytes after it
+ * then make a word that is now and then a mapped address. */
+static bool is_int_with_padding(uintptr_t word)
+{
+    return static_cast<int32_t>(word) == static_cast<int16_t>(word);
+}
+
 /* Any word of an argument that is an address in the host's memory is taken for a pointer. */
 void refuse_host_pointers(const void *argument, size_t bytes)
 {
@@ -135,8 +142,8 @@ void refuse_host_pointers(const void *argument, size_t bytes)
                        */
         if (is_device_pointer(word))
             require_device_range(word, 0, "a kernel's argument");
-        else if (number >= LOWEST_MAPPING && !is_mapped_pointer(word) &&
-                 mincore(word - number % page, 1, &resident) == 0)
+        else if (number >= LOWEST_MAPPING && !is_int_with_padding(number) &&
+                 !is_mapped_pointer(word) && mincore(word - number % page, 1, &resident) == 0)
             violation("a kernel's argument holds a host pointer");
     }
 }
